@@ -1,0 +1,88 @@
+package dev.dedupscan.internal.block;
+
+import com.google.common.primitives.Ints;
+import dev.dedupscan.spi.BlockSizer;
+import dev.dedupscan.spi.Codec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+
+/**
+ * Finds codecs by the names that users type, among the built-in ones and those on the class path.
+ */
+public final class Codecs {
+  private static final List<Codec> BUILT_IN =
+      List.of(
+          new Lz4Codec(false),
+          new Lz4Codec(true),
+          new ZstdCodec(),
+          new DeflateCodec(),
+          new NoCodec());
+
+  private Codecs() {}
+
+  /** A codec at one level. */
+  public record Choice(Codec codec, int level) {
+    /** One spelling for each choice: lower case, with the level if the codec has levels. */
+    public String name() {
+      return codec.minLevel() == codec.maxLevel() ? codec.name() : codec.name() + ":" + level;
+    }
+
+    public BlockSizer newSizer(int blockSize) {
+      return codec.newSizer(level, blockSize);
+    }
+  }
+
+  public static String canonical(String typed) {
+    return parse(typed).name();
+  }
+
+  /** Reads {@code name} or {@code name:level}, in any letter case and with any spacing. */
+  public static Choice parse(String typed) {
+    String[] parts = typed.toLowerCase(Locale.ROOT).split(":", 2);
+    Codec codec = find(parts[0].strip());
+    if (parts.length == 1) {
+      return new Choice(codec, codec.defaultLevel());
+    }
+    if (codec.minLevel() == codec.maxLevel()) {
+      throw new IllegalArgumentException(
+          "codec '" + typed + "' has no levels; write just " + codec.name());
+    }
+    Integer level = Ints.tryParse(parts[1].strip());
+    if (level == null || level < codec.minLevel() || level > codec.maxLevel()) {
+      throw new IllegalArgumentException(
+          "codec '"
+              + typed
+              + "' needs a level from "
+              + codec.minLevel()
+              + " to "
+              + codec.maxLevel());
+    }
+    return new Choice(codec, level);
+  }
+
+  private static Codec find(String name) {
+    List<String> known = new ArrayList<>();
+    try {
+      // The loader is lazy, so a built-in name never pays for a search of the class path.
+      for (Iterable<Codec> codecs : List.of(BUILT_IN, ServiceLoader.load(Codec.class))) {
+        for (Codec codec : codecs) {
+          if (codec.name().equals(name)) {
+            return codec;
+          }
+          known.add(codec.name());
+        }
+      }
+    } catch (ServiceConfigurationError e) {
+      throw new IllegalArgumentException(
+          "a codec on the class path cannot be loaded: "
+              + e.getMessage()
+              + ". Mend or remove its jar.",
+          e);
+    }
+    throw new IllegalArgumentException(
+        "unknown codec '" + name + "'; choose from " + String.join(", ", known));
+  }
+}

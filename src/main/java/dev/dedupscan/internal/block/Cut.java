@@ -1,0 +1,55 @@
+package dev.dedupscan.internal.block;
+
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One way of cutting files into blocks, with the codecs that size them. Each cut has its own index,
+ * and all are fed from one read.
+ *
+ * @param codecs names in the form of {@link Codecs#canonical}; may be empty
+ */
+public record Cut(int blockSize, Tail tail, List<String> codecs) implements Serializable {
+  public static final int MIN_BLOCK_SIZE = 512;
+  public static final int MAX_BLOCK_SIZE = 16 * Sizes.MIB;
+
+  public Cut {
+    checkBlockSize(blockSize);
+    codecs = List.copyOf(codecs);
+  }
+
+  public static int checkBlockSize(long bytes) {
+    if (bytes < MIN_BLOCK_SIZE || bytes > MAX_BLOCK_SIZE) {
+      throw new IllegalArgumentException(
+          "block size " + Sizes.asOption(bytes) + " is out of range; choose one from 512 to 16m");
+    }
+    return (int) bytes;
+  }
+
+  /** Whether both cuts yield the same blocks from any file, whatever their codecs. */
+  public boolean cutsLike(Cut other) {
+    return blockSize == other.blockSize && tail == other.tail;
+  }
+
+  /** Joins the cuts that yield the same blocks, so that each block is hashed once. */
+  public static List<Cut> share(List<Cut> wanted) {
+    List<Cut> shared = new ArrayList<>();
+    for (Cut cut : wanted) {
+      int at = 0;
+      while (at < shared.size() && !shared.get(at).cutsLike(cut)) {
+        at++;
+      }
+      Set<String> codecs = new LinkedHashSet<>();
+      if (at < shared.size()) {
+        codecs.addAll(shared.remove(at).codecs);
+      }
+      codecs.addAll(cut.codecs);
+      shared.add(at, new Cut(cut.blockSize, cut.tail, List.copyOf(codecs)));
+    }
+    return List.copyOf(shared);
+  }
+}

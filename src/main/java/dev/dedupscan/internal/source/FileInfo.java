@@ -1,0 +1,32 @@
+package dev.dedupscan.internal.source;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the operating system says of a path.
+ *
+ * @param size the length of a file or block device; {@link Content#UNKNOWN_SIZE} for a stream
+ * @param allocated bytes that it takes on disk, or the size where that is unknown
+ * @param identity null where the system gives none, and then the file equals no other
+ */
+public record FileInfo(
+    Type type,
+    long size,
+    long allocated,
+    long modifiedNanos,
+    long links,
+    @Nullable Identity identity) {
+
+  /** The kinds of directory entry. */
+  public enum Type {
+    FILE,
+    DIRECTORY,
+    LINK,
+    BLOCK_DEVICE,
+    PIPE,
+    OTHER
+  }
+
+  /** Equal for two paths exactly when they lead to the same file. */
+  public record Identity(long device, long inode) {}
+}

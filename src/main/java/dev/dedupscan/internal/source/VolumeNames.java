@@ -1,0 +1,30 @@
+package dev.dedupscan.internal.source;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Numbers the volumes of a scan from 0. A name keeps its number. Thread-safe. */
+public final class VolumeNames {
+  public static final int LIMIT = 1_000_000;
+
+  private final Map<String, Integer> ids = new LinkedHashMap<>();
+
+  public synchronized int idOf(String name) {
+    Integer id = ids.get(name);
+    if (id == null) {
+      if (ids.size() == LIMIT) {
+        throw new IllegalArgumentException(
+            "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
+      }
+      id = ids.size();
+      ids.put(name, id);
+    }
+    return id;
+  }
+
+  /** The names in the order of their numbers. */
+  public synchronized List<String> names() {
+    return List.copyOf(ids.keySet());
+  }
+}

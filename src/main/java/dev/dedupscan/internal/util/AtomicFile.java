@@ -1,0 +1,89 @@
+package dev.dedupscan.internal.util;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * A file that appears whole or not at all: written under a temporary name beside its destination,
+ * synced, then renamed. Closing it without {@link #commit} leaves the destination as it was.
+ */
+public final class AtomicFile implements Closeable {
+  private final Path destination;
+  private final Path temporary;
+  private final FileChannel channel;
+
+  public AtomicFile(Path path) throws IOException {
+    // Renaming over a link would replace the link, not the file that the user means.
+    destination = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+    if (Files.exists(destination) && !Files.isRegularFile(destination)) {
+      throw new FileSystemException(path.toString(), null, "It is not a regular file");
+    }
+    String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
+    temporary = destination.resolveSibling(".dedupscan-" + unique + ".tmp");
+    channel = FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+  }
+
+  /** Fails now, without touching {@code path}, if it could not be written later. */
+  public static void checkWritable(Path path) {
+    try {
+      new AtomicFile(path).close();
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot write "
+              + path
+              + ": "
+              + Failures.reason(e)
+              + ". Name a file in a writable directory.",
+          e);
+    }
+  }
+
+  public static void write(Path path, byte[] content) throws IOException {
+    try (AtomicFile file = new AtomicFile(path)) {
+      Channels.newOutputStream(file.channel).write(content);
+      file.commit();
+    }
+  }
+
+  /** Makes the names in a directory survive a power loss, on systems that can open one. */
+  public static void syncDirectory(Path directory) throws IOException {
+    if (isPosix(directory)) {
+      try (FileChannel entries = FileChannel.open(directory)) {
+        entries.force(true);
+      }
+    }
+  }
+
+  public static boolean isPosix(Path path) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+  }
+
+  public FileChannel channel() {
+    return channel;
+  }
+
+  public void commit() throws IOException {
+    channel.force(true);
+    channel.close();
+    if (isPosix(destination) && Files.exists(destination)) {
+      Files.setPosixFilePermissions(temporary, Files.getPosixFilePermissions(destination));
+    }
+    Files.move(temporary, destination, StandardCopyOption.ATOMIC_MOVE);
+    syncDirectory(Objects.requireNonNull(destination.getParent()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+    Files.deleteIfExists(temporary);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.dedupscan.internal.util;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+
+/** Turns exceptions into words for a user. */
+public final class Failures {
+  private Failures() {}
+
+  /** The cause alone. The JDK's file exceptions often carry just a path as their message. */
+  public static String reason(Throwable failure) {
+    if (failure instanceof NoSuchFileException) {
+      return "No such file or directory";
+    }
+    if (failure instanceof AccessDeniedException) {
+      return "Permission denied";
+    }
+    if (failure instanceof FileAlreadyExistsException) {
+      return "File exists";
+    }
+    if (failure instanceof NotDirectoryException) {
+      return "Not a directory";
+    }
+    String reason =
+        failure instanceof FileSystemException onFile ? onFile.getReason() : failure.getMessage();
+    return reason == null ? failure.getClass().getSimpleName() : reason;
+  }
+
+  /** An exception whose message reads "what failed: its cause. Remedy." */
+  public static IOException explain(String what, Throwable cause, String remedy) {
+    return new IOException(what + ": " + reason(cause) + ". " + remedy, cause);
+  }
+}

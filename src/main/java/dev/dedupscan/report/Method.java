@@ -1,0 +1,27 @@
+package dev.dedupscan.report;
+
+import java.util.List;
+
+/**
+ * How the figures were measured.
+ *
+ * @param version the version of dedupscan that made the report
+ * @param hash the digest behind the fingerprints: {@code sha1}, {@code sha256} or {@code xxh3}
+ * @param compressSample one distinct block in this many was compressed; 1 for all
+ * @param indexSample one distinct block in this many was indexed; 1 for all
+ * @param spotCheck whether only a random sample of the input was read
+ * @param scans the scans that the report covers: one, unless saved scans were merged
+ */
+public record Method(
+    String version,
+    String hash,
+    long compressSample,
+    long indexSample,
+    boolean spotCheck,
+    List<Origin> scans) {
+
+  /** Copies the list. */
+  public Method {
+    scans = List.copyOf(scans);
+  }
+}

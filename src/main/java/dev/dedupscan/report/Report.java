@@ -1,0 +1,44 @@
+package dev.dedupscan.report;
+
+import java.util.List;
+
+/**
+ * The outcome of a scan, or of several saved ones taken together.
+ *
+ * @param status whether all the input was read
+ * @param input what was read, skipped and lost
+ * @param results one for each block size, in the order asked for; empty if only targets were
+ * @param targets one for each storage target, in the order asked for
+ * @param method how the figures were measured
+ * @param notes sentences that qualify the figures, such as why one was left out
+ */
+public record Report(
+    Status status,
+    InputSummary input,
+    List<BlockSizeResult> results,
+    List<TargetResult> targets,
+    Method method,
+    List<String> notes) {
+
+  /** Copies the lists. */
+  public Report {
+    results = List.copyOf(results);
+    targets = List.copyOf(targets);
+    notes = List.copyOf(notes);
+  }
+
+  /** Whether any figure is a statistical estimate. */
+  public boolean sampled() {
+    return method.spotCheck() || method.compressSample() > 1 || method.indexSample() > 1;
+  }
+
+  /** How much of the input the figures cover, from best to worst. */
+  public enum Status {
+    /** All of it. */
+    COMPLETE,
+    /** All that could be read. */
+    READ_ERRORS,
+    /** What was read before a signal, a time limit or a cancellation. */
+    STOPPED
+  }
+}

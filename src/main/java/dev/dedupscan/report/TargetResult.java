@@ -1,0 +1,78 @@
+package dev.dedupscan.report;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The space that the data would take on one storage system.
+ *
+ * @param target the target, as typed
+ * @param parameters every parameter, with defaults filled in
+ * @param trust how far the model has been checked
+ * @param assumptions sentences on what the model takes for granted
+ * @param allocatedBytes space for file data, without parity and metadata
+ * @param dataBytes the bytes of non-zero blocks as this system cuts them, without padding
+ * @param details further figures that only some systems have
+ * @param histogram blocks by reference count, for systems whose own tools print one; else empty
+ * @param volumes each volume on this system, if volumes were asked for
+ */
+public record TargetResult(
+    String target,
+    Map<String, String> parameters,
+    Trust trust,
+    List<String> assumptions,
+    @Nullable Figure allocatedBytes,
+    Figure dataBytes,
+    List<Detail> details,
+    List<HistogramRow> histogram,
+    @Nullable VolumeBreakdown volumes) {
+
+  /** Copies the collections. */
+  public TargetResult {
+    parameters = Collections.unmodifiableMap(new LinkedHashMap<>(parameters));
+    assumptions = List.copyOf(assumptions);
+    details = List.copyOf(details);
+    histogram = List.copyOf(histogram);
+  }
+
+  /** How far a model has been checked. */
+  public enum Trust {
+    /** Compared with the real system. */
+    VERIFIED,
+    /** Taken from the system's source code. */
+    FROM_SOURCE,
+    /** Built on documentation or third-party descriptions. */
+    APPROXIMATE
+  }
+
+  /**
+   * A further figure.
+   *
+   * @param key its JSON key; one that ends in {@code Bytes} is a size, any other a count
+   * @param label its name for a person
+   * @param figure its value
+   */
+  public record Detail(String key, String label, Figure figure) {}
+
+  /**
+   * The blocks that have from {@code references} to twice as many, less one, as in {@code zdb -S}.
+   *
+   * @param references a power of two
+   * @param allocated each distinct block counted once
+   * @param referenced each counted once per use
+   */
+  public record HistogramRow(long references, Usage allocated, Usage referenced) {}
+
+  /**
+   * The sizes of a set of blocks.
+   *
+   * @param blocks how many there are
+   * @param logicalBytes before compression (LSIZE)
+   * @param physicalBytes after compression (PSIZE)
+   * @param diskBytes as allocated, without parity (DSIZE)
+   */
+  public record Usage(long blocks, long logicalBytes, long physicalBytes, long diskBytes) {}
+}

@@ -1,0 +1,50 @@
+package dev.dedupscan.report;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the stored size divides among volumes.
+ *
+ * @param volumes every volume, in order of name
+ * @param sharedBytes what no single deletion frees: the total less all exclusive bytes
+ * @param without what deleting a chosen set of volumes frees, if one was chosen
+ */
+public record VolumeBreakdown(List<Volume> volumes, long sharedBytes, @Nullable Removal without) {
+  /** Copies the list. */
+  public VolumeBreakdown {
+    volumes = List.copyOf(volumes);
+  }
+
+  /**
+   * One volume.
+   *
+   * @param name its name
+   * @param bytes its size before any saving, empty space included
+   * @param dataBytes the same without empty space
+   * @param aloneBytes its size if stored with no other volume
+   * @param exclusiveBytes what deleting just this volume frees
+   * @param attributedBytes its share by references; the shares sum to the total
+   */
+  public record Volume(
+      String name,
+      long bytes,
+      long dataBytes,
+      long aloneBytes,
+      long exclusiveBytes,
+      long attributedBytes) {}
+
+  /**
+   * The effect of deleting several volumes together.
+   *
+   * @param volumes their names
+   * @param freedBytes what that frees
+   * @param remainingBytes what the other volumes still take
+   */
+  public record Removal(List<String> volumes, long freedBytes, long remainingBytes) {
+    /** Copies the list. */
+    public Removal {
+      volumes = List.copyOf(volumes);
+    }
+  }
+}
