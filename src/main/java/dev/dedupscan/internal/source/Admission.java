@@ -1,0 +1,98 @@
+package dev.dedupscan.internal.source;
+
+import dev.dedupscan.internal.source.Sightings.Sighting;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Lets each file into the totals once, and into each volume that reaches it once.
+ *
+ * <p>Remembering every file would cost memory and time. A file with one link is reached twice only
+ * if its directory is, or if it is named or mounted by itself. So directories are remembered, and
+ * only those files for which the directory does not tell.
+ */
+final class Admission {
+  private final VolumeMode mode;
+  private final Findings findings;
+  private final VolumeNames volumes;
+  private final Sightings sightings;
+  private final InputSink sink;
+  private final Set<FileInfo.Identity> watched = new HashSet<>();
+  private boolean watchAll;
+
+  Admission(
+      WalkOptions options,
+      Findings findings,
+      VolumeNames volumes,
+      Sightings sightings,
+      InputSink sink) {
+    this.mode = options.volumes();
+    this.findings = findings;
+    this.volumes = volumes;
+    this.sightings = sightings;
+    this.sink = sink;
+  }
+
+  /** Announces, before the walk, a file that can be reached other than through its directory. */
+  void watch(FileInfo info) {
+    if (info.type() == FileInfo.Type.FILE && info.identity() != null) {
+      watched.add(info.identity());
+    }
+  }
+
+  void watchAll() {
+    watchAll = true;
+  }
+
+  /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
+  void register(Place directory) {
+    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
+      volumes.idOf(PathNames.name(volumeOf(directory)));
+    }
+  }
+
+  /** Notes a directory. It is to be listed unless the answer is {@code AGAIN}. */
+  Sighting enter(Place directory, FileInfo info) throws IOException {
+    long scope = scopeOf(directory);
+    // As an argument it is split into volumes, unlike the child of the same name.
+    boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
+    Sighting sighting = sightings.see(info.identity(), split ? ~scope : scope);
+    if (sighting == Sighting.AGAIN) {
+      findings.skip(Findings.Skip.REPEAT);
+    }
+    return sighting;
+  }
+
+  /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */
+  void offer(Path path, Place place, FileInfo info, Sighting parent, Input.Opener opener)
+      throws IOException {
+    boolean remembered =
+        watchAll
+            || place.isRoot()
+            || info.links() != 1
+            || !watched.isEmpty() && watched.contains(info.identity());
+    Sighting sighting = remembered ? sightings.see(info.identity(), scopeOf(place)) : parent;
+    int volume = mode == VolumeMode.NONE ? 0 : volumes.idOf(PathNames.name(volumeOf(place)));
+    boolean repeat = sighting != Sighting.FIRST;
+    if (sighting == Sighting.AGAIN || repeat && info.type() == FileInfo.Type.PIPE) {
+      findings.skip(Findings.Skip.REPEAT);
+    } else {
+      long where = Hashes.of(place.real());
+      sink.accept(path, new Input(place.name(), where, info, volume, repeat, opener));
+    }
+  }
+
+  private long scopeOf(Place place) {
+    return mode == VolumeMode.NONE ? Sightings.WHOLE_SCAN : Hashes.of(volumeOf(place));
+  }
+
+  private byte[] volumeOf(Place place) {
+    return switch (mode) {
+      case ARGUMENTS -> place.typedRoot();
+      case CHILDREN -> place.topChild();
+      case FILES, NONE -> place.typed();
+    };
+  }
+}

@@ -1,0 +1,27 @@
+package dev.dedupscan.internal.source;
+
+/** Quick 64-bit hashes. Checkpoints store them, so they must not change between versions. */
+final class Hashes {
+  private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
+
+  private Hashes() {}
+
+  static long of(byte[] bytes) {
+    return append(GOLDEN_RATIO, bytes);
+  }
+
+  /** The hash of what {@code hash} stands for, followed by {@code bytes}. */
+  static long append(long hash, byte[] bytes) {
+    long state = hash;
+    for (byte b : bytes) {
+      state = append(state, b);
+    }
+    return state;
+  }
+
+  static long append(long hash, long value) {
+    long state = (hash ^ value) * GOLDEN_RATIO;
+    state = (state ^ state >>> 32) * GOLDEN_RATIO;
+    return state ^ state >>> 29;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.dedupscan.internal.source;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the mount table says of the file systems that a walk meets. Not thread-safe. */
+final class Mounts {
+  private static final Path LINUX_TABLE = Path.of("/proc/self/mountinfo");
+  private static final Set<String> PSEUDO_TYPES =
+      Set.of(
+          ("proc sysfs devtmpfs devpts cgroup cgroup2 cpuset debugfs tracefs securityfs selinuxfs"
+                  + " smackfs configfs efivarfs pstore bpf mqueue hugetlbfs binfmt_misc fusectl"
+                  + " nsfs nfsd rpc_pipefs resctrl xenfs fuse.lxcfs devfs fdescfs procfs"
+                  + " linprocfs linsysfs ctfs objfs")
+              .split(" ", -1));
+
+  private final Set<String> pseudoDevices = new HashSet<>();
+  private final List<Path> bindPoints = new ArrayList<>();
+  private final boolean tabled;
+
+  Mounts() {
+    String table;
+    try {
+      table = new String(Files.readAllBytes(LINUX_TABLE), StandardCharsets.ISO_8859_1);
+    } catch (IOException notLinux) {
+      table = "";
+    }
+    tabled = !table.isEmpty();
+    for (String line : table.split("\n", -1)) {
+      // id, parent, major:minor, root, mount point, options, optional fields, "-", type, ...
+      List<String> fields = Arrays.asList(line.split(" ", -1));
+      int dash = fields.indexOf("-");
+      if (dash >= 0 && PSEUDO_TYPES.contains(fields.get(dash + 1))) {
+        pseudoDevices.add(fields.get(2));
+      } else if (dash >= 0 && !fields.get(3).equals("/")) {
+        bindPoints.add(unescape(fields.get(4)));
+      }
+    }
+  }
+
+  /** Whether the directory, on {@code device}, shows the kernel's state and not stored data. */
+  boolean isPseudo(long device, byte[] directory) {
+    if (tabled) {
+      return pseudoDevices.contains(UnixModes.majorMinor(device));
+    }
+    try {
+      return PSEUDO_TYPES.contains(Files.getFileStore(PathNames.path(directory)).type());
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  /** Where a part of a file system, perhaps one file, is mounted at or below a real path. */
+  List<Path> bindPointsBelow(Path directory) {
+    List<Path> below = new ArrayList<>();
+    for (Path point : bindPoints) {
+      if (point.startsWith(directory)) {
+        below.add(point);
+      }
+    }
+    return below;
+  }
+
+  /** The table writes a space, tab, line end or backslash as a backslash and three octal digits. */
+  private static Path unescape(String field) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    for (int i = 0; i < field.length(); ) {
+      boolean escaped = field.charAt(i) == '\\';
+      bytes.write(escaped ? Integer.parseInt(field, i + 1, i + 4, 8) : field.charAt(i));
+      i += escaped ? 4 : 1;
+    }
+    return PathNames.path(bytes.toByteArray());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.dedupscan.internal.source;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** A path as the walk reached it: from an argument, down through some names. Immutable. */
+final class Place {
+  private static final byte[] NOTHING = {};
+
+  private final byte[] typedRoot;
+  private final byte[] realRoot;
+  private final byte[] below;
+
+  Place(Path typed, Path real) {
+    this(PathNames.bytes(typed), PathNames.bytes(real), NOTHING);
+  }
+
+  private Place(byte[] typedRoot, byte[] realRoot, byte[] below) {
+    this.typedRoot = typedRoot;
+    this.realRoot = realRoot;
+    this.below = below;
+  }
+
+  Place resolve(byte[] names) {
+    return new Place(typedRoot, realRoot, PathNames.join(below, names));
+  }
+
+  boolean isRoot() {
+    return below.length == 0;
+  }
+
+  byte[] typedRoot() {
+    return typedRoot;
+  }
+
+  byte[] below() {
+    return below;
+  }
+
+  byte[] typed() {
+    return PathNames.join(typedRoot, below);
+  }
+
+  byte[] real() {
+    return PathNames.join(realRoot, below);
+  }
+
+  /** The path, as typed, of the argument's child that this is or lies in. */
+  byte[] topChild() {
+    int end = 0;
+    while (end < below.length && below[end] != PathNames.SEPARATOR) {
+      end++;
+    }
+    return PathNames.join(typedRoot, Arrays.copyOf(below, end));
+  }
+
+  String name() {
+    return PathNames.name(typed());
+  }
+
+  Excludes.Spellings spellings() {
+    return new Excludes.Spellings(name(), PathNames.name(real()), PathNames.name(below));
+  }
+}

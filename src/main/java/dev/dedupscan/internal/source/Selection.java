@@ -1,0 +1,126 @@
+package dev.dedupscan.internal.source;
+
+import dev.dedupscan.internal.source.Findings.Skip;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a walk leaves out, and counts it. Not thread-safe. */
+final class Selection {
+  private final WalkOptions options;
+  private final Findings findings;
+  private final Excludes excludes;
+  private final OwnPaths own;
+  private @Nullable Mounts mounts;
+
+  Selection(WalkOptions options, FileSystemAccess access, Findings findings) {
+    this.options = options;
+    this.findings = findings;
+    excludes = new Excludes(options.excludes());
+    own = new OwnPaths(options.ownPaths(), access.system());
+  }
+
+  boolean dependsOnPath() {
+    return excludes.dependOnPath();
+  }
+
+  Mounts mounts() {
+    if (mounts == null) {
+      mounts = new Mounts();
+    }
+    return mounts;
+  }
+
+  /** Asked before an entry is looked at, so that an excluded dead mount cannot hang the walk. */
+  boolean skipsByName(Place entry, String name, byte[] realParent, FileInfo parent) {
+    if (own.contains(realParent, parent, name)) {
+      return skip(Skip.OWN_FILE);
+    }
+    return isExcluded(entry, name, false) && skip(Skip.EXCLUDED);
+  }
+
+  /** Judges a directory that was found inside {@code parent}. */
+  boolean skipsDirectory(Place entry, String name, FileInfo info, FileInfo parent) {
+    if (isExcluded(entry, name, true)) {
+      return skip(Skip.EXCLUDED);
+    }
+    if (OwnPaths.isTemporary(name, true)) {
+      return skip(Skip.OWN_FILE);
+    }
+    if (!options.skipNothing() && (name.equals(".snapshot") || name.equals(".zfs"))) {
+      return skip(Skip.SNAPSHOT);
+    }
+    FileInfo.Identity inner = info.identity();
+    FileInfo.Identity outer = parent.identity();
+    if (inner == null || outer == null || inner.device() == outer.device()) {
+      return false;
+    }
+    if (options.oneFileSystem()) {
+      return skip(Skip.OTHER_FILE_SYSTEM);
+    }
+    return !options.skipNothing()
+        && mounts().isPseudo(inner.device(), entry.typed())
+        && skip(Skip.PSEUDO_FILE_SYSTEM);
+  }
+
+  /** Judges a file, device or stream, wherever it was found. */
+  boolean skipsFile(Path path, String name, FileInfo info) {
+    if (OwnPaths.isTemporary(name, false)) {
+      return skip(Skip.OWN_FILE);
+    }
+    if (!options.fileFilter().test(path)) {
+      return skip(Skip.EXCLUDED);
+    }
+    return info.size() != Content.UNKNOWN_SIZE
+        && info.size() < options.minSize()
+        && skip(Skip.TOO_SMALL);
+  }
+
+  /** Judges an argument or a listed path. */
+  boolean skipsRoot(Path path, Path real, boolean directory) {
+    if (own.contains(real)) {
+      findings.note(PathNames.name(path) + " was left out because this scan writes to it.");
+      return skip(Skip.OWN_FILE);
+    }
+    return isExcluded(path, real, directory) && skip(Skip.EXCLUDED);
+  }
+
+  /** A list from find(1) names all that is inside a directory, which must stay out with it. */
+  boolean skipsAncestorOf(Path listed, Path real) {
+    Path realParent = real.getParent();
+    for (Path parent = listed.getParent();
+        parent != null && realParent != null;
+        parent = parent.getParent(), realParent = realParent.getParent()) {
+      if (own.contains(realParent) || OwnPaths.isTemporary(lastName(parent), true)) {
+        return skip(Skip.OWN_FILE);
+      }
+      if (isExcluded(parent, realParent, true)) {
+        return skip(Skip.EXCLUDED);
+      }
+    }
+    return false;
+  }
+
+  static String lastName(Path path) {
+    Path name = path.getFileName();
+    return name == null ? "" : PathNames.name(name);
+  }
+
+  private boolean isExcluded(Path path, Path real, boolean directory) {
+    if (excludes.isEmpty()) {
+      return false;
+    }
+    // "." and ".." are not the directory's name: --exclude '.*' must not empty a scan of ".".
+    String name = lastName(path);
+    boolean unnamed = name.isEmpty() || name.equals(".") || name.equals("..");
+    return !unnamed && isExcluded(new Place(path, real), name, directory);
+  }
+
+  private boolean isExcluded(Place place, String name, boolean directory) {
+    return !excludes.isEmpty() && excludes.match(name, directory, place::spellings);
+  }
+
+  private boolean skip(Skip reason) {
+    findings.skip(reason);
+    return true;
+  }
+}

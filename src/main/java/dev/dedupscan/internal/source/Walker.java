@@ -1,0 +1,59 @@
+package dev.dedupscan.internal.source;
+
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * Finds the inputs that the options name. It opens none of them, apart from asking a block device
+ * for its size, so two walks over the same options do not disturb each other.
+ */
+public final class Walker {
+  private final WalkOptions options;
+  private final FileSystemAccess access;
+  private final Findings findings;
+  private final VolumeNames volumes;
+  private final Scratch scratch;
+
+  public Walker(
+      WalkOptions options,
+      FileSystemAccess access,
+      Findings findings,
+      VolumeNames volumes,
+      Scratch scratch) {
+    this.options = options;
+    this.access = access;
+    this.findings = findings;
+    this.volumes = volumes;
+    this.scratch = scratch;
+  }
+
+  /**
+   * Checks the options before a scan.
+   *
+   * @return whether an input or a path list is a stream, which can be read only once
+   * @throws IllegalArgumentException for a missing path, a bad glob, a character device, or a disk
+   *     given with its own partition
+   */
+  public static boolean check(WalkOptions options, FileSystemAccess access) {
+    return Arguments.check(options, access);
+  }
+
+  /** Passes each input to the sink: first those of the paths, then those of the path lists. */
+  public void walk(InputSink sink) throws IOException {
+    try (Sightings sightings = new Sightings(scratch);
+        PathStack pending = new PathStack(scratch, 256 * Sizes.KIB)) {
+      Selection selection = new Selection(options, access, findings);
+      Admission admission = new Admission(options, findings, volumes, sightings, sink);
+      Roots roots = new Roots(options, access, findings, selection, admission, pending);
+      roots.walkArguments();
+      for (Path file : options.pathLists()) {
+        try (PathList list = new PathList(file)) {
+          for (Path path = list.next(); path != null; path = list.next()) {
+            roots.walkListed(path);
+          }
+        }
+      }
+    }
+  }
+}
