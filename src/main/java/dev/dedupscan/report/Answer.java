@@ -1,0 +1,60 @@
+package dev.dedupscan.report;
+
+import dev.dedupscan.internal.util.PlainText;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one figure that a report leads with: the first target's, or else that of the first block size
+ * and codec.
+ *
+ * @param setting what the figure holds for, such as {@code On zfs}
+ * @param empty zeros and holes: all that was scanned and is not data
+ */
+record Answer(String setting, Figure empty, Figure data, Figure stored, @Nullable Ratio ratio) {
+  /** Null if no stored size was computed. */
+  static @Nullable Answer of(Report report) {
+    for (TargetResult target : report.targets()) {
+      Figure stored = target.allocatedBytes();
+      if (stored != null) {
+        Figure data = target.dataBytes();
+        String setting = "On " + PlainText.of(target.target());
+        Figure empty = rest(report.input().bytes(), data);
+        return new Answer(setting, empty, data, stored, Ratio.of(data, stored));
+      }
+    }
+    for (Combination combination : Combination.allOf(report)) {
+      Figure stored = combination.stored();
+      if (stored != null) {
+        BlockSizeResult result = combination.result();
+        String setting = "After " + combination.savings() + " (" + combination.name() + ")";
+        Ratio ratio = combination.ratioTo(stored);
+        return new Answer(setting, result.zeroBytes(), result.dataBytes(), stored, ratio);
+      }
+    }
+    return null;
+  }
+
+  private static Figure rest(long whole, Figure part) {
+    return new Figure(
+        Math.max(0, whole - part.value()),
+        Math.max(0, whole - part.high()),
+        Math.max(0, whole - part.low()),
+        part.estimated());
+  }
+
+  String sentence() {
+    String takes = " would take " + Cell.size(stored).inline();
+    if (data.high() == 0) {
+      return empty.high() == 0
+          ? "There is no data to store: no bytes were read."
+          : "There is no data, only empty space, which" + takes + ".";
+    }
+    String sentence = Cell.size(data).inline() + " of data" + takes;
+    if (ratio == null) {
+      return sentence + ".";
+    }
+    String gain =
+        ratio.value() < 1 ? "larger than it is now" : Cell.saved(ratio).inline() + " saved";
+    return sentence + ": " + Cell.ratio(ratio).inline() + ", " + gain + ".";
+  }
+}

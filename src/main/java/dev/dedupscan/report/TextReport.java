@@ -1,0 +1,232 @@
+package dev.dedupscan.report;
+
+import dev.dedupscan.internal.util.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The report for a terminal: warnings, the answer, then ever finer detail. */
+final class TextReport {
+  private static final int VOLUMES_SHOWN = 20;
+  private static final int ITEMS_SHOWN = 10;
+  private static final int BAR_WIDTH = 30;
+
+  private final Report report;
+  private final TextLayout out = new TextLayout();
+
+  private TextReport(Report report) {
+    this.report = report;
+  }
+
+  static String render(Report report) {
+    TextReport text = new TextReport(report);
+    text.answer();
+    text.overview();
+    for (TargetResult target : report.targets()) {
+      text.target(target);
+    }
+    for (BlockSizeResult result : report.results()) {
+      text.volumes("", "Volumes (" + Combination.first(result).name() + ")", result.volumes());
+    }
+    text.blocks();
+    text.input();
+    text.method();
+    return text.out.toString();
+  }
+
+  private void answer() {
+    for (String warning : Wording.warnings(report)) {
+      out.paragraph("", warning);
+    }
+    out.gap();
+    out.paragraph("", Wording.scanned(report));
+    Answer answer = Answer.of(report);
+    if (answer != null) {
+      out.gap();
+      out.paragraph("", answer.setting() + ":");
+      out.paragraph("  ", answer.sentence());
+    }
+  }
+
+  private void overview() {
+    if (!report.targets().isEmpty()) {
+      table(Tables.targets(report));
+    }
+    List<Combination> combinations = Combination.allOf(report);
+    if (!combinations.isEmpty() && report.input().bytes() > 0) {
+      table(Tables.savings(report, combinations.get(0)));
+      if (combinations.size() > 1) {
+        table(Tables.comparison(combinations));
+      }
+    }
+  }
+
+  private void table(Table table) {
+    out.gap();
+    out.table("", table);
+  }
+
+  private void target(TargetResult target) {
+    out.gap();
+    out.line("Target " + target.target());
+    out.table("  ", Tables.details(report, target));
+    out.paragraph("  ", Wording.trust(target));
+    if (!target.parameters().isEmpty()) {
+      out.paragraph("  Parameters: ", Wording.parameters(target));
+    }
+    for (String assumption : target.assumptions()) {
+      out.paragraph("  - ", assumption);
+    }
+    if (!target.histogram().isEmpty()) {
+      out.gap();
+      out.line("  Simulated DDT histogram:");
+      for (String line : ZdbHistogram.lines(target.histogram())) {
+        out.line("  " + line);
+      }
+    }
+    volumes("  ", "Volumes on " + target.target(), target.volumes());
+  }
+
+  /** Names come last, where neither their length nor their script can upset the columns. */
+  private void volumes(String indent, String title, @Nullable VolumeBreakdown breakdown) {
+    if (breakdown == null) {
+      return;
+    }
+    out.gap();
+    out.line(indent + title);
+    out.line(indent + volumeLine("Volume", "Size", "Data", "Alone", "Ratio", "Exclusive", "Share"));
+    List<VolumeBreakdown.Volume> volumes = Tables.largestFirst(breakdown);
+    for (VolumeBreakdown.Volume volume : first(volumes, VOLUMES_SHOWN)) {
+      out.line(
+          indent
+              + volumeLine(
+                  volume.name(),
+                  Sizes.format(volume.bytes()),
+                  Sizes.format(volume.dataBytes()),
+                  Sizes.format(volume.aloneBytes()),
+                  Cell.ratio(Tables.ratioAlone(volume)).text(),
+                  Sizes.format(volume.exclusiveBytes()),
+                  Sizes.format(volume.attributedBytes())));
+    }
+    String inner = indent + "  ";
+    if (volumes.size() > VOLUMES_SHOWN) {
+      String more = Numbers.count(volumes.size() - VOLUMES_SHOWN);
+      out.line(inner + "... and " + more + " more, none larger; JSON, CSV and HTML list them all.");
+    }
+    out.line(inner + Wording.shared(breakdown));
+    if (breakdown.without() != null) {
+      out.paragraph(inner, Wording.removal(breakdown.without()));
+    }
+    out.paragraph(inner, Wording.VOLUME_LEGEND);
+  }
+
+  private static String volumeLine(String name, String... figures) {
+    StringBuilder line = new StringBuilder();
+    for (String figure : figures) {
+      line.append(TextLayout.right(figure, 10));
+    }
+    return line + "  " + name;
+  }
+
+  private void blocks() {
+    if (!report.results().isEmpty() && report.input().bytes() > 0) {
+      table(Tables.blocks(report));
+    }
+    distributions("How often blocks repeat", "Copies", "of data", Distribution.repeats(report));
+    distributions(
+        "How well blocks compress", "Shrunk to", "of them", Distribution.compressibility(report));
+  }
+
+  private void distributions(String title, String classes, String whole, List<Distribution> all) {
+    if (all.isEmpty()) {
+      return;
+    }
+    out.gap();
+    if (all.size() == 1) {
+      out.line(title);
+      out.line(barLine(classes, "Distinct blocks", "% " + whole, 0));
+      for (Distribution.Bar bar : all.get(0).bars()) {
+        if (bar.blocks() > 0) {
+          String blocks = Numbers.count(bar.blocks());
+          out.line(barLine(bar.label(), blocks, Numbers.percent(bar.share()), bar.share()));
+        }
+      }
+      return;
+    }
+    out.line(title + " (share of blocks in each class)");
+    List<String> headings = new ArrayList<>(List.of(classes));
+    for (Distribution.Bar bar : all.get(0).bars()) {
+      // Ten ranges of percentages would not fit, so each goes by its upper end.
+      String label = bar.label();
+      headings.add(label.endsWith("%") ? label.substring(label.indexOf('-') + 1) : label);
+    }
+    Table table = new Table(headings.toArray(new String[0]));
+    for (Distribution distribution : all) {
+      Cell[] cells = new Cell[distribution.bars().size()];
+      for (int at = 0; at < cells.length; at++) {
+        cells[at] = Cell.of(Numbers.percent(distribution.bars().get(at).share()));
+      }
+      table.add(distribution.title(), cells);
+    }
+    out.table("  ", table);
+  }
+
+  private static String barLine(String label, String blocks, String percent, double share) {
+    return TextLayout.left("  " + label, 11)
+        + TextLayout.right(blocks, 17)
+        + TextLayout.right(percent, 11)
+        + "  "
+        + "#".repeat((int) Math.round(share * BAR_WIDTH));
+  }
+
+  private void input() {
+    InputSummary input = report.input();
+    problems(Wording.errors(input), input.errorCount(), input.errors());
+    problems(Wording.changed(input), input.changedCount(), input.changed());
+    List<String> notes = Wording.notes(report);
+    if (!notes.isEmpty()) {
+      out.gap();
+      out.line("Notes");
+      for (String note : notes) {
+        out.paragraph("  - ", note);
+      }
+    }
+  }
+
+  private void problems(String title, long count, List<InputSummary.Problem> problems) {
+    if (count == 0) {
+      return;
+    }
+    out.gap();
+    out.line(title);
+    List<InputSummary.Problem> shown = first(problems, ITEMS_SHOWN);
+    for (InputSummary.Problem problem : shown) {
+      out.line("  " + problem.path() + ": " + problem.message());
+    }
+    if (count > shown.size()) {
+      String more = "  ... and " + Numbers.count(count - shown.size()) + " more";
+      String elsewhere = "; JSON, CSV and HTML list " + problems.size() + " in all";
+      out.line(more + (problems.size() > shown.size() ? elsewhere : "") + ".");
+    }
+  }
+
+  private void method() {
+    out.gap();
+    out.paragraph("", "Measured by " + Wording.method(report));
+    List<Origin> scans = report.method().scans();
+    for (Origin scan : first(scans, ITEMS_SHOWN)) {
+      out.paragraph("  ", Wording.origin(scan));
+      out.paragraph("    ", Wording.speed(scan));
+      if (!scan.codecVersions().isEmpty()) {
+        out.paragraph("    ", Wording.codecVersions(scan));
+      }
+    }
+    if (scans.size() > ITEMS_SHOWN) {
+      out.line("  ... and " + Numbers.count(scans.size() - ITEMS_SHOWN, "more scan") + ".");
+    }
+  }
+
+  private static <T> List<T> first(List<T> items, int limit) {
+    return items.subList(0, Math.min(limit, items.size()));
+  }
+}
