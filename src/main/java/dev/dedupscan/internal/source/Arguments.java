@@ -6,7 +6,6 @@ import java.nio.file.FileSystems;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses, before any work is done, the paths that a scan cannot give a right answer for. */
@@ -15,7 +14,7 @@ final class Arguments {
 
   /** See {@link Walker#check}. */
   static boolean check(WalkOptions options, FileSystemAccess access) {
-    Objects.requireNonNull(new Excludes(options.excludes()));
+    Excludes.check(options.excludes());
     DeviceOverlaps devices = new DeviceOverlaps();
     boolean streams = false;
     for (Path path : options.paths()) {

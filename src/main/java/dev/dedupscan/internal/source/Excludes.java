@@ -28,6 +28,10 @@ final class Excludes {
     }
   }
 
+  static void check(List<String> globs) {
+    globs.forEach(Excludes::parse);
+  }
+
   boolean isEmpty() {
     return rules.isEmpty();
   }

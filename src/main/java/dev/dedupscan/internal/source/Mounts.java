@@ -7,8 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What the mount table says of the file systems that a walk meets. Not thread-safe. */
@@ -24,6 +26,7 @@ final class Mounts {
 
   private final Set<String> pseudoDevices = new HashSet<>();
   private final List<Path> bindPoints = new ArrayList<>();
+  private final Map<Long, Boolean> verdicts = new HashMap<>();
   private final boolean tabled;
 
   Mounts() {
@@ -46,13 +49,17 @@ final class Mounts {
     }
   }
 
-  /** Whether the directory, on {@code device}, shows the kernel's state and not stored data. */
-  boolean isPseudo(long device, byte[] directory) {
-    if (tabled) {
-      return pseudoDevices.contains(UnixModes.majorMinor(device));
-    }
+  /** Whether the path, on {@code device}, shows the kernel's state and not stored data. */
+  boolean isPseudo(long device, byte[] path) {
+    return verdicts.computeIfAbsent(
+        device,
+        unused ->
+            tabled ? pseudoDevices.contains(UnixModes.majorMinor(device)) : hasPseudoType(path));
+  }
+
+  private static boolean hasPseudoType(byte[] path) {
     try {
-      return PSEUDO_TYPES.contains(Files.getFileStore(PathNames.path(directory)).type());
+      return PSEUDO_TYPES.contains(Files.getFileStore(PathNames.path(path)).type());
     } catch (IOException unknown) {
       return false;
     }

@@ -87,6 +87,10 @@ final class Roots {
       reportUnreachable(path, listed, e);
       return;
     }
+    // The output of "find /" names /proc/kcore, which claims to hold 128 TiB.
+    if (listed && selection.skipsAsPseudo(place, info)) {
+      return;
+    }
     if (info.type() == FileInfo.Type.DIRECTORY) {
       if (!selection.skipsRoot(path, real, true)) {
         trees.walk(place);

@@ -57,8 +57,15 @@ final class Selection {
     if (options.oneFileSystem()) {
       return skip(Skip.OTHER_FILE_SYSTEM);
     }
+    return skipsAsPseudo(entry, info);
+  }
+
+  boolean skipsAsPseudo(Place place, FileInfo info) {
+    FileInfo.Identity identity = info.identity();
     return !options.skipNothing()
-        && mounts().isPseudo(inner.device(), entry.typed())
+        && identity != null
+        && info.type() != FileInfo.Type.BLOCK_DEVICE
+        && mounts().isPseudo(identity.device(), place.typed())
         && skip(Skip.PSEUDO_FILE_SYSTEM);
   }
 
