@@ -9,26 +9,43 @@ import org.jspecify.annotations.Nullable;
  *
  * @param setting what the figure holds for, such as {@code On zfs}
  * @param empty zeros and holes: all that was scanned and is not data
+ * @param combination where the figure comes from; null for a target's
  */
-record Answer(String setting, Figure empty, Figure data, Figure stored, @Nullable Ratio ratio) {
+record Answer(
+    String setting,
+    Figure empty,
+    Figure data,
+    Figure stored,
+    @Nullable Ratio ratio,
+    @Nullable Combination combination) {
   /** Null if no stored size was computed. */
   static @Nullable Answer of(Report report) {
+    Answer onTarget = ofTargets(report);
+    return onTarget != null ? onTarget : ofResults(report);
+  }
+
+  static @Nullable Answer ofTargets(Report report) {
     for (TargetResult target : report.targets()) {
       Figure stored = target.allocatedBytes();
       if (stored != null) {
         Figure data = target.dataBytes();
         String setting = "On " + PlainText.of(target.target());
         Figure empty = rest(report.input().bytes(), data);
-        return new Answer(setting, empty, data, stored, Ratio.of(data, stored));
+        return new Answer(setting, empty, data, stored, Ratio.of(data, stored), null);
       }
     }
+    return null;
+  }
+
+  static @Nullable Answer ofResults(Report report) {
     for (Combination combination : Combination.allOf(report)) {
       Figure stored = combination.stored();
       if (stored != null) {
         BlockSizeResult result = combination.result();
         String setting = "After " + combination.savings() + " (" + combination.name() + ")";
         Ratio ratio = combination.ratioTo(stored);
-        return new Answer(setting, result.zeroBytes(), result.dataBytes(), stored, ratio);
+        return new Answer(
+            setting, result.zeroBytes(), result.dataBytes(), stored, ratio, combination);
       }
     }
     return null;

@@ -17,7 +17,7 @@ public enum ReportFormat {
       case TEXT -> TextReport.render(report);
       case JSON -> JsonReport.render(report);
       case CSV -> CsvReport.render(report);
-      case HTML -> throw new UnsupportedOperationException("the HTML page is not built yet");
+      case HTML -> HtmlReport.render(report);
     };
   }
 }

@@ -48,6 +48,10 @@ final class Table {
     return true;
   }
 
+  boolean hasHeadings() {
+    return !String.join("", headings).isEmpty();
+  }
+
   String labelHeading() {
     return headings.get(0);
   }

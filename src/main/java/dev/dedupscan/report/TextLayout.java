@@ -57,10 +57,10 @@ final class TextLayout {
     List<List<String>> lines = new ArrayList<>();
     List<String> headings = new ArrayList<>(table.cellHeadings());
     headings.add(0, table.labelHeading());
-    if (!String.join("", headings).isEmpty()) {
+    if (table.hasHeadings()) {
       lines.add(headings);
     }
-    String rowIndent = lines.isEmpty() ? "" : "  ";
+    String rowIndent = table.hasHeadings() ? "  " : "";
     for (Table.Row row : table.rows()) {
       List<String> values = new ArrayList<>(List.of(rowIndent + row.label()));
       List<String> intervals = new ArrayList<>(List.of(rowIndent + INTERVAL_LABEL));
@@ -76,7 +76,7 @@ final class TextLayout {
       }
     }
     // A table without headings has one figure a row, and so room for any label.
-    int labelLimit = rowIndent.isEmpty() ? 2 * MAX_LABEL_WIDTH : MAX_LABEL_WIDTH;
+    int labelLimit = table.hasHeadings() ? MAX_LABEL_WIDTH : 2 * MAX_LABEL_WIDTH;
     int[] widths = new int[headings.size()];
     for (List<String> cells : lines) {
       for (int at = 0; at < widths.length; at++) {

@@ -111,7 +111,7 @@ final class TextReport {
     String inner = indent + "  ";
     if (volumes.size() > VOLUMES_SHOWN) {
       String more = Numbers.count(volumes.size() - VOLUMES_SHOWN);
-      out.line(inner + "... and " + more + " more, none larger; JSON, CSV and HTML list them all.");
+      out.line(inner + "... and " + more + " more, none larger; JSON and CSV list them all.");
     }
     out.line(inner + Wording.shared(breakdown));
     if (breakdown.without() != null) {
