@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets each file into the totals once, and into each volume that reaches it once.
@@ -21,6 +22,7 @@ final class Admission {
   private final InputSink sink;
   private final Set<FileInfo.Identity> watched = new HashSet<>();
   private boolean watchAll;
+  private boolean everyRoute;
 
   Admission(
       WalkOptions options,
@@ -46,6 +48,11 @@ final class Admission {
     watchAll = true;
   }
 
+  /** Has a directory listed again for each further argument that reaches it. */
+  void enterEveryRoute() {
+    everyRoute = true;
+  }
+
   /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
   void register(Place directory) {
     if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
@@ -53,16 +60,20 @@ final class Admission {
     }
   }
 
-  /** Notes a directory. It is to be listed unless the answer is {@code AGAIN}. */
-  Sighting enter(Place directory, FileInfo info) throws IOException {
-    long scope = scopeOf(directory);
+  /**
+   * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
+   * mount it can, since a bind mount shows none of the file systems mounted below its source.
+   */
+  @Nullable Sighting enter(Place directory, FileInfo info, long mount) throws IOException {
     // As an argument it is split into volumes, unlike the child of the same name.
     boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
-    Sighting sighting = sightings.see(info.identity(), split ? ~scope : scope);
-    if (sighting == Sighting.AGAIN) {
+    long scope = split ? ~scopeOf(directory) : scopeOf(directory);
+    long route = everyRoute ? Hashes.append(mount, directory.typedRoot()) : mount;
+    if (!sightings.isNewRoute(info.identity(), Hashes.append(route, scope))) {
       findings.skip(Findings.Skip.REPEAT);
+      return null;
     }
-    return sighting;
+    return sightings.see(info.identity(), scope);
   }
 
   /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */

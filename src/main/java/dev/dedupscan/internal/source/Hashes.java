@@ -4,10 +4,13 @@ package dev.dedupscan.internal.source;
 final class Hashes {
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
+  /** The hash of no bytes. */
+  static final long EMPTY = GOLDEN_RATIO;
+
   private Hashes() {}
 
   static long of(byte[] bytes) {
-    return append(GOLDEN_RATIO, bytes);
+    return append(EMPTY, bytes);
   }
 
   /** The hash of what {@code hash} stands for, followed by {@code bytes}. */
@@ -20,8 +23,10 @@ final class Hashes {
   }
 
   static long append(long hash, long value) {
-    long state = (hash ^ value) * GOLDEN_RATIO;
+    // Not a plain XOR, under which all equal pairs would collide.
+    long state = hash * GOLDEN_RATIO + value;
     state = (state ^ state >>> 32) * GOLDEN_RATIO;
-    return state ^ state >>> 29;
+    state = (state ^ state >>> 29) * GOLDEN_RATIO;
+    return state ^ state >>> 32;
   }
 }

@@ -70,7 +70,8 @@ final class LinuxFiles implements SystemFiles {
         if (result >= 0) {
           return new Descriptor(result, path, (flags & Syscalls.O_DIRECT) != 0);
         }
-        if (result == -Syscalls.ELOOP || result == -Syscalls.ENOTDIR || result == -Syscalls.ENXIO) {
+        if (result == -Syscalls.ENOTDIR
+            || !followLink && (result == -Syscalls.ELOOP || result == -Syscalls.ENXIO)) {
           // A link, a file or a socket stands where something else was found.
           throw new NoSuchFileException(PathNames.name(path));
         }

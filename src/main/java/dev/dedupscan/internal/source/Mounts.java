@@ -27,6 +27,7 @@ final class Mounts {
   private final Set<String> pseudoDevices = new HashSet<>();
   private final List<Path> bindPoints = new ArrayList<>();
   private final Map<Long, Boolean> verdicts = new HashMap<>();
+  private final Set<Long> pointHashes = new HashSet<>();
   private final boolean tabled;
 
   Mounts() {
@@ -41,12 +42,30 @@ final class Mounts {
       // id, parent, major:minor, root, mount point, options, optional fields, "-", type, ...
       List<String> fields = Arrays.asList(line.split(" ", -1));
       int dash = fields.indexOf("-");
-      if (dash >= 0 && PSEUDO_TYPES.contains(fields.get(dash + 1))) {
+      if (dash < 0) {
+        continue;
+      }
+      byte[] point = unescape(fields.get(4));
+      pointHashes.add(Hashes.of(point));
+      if (PSEUDO_TYPES.contains(fields.get(dash + 1))) {
         pseudoDevices.add(fields.get(2));
-      } else if (dash >= 0 && !fields.get(3).equals("/")) {
-        bindPoints.add(unescape(fields.get(4)));
+      } else if (!fields.get(3).equals("/")) {
+        bindPoints.add(PathNames.path(point));
       }
     }
+  }
+
+  /** A hash of the mount point that a real path lies under. */
+  long mountOf(byte[] real) {
+    long prefix = Hashes.EMPTY;
+    long mount = prefix;
+    for (int i = 0; i < real.length; i++) {
+      prefix = Hashes.append(prefix, real[i]);
+      if ((i + 1 == real.length || real[i + 1] == '/') && pointHashes.contains(prefix)) {
+        mount = prefix;
+      }
+    }
+    return mount;
   }
 
   /** Whether the path, on {@code device}, shows the kernel's state and not stored data. */
@@ -77,13 +96,13 @@ final class Mounts {
   }
 
   /** The table writes a space, tab, line end or backslash as a backslash and three octal digits. */
-  private static Path unescape(String field) {
+  private static byte[] unescape(String field) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     for (int i = 0; i < field.length(); ) {
       boolean escaped = field.charAt(i) == '\\';
       bytes.write(escaped ? Integer.parseInt(field, i + 1, i + 4, 8) : field.charAt(i));
       i += escaped ? 4 : 1;
     }
-    return PathNames.path(bytes.toByteArray());
+    return bytes.toByteArray();
   }
 }

@@ -110,13 +110,16 @@ final class PathList implements Closeable {
       }
     }
     byte[] path = entry.toByteArray();
-    int last = path.length - 1;
-    // An editor may have put a line end after the last NUL.
-    boolean trailer =
-        separator == 0
-            ? !ended && entry.toString(StandardCharsets.ISO_8859_1).isBlank()
-            : last >= 0 && path[last] == '\r';
-    return trailer ? Arrays.copyOf(path, separator == 0 ? 0 : last) : path;
+    if (separator == 0 && ended) {
+      return path;
+    }
+    // Blank lines mean nothing, nor does a line end that an editor put after the last NUL.
+    if (entry.toString(StandardCharsets.ISO_8859_1).isBlank()) {
+      return new byte[0];
+    }
+    return separator != 0 && path[path.length - 1] == '\r'
+        ? Arrays.copyOf(path, path.length - 1)
+        : path;
   }
 
   private static IOException unreadable(Path file, IOException cause) {

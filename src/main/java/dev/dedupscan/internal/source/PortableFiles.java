@@ -7,10 +7,12 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -30,7 +32,17 @@ final class PortableFiles implements SystemFiles {
 
   @Override
   public FileInfo stat(byte[] path, boolean followLink) throws IOException {
-    return stat(resolve(path), followLink);
+    Path file = resolve(path);
+    try {
+      return stat(file, followLink);
+    } catch (FileSystemException e) {
+      // The JDK has no exception class for this case of stat.
+      Path parent = file.getParent();
+      if (parent != null && Files.isRegularFile(parent)) {
+        throw (IOException) new NotDirectoryException(PathNames.name(path)).initCause(e);
+      }
+      throw e;
+    }
   }
 
   private FileInfo stat(Path path, boolean followLink) throws IOException {

@@ -32,9 +32,14 @@ final class Roots {
   }
 
   void walkArguments() throws IOException {
-    // A list may name any file later on, and a path glob may hide a file from only one volume.
-    if (!options.pathLists().isEmpty()
-        || options.volumes() != VolumeMode.NONE && selection.dependsOnPath()) {
+    // A list may name any file later on, and a path glob may hide it on only one route.
+    boolean routesDiffer =
+        selection.dependsOnPath()
+            && (options.paths().size() > 1 || options.volumes() != VolumeMode.NONE);
+    if (routesDiffer) {
+      admission.enterEveryRoute();
+    }
+    if (routesDiffer || !options.pathLists().isEmpty()) {
       admission.watchAll();
     } else {
       options.paths().forEach(this::watch);

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.source;
 
 import dev.dedupscan.internal.source.Findings.Skip;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what a walk leaves out, and counts it. Not thread-safe. */
 final class Selection {
@@ -10,7 +9,7 @@ final class Selection {
   private final Findings findings;
   private final Excludes excludes;
   private final OwnPaths own;
-  private @Nullable Mounts mounts;
+  private final Mounts mounts = new Mounts();
 
   Selection(WalkOptions options, FileSystemAccess access, Findings findings) {
     this.options = options;
@@ -24,9 +23,6 @@ final class Selection {
   }
 
   Mounts mounts() {
-    if (mounts == null) {
-      mounts = new Mounts();
-    }
     return mounts;
   }
 
@@ -65,7 +61,7 @@ final class Selection {
     return !options.skipNothing()
         && identity != null
         && info.type() != FileInfo.Type.BLOCK_DEVICE
-        && mounts().isPseudo(identity.device(), place.typed())
+        && mounts.isPseudo(identity.device(), place.typed())
         && skip(Skip.PSEUDO_FILE_SYSTEM);
   }
 

@@ -32,10 +32,16 @@ final class Sightings implements Closeable {
       table.put(identity.device(), identity.inode(), mark);
       return Sighting.FIRST;
     }
-    return first != mark
-            && table.put(Hashes.append(scope, identity.device()), identity.inode(), mark) == -1
-        ? Sighting.FIRST_IN_SCOPE
-        : Sighting.AGAIN;
+    return first != mark && isNew(identity, scope) ? Sighting.FIRST_IN_SCOPE : Sighting.AGAIN;
+  }
+
+  /** Whether a directory is met for the first time by the route that this hash stands for. */
+  boolean isNewRoute(FileInfo.@Nullable Identity identity, long route) throws IOException {
+    return identity == null || isNew(identity, route);
+  }
+
+  private boolean isNew(FileInfo.Identity identity, long context) throws IOException {
+    return table.put(Hashes.append(context, identity.device()), identity.inode(), 0) == -1;
   }
 
   @Override

@@ -53,8 +53,9 @@ final class Trees {
       return;
     }
     try (listing) {
-      Sighting sighting = admission.enter(place, listing.info());
-      if (sighting != Sighting.AGAIN) {
+      long mount = selection.mounts().mountOf(place.real());
+      Sighting sighting = admission.enter(place, listing.info(), mount);
+      if (sighting != null) {
         new Directory(place, listing, sighting).visitEntries();
       }
     }
