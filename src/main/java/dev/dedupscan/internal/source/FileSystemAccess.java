@@ -47,8 +47,8 @@ public final class FileSystemAccess implements FileAccess {
       return LinuxFiles.suitsThisSystem() ? new LinuxFiles() : new PortableFiles();
     } catch (LinkageError e) {
       findings.note(
-          "JNA could not load, so holes are read and access times may change. If the temp"
-              + " directory is mounted noexec, name another with -Djna.tmpdir=DIR.");
+          "JNA could not load, so holes are read and access times may change. If ~/.cache or"
+              + " the temp directory is noexec, give Java another with -Djna.tmpdir=DIR.");
       return new PortableFiles();
     }
   }

@@ -13,8 +13,6 @@ final class LinuxFiles implements SystemFiles {
   /** The kernel refuses a path of this many bytes. */
   private static final int PATH_MAX = 4096;
 
-  private static final int LISTING_BYTES = 16 * Sizes.KIB;
-
   /** Throws a {@link LinkageError} if JNA cannot load. */
   LinuxFiles() {
     Syscalls.load();
@@ -28,7 +26,7 @@ final class LinuxFiles implements SystemFiles {
 
   @Override
   public FileInfo stat(byte[] path, boolean followLink) throws IOException {
-    try (Route route = new Route(path)) {
+    try (Route route = new Route(Syscalls.AT_FDCWD, path)) {
       return statAt(route.directory, route.rest, followLink, path);
     }
   }
@@ -38,7 +36,7 @@ final class LinuxFiles implements SystemFiles {
       throws IOException {
     // Without O_NONBLOCK, a pipe that took the file's place would wait for a writer for ever.
     int flags = Syscalls.O_NONBLOCK | Syscalls.O_NOCTTY | (direct ? Syscalls.O_DIRECT : 0);
-    Descriptor file = openDescriptor(path, flags, followLink);
+    Descriptor file = openAt(Syscalls.AT_FDCWD, path, flags, followLink);
     try {
       if (file.stat().type() != type) {
         throw new NoSuchFileException(PathNames.name(path));
@@ -52,7 +50,11 @@ final class LinuxFiles implements SystemFiles {
 
   @Override
   public Listing list(byte[] path, boolean followLink) throws IOException {
-    Descriptor directory = openDescriptor(path, Syscalls.O_DIRECTORY, followLink);
+    return listAt(Syscalls.AT_FDCWD, path, followLink);
+  }
+
+  private static Listing listAt(int base, byte[] path, boolean followLink) throws IOException {
+    Descriptor directory = openAt(base, path, Syscalls.O_DIRECTORY, followLink);
     try {
       return new Entries(directory);
     } catch (IOException e) {
@@ -61,10 +63,10 @@ final class LinuxFiles implements SystemFiles {
     }
   }
 
-  private static Descriptor openDescriptor(byte[] path, int wanted, boolean followLink)
+  private static Descriptor openAt(int base, byte[] path, int wanted, boolean followLink)
       throws IOException {
     int flags = wanted | Syscalls.O_NOATIME | (followLink ? 0 : Syscalls.O_NOFOLLOW);
-    try (Route route = new Route(path)) {
+    try (Route route = new Route(base, path)) {
       while (true) {
         int result = Syscalls.openat(route.directory, route.rest, flags);
         if (result >= 0) {
@@ -110,9 +112,12 @@ final class LinuxFiles implements SystemFiles {
   /** A path as an open directory and a rest that is short enough for the kernel. */
   private static final class Route implements Closeable {
     private final byte[] rest;
-    private int directory = Syscalls.AT_FDCWD;
+    private final int base;
+    private int directory;
 
-    Route(byte[] path) throws IOException {
+    Route(int base, byte[] path) throws IOException {
+      this.base = base;
+      directory = base;
       int start = 0;
       while (path.length - start >= PATH_MAX) {
         int end = start + PATH_MAX - 1;
@@ -133,7 +138,7 @@ final class LinuxFiles implements SystemFiles {
 
     @Override
     public void close() {
-      if (directory >= 0) {
+      if (directory != base) {
         Syscalls.close(directory);
       }
     }
@@ -209,10 +214,14 @@ final class LinuxFiles implements SystemFiles {
   private static final class Entries implements Listing {
     private static final int LENGTH_OFFSET = 16;
     private static final int NAME_OFFSET = 19;
+    private static final int LARGEST_BATCH = 32 * Sizes.KIB;
 
     private final Descriptor directory;
     private final FileInfo info;
-    private final byte[] batch = new byte[LISTING_BYTES];
+
+    /** JNA copies the whole array in and out at each call, so only large directories get more. */
+    private byte[] batch = new byte[2 * Sizes.KIB];
+
     private int at;
     private int end;
 
@@ -244,6 +253,9 @@ final class LinuxFiles implements SystemFiles {
     }
 
     private boolean fetch() throws IOException {
+      if (end > batch.length / 2 && batch.length < LARGEST_BATCH) {
+        batch = new byte[4 * batch.length];
+      }
       end = (int) checked(Syscalls.getdents(directory.number, batch), directory.path);
       at = 0;
       return end > 0;
@@ -252,6 +264,11 @@ final class LinuxFiles implements SystemFiles {
     @Override
     public FileInfo stat(byte[] name) throws IOException {
       return statAt(directory.number, name, false, name);
+    }
+
+    @Override
+    public Listing list(byte[] name) throws IOException {
+      return listAt(directory.number, name, false);
     }
 
     @Override

@@ -29,6 +29,7 @@ final class Mounts {
   private final Map<Long, Boolean> verdicts = new HashMap<>();
   private final Set<Long> pointHashes = new HashSet<>();
   private final boolean tabled;
+  private int longestPoint;
 
   Mounts() {
     String table;
@@ -46,6 +47,7 @@ final class Mounts {
         continue;
       }
       byte[] point = unescape(fields.get(4));
+      longestPoint = Math.max(longestPoint, point.length);
       pointHashes.add(Hashes.of(point));
       if (PSEUDO_TYPES.contains(fields.get(dash + 1))) {
         pseudoDevices.add(fields.get(2));
@@ -59,7 +61,7 @@ final class Mounts {
   long mountOf(byte[] real) {
     long prefix = Hashes.EMPTY;
     long mount = prefix;
-    for (int i = 0; i < real.length; i++) {
+    for (int i = 0; i < Math.min(real.length, longestPoint); i++) {
       prefix = Hashes.append(prefix, real[i]);
       if ((i + 1 == real.length || real[i + 1] == '/') && pointHashes.contains(prefix)) {
         mount = prefix;

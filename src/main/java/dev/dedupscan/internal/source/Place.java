@@ -54,6 +54,14 @@ final class Place {
     return PathNames.join(typedRoot, Arrays.copyOf(below, end));
   }
 
+  byte[] lastName() {
+    int start = below.length;
+    while (start > 0 && below[start - 1] != PathNames.SEPARATOR) {
+      start--;
+    }
+    return Arrays.copyOfRange(below, start, below.length);
+  }
+
   String name() {
     return PathNames.name(typed());
   }

@@ -100,7 +100,10 @@ final class PortableFiles implements SystemFiles {
 
   @Override
   public Listing list(byte[] bytes, boolean followLink) throws IOException {
-    Path path = resolve(bytes);
+    return list(resolve(bytes), followLink);
+  }
+
+  private Listing list(Path path, boolean followLink) throws IOException {
     FileInfo info = expect(path, FileInfo.Type.DIRECTORY, followLink);
     return new Entries(path, info, Files.newDirectoryStream(path));
   }
@@ -195,6 +198,11 @@ final class PortableFiles implements SystemFiles {
     @Override
     public FileInfo stat(byte[] name) throws IOException {
       return PortableFiles.this.stat(directory.resolve(PathNames.path(name)), false);
+    }
+
+    @Override
+    public Listing list(byte[] name) throws IOException {
+      return PortableFiles.this.list(directory.resolve(PathNames.path(name)), false);
     }
 
     @Override

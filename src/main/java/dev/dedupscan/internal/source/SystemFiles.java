@@ -54,5 +54,8 @@ interface SystemFiles {
 
     /** Describes an entry without following it. */
     FileInfo stat(byte[] name) throws IOException;
+
+    /** Opens an entry that is a directory, without following it. */
+    Listing list(byte[] name) throws IOException;
   }
 }

@@ -32,32 +32,50 @@ final class Trees {
     this.pending = pending;
   }
 
+  /** Failures of the tree are findings. Those of the sink or of scratch files end the walk. */
   void walk(Place root) throws IOException {
-    list(root);
+    descend(root);
     while (!pending.isEmpty()) {
-      list(root.resolve(pending.pop()));
+      descend(root.resolve(pending.pop()));
     }
   }
 
-  /** Failures of the tree are findings. Those of the sink or of scratch files end the walk. */
-  private void list(Place place) throws IOException {
+  /**
+   * Lists a directory, then its last subdirectory, and so on down. Each is opened from its parent,
+   * since resolving whole paths would make a long chain take quadratic time.
+   */
+  private void descend(Place start) throws IOException {
+    Directory parent = null;
+    try {
+      for (Place place = start; place != null; ) {
+        Directory finished = parent;
+        parent = open(place, finished);
+        if (finished != null) {
+          finished.listing.close();
+        }
+        place = parent == null ? null : parent.visitEntries();
+      }
+    } finally {
+      if (parent != null) {
+        parent.listing.close();
+      }
+    }
+  }
+
+  private @Nullable Directory open(Place place, @Nullable Directory parent) throws IOException {
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("the walk was interrupted");
     }
     admission.register(place);
-    SystemFiles.Listing listing;
     try {
-      listing = access.system().list(place.typed(), place.isRoot());
+      return new Directory(
+          place,
+          parent == null
+              ? access.system().list(place.typed(), place.isRoot())
+              : parent.listing.list(place.lastName()));
     } catch (IOException e) {
       report(place, e);
-      return;
-    }
-    try (listing) {
-      long mount = selection.mounts().mountOf(place.real());
-      Sighting sighting = admission.enter(place, listing.info(), mount);
-      if (sighting != null) {
-        new Directory(place, listing, sighting).visitEntries();
-      }
+      return null;
     }
   }
 
@@ -72,22 +90,39 @@ final class Trees {
   private final class Directory {
     private final Place place;
     private final SystemFiles.Listing listing;
-    private final Sighting sighting;
-    private final Path path;
     private final byte[] real;
+    private @Nullable Path path;
+    private @Nullable Place lastSubdirectory;
 
-    Directory(Place place, SystemFiles.Listing listing, Sighting sighting) {
+    Directory(Place place, SystemFiles.Listing listing) {
       this.place = place;
       this.listing = listing;
-      this.sighting = sighting;
-      path = PathNames.path(place.typed());
       real = place.real();
     }
 
-    void visitEntries() throws IOException {
-      for (byte[] name = next(); name != null; name = next()) {
-        visit(name);
+    /** Returns the last subdirectory, if any. The others go on the stack. */
+    @Nullable Place visitEntries() throws IOException {
+      Sighting sighting = admission.enter(place, listing.info(), selection.mounts().mountOf(real));
+      if (sighting != null) {
+        for (byte[] name = next(); name != null; name = next()) {
+          visit(name, sighting);
+        }
       }
+      return lastSubdirectory;
+    }
+
+    private Path resolve(byte[] name) {
+      if (path == null) {
+        path = PathNames.path(place.typed());
+      }
+      return path.resolve(PathNames.path(name));
+    }
+
+    private void postpone(Place subdirectory) throws IOException {
+      if (lastSubdirectory != null) {
+        pending.push(lastSubdirectory.below());
+      }
+      lastSubdirectory = subdirectory;
     }
 
     private byte @Nullable [] next() {
@@ -99,7 +134,7 @@ final class Trees {
       }
     }
 
-    private void visit(byte[] rawName) throws IOException {
+    private void visit(byte[] rawName, Sighting sighting) throws IOException {
       Place entry = place.resolve(rawName);
       String name = PathNames.name(rawName);
       if (selection.skipsByName(entry, name, real, listing.info())) {
@@ -114,7 +149,7 @@ final class Trees {
       }
       switch (info.type()) {
         case FILE -> {
-          Path file = path.resolve(PathNames.path(rawName));
+          Path file = resolve(rawName);
           if (!selection.skipsFile(file, name, info)) {
             FileSystemAccess files = access;
             admission.offer(
@@ -123,7 +158,7 @@ final class Trees {
         }
         case DIRECTORY -> {
           if (!selection.skipsDirectory(entry, name, info, listing.info())) {
-            pending.push(entry.below());
+            postpone(entry);
           }
         }
         case LINK -> findings.skip(Findings.Skip.LINK);
