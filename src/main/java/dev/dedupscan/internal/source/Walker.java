@@ -49,7 +49,11 @@ public final class Walker {
       roots.walkArguments();
       for (Path file : options.pathLists()) {
         try (PathList list = new PathList(file)) {
-          for (Path path = list.next(); path != null; path = list.next()) {
+          Path path = list.next();
+          if (path == null) {
+            findings.note("The path list " + PathNames.name(file) + " is empty.");
+          }
+          for (; path != null; path = list.next()) {
             roots.walkListed(path);
           }
         }

@@ -87,6 +87,12 @@ class PathListTest {
   }
 
   @Test
+  void saysThatAListIsEmpty() throws IOException {
+    assertThat(walkOfLines().run().findings.summary().notes())
+        .containsExactly("The path list " + directory.resolve("list") + " is empty.");
+  }
+
+  @Test
   void refusesAFileThatIsNoList() throws IOException {
     Walk walk = walkOf("x".repeat(2_000_000).getBytes(StandardCharsets.UTF_8));
     assertThatThrownBy(walk::run)
