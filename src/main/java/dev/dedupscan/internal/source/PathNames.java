@@ -94,7 +94,7 @@ public final class PathNames {
   /** The absolute path with its links resolved, as far as it exists. */
   static Path real(Path path) {
     Path absolute = absolute(path);
-    for (Path known = absolute; known != null; known = known.getParent()) {
+    for (Path known = absolute; known != null; ) {
       try {
         Path real = known.toRealPath();
         int depth = known.getNameCount();
@@ -102,7 +102,7 @@ public final class PathNames {
             ? real
             : real.resolve(absolute.subpath(depth, absolute.getNameCount())).normalize();
       } catch (IOException missingOrTooLong) {
-        continue;
+        known = known.getParent();
       }
     }
     return absolute.normalize();
