@@ -103,6 +103,7 @@ final class PortableFiles implements SystemFiles {
     return list(resolve(bytes), followLink);
   }
 
+  @SuppressWarnings("StreamResourceLeak") // The listing closes it.
   private Listing list(Path path, boolean followLink) throws IOException {
     FileInfo info = expect(path, FileInfo.Type.DIRECTORY, followLink);
     return new Entries(path, info, Files.newDirectoryStream(path));
