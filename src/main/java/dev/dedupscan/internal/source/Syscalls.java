@@ -89,12 +89,15 @@ final class Syscalls {
 
   static int pread(int descriptor, ByteBuffer into, long position) {
     long address = Pointer.nativeValue(Native.getDirectBufferPointer(into)) + into.position();
-    long result;
-    do {
-      result = orError(syscall(PREAD64, descriptor, address, into.remaining(), position));
-    } while (result == -EINTR);
-    Reference.reachabilityFence(into);
-    return (int) result;
+    try {
+      long result;
+      do {
+        result = orError(syscall(PREAD64, descriptor, address, into.remaining(), position));
+      } while (result == -EINTR);
+      return (int) result;
+    } finally {
+      Reference.reachabilityFence(into);
+    }
   }
 
   static long lseek(int descriptor, long position, int whence) {
