@@ -6,6 +6,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import org.jspecify.annotations.Nullable;
 
 /** Turns exceptions into words for a user. */
 public final class Failures {
@@ -28,6 +29,22 @@ public final class Failures {
     String reason =
         failure instanceof FileSystemException onFile ? onFile.getReason() : failure.getMessage();
     return reason == null ? failure.getClass().getSimpleName() : reason;
+  }
+
+  /** Throws, on this thread, what another thread caught. */
+  public static void rethrow(@Nullable Throwable failure) throws IOException {
+    if (failure instanceof IOException checked) {
+      throw checked;
+    }
+    if (failure instanceof RuntimeException unchecked) {
+      throw unchecked;
+    }
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    if (failure != null) {
+      throw new IllegalStateException(failure);
+    }
   }
 
   /** An exception whose message reads "what failed: its cause. Remedy." */

@@ -1,0 +1,11 @@
+package dev.dedupscan.internal.index;
+
+import java.io.IOException;
+/** One of dedupscan's own files is not as it was written. */
+public final class DamagedFileException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  public DamagedFileException(String name, String problem) {
+    super(name + " is damaged: " + problem + ". Use another copy of it, or scan again.");
+  }
+}

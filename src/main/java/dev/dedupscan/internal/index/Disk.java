@@ -1,0 +1,13 @@
+package dev.dedupscan.internal.index;
+
+import java.nio.channels.FileChannel;
+import java.io.IOException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+/** Opens dedupscan's own files. Tests put a faulty one in its place. */
+@FunctionalInterface
+public interface Disk {
+  Disk REAL = FileChannel::open;
+
+  FileChannel open(Path file, OpenOption... options) throws IOException;
+}

@@ -1,0 +1,29 @@
+package dev.dedupscan.internal.index;
+
+import java.io.Serializable;
+/**
+ * What the entries of one stream hold besides fingerprint and count.
+ *
+ * @param blockSize the greatest length; 1 where lengths mean nothing
+ * @param codecs how many sizes each entry has
+ * @param tagged whether references are counted apart by tag, such as the volume that made them
+ */
+public record EntryShape(int blockSize, int codecs, boolean tagged) implements Serializable {
+  /** Fingerprints and counts alone. */
+  public static final EntryShape BARE = new EntryShape(1, 0, false);
+
+  /** A fingerprint's first 8 bits choose its shard, in memory and on disk. */
+  public static final int SHARDS = 256;
+
+  public static final int TAG_BITS = 21;
+  public static final int MAX_CODECS = 32;
+
+  public static int shardOf(long high) {
+    return (int) (high >>> 56);
+  }
+
+  /** The largest size that is recorded; a codec that more than doubles a block is cut off there. */
+  public int maxSize() {
+    return 2 * blockSize - 1;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.dedupscan.internal.index;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/**
+ * The runs that an index has on disk. Thread-safe, with a lock for each shard.
+ *
+ * <p>A shard's runs form tiers, one file each. When a tier holds enough runs they are merged into
+ * one run of the next, and its file is retired. So memory and open files grow with the logarithm of
+ * the data, and each entry is rewritten only that often.
+ */
+public final class RunStore {
+  private final List<EntryShape> shapes;
+  private final RunHome home;
+  private final Disk disk;
+  private final int fanIn;
+  private final RunBuffers buffers;
+  private final Tiers[] tiers;
+  private final AtomicLong writtenBytes = new AtomicLong();
+  private final AtomicLong merges = new AtomicLong();
+
+  /** Makes an empty store, whose merges read at most {@code fanIn} runs at once. */
+  public RunStore(List<EntryShape> shapes, RunHome home, Disk disk, int fanIn, int bufferBytes) {
+    this.shapes = shapes;
+    this.home = home;
+    this.disk = disk;
+    this.fanIn = fanIn;
+    int codecs = 0;
+    for (EntryShape shape : shapes) {
+      codecs = Math.max(codecs, shape.codecs());
+    }
+    this.buffers = new RunBuffers(bufferBytes, codecs);
+    this.tiers = new Tiers[shapes.size() * EntryShape.SHARDS];
+    for (int i = 0; i < tiers.length; i++) {
+      tiers[i] = new Tiers();
+    }
+  }
+
+  public List<EntryShape> shapes() {
+    return shapes;
+  }
+
+  public RunBuffers buffers() {
+    return buffers;
+  }
+
+  /** The bytes that {@link #append} has been given, not counting later merges. */
+  public long writtenBytes() {
+    return writtenBytes.get();
+  }
+
+  /** How many merges have written their result back to disk. */
+  public long merges() {
+    return merges.get();
+  }
+
+  /** Drains a cursor into a new run, and closes it. */
+  public void append(int stream, int shard, EntryCursor entries) throws IOException {
+    Tiers own = tiers(stream, shard);
+    synchronized (own) {
+      writtenBytes.addAndGet(write(own, 0, entries));
+      // Shards fill in step, so differing limits keep them from all merging at once.
+      int limit = Math.max(2, fanIn - shard * fanIn / (2 * EntryShape.SHARDS));
+      for (int tier = 0; tier < own.files.size(); tier++) {
+        if (own.runs(tier) >= limit) {
+          mergeUp(stream, own, tier);
+        }
+      }
+    }
+  }
+
+  /** Opens a cursor on each of a shard's runs, after merging them down to {@code fanIn}. */
+  public List<EntryCursor> open(int stream, int shard) throws IOException {
+    Tiers own = tiers(stream, shard);
+    synchronized (own) {
+      for (int tier = 0; own.totalRuns() > fanIn; tier++) {
+        mergeUp(stream, own, tier);
+      }
+      List<EntryCursor> cursors = new ArrayList<>();
+      for (RunFile file : own.files) {
+        addCursors(stream, file, cursors);
+      }
+      return cursors;
+    }
+  }
+
+  /** A shard's files by tier, with null for an empty tier. */
+  public List<@Nullable RunFile> files(int stream, int shard) {
+    Tiers own = tiers(stream, shard);
+    synchronized (own) {
+      return new ArrayList<>(own.files);
+    }
+  }
+
+  /** Adopts the files that {@link #files} listed in an earlier run. */
+  public void restore(int stream, int shard, List<@Nullable RunFile> files) {
+    Tiers own = tiers(stream, shard);
+    synchronized (own) {
+      own.files.addAll(files);
+    }
+  }
+
+  private void mergeUp(int stream, Tiers own, int tier) throws IOException {
+    RunFile file = own.files.get(tier);
+    if (file != null) {
+      List<EntryCursor> cursors = new ArrayList<>();
+      addCursors(stream, file, cursors);
+      write(own, tier + 1, MergeCursor.of(cursors, shapes.get(stream).codecs()));
+      own.files.set(tier, null);
+      home.retire(file.path());
+      merges.incrementAndGet();
+    }
+  }
+
+  private long write(Tiers own, int tier, EntryCursor entries) throws IOException {
+    if (tier == own.files.size()) {
+      own.files.add(null);
+    }
+    RunFile file = own.files.get(tier);
+    if (file == null) {
+      file = new RunFile(home.newFile(), List.of());
+    }
+    try (entries; LazyFile output = new LazyFile(disk, file.path())) {
+      Run run = RunWriter.write(entries, output, file.end(), buffers);
+      if (run.entries() > 0) {
+        own.files.set(tier, file.with(run));
+      }
+      return run.bytes();
+    }
+  }
+
+  private void addCursors(int stream, @Nullable RunFile file, List<EntryCursor> cursors) {
+    if (file != null) {
+      LazyFile source = new LazyFile(disk, file.path());
+      for (Run run : file.runs()) {
+        cursors.add(source.reader(run, shapes.get(stream).codecs(), buffers));
+      }
+    }
+  }
+
+  private Tiers tiers(int stream, int shard) {
+    return tiers[stream * EntryShape.SHARDS + shard];
+  }
+
+  private static final class Tiers {
+    final List<@Nullable RunFile> files = new ArrayList<>(0);
+
+    int runs(int tier) {
+      RunFile file = files.get(tier);
+      return file == null ? 0 : file.runs().size();
+    }
+
+    int totalRuns() {
+      int total = 0;
+      for (int tier = 0; tier < files.size(); tier++) {
+        total += runs(tier);
+      }
+      return total;
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package dev.dedupscan.internal.index;
+
+import org.jspecify.annotations.Nullable;
+/**
+ * A thread-safe map from 96-bit fingerprints to entries: 256 {@link EntryTable}s, each behind its
+ * own lock. Native memory is touched only under a shard's lock, and closing takes each lock in turn,
+ * so an operation either ends before memory is freed or throws.
+ */
+public final class ShardedMap implements AutoCloseable {
+  public static final int[] NO_SIZES = {};
+
+  private static final int WALK_BATCH = 1024;
+
+  private final IndexMemory memory;
+  private final boolean ownsMemory;
+  private final SlotLayout layout;
+  private final Shard[] shards = new Shard[EntryShape.SHARDS];
+
+  /** Makes a map with memory of its own. */
+  public ShardedMap(EntryShape shape) {
+    this(shape, new IndexMemory(), true);
+  }
+
+  ShardedMap(EntryShape shape, IndexMemory memory, boolean ownsMemory) {
+    this.memory = memory;
+    this.ownsMemory = ownsMemory;
+    this.layout = new SlotLayout(shape);
+    for (int i = 0; i < shards.length; i++) {
+      shards[i] = new Shard(new EntryTable(memory, layout));
+    }
+  }
+
+  /** Receives the entries of a walk. */
+  @FunctionalInterface
+  public interface Visitor {
+    void visit(long high, int low, long count);
+  }
+
+  /** Counts references to a block if it is resident, and says whether it was. */
+  public boolean countIfPresent(long high, int low, int tag, long count) {
+    Shard shard = shards[EntryShape.shardOf(high)];
+    synchronized (shard) {
+      return shard.table().countIfPresent(high, low, tag, count);
+    }
+  }
+
+  /** Counts references to a block, and says whether it is new. */
+  public boolean add(long high, int low, int tag, long count, int length, int[] sizes) {
+    Shard shard = shards[EntryShape.shardOf(high)];
+    synchronized (shard) {
+      boolean added = shard.table().add(high, low, tag, count, length, sizes);
+      shard.size += added ? 1 : 0;
+      return added;
+    }
+  }
+
+  public long get(long high, int low) {
+    Shard shard = shards[EntryShape.shardOf(high)];
+    synchronized (shard) {
+      return shard.table().get(high, low);
+    }
+  }
+
+  public long size() {
+    long size = 0;
+    for (Shard shard : shards) {
+      synchronized (shard) {
+        shard.table();
+        size += shard.size;
+      }
+    }
+    return size;
+  }
+
+  public long nativeBytes() {
+    return memory.allocatedBytes();
+  }
+
+  /** Walks an untagged map in key order. The visitor runs outside the locks, and may use the map. */
+  public void forEach(Visitor visitor) {
+    long[] batch = new long[3 * WALK_BATCH];
+    for (int i = 0; i < shards.length; i++) {
+      try (EntryTable.Cursor cursor = cursor(i)) {
+        for (int filled = batch.length; filled == batch.length; ) {
+          filled = fill(shards[i], cursor, batch);
+          for (int at = 0; at < filled; at += 3) {
+            visitor.visit(batch[at], (int) batch[at + 1], batch[at + 2]);
+          }
+        }
+      }
+    }
+  }
+
+  private static int fill(Shard shard, EntryTable.Cursor cursor, long[] batch) {
+    synchronized (shard) {
+      shard.table();
+      int filled = 0;
+      while (filled < batch.length && cursor.next()) {
+        batch[filled++] = cursor.high;
+        batch[filled++] = cursor.low;
+        batch[filled++] = cursor.count;
+      }
+      return filled;
+    }
+  }
+
+  /** A cursor that takes no lock: the caller keeps writers and {@link #close} away from it. */
+  EntryTable.Cursor cursor(int shard) {
+    return table(shard).new Cursor(shard);
+  }
+
+  EntryTable table(int shard) {
+    synchronized (shards[shard]) {
+      return shards[shard].table();
+    }
+  }
+
+  /** Hands a shard's entries to the caller and leaves it empty, so that writers need not wait. */
+  EntryTable detach(int number) {
+    Shard shard = shards[number];
+    synchronized (shard) {
+      EntryTable full = shard.table();
+      shard.table = new EntryTable(memory, layout);
+      shard.size = 0;
+      return full;
+    }
+  }
+
+  /** Read without the lock, so only a hint. */
+  int pageCount(int shard) {
+    EntryTable table = shards[shard].table;
+    return table == null ? 0 : table.pageCount();
+  }
+
+  @Override
+  public void close() {
+    for (Shard shard : shards) {
+      synchronized (shard) {
+        shard.table = null;
+      }
+    }
+    if (ownsMemory) {
+      memory.close();
+    }
+  }
+
+  /** The size lies beside the lock word, so that an insert dirties one shared cache line. */
+  private static final class Shard {
+    @Nullable EntryTable table;
+    long size;
+
+    Shard(EntryTable table) {
+      this.table = table;
+    }
+
+    EntryTable table() {
+      if (table == null) {
+        throw new IllegalStateException("the map is closed");
+      }
+      return table;
+    }
+  }
+}

@@ -1,0 +1,183 @@
+package dev.dedupscan.internal.index;
+
+import java.util.ArrayList;
+import java.io.Closeable;
+import java.util.function.Consumer;
+import java.nio.file.DirectoryStream;
+import dev.dedupscan.internal.util.Failures;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.time.Instant;
+import java.nio.file.LinkOption;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.NoSuchFileException;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.StandardOpenOption;
+/**
+ * Private working directories, one under each spill directory, made on first use and removed on
+ * close. New files go to each in turn. Thread-safe.
+ *
+ * <p>Each holds a locked file. The system drops the lock when its process dies, which tells the next
+ * run that it may clear the directory.
+ */
+public final class SpillArea implements RunHome, Closeable {
+  private static final String PREFIX = "dedupscan-spill-";
+  private static final String LOCK = "lock";
+  private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs", "devtmpfs");
+
+  private final List<Path> parents;
+  private final List<Path> directories = new ArrayList<>();
+  private final List<FileChannel> locks = new ArrayList<>();
+  private long files;
+  private boolean closed;
+
+  /** Uses the given directories or, if there are none, a default on a real disk. */
+  public SpillArea(List<Path> given, Consumer<String> warnings) {
+    parents = given.isEmpty() ? List.of(defaultParent(warnings)) : given;
+    for (Path parent : given) {
+      if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
+        throw new IllegalArgumentException(
+            "spill directory " + parent + " is not a writable directory; create it or choose another");
+      }
+    }
+  }
+
+  private static Path defaultParent(Consumer<String> warnings) {
+    String temporary = System.getProperty("java.io.tmpdir");
+    for (String name : List.of(temporary, "/var/tmp", System.getProperty("user.home"))) {
+      Path candidate = Path.of(name);
+      if (Files.isDirectory(candidate) && Files.isWritable(candidate) && isOnDisk(candidate)) {
+        return candidate;
+      }
+    }
+    warnings.accept(
+        "No writable disk was found for spilling, so " + temporary + " will be used. Name one with --spill-dir.");
+    return Path.of(temporary);
+  }
+
+  private static boolean isOnDisk(Path directory) {
+    try {
+      return !IN_MEMORY.contains(Files.getFileStore(directory).type());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  public List<Path> parents() {
+    return parents;
+  }
+
+  /** What fits if files are spread evenly over directories, some of which may share a disk. */
+  public static long usableBytes(List<Path> directories) throws IOException {
+    Map<FileStore, Integer> shares = new HashMap<>();
+    for (Path directory : directories) {
+      shares.merge(Files.getFileStore(directory), 1, Integer::sum);
+    }
+    double least = Double.MAX_VALUE;
+    for (Map.Entry<FileStore, Integer> disk : shares.entrySet()) {
+      least = Math.min(least, (double) disk.getKey().getUsableSpace() / disk.getValue());
+    }
+    return (long) (least * directories.size());
+  }
+
+  @Override
+  public synchronized Path newFile() throws IOException {
+    return directory((int) (files % parents.size())).resolve(files++ + ".run");
+  }
+
+  @Override
+  public void retire(Path file) throws IOException {
+    Files.delete(file);
+  }
+
+  private Path directory(int index) throws IOException {
+    if (closed) {
+      throw new IllegalStateException("the spill area is closed");
+    }
+    while (directories.size() <= index) {
+      Path parent = parents.get(directories.size());
+      try {
+        // The JDK gives a temporary directory to its owner alone.
+        Path directory = Files.createTempDirectory(parent, ownPrefix());
+        directories.add(directory);
+        // Locked before it gets its name, so that no other run finds it unlocked.
+        Path unnamed = directory.resolve(LOCK + ".new");
+        locks.add(FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+        locks.get(locks.size() - 1).lock();
+        Files.move(unnamed, directory.resolve(LOCK));
+      } catch (IOException e) {
+        throw Failures.explain("cannot spill to " + parent, e, "Choose another --spill-dir.");
+      }
+    }
+    return directories.get(index);
+  }
+
+  /** Closing any handle on a file drops all of a process's locks on it, so its own go untested. */
+  private static String ownPrefix() {
+    ProcessHandle self = ProcessHandle.current();
+    return PREFIX + self.pid() + "-" + self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+  }
+
+  /** Removes what this user's killed runs left behind. What cannot be removed is no reason to stop. */
+  public synchronized void clearAbandoned(Consumer<String> warnings) {
+    for (int i = 0; i < parents.size(); i++) {
+      try (DirectoryStream<Path> found =
+          Files.newDirectoryStream(parents.get(i), path -> path.getFileName().toString().startsWith(PREFIX))) {
+        for (Path other : found) {
+          clearIfAbandoned(other, directory(i));
+        }
+      } catch (IOException e) {
+        warnings.accept("Old spill files in " + parents.get(i) + " were not cleared: " + Failures.reason(e) + ".");
+      }
+    }
+  }
+
+  private static void clearIfAbandoned(Path other, Path own) throws IOException {
+    try {
+      if (other.getFileName().toString().startsWith(ownPrefix())
+          || !Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
+          || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(own))) {
+        return;
+      }
+      try (FileChannel lock = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
+        if (lock.tryLock() != null) {
+          remove(other);
+        }
+      }
+    } catch (NoSuchFileException | OverlappingFileLockException e) {
+      // Another run is making or removing it.
+    }
+  }
+
+  /** The lock goes last, so that a removal cut short is finished by a later run. */
+  private static void remove(Path directory) throws IOException {
+    try (DirectoryStream<Path> contents = Files.newDirectoryStream(directory, path -> !path.endsWith(LOCK))) {
+      for (Path file : contents) {
+        Files.deleteIfExists(file);
+      }
+    }
+    Files.deleteIfExists(directory.resolve(LOCK));
+    Files.deleteIfExists(directory);
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    for (FileChannel lock : locks) {
+      lock.close();
+    }
+    while (!directories.isEmpty()) {
+      try {
+        remove(directories.remove(0));
+      } catch (NoSuchFileException e) {
+        // Another run cleared it once the lock was gone.
+      }
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.dedupscan.internal.index;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+/**
+ * Several maps under one memory budget, with what does not fit in sorted runs on disk.
+ *
+ * <p>The thread whose insert passes the budget detaches the largest shard and writes it out, while
+ * other threads go on filling its replacement. Nothing is read back before the final merge, so an
+ * insert costs the same however much has been spilled.
+ *
+ * <p>Inserts are thread-safe, and safe against {@link #close}. Cursors and {@link #flush} need the
+ * inserts to have paused.
+ */
+public final class SpillingIndex implements Entries, AutoCloseable {
+  private final IndexMemory memory = new IndexMemory();
+  private final ShardedMap[] maps;
+  private final RunStore store;
+  private final long budgetBytes;
+
+  /** Held for reading while native memory is in use outside any shard's lock. */
+  private final ReentrantReadWriteLock alive = new ReentrantReadWriteLock();
+
+  public SpillingIndex(RunStore store, long budgetBytes) {
+    this.store = store;
+    this.budgetBytes = budgetBytes;
+    this.maps = new ShardedMap[store.shapes().size()];
+    for (int i = 0; i < maps.length; i++) {
+      maps[i] = new ShardedMap(store.shapes().get(i), memory, false);
+    }
+  }
+
+  public RunStore store() {
+    return store;
+  }
+
+  public long nativeBytes() {
+    return memory.allocatedBytes();
+  }
+
+  /** Counts references to a block if it is in memory, and says whether it was. */
+  public boolean countIfResident(int stream, long high, int low, int tag, long count) throws IOException {
+    boolean resident = maps[stream].countIfPresent(high, low, tag, count);
+    if (resident) {
+      keepBudget();
+    }
+    return resident;
+  }
+
+  public void add(int stream, long high, int low, int tag, long count, int length, int[] sizes)
+      throws IOException {
+    maps[stream].add(high, low, tag, count, length, sizes);
+    keepBudget();
+  }
+
+  private void keepBudget() throws IOException {
+    if (memory.usedBytes() > budgetBytes) {
+      spillLargestShard();
+    }
+  }
+
+  private void spillLargestShard() throws IOException {
+    int largest = 0;
+    int mostPages = 0;
+    for (int i = 0; i < maps.length * EntryShape.SHARDS; i++) {
+      int pages = maps[i / EntryShape.SHARDS].pageCount(i % EntryShape.SHARDS);
+      if (pages > mostPages) {
+        largest = i;
+        mostPages = pages;
+      }
+    }
+    int stream = largest / EntryShape.SHARDS;
+    int shard = largest % EntryShape.SHARDS;
+    alive.readLock().lock();
+    try {
+      EntryTable table = maps[stream].detach(shard);
+      store.append(stream, shard, table.new Cursor(shard));
+      table.clear();
+    } finally {
+      alive.readLock().unlock();
+    }
+  }
+
+  /** Writes the references that a shard has gained since its last flush. */
+  public void flush(int stream, int shard) throws IOException {
+    alive.readLock().lock();
+    try {
+      store.append(stream, shard, maps[stream].cursor(shard));
+      maps[stream].table(shard).forgetCounts();
+    } finally {
+      alive.readLock().unlock();
+    }
+  }
+
+  /** Until the cursor is closed, by the thread that opened it, {@link #close} waits. */
+  @Override
+  public EntryCursor open(int stream, int shard) throws IOException {
+    alive.readLock().lock();
+    try {
+      EntryTable table = maps[stream].table(shard);
+      List<EntryCursor> cursors = store.open(stream, shard);
+      cursors.add(0, table.new Cursor(shard) {
+        @Override
+        public void close() {
+          super.close();
+          alive.readLock().unlock();
+        }
+      });
+      return MergeCursor.of(cursors, store.shapes().get(stream).codecs());
+    } catch (IOException | RuntimeException | Error e) {
+      alive.readLock().unlock();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (alive.getReadHoldCount() > 0) {
+      throw new IllegalStateException("the index cannot be closed from inside a walk over it");
+    }
+    alive.writeLock().lock();
+    try {
+      for (ShardedMap map : maps) {
+        map.close();
+      }
+      memory.close();
+    } finally {
+      alive.writeLock().unlock();
+    }
+  }
+}
