@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.block;
 
+import java.util.Objects;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   public Cut {
     checkBlockSize(blockSize);
+    Objects.requireNonNull(tail);
     codecs = List.copyOf(codecs);
   }
 
@@ -33,6 +35,12 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
   /** Whether both cuts yield the same blocks from any file, whatever their codecs. */
   public boolean cutsLike(Cut other) {
     return blockSize == other.blockSize && tail == other.tail;
+  }
+
+  /** For messages, such as "padded blocks of 8k sized with lz4". */
+  public String describe() {
+    return (tail == Tail.KEEP ? "" : "padded ") + "blocks of " + Sizes.asOption(blockSize)
+        + (codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs));
   }
 
   /** Joins the cuts that yield the same blocks, so that each block is hashed once. */

@@ -1,0 +1,56 @@
+package dev.dedupscan.internal.analysis;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.BitSet;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import java.io.IOException;
+import java.util.function.IntConsumer;
+import java.util.List;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.block.Tally;
+/** The final pass on one host: merges and folds the shards in parallel. */
+public final class Analysis {
+  private Analysis() {}
+
+  /** Folds a scan's entries. {@code shardsDone} is called from several threads. */
+  public static Folds fold(Summary summary, Entries entries, Request request, int threads, IntConsumer shardsDone)
+      throws IOException {
+    Outline outline = Outline.of(summary.plan(), request, summary.volumeNames(),
+        request.targets().isEmpty() ? new BitSet() : withoutShortBlocks(summary.plan(), entries));
+    List<Folds> folds = new ArrayList<>();
+    for (int i = 0; i < Math.min(threads, EntryShape.SHARDS); i++) {
+      folds.add(new Folds(outline));
+    }
+    AtomicInteger done = new AtomicInteger();
+    Parallel.run(threads, EntryShape.SHARDS, (thread, shard) -> {
+      folds.get(thread).addShard(entries, shard);
+      shardsDone.accept(done.incrementAndGet());
+    });
+    for (Folds other : folds.subList(1, folds.size())) {
+      folds.get(0).merge(other);
+    }
+    return folds.get(0);
+  }
+
+  /** Tallies sort before every digest, so this reads only the head of each stream. */
+  private static BitSet withoutShortBlocks(Plan plan, Entries entries) throws IOException {
+    BitSet cuts = new BitSet();
+    for (int cut = 0; cut < plan.cuts().size(); cut++) {
+      cuts.set(cut);
+      try (EntryCursor head = entries.open(cut, EntryShape.shardOf(BlockKind.EMPTY_HIGH))) {
+        while (head.next() && head.high == BlockKind.EMPTY_HIGH) {
+          if (Tally.of(head.high, head.low) == Tally.SHORT_BLOCKS) {
+            cuts.clear(cut);
+          }
+        }
+      }
+    }
+    return cuts;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.dedupscan.internal.analysis;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.report.VolumeBreakdown;
+/** The folds behind one result or one target, over the blocks of one cut. */
+abstract class Section implements Fold<Section> {
+  private static final long serialVersionUID = 1;
+
+  final Binding binding;
+  final Tallies tallies = new Tallies();
+  private final @Nullable VolumeFold volumes;
+
+  Section(Binding binding, @Nullable VolumeFold volumes) {
+    this.binding = binding;
+    this.volumes = volumes;
+  }
+
+  final void add(Tally tally, Block amounts) {
+    tallies.add(tally, amounts);
+    if (volumes != null) {
+      volumes.add(tally, amounts);
+    }
+  }
+
+  @Override
+  public void add(Block block) {
+    tallies.add(block);
+    if (volumes != null) {
+      volumes.add(block);
+    }
+  }
+
+  @Override
+  public void merge(Section other) {
+    tallies.merge(other.tallies);
+    if (volumes != null && other.volumes != null) {
+      volumes.merge(other.volumes);
+    }
+  }
+
+  final @Nullable VolumeBreakdown breakdown(List<String> names, long storedBytes) {
+    return volumes == null ? null : volumes.breakdown(names, storedBytes);
+  }
+}

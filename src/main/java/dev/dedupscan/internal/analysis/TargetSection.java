@@ -1,0 +1,39 @@
+package dev.dedupscan.internal.analysis;
+
+import dev.dedupscan.report.Figure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.report.TargetResult;
+/** The figures on one storage target. */
+final class TargetSection extends Section {
+  private static final long serialVersionUID = 1;
+
+  private final Target target;
+  private final TargetFold fold;
+
+  TargetSection(Target target, Binding binding, @Nullable VolumeFold volumes) {
+    super(binding, volumes);
+    this.target = target;
+    this.fold = target.newFold();
+  }
+
+  @Override
+  public void add(Block block) {
+    super.add(block);
+    fold.add(block);
+  }
+
+  @Override
+  public void merge(Section other) {
+    super.merge(other);
+    fold.merge(((TargetSection) other).fold);
+  }
+
+  TargetResult result(List<String> volumeNames, long files) {
+    long allocated = fold.allocatedBytes();
+    return new TargetResult(target.name(), target.parameters(), target.trust(), target.assumptions(),
+        Figure.exact(allocated), Figure.exact(tallies.get(Tally.DATA_BYTES)), fold.details(files),
+        fold.histogram(), breakdown(volumeNames, allocated));
+  }
+}

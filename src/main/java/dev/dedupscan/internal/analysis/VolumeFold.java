@@ -1,0 +1,150 @@
+package dev.dedupscan.internal.analysis;
+
+import java.util.ArrayList;
+import java.math.BigInteger;
+import java.util.BitSet;
+import dev.dedupscan.internal.block.BlockKind;
+import java.util.Comparator;
+import java.util.List;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.report.VolumeBreakdown;
+/**
+ * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
+ * 2^-24ths of a byte; integer sums make the outcome independent of order.
+ */
+final class VolumeFold implements Fold<VolumeFold> {
+  private static final long serialVersionUID = 1;
+  private static final int FRACTION_BITS = 24;
+
+  private final Cost cost;
+  private final BitSet removed;
+  private final long[] emptyBytes;
+  private final long[] dataBytes;
+  private final long[] alone;
+  private final long[] exclusive;
+  private final long[] share;
+  private final long[] shareFraction;
+  private long total;
+  private long freed;
+
+  VolumeFold(int volumes, BitSet removed, Cost cost) {
+    this.cost = cost;
+    this.removed = removed;
+    emptyBytes = new long[volumes];
+    dataBytes = new long[volumes];
+    alone = new long[volumes];
+    exclusive = new long[volumes];
+    share = new long[volumes];
+    shareFraction = new long[volumes];
+  }
+
+  void add(Tally tally, Block amounts) {
+    for (int i = 0; i < amounts.volumeCount(); i++) {
+      if (tally == Tally.DATA_BYTES) {
+        dataBytes[amounts.volume(i)] += amounts.volumeReferences(i);
+      } else if (tally == Tally.EMPTY_PADDING) {
+        emptyBytes[amounts.volume(i)] -= amounts.volumeReferences(i);
+      }
+    }
+  }
+
+  @Override
+  public void add(Block block) {
+    long all = 0;
+    long kept = 0;
+    for (int i = 0; i < block.volumeCount(); i++) {
+      all += block.volumeReferences(i);
+      kept += removed.get(block.volume(i)) ? 0 : block.volumeReferences(i);
+    }
+    long whole = cost.of(block, block.references());
+    total += whole;
+    freed += whole - costOfRest(block, kept);
+    for (int i = 0; i < block.volumeCount(); i++) {
+      int volume = block.volume(i);
+      long own = block.volumeReferences(i);
+      emptyBytes[volume] += block.kind() == BlockKind.DATA ? 0 : own * block.length();
+      alone[volume] += cost.of(block, own);
+      exclusive[volume] += whole - costOfRest(block, all - own);
+      double part = whole * ((double) own / all);
+      long bytes = own == all ? whole : (long) part;
+      long fraction = shareFraction[volume] + (own == all ? 0 : (long) ((part - bytes) * (1 << FRACTION_BITS)));
+      share[volume] += bytes + (fraction >>> FRACTION_BITS);
+      shareFraction[volume] = fraction & (1 << FRACTION_BITS) - 1;
+    }
+  }
+
+  /** A file that several of the remaining volumes reach is still stored only once. */
+  private long costOfRest(Block block, long references) {
+    return cost.of(block, Math.min(references, block.references()));
+  }
+
+  @Override
+  public void merge(VolumeFold other) {
+    Sums.add(emptyBytes, other.emptyBytes);
+    Sums.add(dataBytes, other.dataBytes);
+    Sums.add(alone, other.alone);
+    Sums.add(exclusive, other.exclusive);
+    Sums.add(share, other.share);
+    Sums.add(shareFraction, other.shareFraction);
+    total += other.total;
+    freed += other.freed;
+  }
+
+  /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */
+  VolumeBreakdown breakdown(List<String> names, long storedBytes) {
+    List<Integer> byName = new ArrayList<>();
+    for (int volume = 0; volume < names.size(); volume++) {
+      byName.add(volume);
+    }
+    byName.sort(Comparator.comparing(names::get));
+    long[] attributed = apportion(byName, storedBytes);
+    List<VolumeBreakdown.Volume> volumes = new ArrayList<>();
+    List<String> without = new ArrayList<>();
+    long shared = storedBytes;
+    for (int volume : byName) {
+      long own = scale(exclusive[volume], storedBytes);
+      shared -= own;
+      volumes.add(new VolumeBreakdown.Volume(names.get(volume), dataBytes[volume] + emptyBytes[volume],
+          dataBytes[volume], scale(alone[volume], storedBytes), own, attributed[volume]));
+      if (removed.get(volume)) {
+        without.add(names.get(volume));
+      }
+    }
+    long freedBytes = scale(freed, storedBytes);
+    return new VolumeBreakdown(volumes, shared,
+        without.isEmpty() ? null : new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes));
+  }
+
+  /** Whole bytes in proportion to the shares, with the largest remainders rounded up. */
+  private long[] apportion(List<Integer> byName, long storedBytes) {
+    BigInteger[] parts = new BigInteger[share.length];
+    BigInteger sum = BigInteger.ZERO;
+    for (int volume = 0; volume < parts.length; volume++) {
+      parts[volume] = BigInteger.valueOf(share[volume]).shiftLeft(FRACTION_BITS).add(BigInteger.valueOf(shareFraction[volume]));
+      sum = sum.add(parts[volume]);
+    }
+    long[] bytes = new long[parts.length];
+    if (sum.signum() == 0) {
+      return bytes;
+    }
+    long left = storedBytes;
+    for (int volume = 0; volume < parts.length; volume++) {
+      BigInteger[] split = parts[volume].multiply(BigInteger.valueOf(storedBytes)).divideAndRemainder(sum);
+      bytes[volume] = split[0].longValueExact();
+      parts[volume] = split[1];
+      left -= bytes[volume];
+    }
+    List<Integer> byRemainder = new ArrayList<>(byName);
+    byRemainder.sort((one, other) -> parts[other].compareTo(parts[one]));
+    for (int volume : byRemainder.subList(0, (int) left)) {
+      bytes[volume]++;
+    }
+    return bytes;
+  }
+
+  private long scale(long bytes, long storedBytes) {
+    return total == storedBytes || total == 0
+        ? bytes
+        : BigInteger.valueOf(bytes).multiply(BigInteger.valueOf(storedBytes)).divide(BigInteger.valueOf(total)).longValueExact();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.dedupscan.internal.block;
+
+import java.util.Locale;
+/** The hash behind fingerprints. A fingerprint is its first 96 bits, as they are written in hex. */
+public enum Digest {
+  SHA1,
+  SHA256,
+  XXH3;
+
+  /** Reads a name in any letter case, with or without its hyphen. */
+  public static Digest parse(String typed) {
+    String name = typed.strip().replace("-", "");
+    for (Digest digest : values()) {
+      if (digest.name().equalsIgnoreCase(name)) {
+        return digest;
+      }
+    }
+    throw new IllegalArgumentException("unknown hash '" + typed + "'; choose sha1, sha256 or xxh3");
+  }
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public Fingerprinter newFingerprinter() {
+    return switch (this) {
+      case SHA1 -> new JdkFingerprinter("SHA-1");
+      case SHA256 -> new JdkFingerprinter("SHA-256");
+      case XXH3 -> new Xxh3Fingerprinter();
+    };
+  }
+}

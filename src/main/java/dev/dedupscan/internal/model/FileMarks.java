@@ -1,0 +1,28 @@
+package dev.dedupscan.internal.model;
+
+import java.util.List;
+import dev.dedupscan.internal.util.Mix;
+import java.util.TreeSet;
+/**
+ * The smallest hashes of (inode, size, modification time) among a scan's files. Two hosts see the
+ * same three values for a file on a share, wherever they mount it, so common marks reveal it.
+ */
+public final class FileMarks {
+  private static final int KEPT = 128;
+
+  private final TreeSet<Long> smallest = new TreeSet<>();
+  private long threshold = Long.MAX_VALUE;
+
+  public synchronized void add(long inode, long size, long modifiedNanos) {
+    // 52 bits, so that any JSON reader keeps them exact.
+    long mark = Mix.of(Mix.of(inode, size), modifiedNanos) >>> 12;
+    if (mark < threshold && smallest.add(mark) && smallest.size() > KEPT) {
+      threshold = smallest.last();
+      smallest.remove(threshold);
+    }
+  }
+
+  public synchronized List<Long> marks() {
+    return List.copyOf(smallest);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.dedupscan.internal.model;
+
+import java.io.Serializable;
+/**
+ * Which blocks are indexed and compressed.
+ *
+ * <p>A <i>slice</i> of 1/N holds the fingerprints whose last 32 bits are below 2^32/N, so every
+ * slice holds all thinner ones. A sampled scan also keeps a sample of <i>positions</i>: each block
+ * draws a level, which is at least k with chance 2^-k, and is kept if that reaches {@link
+ * #positionLevel}.
+ *
+ * @param compress one distinct block in this many is compressed
+ * @param index one distinct block in this many is indexed
+ */
+public record Sampling(long compress, long index) implements Serializable {
+  public static final Sampling EXACT = new Sampling(1, 1);
+  public static final long LIMIT = 1 << 24;
+
+  /** Only indexed blocks can be compressed, so the thinner slice decides. */
+  public Sampling {
+    if (Math.min(compress, index) < 1 || Math.max(compress, index) > LIMIT) {
+      throw new IllegalArgumentException("a sample takes one block in N, with N from 1 to " + LIMIT);
+    }
+    compress = Math.max(compress, index);
+  }
+
+  public boolean isExact() {
+    return compress == 1;
+  }
+
+  /** The least last 32 bits, unsigned, that are outside a slice of one in {@code n}. */
+  public static long sliceEnd(long n) {
+    return (1L << 32) / n;
+  }
+
+  public int positionLevel() {
+    return 63 - Long.numberOfLeadingZeros(compress);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.dedupscan.internal.scan;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.index.Disk;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.index.RunHome;
+import dev.dedupscan.internal.index.RunStore;
+import com.sun.management.OperatingSystemMXBean;
+import java.io.Serializable;
+import java.lang.management.ManagementFactory;
+import dev.dedupscan.internal.util.Sizes;
+/**
+ * How one memory budget is divided among read buffers, workers, merging and the index.
+ *
+ * @param threads workers that hash and compress, and later merge
+ * @param readers reads in flight
+ * @param fanIn the most runs that one merge reads
+ * @param runBufferBytes the buffer for each of those runs
+ */
+public record Budget(long totalBytes, int threads, int readers, int chunkBytes, int fanIn, int runBufferBytes, long indexBytes)
+    implements Serializable {
+  public static final long MIN_BYTES = 16L * Sizes.MIB;
+  public static final int MAX_THREADS = 1024;
+  public static final int DEFAULT_READERS = 8;
+
+  private static final int LARGE_CHUNK = Sizes.MIB;
+  private static final int SMALL_CHUNK = 256 * Sizes.KIB;
+  private static final int FAN_IN = 64;
+
+  /** A page for every shard, and half as much again, so that runs are not all tiny. */
+  private static final long MIN_INDEX_BYTES_PER_STREAM = 3L * Sizes.MIB / 2;
+
+  /** Leaf buffers, frame buffers and folds. */
+  private static final int THREAD_SUNDRIES = 384 * Sizes.KIB;
+
+  /** A quarter of what the machine or container has. */
+  public static long defaultBytes() {
+    OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    return Math.max(MIN_BYTES, system.getTotalMemorySize() / 4 & -Sizes.MIB);
+  }
+
+  /**
+   * Gives the index at least half, by shrinking chunks, then readers, then threads. Only a budget
+   * that one thread cannot work in is refused.
+   */
+  public static Budget divide(Plan plan, long totalBytes, int threads, int readers) {
+    Budget budget = of(plan, totalBytes, threads, readers, LARGE_CHUNK);
+    long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams();
+    long wantedIndex = Math.max(minIndex, totalBytes / 2);
+    int fewerThreads = threads;
+    int fewerReaders = readers;
+    while (budget.indexBytes < wantedIndex && fewerThreads > 0) {
+      budget = of(plan, totalBytes, fewerThreads, fewerReaders, SMALL_CHUNK);
+      if (fewerReaders > Math.max(1, fewerThreads / 2)) {
+        fewerReaders--;
+      } else {
+        fewerThreads--;
+      }
+    }
+    if (totalBytes < MIN_BYTES || budget.indexBytes < minIndex) {
+      long least = MIN_BYTES;
+      while (of(plan, least, 1, 1, SMALL_CHUNK).indexBytes < minIndex) {
+        least += Sizes.MIB;
+      }
+      throw new IllegalArgumentException(
+          "a memory budget of " + Sizes.format(totalBytes) + " is too small for these settings; give --memory "
+              + Sizes.asOption(least) + " or more");
+    }
+    return budget;
+  }
+
+  /** For work that only merges runs: as many of the threads as have room for their buffers. */
+  public static Budget forMerging(long totalBytes, int threads) {
+    if (totalBytes < MIN_BYTES) {
+      throw new IllegalArgumentException(
+          "a memory budget of " + Sizes.format(totalBytes) + " is too small; give --memory 16m or more");
+    }
+    int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
+    int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
+    return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
+  }
+
+  private static Budget of(Plan plan, long totalBytes, int threads, int readers, int preferredChunk) {
+    Chunking chunking = new Chunking(plan.cuts(), preferredChunk);
+    int runBuffer = runBuffer(totalBytes, threads);
+    long perThread = chunking.bufferBytes() + THREAD_SUNDRIES;
+    for (Cut cut : plan.cuts()) {
+      runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
+      perThread += CutWorker.bytesFor(cut, chunking);
+    }
+    perThread += (FAN_IN + 2L) * runBuffer;
+    long fixed = threads * perThread + (long) batches(threads, readers) * chunking.bufferBytes();
+    return new Budget(totalBytes, threads, readers, chunking.chunkBytes, FAN_IN, runBuffer, totalBytes - fixed);
+  }
+
+  private static int runBuffer(long totalBytes, int threads) {
+    return (int) Math.min(Sizes.MIB / 4, totalBytes / 64 / threads / FAN_IN);
+  }
+
+  static int batches(int threads, int readers) {
+    return threads + readers + 1;
+  }
+
+  public RunStore newRunStore(Plan plan, RunHome home, Disk disk) {
+    return new RunStore(plan.shapes(), home, disk, fanIn, runBufferBytes);
+  }
+}
