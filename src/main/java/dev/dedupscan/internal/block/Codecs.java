@@ -21,6 +21,9 @@ public final class Codecs {
           new DeflateCodec(),
           new NoCodec());
 
+  /** Storage targets ask for these. They give allocated space, so users are not offered them. */
+  private static final List<Codec> MODELS = BtrfsCodec.all();
+
   private Codecs() {}
 
   /** A codec at one level. */
@@ -64,6 +67,11 @@ public final class Codecs {
   }
 
   private static Codec find(String name) {
+    for (Codec model : MODELS) {
+      if (model.name().equals(name)) {
+        return model;
+      }
+    }
     List<String> known = new ArrayList<>();
     try {
       // The loader is lazy, so a built-in name never pays for a search of the class path.

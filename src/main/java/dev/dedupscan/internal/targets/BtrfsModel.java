@@ -1,0 +1,129 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.analysis.Block;
+import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.TargetResult;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work chunks, which a
+ * model codec sizes; what is left here is small files, holes and the uncompressed case.
+ */
+final class BtrfsModel implements Model {
+  private static final long serialVersionUID = 1;
+
+  private static final Key COMPRESS_FORCE =
+      new Key("compress-force", "zstd, zstd:-15 to zstd:15, zlib, zlib:1 to zlib:9, or no");
+  private static final Key MAX_INLINE = new Key("max_inline", "a size from 0 to 4k");
+  private static final Key LARGE_FOLIOS =
+      new Key("large-folios", "on, or off for a kernel that gives zlib one page at a time");
+  static final List<Key> KEYS = List.of(COMPRESS_FORCE, MAX_INLINE, LARGE_FOLIOS);
+
+  private static final String CODEC_PREFIX = "btrfs-";
+  private static final int CHUNK = 512 * Sizes.KIB;
+  private static final int SECTOR = 4 * Sizes.KIB;
+  private static final int CHECKSUM_BYTES = 4;
+
+  private final Cut cut;
+  private final int maxInline;
+
+  BtrfsModel(Settings settings) {
+    String codec = settings.read(COMPRESS_FORCE, BtrfsModel::parseCompression, name -> name);
+    boolean paged = !settings.isOn(LARGE_FOLIOS) && codec.startsWith("zlib");
+    String model = CODEC_PREFIX + (paged ? "paged-" : "") + codec;
+    cut = new Cut(CHUNK, Tail.BTRFS, codec.equals("no") ? List.of() : List.of(model));
+    maxInline = Math.min(SECTOR - 1, settings.size(MAX_INLINE, 0, SECTOR));
+  }
+
+  /** As in the mount option, the bare key means zlib, and level 0 the default level. */
+  private static @Nullable String parseCompression(String text) {
+    Boolean on = Settings.parseSwitch(text);
+    if (on != null && !on) {
+      return "no";
+    }
+    String codec = on != null ? "zlib" : text.replaceFirst(": *0$", "");
+    return codec.startsWith("zstd") || codec.startsWith("zlib")
+        ? Codecs.canonical(CODEC_PREFIX + codec).substring(CODEC_PREFIX.length())
+        : null;
+  }
+
+  @Override
+  public Cut cut() {
+    return cut;
+  }
+
+  @Override
+  public boolean deduplicates() {
+    return false;
+  }
+
+  @Override
+  public List<String> assumptions() {
+    return List.of();
+  }
+
+  @Override
+  public long cost(Block block, long references) {
+    if (block.kind() == BlockKind.HOLE) {
+      return 0;
+    }
+    if (block.length() == Tail.BTRFS_REMAINDER) {
+      return references * SECTOR;
+    }
+    int stored = cut.codecs().isEmpty() ? block.length() : block.size(0);
+    return references * (stored <= maxInline ? stored : Sizes.roundUp(stored, SECTOR));
+  }
+
+  @Override
+  public TargetFold newFold() {
+    return new BtrfsFold(this);
+  }
+
+  private static final class BtrfsFold implements TargetFold {
+    private static final long serialVersionUID = 1;
+
+    private final BtrfsModel model;
+    private long inlineBytes;
+    private long extentBytes;
+
+    BtrfsFold(BtrfsModel model) {
+      this.model = model;
+    }
+
+    @Override
+    public void add(Block block) {
+      long one = model.cost(block, 1);
+      if (one < SECTOR) {
+        inlineBytes += one * block.references();
+      } else {
+        extentBytes += one * block.references();
+      }
+    }
+
+    @Override
+    public void merge(TargetFold fold) {
+      BtrfsFold other = (BtrfsFold) fold;
+      inlineBytes += other.inlineBytes;
+      extentBytes += other.extentBytes;
+    }
+
+    @Override
+    public long allocatedBytes() {
+      return inlineBytes + extentBytes;
+    }
+
+    @Override
+    public List<TargetResult.Detail> details(long files) {
+      return List.of(
+          Model.detail("inlineBytes", "Of that, inline in metadata", inlineBytes),
+          Model.detail(
+              "checksumBytes", "Data checksums, one copy", extentBytes / SECTOR * CHECKSUM_BYTES));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.Toml;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlTable;
+
+/** The keys of a TOML file, each with its line. */
+final class DefinitionFile {
+  private static final int MAX_BYTES = 64 * Sizes.KIB;
+
+  private final List<Entry> entries = new ArrayList<>();
+
+  /** A value that is not a list has one item. */
+  private record Entry(String key, List<String> items, String place) {
+    Setting setting() {
+      return new Setting(key, String.join(",", items), place);
+    }
+  }
+
+  DefinitionFile(InputStream in, String name) throws IOException {
+    TomlParseResult toml = parse(text(in, name), name);
+    for (String key : toml.keySet()) {
+      List<String> path = List.of(key);
+      String place = name + ", line " + Objects.requireNonNull(toml.inputPositionOf(path)).line();
+      Object value = Objects.requireNonNull(toml.get(path));
+      List<String> items = new ArrayList<>();
+      for (Object item : value instanceof TomlArray array ? array.toList() : List.of(value)) {
+        if (item instanceof TomlTable || item instanceof TomlArray) {
+          throw new IllegalArgumentException(
+              place + ": '" + key + "' is a table or a nested list; write plain key = value lines");
+        }
+        items.add(item.toString());
+      }
+      entries.add(new Entry(key, items, place));
+    }
+  }
+
+  private static String text(InputStream in, String name) throws IOException {
+    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+    if (bytes.length > MAX_BYTES) {
+      throw new IllegalArgumentException(
+          name + " is over 64 KiB, too large for a target definition; give a TOML file of rules");
+    }
+    try {
+      String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException(name + " is not UTF-8 text; save it as UTF-8", e);
+    }
+  }
+
+  private static TomlParseResult parse(String text, String name) {
+    TomlParseResult toml;
+    try {
+      toml = Toml.parse(text);
+    } catch (StackOverflowError e) {
+      throw new IllegalArgumentException(
+          name + " nests too deeply; write plain key = value lines", e);
+    }
+    if (toml.hasErrors()) {
+      TomlParseError error = toml.errors().get(0);
+      throw new IllegalArgumentException(
+          name
+              + ", line "
+              + error.position().line()
+              + ": "
+              + error.getMessage()
+              + ". Write TOML, with words and sizes in straight quotes: block-size = \"16k\"");
+    }
+    return toml;
+  }
+
+  /** Removes a key that has one value. */
+  @Nullable Setting take(String key) {
+    Entry entry = remove(key);
+    return entry == null ? null : entry.setting();
+  }
+
+  /** Removes a key that holds a list, and gives a setting for each item. */
+  List<Setting> takeList(String key) {
+    Entry entry = remove(key);
+    return entry == null
+        ? List.of()
+        : entry.items.stream().map(item -> new Setting(key, item, entry.place)).toList();
+  }
+
+  /** The keys that were not taken. */
+  List<Setting> rest() {
+    return entries.stream().map(Entry::setting).toList();
+  }
+
+  private @Nullable Entry remove(String key) {
+    List<Entry> found = entries.stream().filter(entry -> Key.same(entry.key, key)).toList();
+    if (found.size() > 1) {
+      throw new IllegalArgumentException(
+          found.get(1).place + ": " + key + " is set twice; keep one");
+    }
+    entries.removeAll(found);
+    return found.isEmpty() ? null : found.get(0);
+  }
+}

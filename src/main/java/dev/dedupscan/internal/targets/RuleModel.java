@@ -1,0 +1,254 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.analysis.Block;
+import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.TargetResult;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A system that a few allocation rules describe. docs/targets.md defines each. */
+final class RuleModel implements Model {
+  private static final long serialVersionUID = 1;
+
+  static final Key COMPRESSION =
+      new Key("compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
+  static final Key DEDUP = new Key("dedup", "on or off", "deduplication");
+  private static final Key BLOCK_SIZE = new Key("block-size", "a size from 512 to 16m");
+  private static final Key TAIL = new Key("tail", "pad or keep");
+  private static final Key ZEROS = new Key("zeros", "free or stored");
+  private static final Key HEADER = new Key("header", "a size from 0 to the block size");
+  private static final Key MIN_SAVING =
+      new Key("min-saving", "a percentage from 0% to 100%, with its sign, such as 12.5%");
+  private static final Key ROUND_UP = new Key("round-up", "a size from 1 to 16m");
+  private static final Key BUCKETS =
+      new Key("buckets", "a list of up to 1024 sizes, of which the largest is the block size");
+  private static final Key MAX_REFERENCES =
+      new Key("max-references", "a count from 1 to " + Integer.MAX_VALUE);
+
+  static final List<Key> KEYS =
+      List.of(
+          BLOCK_SIZE,
+          TAIL,
+          COMPRESSION,
+          DEDUP,
+          ZEROS,
+          HEADER,
+          MIN_SAVING,
+          ROUND_UP,
+          BUCKETS,
+          Packing.SIZE,
+          Packing.HEADER,
+          Packing.LIMIT,
+          MAX_REFERENCES);
+
+  private static final int MAX_BUCKETS = 1024;
+  private static final int MILLION = 1_000_000;
+  private static final Pattern PERCENTAGE = Pattern.compile("(\\d{1,3}(?:\\.\\d{1,4})?) *%");
+
+  private final Cut cut;
+  private final boolean dedup;
+  private final boolean storesZeros;
+  private final int header;
+  private final int minSavingPerMillion;
+  private final int roundUp;
+  private final int[] buckets;
+  private final long maxReferences;
+  private final @Nullable Packing packing;
+
+  RuleModel(Settings settings) {
+    settings.orElse(TAIL, "pad").orElse(COMPRESSION, "lz4");
+    settings.orElse(DEDUP, "on").orElse(ZEROS, "free");
+    int blockSize = settings.size(BLOCK_SIZE, Cut.MIN_BLOCK_SIZE, Cut.MAX_BLOCK_SIZE);
+    Tail tail = settings.choice(TAIL, "pad", "keep").equals("pad") ? Tail.PAD : Tail.KEEP;
+    String codec = settings.read(COMPRESSION, RuleModel::parseCodec, name -> name);
+    cut = new Cut(blockSize, tail, codec.equals("off") ? List.of() : List.of(codec));
+    dedup = settings.isOn(DEDUP);
+    storesZeros = settings.choice(ZEROS, "free", "stored").equals("stored");
+    header = settings.has(HEADER) ? settings.size(HEADER, 0, blockSize) : 0;
+    minSavingPerMillion = settings.has(MIN_SAVING) ? readMinSaving(settings) : 0;
+    roundUp = settings.has(ROUND_UP) ? settings.size(ROUND_UP, 1, Cut.MAX_BLOCK_SIZE) : 1;
+    buckets = settings.has(BUCKETS) ? readBuckets(settings, blockSize) : new int[0];
+    maxReferences =
+        settings.has(MAX_REFERENCES)
+            ? settings.count(MAX_REFERENCES, 1, Integer.MAX_VALUE)
+            : Long.MAX_VALUE;
+    packing = Packing.read(settings, maxReferences);
+    if (buckets.length > 0 && (packing != null || blockSize % roundUp != 0)) {
+      throw settings.wrong(
+          packing != null ? Packing.SIZE : ROUND_UP, "it conflicts with buckets, so remove one");
+    }
+  }
+
+  private static String parseCodec(String text) {
+    Boolean on = Settings.parseSwitch(text);
+    return on == null ? Codecs.canonical(text) : on ? "lz4" : "off";
+  }
+
+  private static int readMinSaving(Settings settings) {
+    return settings.read(
+        MIN_SAVING,
+        RuleModel::parsePerMillion,
+        share -> BigDecimal.valueOf(share, 4).stripTrailingZeros().toPlainString() + "%");
+  }
+
+  /** The sign is required, since 0.5 could be half or half a percent. */
+  private static @Nullable Integer parsePerMillion(String text) {
+    Matcher match = PERCENTAGE.matcher(text.equals("0") ? "0%" : text);
+    if (!match.matches()) {
+      return null;
+    }
+    int share = new BigDecimal(match.group(1)).movePointRight(4).intValue();
+    return share <= MILLION ? share : null;
+  }
+
+  private static int[] readBuckets(Settings settings, int blockSize) {
+    long[] sizes =
+        settings.read(
+            BUCKETS,
+            text -> Stream.of(text.split(",", -1)).mapToLong(Sizes::parse).sorted().toArray(),
+            all -> LongStream.of(all).mapToObj(Sizes::asOption).collect(Collectors.joining(",")));
+    if (sizes.length > MAX_BUCKETS || sizes[0] == 0 || sizes[sizes.length - 1] != blockSize) {
+      throw settings.wrong(
+          BUCKETS, "write " + BUCKETS.allowed() + " (" + Sizes.asOption(blockSize) + ")");
+    }
+    return LongStream.of(sizes).distinct().mapToInt(size -> (int) size).toArray();
+  }
+
+  @Override
+  public Cut cut() {
+    return cut;
+  }
+
+  @Override
+  public boolean deduplicates() {
+    return dedup;
+  }
+
+  @Override
+  public List<String> assumptions() {
+    return dedup ? List.of("All the data is in one dedup domain.") : List.of();
+  }
+
+  @Override
+  public long cost(Block block, long references) {
+    int size = storedSize(block);
+    if (packing == null || !packing.takes(size)) {
+      return copies(references) * unpackedSize(size);
+    }
+    int share = packing.share(size);
+    return dedup
+        ? references / maxReferences * packing.size()
+            + (references % maxReferences == 0 ? 0 : share)
+        : references * share;
+  }
+
+  boolean stores(Block block) {
+    return block.kind() == BlockKind.DATA || (block.kind() == BlockKind.ZERO && storesZeros);
+  }
+
+  /** One copy after compression and rounding, before buckets or packing. */
+  private int storedSize(Block block) {
+    if (!stores(block)) {
+      return 0;
+    }
+    long size = block.length();
+    if (!cut.codecs().isEmpty()) {
+      long compressed = (long) block.size(0) + header;
+      if (compressed * MILLION <= size * (MILLION - minSavingPerMillion)) {
+        size = compressed;
+      }
+    }
+    return (int) Sizes.roundUp(size, roundUp);
+  }
+
+  private long unpackedSize(int size) {
+    if (size > 0 && buckets.length > 0) {
+      return buckets[bucketOf(size)];
+    }
+    return packing == null ? size : Sizes.roundUp(size, packing.size());
+  }
+
+  private int bucketOf(int size) {
+    int found = Arrays.binarySearch(buckets, size);
+    return found >= 0 ? found : -found - 1;
+  }
+
+  private long copies(long references) {
+    return dedup ? Model.ceilDiv(references, maxReferences) : references;
+  }
+
+  @Override
+  public TargetFold newFold() {
+    return new RuleFold(this);
+  }
+
+  private static final class RuleFold implements TargetFold {
+    private static final long serialVersionUID = 1;
+
+    private final RuleModel model;
+    private final long[] bucketCounts;
+    private final @Nullable Fragments fragments;
+    private long plainBytes;
+
+    RuleFold(RuleModel model) {
+      this.model = model;
+      bucketCounts = new long[model.buckets.length];
+      fragments = model.packing == null ? null : new Fragments(model.packing);
+    }
+
+    @Override
+    public void add(Block block) {
+      int size = model.storedSize(block);
+      long references = block.references();
+      if (size > 0 && bucketCounts.length > 0) {
+        bucketCounts[model.bucketOf(size)] += model.copies(references);
+      } else if (fragments == null || !fragments.takes(size)) {
+        plainBytes += model.copies(references) * model.unpackedSize(size);
+      } else if (model.dedup) {
+        fragments.addShared(size, references);
+      } else {
+        fragments.addCopies(size, references);
+      }
+    }
+
+    @Override
+    public void merge(TargetFold fold) {
+      RuleFold other = (RuleFold) fold;
+      plainBytes += other.plainBytes;
+      Arrays.setAll(bucketCounts, i -> bucketCounts[i] + other.bucketCounts[i]);
+      if (fragments != null) {
+        fragments.merge(Objects.requireNonNull(other.fragments));
+      }
+    }
+
+    @Override
+    public long allocatedBytes() {
+      long bytes = plainBytes + (fragments == null ? 0 : fragments.packedBytes());
+      for (int i = 0; i < bucketCounts.length; i++) {
+        // Each bucket size fills whole blocks of its own.
+        bytes += Sizes.roundUp(bucketCounts[i] * model.buckets[i], model.cut.blockSize());
+      }
+      return bytes;
+    }
+
+    @Override
+    public List<TargetResult.Detail> details(long files) {
+      return fragments == null
+          ? List.of()
+          : List.of(Model.detail("fragments", "Fragments offered for packing", fragments.count()));
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.analysis.Target;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Finds storage targets by what users type. */
+public final class Targets {
+  private Targets() {}
+
+  /**
+   * Reads {@code NAME[:key=value,...]}, where the name is built in or is a definition file.
+   *
+   * @throws IllegalArgumentException with a message for the user
+   */
+  public static Target parse(String typed) {
+    String builtIn = Definition.builtInName(typed.split(":", 2)[0]);
+    int end = builtIn != null ? (typed + ":").indexOf(':') : endOfFileName(typed);
+    Definition definition =
+        builtIn != null
+            ? Definition.builtIn(builtIn)
+            : Definition.read(Path.of(typed.substring(0, end).strip()));
+    String overrides = typed.substring(Math.min(end + 1, typed.length()));
+    return definition.with(Setting.parseList(overrides, "target '" + typed + "'")).target(typed);
+  }
+
+  /** The built-in targets, in the order in which to list them. */
+  public static List<Description> builtIn() {
+    return Definition.BUILT_IN.stream()
+        .map(name -> Definition.builtIn(name).describe(name))
+        .toList();
+  }
+
+  /** A path may hold colons too, so the longest start that names a file wins. */
+  private static int endOfFileName(String typed) {
+    for (int end = typed.length(); end > 0; end = typed.lastIndexOf(':', end - 1)) {
+      if (isFile(typed.substring(0, end).strip())) {
+        return end;
+      }
+    }
+    throw new IllegalArgumentException(
+        "target '"
+            + typed
+            + "' names neither a built-in target nor a file; write NAME or NAME:key=value,..."
+            + " with the path of a definition file or one of "
+            + String.join(", ", Definition.BUILT_IN));
+  }
+
+  private static boolean isFile(String name) {
+    try {
+      Path path = Path.of(name);
+      return Files.exists(path) && !Files.isDirectory(path);
+    } catch (InvalidPathException e) {
+      return false;
+    }
+  }
+}
