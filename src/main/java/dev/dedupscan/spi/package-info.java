@@ -1,4 +1,4 @@
-/** How to add a codec. Part of the public API. */
+/** What an embedding program may implement: codecs and listeners. Part of the public API. */
 @NullMarked
 package dev.dedupscan.spi;
 

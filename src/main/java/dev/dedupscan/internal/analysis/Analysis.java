@@ -1,37 +1,48 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.BitSet;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.Entries;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.List;
-import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Steps;
 import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
 /** The final pass on one host: merges and folds the shards in parallel. */
 public final class Analysis {
   private Analysis() {}
 
-  /** Folds a scan's entries. {@code shardsDone} is called from several threads. */
-  public static Folds fold(Summary summary, Entries entries, Request request, int threads, IntConsumer shardsDone)
+  public static Folds fold(
+      Summary summary, Entries entries, Request request, int threads, ScanListener listener)
       throws IOException {
-    Outline outline = Outline.of(summary.plan(), request, summary.volumeNames(),
-        request.targets().isEmpty() ? new BitSet() : withoutShortBlocks(summary.plan(), entries));
+    Outline outline =
+        Outline.of(
+            summary.plan(),
+            request,
+            summary.volumeNames(),
+            request.targets().isEmpty()
+                ? new BitSet()
+                : withoutShortBlocks(summary.plan(), entries));
     List<Folds> folds = new ArrayList<>();
     for (int i = 0; i < Math.min(threads, EntryShape.SHARDS); i++) {
       folds.add(new Folds(outline));
     }
-    AtomicInteger done = new AtomicInteger();
-    Parallel.run(threads, EntryShape.SHARDS, (thread, shard) -> {
-      folds.get(thread).addShard(entries, shard);
-      shardsDone.accept(done.incrementAndGet());
-    });
+    Steps steps = new Steps(Progress.Phase.MERGING, EntryShape.SHARDS, listener);
+    Parallel.run(
+        threads,
+        EntryShape.SHARDS,
+        (thread, shard) -> {
+          folds.get(thread).addShard(entries, shard);
+          steps.step();
+        });
     for (Folds other : folds.subList(1, folds.size())) {
       folds.get(0).merge(other);
     }

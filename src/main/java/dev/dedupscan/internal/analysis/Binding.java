@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import dev.dedupscan.internal.block.Cut;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.dedupscan.internal.model.Plan;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where a scan keeps the blocks and sizes that a section needs.
  *
@@ -21,7 +22,9 @@ record Binding(int cut, List<Integer> columns) implements Serializable {
   static @Nullable Binding find(Cut wanted, Plan plan, BitSet withoutShortBlocks) {
     for (int cut = 0; cut < plan.cuts().size(); cut++) {
       Cut held = plan.cuts().get(cut);
-      boolean sameBlocks = held.cutsLike(wanted) || (held.blockSize() == wanted.blockSize() && withoutShortBlocks.get(cut));
+      boolean sameBlocks =
+          held.cutsLike(wanted)
+              || (held.blockSize() == wanted.blockSize() && withoutShortBlocks.get(cut));
       if (sameBlocks && held.codecs().containsAll(wanted.codecs())) {
         List<Integer> columns = new ArrayList<>();
         for (String codec : wanted.codecs()) {

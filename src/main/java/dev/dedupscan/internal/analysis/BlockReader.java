@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.Arrays;
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.index.EntryCursor;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.model.Plan;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a shard's entries as distinct blocks, gathering the entries that share a fingerprint. */
 public final class BlockReader implements Block {
   private final EntryCursor entries;
@@ -21,7 +22,9 @@ public final class BlockReader implements Block {
   private long references;
   private boolean more;
 
-  /** Reads {@code entries}, whose tags are volumes if {@code byVolume} and are otherwise ignored. */
+  /**
+   * Reads {@code entries}, whose tags are volumes if {@code byVolume} and are otherwise ignored.
+   */
   public BlockReader(EntryCursor entries, boolean byVolume) throws IOException {
     this.entries = entries;
     this.byVolume = byVolume;
@@ -116,7 +119,9 @@ public final class BlockReader implements Block {
     return volumeReferences[i];
   }
 
-  /** The same blocks with their sizes in another order: codec {@code i} is in {@code columns[i]}. */
+  /**
+   * The same blocks with their sizes in another order: codec {@code i} is in {@code columns[i]}.
+   */
   Block withCodecs(int[] columns) {
     return new Block() {
       @Override

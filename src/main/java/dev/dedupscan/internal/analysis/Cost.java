@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.analysis;
 
 import java.io.Serializable;
+
 /** The space that so many copies of a block take. See {@link Target#cost}. */
 @FunctionalInterface
 interface Cost extends Serializable {

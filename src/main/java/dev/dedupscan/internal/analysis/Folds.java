@@ -1,23 +1,24 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import dev.dedupscan.internal.model.Asked;
-import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.Entries;
 import dev.dedupscan.internal.index.EntryCursor;
-import java.io.IOException;
-import java.util.Iterator;
-import java.util.List;
-import dev.dedupscan.report.Method;
-import dev.dedupscan.report.Origin;
+import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.internal.model.Part;
 import dev.dedupscan.internal.model.Plan;
-import dev.dedupscan.report.Report;
-import java.io.Serializable;
 import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.Method;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.TargetResult;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
 /** All the folds of one report, over the shards that one thread or task has been given. */
 public final class Folds implements Serializable {
   private static final long serialVersionUID = 1;
@@ -30,7 +31,8 @@ public final class Folds implements Serializable {
     Iterator<Binding> bindings = outline.bindings().iterator();
     Asked asked = outline.request().asked();
     for (int blockSize : asked.blockSizes()) {
-      VolumeFold volumes = outline.plan().volumes() ? outline.newVolumeFold(ResultSection::cost) : null;
+      VolumeFold volumes =
+          outline.plan().volumes() ? outline.newVolumeFold(ResultSection::cost) : null;
       sections.add(new ResultSection(blockSize, asked.codecs(), bindings.next(), volumes));
     }
     for (Target target : outline.request().targets()) {
@@ -38,7 +40,9 @@ public final class Folds implements Serializable {
     }
   }
 
-  /** Reads every stream to its end, needed or not, so that no damage in a saved scan goes unseen. */
+  /**
+   * Reads every stream to its end, needed or not, so that no damage in a saved scan goes unseen.
+   */
   public void addShard(Entries entries, int shard) throws IOException {
     for (int stream = 0; stream < outline.plan().streams(); stream++) {
       try (EntryCursor cursor = entries.open(stream, shard)) {
@@ -91,8 +95,14 @@ public final class Folds implements Serializable {
       origins.add(part.origin());
     }
     Plan plan = summary.plan();
-    Method method = new Method(Versions.dedupscan(), plan.digest().label(), plan.sampling().compress(),
-        plan.sampling().index(), false, origins);
+    Method method =
+        new Method(
+            Versions.dedupscan(),
+            plan.digest().label(),
+            plan.sampling().compress(),
+            plan.sampling().index(),
+            false,
+            origins);
     return new Report(summary.status(), summary.input(), results, targets, method, notes);
   }
 }

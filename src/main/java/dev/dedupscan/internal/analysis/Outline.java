@@ -1,45 +1,57 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.model.Plan;
-import java.io.Serializable;
-import dev.dedupscan.internal.util.Sizes;
+
 /**
- * A request matched to what a scan holds: all that is needed to start folding, on any thread or host.
+ * A request matched to what a scan holds: all that is needed to start folding, on any thread or
+ * host.
  *
  * @param bindings one for each block size, then one for each target
  * @param removed the volumes of {@link Request#without}
  */
-public record Outline(Plan plan, Request request, List<Binding> bindings, int volumes, BitSet removed) implements Serializable {
+public record Outline(
+    Plan plan, Request request, List<Binding> bindings, int volumes, BitSet removed)
+    implements Serializable {
   /** Matches a request to a plan that was made for it. */
   public static Outline of(Plan plan, Request request, List<String> volumeNames) {
     return of(plan, request, volumeNames, new BitSet());
   }
 
   /** Matches a request to any scan, or says which scan options would answer it. */
-  static Outline of(Plan plan, Request request, List<String> volumeNames, BitSet withoutShortBlocks) {
+  static Outline of(
+      Plan plan, Request request, List<String> volumeNames, BitSet withoutShortBlocks) {
     List<Binding> bindings = new ArrayList<>();
     for (int blockSize : request.asked().blockSizes()) {
       Binding binding = Binding.find(request.asked().cut(blockSize), plan, withoutShortBlocks);
       if (binding == null) {
-        throw new IllegalArgumentException("the scan does not hold blocks of " + Sizes.asOption(blockSize) + " with these codecs");
+        throw new IllegalArgumentException(
+            "the scan does not hold blocks of " + Sizes.asOption(blockSize) + " with these codecs");
       }
       bindings.add(binding);
     }
     for (Target target : request.targets()) {
       Binding binding = Binding.find(target.cut(), plan, withoutShortBlocks);
       if (binding == null) {
-        throw new IllegalArgumentException("target " + target.name() + " needs " + target.cut().describe()
-            + ", which the scan does not hold; scan again with -t " + target.name());
+        throw new IllegalArgumentException(
+            "target "
+                + target.name()
+                + " needs "
+                + target.cut().describe()
+                + ", which the scan does not hold; scan again with -t "
+                + target.name());
       }
       bindings.add(binding);
     }
-    return new Outline(plan, request, bindings, volumeNames.size(), removed(plan, request, volumeNames));
+    return new Outline(
+        plan, request, bindings, volumeNames.size(), removed(plan, request, volumeNames));
   }
 
   private static BitSet removed(Plan plan, Request request, List<String> names) {
@@ -53,10 +65,14 @@ public record Outline(Plan plan, Request request, List<Binding> bindings, int vo
         throw new IllegalArgumentException("--without needs a scan that was made with --volumes");
       }
       // Shell completion adds a slash to a directory's name.
-      Integer volume = numbers.getOrDefault(typed, numbers.get(typed.strip().replaceFirst("/+$", "")));
+      Integer volume =
+          numbers.getOrDefault(typed, numbers.get(typed.strip().replaceFirst("/+$", "")));
       if (volume == null) {
-        throw new IllegalArgumentException("the scan has no volume '" + typed + "'; its volumes include "
-            + String.join(", ", names.subList(0, Math.min(5, names.size()))));
+        throw new IllegalArgumentException(
+            "the scan has no volume '"
+                + typed
+                + "'; its volumes include "
+                + String.join(", ", names.subList(0, Math.min(5, names.size()))));
       }
       removed.set(volume);
     }

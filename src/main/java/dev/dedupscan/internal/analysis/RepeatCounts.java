@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.analysis;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Map;
-import java.io.Serializable;
 import java.util.SortedMap;
 import java.util.TreeMap;
+
 /** How many distinct blocks have each reference count. */
 public final class RepeatCounts implements Serializable {
   private static final long serialVersionUID = 1;

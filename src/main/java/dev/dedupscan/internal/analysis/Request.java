@@ -1,17 +1,19 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
-import java.util.List;
+import dev.dedupscan.internal.model.Asked;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * The figures that a report is to have.
  *
  * @param without volumes whose joint deletion is to be measured; may be empty
  */
-public record Request(Asked asked, List<Target> targets, List<String> without) implements Serializable {
+public record Request(Asked asked, List<Target> targets, List<String> without)
+    implements Serializable {
   private static final int DEFAULT_BLOCK_SIZE = 4096;
   private static final String DEFAULT_CODEC = "lz4";
 
@@ -23,7 +25,8 @@ public record Request(Asked asked, List<Target> targets, List<String> without) i
   /** Fills in the default block size and codec, unless targets alone were asked for. */
   public static Request of(List<Integer> blockSizes, List<String> codecs, List<Target> targets) {
     boolean targetsOnly = blockSizes.isEmpty() && codecs.isEmpty() && !targets.isEmpty();
-    List<Integer> sizes = blockSizes.isEmpty() && !targetsOnly ? List.of(DEFAULT_BLOCK_SIZE) : blockSizes;
+    List<Integer> sizes =
+        blockSizes.isEmpty() && !targetsOnly ? List.of(DEFAULT_BLOCK_SIZE) : blockSizes;
     List<Asked.NamedCodec> named = new ArrayList<>();
     for (String typed : codecs.isEmpty() && !targetsOnly ? List.of(DEFAULT_CODEC) : codecs) {
       named.add(new Asked.NamedCodec(typed.strip(), Codecs.canonical(typed)));

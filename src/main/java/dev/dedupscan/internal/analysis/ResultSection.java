@@ -1,14 +1,15 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.block.Tally;
+
 /** The figures at one block size. */
 final class ResultSection extends Section {
   private static final long serialVersionUID = 1;
@@ -17,7 +18,8 @@ final class ResultSection extends Section {
   private final List<Asked.NamedCodec> codecs;
   private final TotalsFold totals;
 
-  ResultSection(int blockSize, List<Asked.NamedCodec> codecs, Binding binding, @Nullable VolumeFold volumes) {
+  ResultSection(
+      int blockSize, List<Asked.NamedCodec> codecs, Binding binding, @Nullable VolumeFold volumes) {
     super(binding, volumes);
     this.blockSize = blockSize;
     this.codecs = codecs;
@@ -44,14 +46,23 @@ final class ResultSection extends Section {
   BlockSizeResult result(List<String> volumeNames) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
-      results.add(new CodecResult(codecs.get(codec).typed(), Figure.exact(totals.compressedBytes[codec]),
-          Figure.exact(totals.uniqueCompressedBytes[codec]), Sums.asList(totals.compressibility[codec])));
+      results.add(
+          new CodecResult(
+              codecs.get(codec).typed(),
+              Figure.exact(totals.compressedBytes[codec]),
+              Figure.exact(totals.uniqueCompressedBytes[codec]),
+              Sums.asList(totals.compressibility[codec])));
     }
-    return new BlockSizeResult(blockSize,
+    return new BlockSizeResult(
+        blockSize,
         Figure.exact(tallies.get(Tally.DATA_BLOCKS) + tallies.emptyBlocks()),
-        Figure.exact(tallies.emptyBlocks()), Figure.exact(tallies.emptyBytes()),
-        Figure.exact(tallies.get(Tally.DATA_BYTES)), Figure.exact(totals.uniqueBlocks),
-        Figure.exact(totals.uniqueBytes), totals.repeats.counts(), results,
+        Figure.exact(tallies.emptyBlocks()),
+        Figure.exact(tallies.emptyBytes()),
+        Figure.exact(tallies.get(Tally.DATA_BYTES)),
+        Figure.exact(totals.uniqueBlocks),
+        Figure.exact(totals.uniqueBytes),
+        totals.repeats.counts(),
+        results,
         breakdown(volumeNames, totals.uniqueCompressedBytes[0]));
   }
 }

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The folds behind one result or one target, over the blocks of one cut. */
 abstract class Section implements Fold<Section> {
   private static final long serialVersionUID = 1;

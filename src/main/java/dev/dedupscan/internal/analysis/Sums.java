@@ -2,6 +2,7 @@ package dev.dedupscan.internal.analysis;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** Arithmetic on arrays of sums. */
 final class Sums {
   private Sums() {}

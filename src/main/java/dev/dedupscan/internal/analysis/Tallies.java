@@ -2,6 +2,7 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+
 /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
 final class Tallies implements Fold<Tallies> {
   private static final long serialVersionUID = 1;

@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.TargetResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.report.TargetResult;
+
 /** The figures on one storage target. */
 final class TargetSection extends Section {
   private static final long serialVersionUID = 1;
@@ -32,8 +33,15 @@ final class TargetSection extends Section {
 
   TargetResult result(List<String> volumeNames, long files) {
     long allocated = fold.allocatedBytes();
-    return new TargetResult(target.name(), target.parameters(), target.trust(), target.assumptions(),
-        Figure.exact(allocated), Figure.exact(tallies.get(Tally.DATA_BYTES)), fold.details(files),
-        fold.histogram(), breakdown(volumeNames, allocated));
+    return new TargetResult(
+        target.name(),
+        target.parameters(),
+        target.trust(),
+        target.assumptions(),
+        Figure.exact(allocated),
+        Figure.exact(tallies.get(Tally.DATA_BYTES)),
+        fold.details(files),
+        fold.histogram(),
+        breakdown(volumeNames, allocated));
   }
 }

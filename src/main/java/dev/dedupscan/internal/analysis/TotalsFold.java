@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
+
 /** The headline sums at one block size, over the non-zero blocks that the index holds. */
 final class TotalsFold implements Fold<TotalsFold> {
   private static final long serialVersionUID = 1;

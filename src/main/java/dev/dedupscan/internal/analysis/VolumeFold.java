@@ -1,13 +1,14 @@
 package dev.dedupscan.internal.analysis;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import java.util.BitSet;
 import dev.dedupscan.internal.block.BlockKind;
-import java.util.Comparator;
-import java.util.List;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+
 /**
  * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
  * 2^-24ths of a byte; integer sums make the outcome independent of order.
@@ -67,7 +68,8 @@ final class VolumeFold implements Fold<VolumeFold> {
       exclusive[volume] += whole - costOfRest(block, all - own);
       double part = whole * ((double) own / all);
       long bytes = own == all ? whole : (long) part;
-      long fraction = shareFraction[volume] + (own == all ? 0 : (long) ((part - bytes) * (1 << FRACTION_BITS)));
+      long fraction =
+          shareFraction[volume] + (own == all ? 0 : (long) ((part - bytes) * (1 << FRACTION_BITS)));
       share[volume] += bytes + (fraction >>> FRACTION_BITS);
       shareFraction[volume] = fraction & (1 << FRACTION_BITS) - 1;
     }
@@ -104,15 +106,25 @@ final class VolumeFold implements Fold<VolumeFold> {
     for (int volume : byName) {
       long own = scale(exclusive[volume], storedBytes);
       shared -= own;
-      volumes.add(new VolumeBreakdown.Volume(names.get(volume), dataBytes[volume] + emptyBytes[volume],
-          dataBytes[volume], scale(alone[volume], storedBytes), own, attributed[volume]));
+      volumes.add(
+          new VolumeBreakdown.Volume(
+              names.get(volume),
+              dataBytes[volume] + emptyBytes[volume],
+              dataBytes[volume],
+              scale(alone[volume], storedBytes),
+              own,
+              attributed[volume]));
       if (removed.get(volume)) {
         without.add(names.get(volume));
       }
     }
     long freedBytes = scale(freed, storedBytes);
-    return new VolumeBreakdown(volumes, shared,
-        without.isEmpty() ? null : new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes));
+    return new VolumeBreakdown(
+        volumes,
+        shared,
+        without.isEmpty()
+            ? null
+            : new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes));
   }
 
   /** Whole bytes in proportion to the shares, with the largest remainders rounded up. */
@@ -120,7 +132,10 @@ final class VolumeFold implements Fold<VolumeFold> {
     BigInteger[] parts = new BigInteger[share.length];
     BigInteger sum = BigInteger.ZERO;
     for (int volume = 0; volume < parts.length; volume++) {
-      parts[volume] = BigInteger.valueOf(share[volume]).shiftLeft(FRACTION_BITS).add(BigInteger.valueOf(shareFraction[volume]));
+      parts[volume] =
+          BigInteger.valueOf(share[volume])
+              .shiftLeft(FRACTION_BITS)
+              .add(BigInteger.valueOf(shareFraction[volume]));
       sum = sum.add(parts[volume]);
     }
     long[] bytes = new long[parts.length];
@@ -129,7 +144,8 @@ final class VolumeFold implements Fold<VolumeFold> {
     }
     long left = storedBytes;
     for (int volume = 0; volume < parts.length; volume++) {
-      BigInteger[] split = parts[volume].multiply(BigInteger.valueOf(storedBytes)).divideAndRemainder(sum);
+      BigInteger[] split =
+          parts[volume].multiply(BigInteger.valueOf(storedBytes)).divideAndRemainder(sum);
       bytes[volume] = split[0].longValueExact();
       parts[volume] = split[1];
       left -= bytes[volume];
@@ -145,6 +161,9 @@ final class VolumeFold implements Fold<VolumeFold> {
   private long scale(long bytes, long storedBytes) {
     return total == storedBytes || total == 0
         ? bytes
-        : BigInteger.valueOf(bytes).multiply(BigInteger.valueOf(storedBytes)).divide(BigInteger.valueOf(total)).longValueExact();
+        : BigInteger.valueOf(bytes)
+            .multiply(BigInteger.valueOf(storedBytes))
+            .divide(BigInteger.valueOf(total))
+            .longValueExact();
   }
 }

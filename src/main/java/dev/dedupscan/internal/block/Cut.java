@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.block;
 
-import java.util.Objects;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -39,7 +39,9 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */
   public String describe() {
-    return (tail == Tail.KEEP ? "" : "padded ") + "blocks of " + Sizes.asOption(blockSize)
+    return (tail == Tail.KEEP ? "" : "padded ")
+        + "blocks of "
+        + Sizes.asOption(blockSize)
         + (codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs));
   }
 

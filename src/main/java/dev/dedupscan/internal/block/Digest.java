@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.block;
 
 import java.util.Locale;
+
 /** The hash behind fingerprints. A fingerprint is its first 96 bits, as they are written in hex. */
 public enum Digest {
   SHA1,

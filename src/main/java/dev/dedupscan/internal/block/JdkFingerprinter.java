@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+
 /** Fingerprints from one of the JDK's digests, which use the processor's SHA instructions. */
 final class JdkFingerprinter implements Fingerprinter {
   private final MessageDigest digest;
@@ -13,7 +14,8 @@ final class JdkFingerprinter implements Fingerprinter {
     try {
       digest = MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException e) {
-      throw new IllegalArgumentException("this JVM has no " + algorithm + "; choose another --hash", e);
+      throw new IllegalArgumentException(
+          "this JVM has no " + algorithm + "; choose another --hash", e);
     }
     result = ByteBuffer.allocate(digest.getDigestLength());
   }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.block;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A sum that no fold over distinct blocks could give, since it needs every block or its length
  * before padding. Each travels as the count of a reserved fingerprint, as empty blocks do.

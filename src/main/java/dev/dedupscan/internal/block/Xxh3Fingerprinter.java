@@ -4,7 +4,9 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hashing;
 
-/** Fingerprints from XXH3-128 with seed 0: several times faster than SHA-1, but not cryptographic. */
+/**
+ * Fingerprints from XXH3-128 with seed 0: several times faster than SHA-1, but not cryptographic.
+ */
 final class Xxh3Fingerprinter implements Fingerprinter {
   private final Hasher128 xxh3 = Hashing.xxh3_128();
 

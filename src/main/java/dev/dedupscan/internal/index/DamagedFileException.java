@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.index;
 
-import java.io.IOException;
+import dev.dedupscan.internal.util.RefusedFileException;
+
 /** One of dedupscan's own files is not as it was written. */
-public final class DamagedFileException extends IOException {
+public final class DamagedFileException extends RefusedFileException {
   private static final long serialVersionUID = 1;
 
   public DamagedFileException(String name, String problem) {

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import java.io.IOException;
+
 /** The sorted streams of a scan, live or saved. Different shards may be read at once. */
 @FunctionalInterface
 public interface Entries {

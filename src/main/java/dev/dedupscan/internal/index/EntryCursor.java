@@ -2,6 +2,7 @@ package dev.dedupscan.internal.index;
 
 import java.io.Closeable;
 import java.io.IOException;
+
 /**
  * Steps through the entries of one shard in order of fingerprint, read as an unsigned number, and
  * then of tag. The fields describe the current entry. Not thread-safe.

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import java.io.Serializable;
+
 /**
  * What the entries of one stream hold besides fingerprint and count.
  *
@@ -20,6 +21,11 @@ public record EntryShape(int blockSize, int codecs, boolean tagged) implements S
 
   public static int shardOf(long high) {
     return (int) (high >>> 56);
+  }
+
+  /** The native memory of one entry in a full leaf, with one tag's count if it is tagged. */
+  public int slotBytes() {
+    return Long.BYTES * new SlotLayout(this).words + (tagged ? TagLists.RECORD_BYTES : 0);
   }
 
   /** The largest size that is recorded; a codec that more than doubles a block is cut off there. */

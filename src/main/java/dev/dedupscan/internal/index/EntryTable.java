@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.index;
 
 import org.jspecify.annotations.Nullable;
+
 /**
- * The entries of one shard, packed into the slots of a trie. The shard implies a fingerprint's first
- * 8 bits, so they are not stored. Not thread-safe.
+ * The entries of one shard, packed into the slots of a trie. The shard implies a fingerprint's
+ * first 8 bits, so they are not stored. Not thread-safe.
  *
  * <p>A count that outgrows its field carries, like a digit, into a second table under the same key.
  * Few entries ever do, and each only once in thousands of references.
@@ -75,7 +76,9 @@ final class EntryTable {
   }
 
   int pageCount() {
-    return trie.pageCount() + (tagLists == null ? 0 : tagLists.pageCount()) + (carries == null ? 0 : carries.pageCount());
+    return trie.pageCount()
+        + (tagLists == null ? 0 : tagLists.pageCount())
+        + (carries == null ? 0 : carries.pageCount());
   }
 
   /** Sets every count to 0. The entries stay, to spare their blocks a second compression. */

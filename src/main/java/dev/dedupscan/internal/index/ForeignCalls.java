@@ -3,6 +3,7 @@ package dev.dedupscan.internal.index;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+
 /**
  * Spells {@code java.lang.foreign} for {@link NativeMemory}, its only caller. The project compiles
  * on JDK 17, so the calls are constant method handles, which the JIT inlines like direct ones.
@@ -24,25 +25,37 @@ final class ForeignCalls {
       Class<?> arena = Class.forName("java.lang.foreign.Arena");
       Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
       Class<?> layout = Class.forName("java.lang.foreign.ValueLayout");
-      Object all = segment.getMethod("reinterpret", long.class).invoke(segment.getField("NULL").get(null), Long.MAX_VALUE);
+      Object all =
+          segment
+              .getMethod("reinterpret", long.class)
+              .invoke(segment.getField("NULL").get(null), Long.MAX_VALUE);
       Object longs = layout.getField("JAVA_LONG_UNALIGNED").get(null);
       Object ints = layout.getField("JAVA_INT_UNALIGNED").get(null);
       VarHandle longAt = (VarHandle) layout.getMethod("varHandle").invoke(longs);
       VarHandle intAt = (VarHandle) layout.getMethod("varHandle").invoke(ints);
 
       NEW_ARENA = lookup.unreflect(arena.getMethod("ofShared"));
-      ALLOCATE = MethodHandles.filterReturnValue(
-          lookup.unreflect(arena.getMethod("allocate", long.class, long.class)),
-          lookup.unreflect(segment.getMethod("address")));
+      ALLOCATE =
+          MethodHandles.filterReturnValue(
+              lookup.unreflect(arena.getMethod("allocate", long.class, long.class)),
+              lookup.unreflect(segment.getMethod("address")));
       GET_LONG = longAt.toMethodHandle(VarHandle.AccessMode.GET).bindTo(all);
       PUT_LONG = longAt.toMethodHandle(VarHandle.AccessMode.SET).bindTo(all);
       GET_INT = intAt.toMethodHandle(VarHandle.AccessMode.GET).bindTo(all);
       PUT_INT = intAt.toMethodHandle(VarHandle.AccessMode.SET).bindTo(all);
-      MethodHandle move = lookup.unreflect(segment.getMethod("copy", segment, long.class, segment, long.class, long.class));
+      MethodHandle move =
+          lookup.unreflect(
+              segment.getMethod("copy", segment, long.class, segment, long.class, long.class));
       MOVE = MethodHandles.insertArguments(move, 2, all).bindTo(all);
-      MethodHandle read = lookup.unreflect(segment.getMethod("copy", segment, layout, long.class, Object.class, int.class, int.class));
+      MethodHandle read =
+          lookup.unreflect(
+              segment.getMethod(
+                  "copy", segment, layout, long.class, Object.class, int.class, int.class));
       READ = MethodHandles.insertArguments(read, 0, all, longs);
-      MethodHandle write = lookup.unreflect(segment.getMethod("copy", Object.class, int.class, segment, layout, long.class, int.class));
+      MethodHandle write =
+          lookup.unreflect(
+              segment.getMethod(
+                  "copy", Object.class, int.class, segment, layout, long.class, int.class));
       WRITE = MethodHandles.insertArguments(write, 1, 0, all, longs);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JVM's java.lang.foreign is not the final one", e);
@@ -135,6 +148,8 @@ final class ForeignCalls {
     if (failure instanceof Error error) {
       throw error;
     }
-    return failure instanceof RuntimeException runtime ? runtime : new IllegalStateException(failure);
+    return failure instanceof RuntimeException runtime
+        ? runtime
+        : new IllegalStateException(failure);
   }
 }

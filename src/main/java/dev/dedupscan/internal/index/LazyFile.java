@@ -1,13 +1,15 @@
 package dev.dedupscan.internal.index;
 
-import java.nio.ByteBuffer;
+import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
-import java.nio.channels.FileChannel;
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A file of runs that is opened on first use, for reading or for writing. So making cursors cannot
  * fail half-way, an empty run makes no file, and all the runs of a file share one descriptor.
@@ -44,7 +46,8 @@ public final class LazyFile implements RunReader.Source, RunWriter.Output, Close
       return channel.write(bytes, position);
     } catch (IOException e) {
       throw Failures.explain(
-          "cannot write the index to " + path.getParent(), e,
+          "cannot write the index to " + path.getParent(),
+          e,
           "Free some space there, choose another disk, or raise --memory.");
     }
   }

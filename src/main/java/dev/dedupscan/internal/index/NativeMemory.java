@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.index;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import sun.misc.Unsafe;
 
 /**
@@ -11,8 +11,9 @@ import sun.misc.Unsafe;
  * nothing is ever copied to make room. Every access is checked against the slabs that exist, and
  * after {@link #close} none do.
  *
- * <p>Memory comes from {@code sun.misc.Unsafe}, or from {@code java.lang.foreign} on JDKs where that
- * is final. The owner serializes {@link #grow}, and keeps {@link #close} apart from all access.
+ * <p>Memory comes from {@code sun.misc.Unsafe}, or from {@code java.lang.foreign} on JDKs where
+ * that is final. The owner serializes {@link #grow}, and keeps {@link #close} apart from all
+ * access.
  */
 final class NativeMemory implements AutoCloseable {
   private static final boolean FOREIGN = Runtime.version().feature() >= 22;
@@ -37,7 +38,9 @@ final class NativeMemory implements AutoCloseable {
     Objects.checkIndex(0, slabs.length);
     long[] table = slabCount < slabs.length ? slabs : Arrays.copyOf(slabs, 2 * slabCount);
     table[slabCount] =
-        arena != null ? ForeignCalls.allocate(arena, slabBytes) : Raw.UNSAFE.allocateMemory(slabBytes);
+        arena != null
+            ? ForeignCalls.allocate(arena, slabBytes)
+            : Raw.UNSAFE.allocateMemory(slabBytes);
     slabCount++;
     slabs = table;
   }

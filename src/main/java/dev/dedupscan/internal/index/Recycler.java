@@ -2,6 +2,7 @@ package dev.dedupscan.internal.index;
 
 import java.util.ArrayDeque;
 import java.util.function.Supplier;
+
 /** Keeps buffers for reuse. Garbage would let the heap, and so resident memory, swell. */
 public final class Recycler<T> {
   private final ArrayDeque<T> idle = new ArrayDeque<>();

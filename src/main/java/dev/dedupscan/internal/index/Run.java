@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import java.io.Serializable;
+
 /**
  * Where one sorted run lies in its file.
  *

@@ -1,12 +1,19 @@
 package dev.dedupscan.internal.index;
 
+import java.util.List;
+
 /** The reusable heap buffers through which runs are read and written. Thread-safe. */
 public final class RunBuffers {
   final Recycler<byte[]> bytes;
   final Recycler<long[]> frames;
 
-  /** Makes buffers of about {@code wantedBytes}, for entries with up to {@code codecs} sizes. */
-  public RunBuffers(int wantedBytes, int codecs) {
+  /** Makes buffers of about {@code wantedBytes}, for entries of any of these shapes. */
+  public RunBuffers(int wantedBytes, List<EntryShape> shapes) {
+    int most = 0;
+    for (EntryShape shape : shapes) {
+      most = Math.max(most, shape.codecs());
+    }
+    int codecs = most;
     int size = Math.max(wantedBytes, minBytes(codecs));
     bytes = new Recycler<>(() -> new byte[size]);
     frames = new Recycler<>(() -> new long[(RunFormat.SIZES + codecs) * RunFormat.FRAME_ENTRIES]);

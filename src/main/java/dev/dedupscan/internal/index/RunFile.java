@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.index;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
+
 /** A file that holds runs of one shard, end to end. Runs are only ever added to it. */
 public record RunFile(Path path, List<Run> runs) {
   public RunFile {

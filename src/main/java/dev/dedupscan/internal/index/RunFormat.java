@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.index;
 
-import java.nio.ByteOrder;
-import java.util.zip.CRC32C;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.zip.CRC32C;
+
 /**
- * The one encoding of entries on disk, for spills, checkpoints, saved scans and shuffles. A run is a
- * row of frames, little-endian:
+ * The one encoding of entries on disk, for spills, checkpoints, saved scans and shuffles. A run is
+ * a row of frames, little-endian:
  *
  * <pre>
  * u16  length of the frame, from here through its checksum

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.index;
 
 import java.io.IOException;
 import java.nio.file.Path;
+
 /** Where run files are kept. Thread-safe. */
 public interface RunHome {
   /** A path that no file has had before. */

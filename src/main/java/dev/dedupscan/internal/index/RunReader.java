@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.index;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
 /** Reads one run back. No entry is shown before its frame's checksum has been verified. */
 public final class RunReader extends EntryCursor {
   private final String name;
@@ -80,8 +81,10 @@ public final class RunReader extends EntryCursor {
     }
     need(RunFormat.HEADER_BYTES);
     int frameBytes = (int) RunFormat.getWord(buffer, nextFrame) & 0xFFFF;
-    check(frameBytes > RunFormat.HEADER_BYTES + RunFormat.CHECKSUM_BYTES
-        && frameBytes <= RunFormat.maxFrameBytes(sizes.length), "a frame has an impossible length");
+    check(
+        frameBytes > RunFormat.HEADER_BYTES + RunFormat.CHECKSUM_BYTES
+            && frameBytes <= RunFormat.maxFrameBytes(sizes.length),
+        "a frame has an impossible length");
     need(frameBytes);
     int start = nextFrame;
     int end = start + frameBytes - RunFormat.CHECKSUM_BYTES;
@@ -104,7 +107,8 @@ public final class RunReader extends EntryCursor {
       least[column] = 0;
       int shift = 0;
       do {
-        check(at < end && shift < 63 && width[column] <= RunFormat.MAX_WIDTH, "a frame is malformed");
+        check(
+            at < end && shift < 63 && width[column] <= RunFormat.MAX_WIDTH, "a frame is malformed");
         least[column] |= (buffer[at] & 0x7FL) << shift;
         shift += 7;
       } while (buffer[at++] < 0);

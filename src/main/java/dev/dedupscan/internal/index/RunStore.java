@@ -1,10 +1,12 @@
 package dev.dedupscan.internal.index;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import dev.dedupscan.internal.util.Disk;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The runs that an index has on disk. Thread-safe, with a lock for each shard.
  *
@@ -28,11 +30,7 @@ public final class RunStore {
     this.home = home;
     this.disk = disk;
     this.fanIn = fanIn;
-    int codecs = 0;
-    for (EntryShape shape : shapes) {
-      codecs = Math.max(codecs, shape.codecs());
-    }
-    this.buffers = new RunBuffers(bufferBytes, codecs);
+    this.buffers = new RunBuffers(bufferBytes, shapes);
     this.tiers = new Tiers[shapes.size() * EntryShape.SHARDS];
     for (int i = 0; i < tiers.length; i++) {
       tiers[i] = new Tiers();
@@ -95,11 +93,14 @@ public final class RunStore {
     }
   }
 
-  /** Adopts the files that {@link #files} listed in an earlier run. */
-  public void restore(int stream, int shard, List<@Nullable RunFile> files) {
+  /** Adopts a file that {@link #files} listed in an earlier run. */
+  public void restore(int stream, int shard, int tier, RunFile file) {
     Tiers own = tiers(stream, shard);
     synchronized (own) {
-      own.files.addAll(files);
+      while (own.files.size() <= tier) {
+        own.files.add(null);
+      }
+      own.files.set(tier, file);
     }
   }
 
@@ -123,7 +124,8 @@ public final class RunStore {
     if (file == null) {
       file = new RunFile(home.newFile(), List.of());
     }
-    try (entries; LazyFile output = new LazyFile(disk, file.path())) {
+    try (entries;
+        LazyFile output = new LazyFile(disk, file.path())) {
       Run run = RunWriter.write(entries, output, file.end(), buffers);
       if (run.entries() > 0) {
         own.files.set(tier, file.with(run));

@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.index;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
-import java.io.IOException;
+
 /** Writes a cursor's entries as one run, in the form that {@link RunFormat} describes. */
 public final class RunWriter {
   private static final int ROWS = RunFormat.FRAME_ENTRIES;
@@ -66,7 +67,8 @@ public final class RunWriter {
       }
       previous = entries.high;
     } while (++rows < ROWS && entries.next());
-    if (buffer.length - filled < RunFormat.maxFrameBytes(entries.sizes.length) + RunFormat.SLACK_BYTES) {
+    if (buffer.length - filled
+        < RunFormat.maxFrameBytes(entries.sizes.length) + RunFormat.SLACK_BYTES) {
       flush();
     }
     encode(firstHigh, rows);

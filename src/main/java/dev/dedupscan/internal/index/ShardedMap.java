@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.index;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A thread-safe map from 96-bit fingerprints to entries: 256 {@link EntryTable}s, each behind its
- * own lock. Native memory is touched only under a shard's lock, and closing takes each lock in turn,
- * so an operation either ends before memory is freed or throws.
+ * own lock. Native memory is touched only under a shard's lock, and closing takes each lock in
+ * turn, so an operation either ends before memory is freed or throws.
  */
 public final class ShardedMap implements AutoCloseable {
   public static final int[] NO_SIZES = {};
@@ -40,7 +41,7 @@ public final class ShardedMap implements AutoCloseable {
   public boolean countIfPresent(long high, int low, int tag, long count) {
     Shard shard = shards[EntryShape.shardOf(high)];
     synchronized (shard) {
-      return shard.table().countIfPresent(high, low, tag, count);
+      return shard.writable().countIfPresent(high, low, tag, count);
     }
   }
 
@@ -48,7 +49,7 @@ public final class ShardedMap implements AutoCloseable {
   public boolean add(long high, int low, int tag, long count, int length, int[] sizes) {
     Shard shard = shards[EntryShape.shardOf(high)];
     synchronized (shard) {
-      boolean added = shard.table().add(high, low, tag, count, length, sizes);
+      boolean added = shard.writable().add(high, low, tag, count, length, sizes);
       shard.size += added ? 1 : 0;
       return added;
     }
@@ -76,7 +77,9 @@ public final class ShardedMap implements AutoCloseable {
     return memory.allocatedBytes();
   }
 
-  /** Walks an untagged map in key order. The visitor runs outside the locks, and may use the map. */
+  /**
+   * Walks an untagged map in key order. The visitor runs outside the locks, and may use the map.
+   */
   public void forEach(Visitor visitor) {
     long[] batch = new long[3 * WALK_BATCH];
     for (int i = 0; i < shards.length; i++) {
@@ -119,10 +122,18 @@ public final class ShardedMap implements AutoCloseable {
   EntryTable detach(int number) {
     Shard shard = shards[number];
     synchronized (shard) {
-      EntryTable full = shard.table();
+      EntryTable full = shard.writable();
       shard.table = new EntryTable(memory, layout);
       shard.size = 0;
       return full;
+    }
+  }
+
+  void seal() {
+    for (Shard shard : shards) {
+      synchronized (shard) {
+        shard.sealed = true;
+      }
     }
   }
 
@@ -148,9 +159,17 @@ public final class ShardedMap implements AutoCloseable {
   private static final class Shard {
     @Nullable EntryTable table;
     long size;
+    boolean sealed;
 
     Shard(EntryTable table) {
       this.table = table;
+    }
+
+    EntryTable writable() {
+      if (sealed) {
+        throw new IllegalStateException("the map takes no more entries");
+      }
+      return table();
     }
 
     EntryTable table() {

@@ -34,7 +34,8 @@ final class SlotLayout {
     int lastWord = 1;
     int leftInLast = 0;
     for (int field = 0; field < word.length; field++) {
-      int bits = 32 - Integer.numberOfLeadingZeros(field == 0 ? shape.blockSize() - 1 : shape.maxSize());
+      int bits =
+          32 - Integer.numberOfLeadingZeros(field == 0 ? shape.blockSize() - 1 : shape.maxSize());
       mask[field] = (1L << bits) - 1;
       if (!shape.tagged() && spare - bits >= MIN_COUNT_BITS) {
         spare -= bits;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import java.util.Arrays;
+
 /**
  * An ordered map from 88-bit keys to fixed-width slots, all in native memory. Not thread-safe: its
  * shard's lock guards it.
@@ -17,14 +18,14 @@ import java.util.Arrays;
  *
  * <p>A leaf holds the keys that share their first {@code depth} bits, and fills every reference of
  * its table that has that prefix: one table stands for four binary levels, collapsed. The next 32
- * key bits, read as a fraction, give a key's page and its home slot in that page. An entry is joined
- * to its home by an unbroken row of occupied slots, so a search starts at home and ends at the first
- * gap. Fingerprints are uniform, which makes that one cache miss.
+ * key bits, read as a fraction, give a key's page and its home slot in that page. An entry is
+ * joined to its home by an unbroken row of occupied slots, so a search starts at home and ends at
+ * the first gap. Fingerprints are uniform, which makes that one cache miss.
  *
  * <p>A leaf is rebuilt when it is 7/8 full, or when one of its pages is full: on enough pages to be
- * about 3/4 full, or as two leaves if that would take more than 14. So a 16-byte slot costs 18 to 23
- * bytes at any key count. Keys with long common prefixes only deepen the trie, to at most 22 tables,
- * and no search passes more than one page.
+ * about 3/4 full, or as two leaves if that would take more than 14. So a 16-byte slot costs 18 to
+ * 23 bytes at any key count. Keys with long common prefixes only deepen the trie, to at most 22
+ * tables, and no search passes more than one page.
  *
  * <p>Gapless leaves would be denser, but move half their entries on each insert. Leaves of varying
  * size strand freed memory, since uniform keys make them all outgrow a size at once. Larger leaves
@@ -114,8 +115,8 @@ final class SlotTrie {
   }
 
   /**
-   * Returns the key's slot, or else the negated offset of a gap that may take it or of the slot that
-   * it must precede. One past the page's last slot is given as that slot plus 4.
+   * Returns the key's slot, or else the negated offset of a gap that may take it or of the slot
+   * that it must precede. One past the page's last slot is given as that slot plus 4.
    */
   private long search(long home, long key0, long key1) {
     long first = home & -IndexMemory.PAGE_BYTES;

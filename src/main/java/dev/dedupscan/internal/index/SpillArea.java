@@ -1,30 +1,31 @@
 package dev.dedupscan.internal.index;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-import java.util.function.Consumer;
-import java.nio.file.DirectoryStream;
 import dev.dedupscan.internal.util.Failures;
+import java.io.Closeable;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Path;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
+
 /**
  * Private working directories, one under each spill directory, made on first use and removed on
  * close. New files go to each in turn. Thread-safe.
  *
- * <p>Each holds a locked file. The system drops the lock when its process dies, which tells the next
- * run that it may clear the directory.
+ * <p>Each holds a locked file. The system drops the lock when its process dies, which tells the
+ * next run that it may clear the directory.
  */
 public final class SpillArea implements RunHome, Closeable {
   private static final String PREFIX = "dedupscan-spill-";
@@ -43,7 +44,9 @@ public final class SpillArea implements RunHome, Closeable {
     for (Path parent : given) {
       if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
         throw new IllegalArgumentException(
-            "spill directory " + parent + " is not a writable directory; create it or choose another");
+            "spill directory "
+                + parent
+                + " is not a writable directory; create it or choose another");
       }
     }
   }
@@ -57,7 +60,9 @@ public final class SpillArea implements RunHome, Closeable {
       }
     }
     warnings.accept(
-        "No writable disk was found for spilling, so " + temporary + " will be used. Name one with --spill-dir.");
+        "No writable disk was found for spilling, so "
+            + temporary
+            + " will be used. Name one with --spill-dir.");
     return Path.of(temporary);
   }
 
@@ -77,7 +82,11 @@ public final class SpillArea implements RunHome, Closeable {
   public static long usableBytes(List<Path> directories) throws IOException {
     Map<FileStore, Integer> shares = new HashMap<>();
     for (Path directory : directories) {
-      shares.merge(Files.getFileStore(directory), 1, Integer::sum);
+      Path existing = directory.toAbsolutePath();
+      while (!Files.exists(existing) && existing.getParent() != null) {
+        existing = existing.getParent();
+      }
+      shares.merge(Files.getFileStore(existing), 1, Integer::sum);
     }
     double least = Double.MAX_VALUE;
     for (Map.Entry<FileStore, Integer> disk : shares.entrySet()) {
@@ -108,7 +117,8 @@ public final class SpillArea implements RunHome, Closeable {
         directories.add(directory);
         // Locked before it gets its name, so that no other run finds it unlocked.
         Path unnamed = directory.resolve(LOCK + ".new");
-        locks.add(FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+        locks.add(
+            FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
         locks.get(locks.size() - 1).lock();
         Files.move(unnamed, directory.resolve(LOCK));
       } catch (IOException e) {
@@ -121,19 +131,31 @@ public final class SpillArea implements RunHome, Closeable {
   /** Closing any handle on a file drops all of a process's locks on it, so its own go untested. */
   private static String ownPrefix() {
     ProcessHandle self = ProcessHandle.current();
-    return PREFIX + self.pid() + "-" + self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+    return PREFIX
+        + self.pid()
+        + "-"
+        + self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli()
+        + "-";
   }
 
-  /** Removes what this user's killed runs left behind. What cannot be removed is no reason to stop. */
+  /**
+   * Removes what this user's killed runs left behind. What cannot be removed is no reason to stop.
+   */
   public synchronized void clearAbandoned(Consumer<String> warnings) {
     for (int i = 0; i < parents.size(); i++) {
       try (DirectoryStream<Path> found =
-          Files.newDirectoryStream(parents.get(i), path -> path.getFileName().toString().startsWith(PREFIX))) {
+          Files.newDirectoryStream(
+              parents.get(i), path -> path.getFileName().toString().startsWith(PREFIX))) {
         for (Path other : found) {
           clearIfAbandoned(other, directory(i));
         }
       } catch (IOException e) {
-        warnings.accept("Old spill files in " + parents.get(i) + " were not cleared: " + Failures.reason(e) + ".");
+        warnings.accept(
+            "Old spill files in "
+                + parents.get(i)
+                + " were not cleared: "
+                + Failures.reason(e)
+                + ".");
       }
     }
   }
@@ -157,7 +179,8 @@ public final class SpillArea implements RunHome, Closeable {
 
   /** The lock goes last, so that a removal cut short is finished by a later run. */
   private static void remove(Path directory) throws IOException {
-    try (DirectoryStream<Path> contents = Files.newDirectoryStream(directory, path -> !path.endsWith(LOCK))) {
+    try (DirectoryStream<Path> contents =
+        Files.newDirectoryStream(directory, path -> !path.endsWith(LOCK))) {
       for (Path file : contents) {
         Files.deleteIfExists(file);
       }

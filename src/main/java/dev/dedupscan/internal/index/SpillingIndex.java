@@ -1,8 +1,10 @@
 package dev.dedupscan.internal.index;
 
+import dev.dedupscan.internal.util.Parallel;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+
 /**
  * Several maps under one memory budget, with what does not fit in sorted runs on disk.
  *
@@ -40,7 +42,8 @@ public final class SpillingIndex implements Entries, AutoCloseable {
   }
 
   /** Counts references to a block if it is in memory, and says whether it was. */
-  public boolean countIfResident(int stream, long high, int low, int tag, long count) throws IOException {
+  public boolean countIfResident(int stream, long high, int low, int tag, long count)
+      throws IOException {
     boolean resident = maps[stream].countIfPresent(high, low, tag, count);
     if (resident) {
       keepBudget();
@@ -82,8 +85,27 @@ public final class SpillingIndex implements Entries, AutoCloseable {
     }
   }
 
-  /** Writes the references that a shard has gained since its last flush. */
-  public void flush(int stream, int shard) throws IOException {
+  /** Refuses further inserts, and waits for those under way. Cursors are then safe from any. */
+  public void seal() {
+    alive.writeLock().lock();
+    try {
+      for (ShardedMap map : maps) {
+        map.seal();
+      }
+    } finally {
+      alive.writeLock().unlock();
+    }
+  }
+
+  /** Writes the references that have been counted since the last flush. */
+  public void flush(int threads) throws IOException {
+    Parallel.run(
+        threads,
+        maps.length * EntryShape.SHARDS,
+        (thread, i) -> flush(i / EntryShape.SHARDS, i % EntryShape.SHARDS));
+  }
+
+  private void flush(int stream, int shard) throws IOException {
     alive.readLock().lock();
     try {
       store.append(stream, shard, maps[stream].cursor(shard));
@@ -100,13 +122,15 @@ public final class SpillingIndex implements Entries, AutoCloseable {
     try {
       EntryTable table = maps[stream].table(shard);
       List<EntryCursor> cursors = store.open(stream, shard);
-      cursors.add(0, table.new Cursor(shard) {
-        @Override
-        public void close() {
-          super.close();
-          alive.readLock().unlock();
-        }
-      });
+      cursors.add(
+          0,
+          table.new Cursor(shard) {
+            @Override
+            public void close() {
+              super.close();
+              alive.readLock().unlock();
+            }
+          });
       return MergeCursor.of(cursors, store.shapes().get(stream).codecs());
     } catch (IOException | RuntimeException | Error e) {
       alive.readLock().unlock();

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import java.util.Arrays;
+
 /**
  * The per-tag counts of one shard's entries, as linked lists of 16-byte records.
  *
@@ -9,7 +10,7 @@ import java.util.Arrays;
  * near the front of its list. If it is not, it gets a second record, and reading adds them up.
  */
 final class TagLists {
-  private static final int RECORD_BYTES = 16;
+  static final int RECORD_BYTES = 16;
   private static final int SEARCH_LIMIT = 8;
   private static final long TAG_MASK = (1L << EntryShape.TAG_BITS) - 1;
   private static final int RECORD_BITS = 63 - EntryShape.TAG_BITS;

@@ -1,18 +1,20 @@
 package dev.dedupscan.internal.model;
 
-import java.util.ArrayList;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.io.Serializable;
-import dev.dedupscan.internal.block.Tail;
+
 /**
- * The figures that a scan was asked for, in the user's words, so that a saved scan can give the same
- * report again.
+ * The figures that a scan was asked for, in the user's words, so that a saved scan can give the
+ * same report again.
  *
  * @param codecs each name as typed, with the canonical name that cuts know it by
  */
-public record Asked(List<Integer> blockSizes, List<NamedCodec> codecs, List<String> targets) implements Serializable {
+public record Asked(List<Integer> blockSizes, List<NamedCodec> codecs, List<String> targets)
+    implements Serializable {
   public Asked {
     blockSizes = List.copyOf(blockSizes);
     codecs = List.copyOf(codecs);

@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.model;
 
-import java.util.List;
 import dev.dedupscan.internal.util.Mix;
+import java.util.List;
 import java.util.TreeSet;
+
 /**
  * The smallest hashes of (inode, size, modification time) among a scan's files. Two hosts see the
  * same three values for a file on a share, wherever they mount it, so common marks reveal it.

@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.model;
 
+import dev.dedupscan.report.Origin;
 import java.util.List;
 import java.util.Objects;
-import dev.dedupscan.report.Origin;
+
 /**
  * One of the scans that a summary covers.
  *

@@ -1,16 +1,17 @@
 package dev.dedupscan.internal.model;
 
-import java.util.ArrayList;
-import dev.dedupscan.spi.Codec;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.spi.Codec;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.io.Serializable;
 import java.util.TreeMap;
+
 /**
  * The settings that decide what a scan records.
  *
@@ -18,7 +19,8 @@ import java.util.TreeMap;
  * volume, plus one if another volume had already counted the file. In a sampled scan, stream {@code
  * cuts + i} holds the sampled positions of cut {@code i}, tagged with their level.
  */
-public record Plan(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes) implements Serializable {
+public record Plan(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes)
+    implements Serializable {
   public static final int MAX_CUTS = 64;
 
   public Plan {
@@ -29,7 +31,8 @@ public record Plan(List<Cut> cuts, Digest digest, Sampling sampling, boolean vol
     }
     for (Cut cut : cuts) {
       if (cut.codecs().size() > EntryShape.MAX_CODECS) {
-        throw new IllegalArgumentException("a scan takes at most " + EntryShape.MAX_CODECS + " codecs");
+        throw new IllegalArgumentException(
+            "a scan takes at most " + EntryShape.MAX_CODECS + " codecs");
       }
     }
     if (!sampling.isExact() && volumes) {
@@ -66,7 +69,8 @@ public record Plan(List<Cut> cuts, Digest digest, Sampling sampling, boolean vol
     List<EntryShape> shapes = new ArrayList<>();
     for (int stream = 0; stream < streams(); stream++) {
       Cut cut = cutOf(stream);
-      shapes.add(new EntryShape(cut.blockSize(), cut.codecs().size(), volumes || stream >= cuts.size()));
+      shapes.add(
+          new EntryShape(cut.blockSize(), cut.codecs().size(), volumes || stream >= cuts.size()));
     }
     return shapes;
   }

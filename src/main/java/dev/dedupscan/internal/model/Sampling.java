@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.model;
 
 import java.io.Serializable;
+
 /**
  * Which blocks are indexed and compressed.
  *
@@ -19,7 +20,8 @@ public record Sampling(long compress, long index) implements Serializable {
   /** Only indexed blocks can be compressed, so the thinner slice decides. */
   public Sampling {
     if (Math.min(compress, index) < 1 || Math.max(compress, index) > LIMIT) {
-      throw new IllegalArgumentException("a sample takes one block in N, with N from 1 to " + LIMIT);
+      throw new IllegalArgumentException(
+          "a sample takes one block in N, with N from 1 to " + LIMIT);
     }
     compress = Math.max(compress, index);
   }

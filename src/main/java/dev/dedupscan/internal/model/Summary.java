@@ -1,15 +1,17 @@
 package dev.dedupscan.internal.model;
 
-import java.util.HashMap;
 import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Report;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.dedupscan.report.Report;
 import java.util.Set;
+
 /** Everything about one scan, or several merged, except its entries. */
-public record Summary(Plan plan, Asked asked, Report.Status status, InputSummary input, List<Part> parts) {
+public record Summary(
+    Plan plan, Asked asked, Report.Status status, InputSummary input, List<Part> parts) {
   public Summary {
     Objects.requireNonNull(plan);
     Objects.requireNonNull(asked);
@@ -37,7 +39,8 @@ public record Summary(Plan plan, Asked asked, Report.Status status, InputSummary
     Set<String> names = new LinkedHashSet<>();
     for (Part part : parts) {
       for (String name : part.volumes()) {
-        String labelled = uses.getOrDefault(name, 0) == 1 ? name : part.origin().label() + ":" + name;
+        String labelled =
+            uses.getOrDefault(name, 0) == 1 ? name : part.origin().label() + ":" + name;
         String unique = labelled;
         for (int copy = 2; !names.add(unique); copy++) {
           unique = labelled + " (" + copy + ")";

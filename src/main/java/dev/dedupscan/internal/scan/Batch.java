@@ -1,11 +1,12 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.util.Sizes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.util.Sizes;
+
 /** One buffer and the pieces in it: a chunk of a large input, or many small files. */
 final class Batch {
   static final int MAX_PIECES = 256;
@@ -23,7 +24,8 @@ final class Batch {
   /** Made on first use, since a small scan needs few batches. */
   ByteBuffer buffer() {
     if (buffer == null) {
-      buffer = ByteBuffer.allocateDirect(capacity + Content.ALIGNMENT).alignedSlice(Content.ALIGNMENT);
+      buffer =
+          ByteBuffer.allocateDirect(capacity + Content.ALIGNMENT).alignedSlice(Content.ALIGNMENT);
     }
     return buffer.clear();
   }

@@ -2,8 +2,9 @@ package dev.dedupscan.internal.scan;
 
 import java.util.ArrayDeque;
 import java.util.concurrent.locks.Condition;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
 /** Passes a fixed set of batches from those who fill them to the workers, and back. Thread-safe. */
 final class BatchQueue {
   private final ReentrantLock lock = new ReentrantLock();

@@ -1,16 +1,17 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.ArrayList;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.BlockList;
-import dev.dedupscan.spi.BlockSizer;
 import dev.dedupscan.internal.block.Codecs;
-import java.io.IOException;
-import java.util.List;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.spi.BlockSizer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Enters one cut's blocks in the index, for one worker. A block is compressed only when the index
  * does not hold it, and outside any lock. A race or a spill may compress it twice, but no entry is
@@ -32,7 +33,8 @@ final class BlockIndexer implements AutoCloseable {
     this.index = index;
     this.stream = cut;
     this.positionStream = plan.positionStream(cut);
-    this.positionLevel = plan.sampling().isExact() ? Integer.MAX_VALUE : plan.sampling().positionLevel();
+    this.positionLevel =
+        plan.sampling().isExact() ? Integer.MAX_VALUE : plan.sampling().positionLevel();
     this.indexEnd = Sampling.sliceEnd(plan.sampling().index());
     this.compressEnd = Sampling.sliceEnd(plan.sampling().compress());
     for (String codec : plan.cutOf(cut).codecs()) {
@@ -47,8 +49,13 @@ final class BlockIndexer implements AutoCloseable {
       return Codecs.parse(codec).newSizer(blockSize);
     } catch (LinkageError | AssertionError e) {
       // lz4-java wraps a failure to load in an AssertionError.
-      throw new IOException("cannot load the native " + codec + " library from " + System.getProperty("java.io.tmpdir")
-          + ", which may be full or mounted noexec; give java another directory with -Djava.io.tmpdir=DIR", e);
+      throw new IOException(
+          "cannot load the native "
+              + codec
+              + " library from "
+              + System.getProperty("java.io.tmpdir")
+              + ", which may be full or mounted noexec; give java another directory with -Djava.io.tmpdir=DIR",
+          e);
     }
   }
 
@@ -63,7 +70,8 @@ final class BlockIndexer implements AutoCloseable {
       index.add(stream, high, low, tag, 1, length, found);
     }
     if (level >= positionLevel && !index.countIfResident(positionStream, high, low, level, 1)) {
-      index.add(positionStream, high, low, level, 1, length, measure(data, blocks.offsets[i], length));
+      index.add(
+          positionStream, high, low, level, 1, length, measure(data, blocks.offsets[i], length));
     }
   }
 

@@ -1,16 +1,17 @@
 package dev.dedupscan.internal.scan;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.index.Disk;
 import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.index.RunHome;
 import dev.dedupscan.internal.index.RunStore;
-import com.sun.management.OperatingSystemMXBean;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
-import dev.dedupscan.internal.util.Sizes;
+
 /**
  * How one memory budget is divided among read buffers, workers, merging and the index.
  *
@@ -19,7 +20,14 @@ import dev.dedupscan.internal.util.Sizes;
  * @param fanIn the most runs that one merge reads
  * @param runBufferBytes the buffer for each of those runs
  */
-public record Budget(long totalBytes, int threads, int readers, int chunkBytes, int fanIn, int runBufferBytes, long indexBytes)
+public record Budget(
+    long totalBytes,
+    int threads,
+    int readers,
+    int chunkBytes,
+    int fanIn,
+    int runBufferBytes,
+    long indexBytes)
     implements Serializable {
   public static final long MIN_BYTES = 16L * Sizes.MIB;
   public static final int MAX_THREADS = 1024;
@@ -35,9 +43,22 @@ public record Budget(long totalBytes, int threads, int readers, int chunkBytes, 
   /** Leaf buffers, frame buffers and folds. */
   private static final int THREAD_SUNDRIES = 384 * Sizes.KIB;
 
+  public static int defaultThreads() {
+    return Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
+  }
+
+  public static int checkThreads(String kind, int count) {
+    if (count < 1 || count > MAX_THREADS) {
+      throw new IllegalArgumentException(
+          "the number of " + kind + " must be from 1 to " + MAX_THREADS);
+    }
+    return count;
+  }
+
   /** A quarter of what the machine or container has. */
   public static long defaultBytes() {
-    OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    OperatingSystemMXBean system =
+        (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     return Math.max(MIN_BYTES, system.getTotalMemorySize() / 4 & -Sizes.MIB);
   }
 
@@ -65,8 +86,11 @@ public record Budget(long totalBytes, int threads, int readers, int chunkBytes, 
         least += Sizes.MIB;
       }
       throw new IllegalArgumentException(
-          "a memory budget of " + Sizes.format(totalBytes) + " is too small for these settings; give --memory "
-              + Sizes.asOption(least) + " or more");
+          "a memory budget of "
+              + Sizes.format(totalBytes)
+              + " is too small for these settings; give --memory "
+              + Sizes.asOption(least)
+              + " or more");
     }
     return budget;
   }
@@ -75,24 +99,36 @@ public record Budget(long totalBytes, int threads, int readers, int chunkBytes, 
   public static Budget forMerging(long totalBytes, int threads) {
     if (totalBytes < MIN_BYTES) {
       throw new IllegalArgumentException(
-          "a memory budget of " + Sizes.format(totalBytes) + " is too small; give --memory 16m or more");
+          "a memory budget of "
+              + Sizes.format(totalBytes)
+              + " is too small; give --memory 16m or more");
     }
     int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
     int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
     return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
   }
 
-  private static Budget of(Plan plan, long totalBytes, int threads, int readers, int preferredChunk) {
+  /** For fingerprints that are handed in: all but the merge buffers is for the index. */
+  public static Budget forCounting(long totalBytes, int threads) {
+    Budget merging = forMerging(totalBytes, threads);
+    int runBuffer = Math.max(merging.runBufferBytes, RunBuffers.minBytes(0));
+    long buffers = merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_SUNDRIES);
+    return new Budget(totalBytes, merging.threads, 0, 0, FAN_IN, runBuffer, totalBytes - buffers);
+  }
+
+  private static Budget of(
+      Plan plan, long totalBytes, int threads, int readers, int preferredChunk) {
     Chunking chunking = new Chunking(plan.cuts(), preferredChunk);
     int runBuffer = runBuffer(totalBytes, threads);
-    long perThread = chunking.bufferBytes() + THREAD_SUNDRIES;
+    long perThread = (long) chunking.bufferBytes() + THREAD_SUNDRIES;
     for (Cut cut : plan.cuts()) {
       runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
       perThread += CutWorker.bytesFor(cut, chunking);
     }
     perThread += (FAN_IN + 2L) * runBuffer;
     long fixed = threads * perThread + (long) batches(threads, readers) * chunking.bufferBytes();
-    return new Budget(totalBytes, threads, readers, chunking.chunkBytes, FAN_IN, runBuffer, totalBytes - fixed);
+    return new Budget(
+        totalBytes, threads, readers, chunking.chunkBytes, FAN_IN, runBuffer, totalBytes - fixed);
   }
 
   private static int runBuffer(long totalBytes, int threads) {

@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.scan;
 
-import dev.dedupscan.internal.source.Content;
 import dev.dedupscan.internal.block.Cut;
-import java.util.List;
+import dev.dedupscan.internal.source.Content;
 import dev.dedupscan.internal.util.Sizes;
+import java.util.List;
+
 /**
- * How inputs are divided into ranges. A range owns the blocks that start in it, and is read past its
- * end to finish them, since block sizes need not divide each other.
+ * How inputs are divided into ranges. A range owns the blocks that start in it, and is read past
+ * its end to finish them, since block sizes need not divide each other.
  */
 final class Chunking {
   /** Ranges end on multiples of this: a power of two, and no less than any block size. */

@@ -1,19 +1,22 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.Arrays;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.BlockList;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Fingerprinter;
-import java.io.IOException;
-import dev.dedupscan.internal.util.Mix;
-import dev.dedupscan.internal.model.Plan;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
-/** Cuts the pieces of a batch into one cut's blocks, sets the empty ones aside, and hashes the rest. */
+import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.util.Arrays;
+
+/**
+ * Cuts the pieces of a batch into one cut's blocks, sets the empty ones aside, and hashes the rest.
+ */
 final class CutWorker implements AutoCloseable {
   private static final int BYTES_PER_LISTED_BLOCK = 28;
 
@@ -41,7 +44,13 @@ final class CutWorker implements AutoCloseable {
 
   long lostBytes;
 
-  CutWorker(Plan plan, int cut, Chunking chunking, Fingerprinter fingerprinter, SpillingIndex index, long seed)
+  CutWorker(
+      Plan plan,
+      int cut,
+      Chunking chunking,
+      Fingerprinter fingerprinter,
+      SpillingIndex index,
+      long seed)
       throws IOException {
     this.blockSize = plan.cutOf(cut).blockSize();
     this.tail = plan.cutOf(cut).tail();
@@ -151,7 +160,8 @@ final class CutWorker implements AutoCloseable {
     }
   }
 
-  private void addPadded(byte[] data, int at, int length, int stored, int level) throws IOException {
+  private void addPadded(byte[] data, int at, int length, int stored, int level)
+      throws IOException {
     System.arraycopy(data, at, padded, 0, length);
     Arrays.fill(padded, length, stored, (byte) 0);
     paddedBlock.count = 0;

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.scan;
 
+import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.source.Content;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import dev.dedupscan.internal.model.Plan;
+
 /**
  * Hands out ranges to the readers, one input after another and each from front to back. So a disk
  * sees nearly sequential reads, and one offset says how far a paused scan has come.
@@ -69,7 +70,8 @@ final class Dispatcher {
   /** The end of the chunks, from the next on, whose blocks all lie in a hole. */
   private long longHoleEnd(Reading reading) {
     long size = reading.input.info().size();
-    Content content = size > (long) HOLE_SEARCH_CHUNKS * chunking.chunkBytes ? reading.content() : null;
+    Content content =
+        size > (long) HOLE_SEARCH_CHUNKS * chunking.chunkBytes ? reading.content() : null;
     if (content == null || content.size() < size) {
       return 0;
     }

@@ -1,21 +1,22 @@
 package dev.dedupscan.internal.scan;
 
+import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.source.Findings;
+import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.nio.ByteBuffer;
-import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.source.Findings;
-import java.io.IOException;
-import dev.dedupscan.internal.source.Input;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.dedupscan.internal.model.Plan;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.util.Threads;
+
 /**
  * Reads inputs and enters their blocks in an index. Thread-safe.
  *
@@ -41,13 +42,15 @@ public final class Engine implements AutoCloseable {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   /** Starts the threads. {@code seed} varies the sample of positions from host to host. */
-  public Engine(Plan plan, Budget budget, SpillingIndex index, Findings findings, Ledger ledger, long seed) {
+  public Engine(
+      Plan plan, Budget budget, SpillingIndex index, Findings findings, Ledger ledger, long seed) {
     this.plan = plan;
     this.index = index;
     this.findings = findings;
     this.seed = seed;
     this.chunking = new Chunking(plan.cuts(), budget.chunkBytes());
-    this.batches = new BatchQueue(Budget.batches(budget.threads(), budget.readers()), chunking.bufferBytes());
+    this.batches =
+        new BatchQueue(Budget.batches(budget.threads(), budget.readers()), chunking.bufferBytes());
     this.dispatcher = new Dispatcher(gate, chunking, ledger);
     for (int i = 0; i < budget.threads(); i++) {
       threads.add(Threads.start("worker-" + i, this::work));
@@ -64,7 +67,9 @@ public final class Engine implements AutoCloseable {
   public void add(Input input, long from, long to) throws IOException {
     if (to - from > MAX_BYTES || queuedBytes.addAndGet(to - from) > MAX_BYTES) {
       throw new IllegalArgumentException(
-          "with " + input.name() + " the input passes the limit of 4 EiB; leave it out with --exclude");
+          "with "
+              + input.name()
+              + " the input passes the limit of 4 EiB; leave it out with --exclude");
     }
     gate.offer(new Reading(input, from, to, findings));
   }

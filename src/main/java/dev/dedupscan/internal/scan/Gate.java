@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.ArrayDeque;
 import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Counts the batches under way, and lets a scan be paused or stopped between them. Its monitor also
  * guards the queue of inputs, since the same threads wait for both. Thread-safe.

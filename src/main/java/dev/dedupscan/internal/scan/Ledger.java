@@ -1,17 +1,19 @@
 package dev.dedupscan.internal.scan;
 
-import java.io.IOException;
 import dev.dedupscan.internal.source.Input;
+import java.io.IOException;
+
 /** Remembers how far each input has been read, so that a later run can go on from there. */
 public interface Ledger {
   /** The offset of an input that has been read to its end. */
   long DONE = Long.MAX_VALUE;
 
   /** For a scan that is not going to resume. */
-  Ledger NONE = new Ledger() {
-    @Override
-    public void reached(Input input, long offset) {}
-  };
+  Ledger NONE =
+      new Ledger() {
+        @Override
+        public void reached(Input input, long offset) {}
+      };
 
   /** Notes that every block that starts before {@code offset} is, or is about to be, counted. */
   void reached(Input input, long offset) throws IOException;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.scan;
 
 import org.jspecify.annotations.Nullable;
+
 /** One range of one input, within a batch. Offsets are the input's, except {@link #at}. */
 final class Piece {
   /** Zero-filled in the buffer. */

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.scan;
 
-import java.nio.ByteBuffer;
 import dev.dedupscan.internal.source.Content;
-import java.io.IOException;
 import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
 /** Fills a piece's part of the buffer, stepping over holes and bad sectors. */
 final class PieceReader {
   /** The page cache fails a whole page for one bad sector, so finer retries would gain nothing. */
@@ -29,7 +30,10 @@ final class PieceReader {
       long hole = piece.end;
       try {
         data = Math.min(piece.end, content.nextData(offset));
-        hole = data == piece.end ? data : Math.min(piece.end, Math.max(data + 1, content.nextHole(data)));
+        hole =
+            data == piece.end
+                ? data
+                : Math.min(piece.end, Math.max(data + 1, content.nextHole(data)));
       } catch (IOException e) {
         // Reading is right for holes too, and finds out which sectors the fault takes.
       }
@@ -43,7 +47,8 @@ final class PieceReader {
   }
 
   /** Each sector gets two tries at most: with the rest of the range, and alone. */
-  private static void readData(Reading reading, Content content, Piece piece, ByteBuffer buffer, long from, long to) {
+  private static void readData(
+      Reading reading, Content content, Piece piece, ByteBuffer buffer, long from, long to) {
     boolean bySector = false;
     for (long offset = from; offset < Math.min(to, piece.end); ) {
       long until = bySector ? Math.min(to, (offset | SECTOR - 1) + 1) : to;

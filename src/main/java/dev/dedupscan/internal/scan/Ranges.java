@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.scan;
 
 import java.util.Arrays;
+
 /** Byte ranges, added in rising order. Touching ranges join. */
 final class Ranges {
   private long[] bounds = new long[2];

@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.scan;
 
 import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.source.Findings;
-import java.io.IOException;
 import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.util.Failures;
+import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One input on its way through the readers. It is opened by the first that needs it and closed by
  * the last, and whatever goes wrong with it is reported once. Thread-safe.

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /**
  * Turns bytes that arrive in order, in any portions, into the ranges that a file of the same bytes
  * would give. Not thread-safe.
@@ -20,7 +21,8 @@ public final class StreamCutter {
   private int filled;
   private boolean closed;
 
-  StreamCutter(Gate gate, BatchQueue batches, Chunking chunking, int tag, long place) throws IOException {
+  StreamCutter(Gate gate, BatchQueue batches, Chunking chunking, int tag, long place)
+      throws IOException {
     this.gate = gate;
     this.batches = batches;
     this.chunking = chunking;

@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.ArrayList;
-import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.block.Fingerprinter;
-import java.io.IOException;
-import java.util.List;
-import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.source.Findings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
 /** What one compute thread owns: a copy of the batch, a digest, and codecs for every cut. */
 final class Worker implements AutoCloseable {
   private final List<CutWorker> cuts = new ArrayList<>();
@@ -15,7 +16,8 @@ final class Worker implements AutoCloseable {
   /** The JDK's digests read only heap arrays at full speed, so all cuts share one copy. */
   private final byte[] data;
 
-  Worker(Plan plan, Chunking chunking, SpillingIndex index, Findings findings, long seed) throws IOException {
+  Worker(Plan plan, Chunking chunking, SpillingIndex index, Findings findings, long seed)
+      throws IOException {
     this.findings = findings;
     this.data = new byte[chunking.bufferBytes()];
     Fingerprinter fingerprinter = plan.digest().newFingerprinter();

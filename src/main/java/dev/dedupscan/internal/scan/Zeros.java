@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.scan;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.dedupscan.internal.util.Sizes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /** Tests for zeros and writes them, at the speed of the JDK's vectorized array routines. */
 final class Zeros {
   private static final byte[] ZEROS = new byte[16 * Sizes.KIB];

@@ -33,7 +33,7 @@ public final class PathNames {
     return name(bytes(path));
   }
 
-  static String name(byte[] path) {
+  public static String name(byte[] path) {
     String plain = new String(path, UTF_8);
     if (!UNIX || plain.indexOf('\uFFFD') < 0 && plain.indexOf('\\') < 0) {
       return plain;

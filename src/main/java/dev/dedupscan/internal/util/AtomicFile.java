@@ -21,7 +21,7 @@ public final class AtomicFile implements Closeable {
   private final Path temporary;
   private final FileChannel channel;
 
-  public AtomicFile(Path path) throws IOException {
+  public AtomicFile(Path path, Disk disk) throws IOException {
     // Renaming over a link would replace the link, not the file that the user means.
     destination = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
     if (Files.exists(destination) && !Files.isRegularFile(destination)) {
@@ -29,13 +29,13 @@ public final class AtomicFile implements Closeable {
     }
     String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
     temporary = destination.resolveSibling(".dedupscan-" + unique + ".tmp");
-    channel = FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    channel = disk.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
 
   /** Fails now, without touching {@code path}, if it could not be written later. */
   public static void checkWritable(Path path) {
     try {
-      new AtomicFile(path).close();
+      new AtomicFile(path, Disk.REAL).close();
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "cannot write "
@@ -47,8 +47,8 @@ public final class AtomicFile implements Closeable {
     }
   }
 
-  public static void write(Path path, byte[] content) throws IOException {
-    try (AtomicFile file = new AtomicFile(path)) {
+  public static void write(Path path, byte[] content, Disk disk) throws IOException {
+    try (AtomicFile file = new AtomicFile(path, disk)) {
       Channels.newOutputStream(file.channel).write(content);
       file.commit();
     }

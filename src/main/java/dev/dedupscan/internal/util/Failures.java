@@ -31,6 +31,11 @@ public final class Failures {
     return reason == null ? failure.getClass().getSimpleName() : reason;
   }
 
+  /** The first failure in a chain, for a caller that has a better remedy than those in between. */
+  public static Throwable root(Throwable failure) {
+    return failure.getCause() == null ? failure : root(failure.getCause());
+  }
+
   /** Throws, on this thread, what another thread caught. */
   public static void rethrow(@Nullable Throwable failure) throws IOException {
     if (failure instanceof IOException checked) {

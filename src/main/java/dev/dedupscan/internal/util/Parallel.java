@@ -1,11 +1,12 @@
 package dev.dedupscan.internal.util;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Runs numbered jobs on a few threads. */
 public final class Parallel {
   private Parallel() {}
@@ -23,15 +24,20 @@ public final class Parallel {
     List<Thread> started = new ArrayList<>();
     for (int i = 0; i < Math.min(threads, jobs); i++) {
       int thread = i;
-      started.add(Threads.start("merge-" + i, () -> {
-        try {
-          for (int number = next.getAndIncrement(); number < jobs && failure.get() == null; number = next.getAndIncrement()) {
-            job.run(thread, number);
-          }
-        } catch (Throwable e) {
-          failure.compareAndSet(null, e);
-        }
-      }));
+      started.add(
+          Threads.start(
+              "merge-" + i,
+              () -> {
+                try {
+                  for (int number = next.getAndIncrement();
+                      number < jobs && failure.get() == null;
+                      number = next.getAndIncrement()) {
+                    job.run(thread, number);
+                  }
+                } catch (Throwable e) {
+                  failure.compareAndSet(null, e);
+                }
+              }));
     }
     for (Thread thread : started) {
       Threads.join(thread);

@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.util;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.TimeUnit;
+
 /**
- * Starts and awaits dedupscan's threads. They are never interrupted, since that would close the file
- * channel that they are in, for every thread.
+ * Starts and awaits dedupscan's threads. They are never interrupted, since that would close the
+ * file channel that they are in, for every thread.
  */
 public final class Threads {
   private Threads() {}
@@ -16,16 +19,10 @@ public final class Threads {
 
   /** Waits through interrupts, and passes them on afterwards. */
   public static void join(Thread thread) {
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    Uninterruptibles.joinUninterruptibly(thread);
+  }
+
+  public static void join(Thread thread, long millis) {
+    Uninterruptibles.joinUninterruptibly(thread, millis, TimeUnit.MILLISECONDS);
   }
 }

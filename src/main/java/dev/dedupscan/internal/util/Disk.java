@@ -1,9 +1,10 @@
-package dev.dedupscan.internal.index;
+package dev.dedupscan.internal.util;
 
-import java.nio.channels.FileChannel;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+
 /** Opens dedupscan's own files. Tests put a faulty one in its place. */
 @FunctionalInterface
 public interface Disk {

@@ -1,0 +1,136 @@
+package dev.dedupscan;
+
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.index.ShardedMap;
+import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.Parallel;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Counts any number of 96-bit fingerprints in fixed memory, by spilling sorted runs to disk. Unlike
+ * {@link FingerprintMap} it cannot tell whether a fingerprint is new until {@link #finish}.
+ *
+ * <p>Thread-safe, but every {@link #add} must have returned before {@link #finish} is called. After
+ * {@link #close}, all methods throw {@link IllegalStateException}.
+ */
+public final class FingerprintCounter implements Closeable {
+  private final SpillArea spillArea;
+  private final SpillingIndex index;
+  private final int threads;
+  private volatile State state = State.COUNTING;
+  private long size;
+
+  private enum State {
+    COUNTING,
+    FINISHED,
+    FAILED,
+    CLOSED
+  }
+
+  /**
+   * Makes an empty counter.
+   *
+   * @param memoryBytes the budget for the map and for merging, at least 16 MiB
+   * @param spillDirectories where runs go, in turn; with none, a directory on a real disk is found
+   */
+  public FingerprintCounter(long memoryBytes, Path... spillDirectories) {
+    Budget budget = Budget.forCounting(memoryBytes, Budget.defaultThreads());
+    threads = budget.threads();
+    spillArea = new SpillArea(List.of(spillDirectories), unheard -> {});
+    spillArea.clearAbandoned(unheard -> {});
+    RunStore store =
+        new RunStore(
+            List.of(EntryShape.BARE),
+            spillArea,
+            Disk.REAL,
+            budget.fanIn(),
+            budget.runBufferBytes());
+    index = new SpillingIndex(store, budget.indexBytes());
+  }
+
+  /** Counts a fingerprint, given as its first 64 and last 32 bits. A failure is final. */
+  public void add(long high, int low) throws IOException {
+    require(State.COUNTING);
+    try {
+      index.add(0, high, low, 0, 1, 1, ShardedMap.NO_SIZES);
+    } catch (IOException e) {
+      state = State.FAILED;
+      throw e;
+    }
+  }
+
+  /** Ends the counting, and merges the runs, shards in parallel, to learn the size. */
+  public synchronized void finish() throws IOException {
+    require(State.COUNTING);
+    state = State.FAILED;
+    index.seal();
+    AtomicLong distinct = new AtomicLong();
+    Parallel.run(
+        threads,
+        EntryShape.SHARDS,
+        (thread, shard) -> {
+          long entries = 0;
+          try (EntryCursor cursor = index.open(0, shard)) {
+            while (cursor.next()) {
+              entries++;
+            }
+          }
+          distinct.addAndGet(entries);
+        });
+    size = distinct.get();
+    state = State.FINISHED;
+  }
+
+  /** Returns the number of distinct fingerprints, after {@link #finish}. */
+  public long size() {
+    require(State.FINISHED);
+    return size;
+  }
+
+  /** Visits every fingerprint in key order, after {@link #finish}. */
+  public synchronized void forEach(FingerprintVisitor visitor) throws IOException {
+    require(State.FINISHED);
+    for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
+      try (EntryCursor cursor = index.open(0, shard)) {
+        while (cursor.next()) {
+          visitor.visit(cursor.high, cursor.low, cursor.count);
+        }
+      }
+    }
+  }
+
+  /** Returns the bytes that have been spilled to disk. */
+  public long spilledBytes() {
+    return index.store().writtenBytes();
+  }
+
+  private void require(State needed) {
+    State now = state;
+    if (now != needed) {
+      throw new IllegalStateException(
+          switch (now) {
+            case COUNTING -> "call finish() first";
+            case FINISHED -> "the counter has finished";
+            case FAILED -> "the counter is finishing or has failed";
+            case CLOSED -> "the counter is closed";
+          });
+    }
+  }
+
+  /** Frees the native memory and removes the spill files. */
+  @Override
+  public synchronized void close() throws IOException {
+    index.close();
+    state = State.CLOSED;
+    spillArea.close();
+  }
+}

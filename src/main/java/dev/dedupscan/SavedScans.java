@@ -1,0 +1,141 @@
+package dev.dedupscan;
+
+import dev.dedupscan.internal.analysis.Analysis;
+import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.analysis.Target;
+import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.model.Asked;
+import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.store.MergedScans;
+import dev.dedupscan.internal.store.SavedScanWriter;
+import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Saved scans taken together, as if one scan had read all their data. Immutable: each {@code with}
+ * method returns a changed copy.
+ *
+ * <pre>{@code
+ * Report report = SavedScans.of(List.of(host1, host2)).withTargets("vdo").report();
+ * }</pre>
+ *
+ * <p>A file that is damaged or newer, that does not go with the others, or that repeats a scan is
+ * refused with an {@link IOException} that names it.
+ */
+public final class SavedScans {
+  private final List<Path> files;
+  private final List<Target> targets;
+  private final List<String> without;
+  private final Budget budget;
+  private final List<Path> spillDirectories;
+  private final ScanListener listener;
+
+  private SavedScans(
+      List<Path> files,
+      List<Target> targets,
+      List<String> without,
+      Budget budget,
+      List<Path> spillDirectories,
+      ScanListener listener) {
+    this.files = files;
+    this.targets = targets;
+    this.without = without;
+    this.budget = budget;
+    this.spillDirectories = spillDirectories;
+    this.listener = listener;
+  }
+
+  /** Names the files. They are read by {@link #report} and {@link #mergeInto}. */
+  public static SavedScans of(List<Path> files) {
+    Budget budget = Budget.forMerging(Budget.defaultBytes(), Budget.defaultThreads());
+    return new SavedScans(
+        List.copyOf(files), List.of(), List.of(), budget, List.of(), ScanListener.NONE);
+  }
+
+  /** Reports on these storage targets instead of those that the first scan was made with. */
+  public SavedScans withTargets(String... names) {
+    List<Target> parsed = new ArrayList<>();
+    for (String name : names) {
+      parsed.add(Targets.parse(name));
+    }
+    return new SavedScans(files, List.copyOf(parsed), without, budget, spillDirectories, listener);
+  }
+
+  /** Also reports what deleting these volumes together would free. */
+  public SavedScans without(String... volumes) {
+    return new SavedScans(files, targets, List.of(volumes), budget, spillDirectories, listener);
+  }
+
+  /** Merges within this memory budget, on at most so many threads. */
+  public SavedScans withResources(long memoryBytes, int threads) {
+    Budget changed = Budget.forMerging(memoryBytes, Budget.checkThreads("threads", threads));
+    return new SavedScans(files, targets, without, changed, spillDirectories, listener);
+  }
+
+  /** Keeps intermediate runs here. Only a merge of more than 64 files makes any. */
+  public SavedScans withSpillDirectories(Path... directories) {
+    return new SavedScans(files, targets, without, budget, List.of(directories), listener);
+  }
+
+  /** Tells this listener of progress and warnings. */
+  public SavedScans withListener(ScanListener progress) {
+    return new SavedScans(
+        files, targets, without, budget, spillDirectories, Objects.requireNonNull(progress));
+  }
+
+  /** Reads the files through and returns their joint report. */
+  public Report report() throws IOException {
+    try (SpillArea spillArea = new SpillArea(spillDirectories, listener::onWarning)) {
+      MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
+      Summary summary = merged.summary();
+      List<String> notes = new ArrayList<>();
+      Request request =
+          new Request(
+              summary.asked(),
+              targets.isEmpty() ? savedTargets(summary.asked(), notes) : targets,
+              without);
+      return Analysis.fold(summary, merged, request, budget.threads(), listener)
+          .report(summary, notes);
+    }
+  }
+
+  /**
+   * Writes one saved scan that stands for them all. An existing file, which may be one of them, is
+   * replaced only by a whole one.
+   *
+   * @return the worst status among the scans
+   */
+  public Report.Status mergeInto(Path file) throws IOException {
+    AtomicFile.checkWritable(file);
+    try (SpillArea spillArea = new SpillArea(spillDirectories, listener::onWarning)) {
+      MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
+      SavedScanWriter.write(file, merged.summary(), merged, budget, Disk.REAL, listener);
+      return merged.summary().status();
+    }
+  }
+
+  /** A definition file that the scan used may be missing on this host. */
+  private static List<Target> savedTargets(Asked asked, List<String> notes) {
+    List<Target> found = new ArrayList<>();
+    for (String name : asked.targets()) {
+      try {
+        found.add(Targets.parse(name));
+      } catch (IllegalArgumentException e) {
+        notes.add(
+            "Target "
+                + name
+                + " is left out, since it cannot be loaded here. Give its definition with -t.");
+      }
+    }
+    return found;
+  }
+}

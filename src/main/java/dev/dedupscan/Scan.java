@@ -1,0 +1,138 @@
+package dev.dedupscan;
+
+import dev.dedupscan.internal.session.ScanSession;
+import dev.dedupscan.report.DryRun;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running scan. {@link #run} is all that most programs need:
+ *
+ * <pre>{@code
+ * Report report = Scan.run(ScanSettings.builder().paths(Path.of("/data")).build());
+ * }</pre>
+ *
+ * <p>{@link #start} adds progress, cancellation, sinks and saving. All methods are thread-safe, and
+ * any number of scans may share a JVM.
+ */
+public final class Scan implements Closeable {
+  private final ScanSession session;
+  private final AtomicInteger openSinks = new AtomicInteger();
+  private volatile boolean finishing;
+  private @Nullable Report report;
+  private boolean saveFailed;
+  private boolean closed;
+
+  private Scan(ScanSession session) {
+    this.session = session;
+  }
+
+  /** Scans the settings' paths and returns the report. */
+  public static Report run(ScanSettings settings) throws IOException {
+    try (Scan scan = start(settings, ScanListener.NONE)) {
+      return scan.finish();
+    }
+  }
+
+  /** Starts reading the settings' paths, if there are any, in the background. */
+  public static Scan start(ScanSettings settings, ScanListener listener) throws IOException {
+    return new Scan(ScanSession.start(settings.config(), listener));
+  }
+
+  /** Lists and sizes what a scan would read, without reading it. */
+  public static DryRun dryRun(ScanSettings settings, ScanListener listener) throws IOException {
+    return ScanSession.dryRun(settings.config(), listener);
+  }
+
+  /**
+   * Opens a sink for one file whose bytes the caller holds. Any number may be open at once.
+   *
+   * @throws IllegalStateException after {@link #finish}, or if the scan keeps a checkpoint
+   */
+  public Sink open(String name) throws IOException {
+    openSinks.incrementAndGet();
+    try {
+      if (finishing) {
+        throw new IllegalStateException("the scan has finished, and takes no more sinks");
+      }
+      session.throwIfFailed();
+      return new Sink(session, session.open(name), openSinks::decrementAndGet);
+    } catch (IOException | RuntimeException e) {
+      openSinks.decrementAndGet();
+      throw e;
+    }
+  }
+
+  /**
+   * Asks the scan to stop, and returns at once. It writes its checkpoint, if it keeps one, and
+   * {@link #finish} then reports on what was read.
+   */
+  public void cancel() {
+    session.stop();
+  }
+
+  /**
+   * Waits for the scan to end and returns its report. Interrupting the wait cancels the scan; the
+   * report is still returned, and the thread stays interrupted.
+   *
+   * @throws IllegalStateException if a sink is still open and the scan has not been stopped
+   */
+  public synchronized Report finish() throws IOException {
+    if (closed) {
+      throw new IllegalStateException("the scan is closed");
+    }
+    if (report == null) {
+      finishing = true;
+      if (openSinks.get() > 0 && !session.isStopped()) {
+        finishing = false;
+        throw new IllegalStateException("close every sink before finishing the scan");
+      }
+      AtomicBoolean interrupted = new AtomicBoolean();
+      try {
+        session.awaitSummary(() -> interrupted.set(true));
+        report = session.report();
+      } finally {
+        if (interrupted.get()) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    }
+    return report;
+  }
+
+  /**
+   * Finishes the scan and saves it for {@link SavedScans}. An existing file is replaced only by a
+   * whole one. After a failure it may be tried again, with another file.
+   */
+  public synchronized void save(Path file) throws IOException {
+    finish();
+    saveFailed = true;
+    session.save(file);
+    saveFailed = false;
+  }
+
+  /**
+   * Cancels the scan if it is running, and frees its memory and spill files. The checkpoint is
+   * removed too if the scan read to its end, was reported on, and did not fail to be saved.
+   */
+  @Override
+  public void close() throws IOException {
+    cancel();
+    synchronized (this) {
+      if (!closed) {
+        closed = true;
+        try (session) {
+          if (report != null && !saveFailed) {
+            session.discardFinishedCheckpoint();
+          }
+        }
+      }
+    }
+  }
+}

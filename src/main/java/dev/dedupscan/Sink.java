@@ -1,0 +1,55 @@
+package dev.dedupscan;
+
+import dev.dedupscan.internal.scan.StreamCutter;
+import dev.dedupscan.internal.session.ScanSession;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Takes the bytes of one file, from its start, in portions of any size. The figures are those of a
+ * file with the same bytes.
+ *
+ * <p>One thread uses a sink at a time; different sinks may run at once. An open sink holds a buffer
+ * of up to one chunk, usually 1 MiB, outside the memory budget. Once the scan has stopped, writing
+ * throws {@link java.io.InterruptedIOException}.
+ */
+public final class Sink implements Closeable {
+  private final ScanSession session;
+  private final StreamCutter cutter;
+  private final Runnable onClose;
+  private boolean closed;
+
+  Sink(ScanSession session, StreamCutter cutter, Runnable onClose) {
+    this.session = session;
+    this.cutter = cutter;
+    this.onClose = onClose;
+  }
+
+  /** Takes all of the buffer's remaining bytes. The caller may reuse the buffer afterwards. */
+  public void write(ByteBuffer bytes) throws IOException {
+    session.throwIfFailed();
+    cutter.write(bytes);
+  }
+
+  /** Takes a part of an array. */
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    write(ByteBuffer.wrap(bytes, offset, length));
+  }
+
+  /** Adds so many zero bytes, as a hole, in a time that does not depend on their number. */
+  public void skipZeros(long bytes) throws IOException {
+    session.throwIfFailed();
+    cutter.skip(bytes);
+  }
+
+  /** Ends the file. */
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      cutter.close();
+      onClose.run();
+    }
+  }
+}

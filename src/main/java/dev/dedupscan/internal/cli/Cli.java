@@ -1,0 +1,127 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.PlainText;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CancellationException;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Picks the command, runs it, and turns whatever goes wrong into one line and an exit code. */
+public final class Cli {
+  private static final List<String> COMMANDS = List.of("scan", "report", "merge", "targets");
+
+  private final Terminal terminal;
+
+  public Cli(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  public int run(String... typed) {
+    RawArguments arguments = new RawArguments(typed);
+    String[] args = arguments.values();
+    String first = args.length == 0 ? "" : args[0].toLowerCase(Locale.ROOT);
+    // picocli takes tens of milliseconds to inspect a command, so it sees only the one needed.
+    return execute(commandLine(COMMANDS.contains(first) ? List.of(first) : COMMANDS), arguments);
+  }
+
+  /** The whole command tree, from which the manual and shell completion are made. */
+  public CommandLine commandLine() {
+    return commandLine(COMMANDS);
+  }
+
+  private CommandLine commandLine(List<String> names) {
+    CommandLine root = new CommandLine(new RootCommand());
+    for (String name : names) {
+      root.addSubcommand(
+          name,
+          switch (name) {
+            case "scan" -> new ScanCommand(terminal);
+            case "report" -> new ReportCommand(terminal);
+            case "merge" -> new MergeCommand(terminal);
+            default -> new TargetsCommand(terminal);
+          });
+    }
+    return root;
+  }
+
+  /** Runs any picocli command in the way of dedupscan's own. */
+  public int execute(CommandLine command, RawArguments arguments) {
+    command.registerConverter(Path.class, arguments::path);
+    // A path may well start with @, as @eaDir does on a NAS.
+    command.setExpandAtFiles(false);
+    command.setSubcommandsCaseInsensitive(true);
+    command.setOptionsCaseInsensitive(true);
+    command.setOverwrittenOptionsAllowed(true);
+    command.setUsageHelpWidth(100);
+    command.setUsageHelpLongOptionsMaxWidth(30);
+    command.setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8));
+    command.setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8));
+    command.setParameterExceptionHandler((problem, args) -> wrongUsage(problem));
+    command.setExecutionExceptionHandler((problem, failed, parsed) -> failed(problem));
+    try {
+      return command.execute(arguments.values());
+    } catch (OutOfMemoryError e) {
+      terminal.say(
+          "out of memory ("
+              + e.getMessage()
+              + "); lower --memory or --threads, or give java a larger -Xmx");
+      return ExitCode.FAILED;
+    }
+  }
+
+  private int wrongUsage(ParameterException problem) {
+    CommandLine command = problem.getCommandLine();
+    Throwable cause = problem.getCause();
+    boolean refusedValue =
+        cause instanceof IllegalArgumentException
+            && problem.getArgSpec() instanceof CommandLine.Model.OptionSpec;
+    terminal.say(
+        refusedValue && cause != null
+            ? ((CommandLine.Model.OptionSpec) problem.getArgSpec()).longestName()
+                + ": "
+                + cause.getMessage()
+            : String.valueOf(problem.getMessage()));
+    if (problem instanceof UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()) {
+      String suggestion =
+          Suggestions.closest(unmatched.getUnmatched().get(0), command.getCommandSpec());
+      if (suggestion != null) {
+        terminal.err().println("Did you mean " + PlainText.of(suggestion) + "?");
+      }
+    }
+    terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return ExitCode.USAGE;
+  }
+
+  private int failed(Exception problem) {
+    if (problem instanceof CancellationException && terminal.signals().received()) {
+      terminal.say("stopped; nothing was written");
+      return terminal.signals().exitCodeOr(ExitCode.FAILED);
+    }
+    if (problem instanceof IllegalArgumentException) {
+      terminal.say(Failures.reason(problem));
+      return ExitCode.USAGE;
+    }
+    if (problem instanceof FileSystemException onFile) {
+      terminal.say(onFile.getFile() + ": " + Failures.reason(problem));
+    } else if (problem instanceof IOException) {
+      terminal.say(Failures.reason(problem));
+    } else {
+      terminal.say(
+          "internal error, please report it: "
+              + problem
+              + " at "
+              + Arrays.stream(problem.getStackTrace()).findFirst().orElse(null));
+    }
+    return ExitCode.FAILED;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.util.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which figures a scan computes. */
+public final class FigureOptions {
+  @Option(
+      names = {"-b", "--block-size"},
+      split = Values.LIST,
+      splitSynopsisLabel = ",",
+      paramLabel = "SIZE",
+      description = "Block sizes, from 512 to 16m. Default: 4k.")
+  public List<String> blockSizes = new ArrayList<>();
+
+  @Option(
+      names = {"-c", "--codec"},
+      split = Values.LIST,
+      splitSynopsisLabel = ",",
+      paramLabel = "CODEC",
+      description = "lz4, lz4hc[:9], zstd[:3], deflate[:6] or none. Default: lz4.")
+  public List<String> codecs = new ArrayList<>();
+
+  @Option(
+      names = {"-t", "--target"},
+      paramLabel = "NAME[:key=value,...]",
+      description =
+          "A storage system to predict, from 'dedupscan targets', or a definition file. Repeatable. Replaces the two defaults above.")
+  public List<String> targets = new ArrayList<>();
+
+  @Option(
+      names = "--volumes",
+      paramLabel = "WHICH",
+      description = "Add figures for each of the arguments, their children, or all files.")
+  public @Nullable String volumes;
+
+  @Option(
+      names = "--fast",
+      description = "Estimate compression from a sample, and hash with XXH3. Dedup stays exact.")
+  public boolean fast;
+
+  @Option(
+      names = "--hash",
+      paramLabel = "HASH",
+      description = "sha1, sha256 or xxh3. Default: sha1.")
+  public @Nullable String hash;
+
+  @Option(
+      names = "--compress-sample",
+      paramLabel = "N",
+      description = "Compress only one distinct block in N.")
+  public @Nullable String compressSample;
+
+  @Option(
+      names = "--index-sample",
+      paramLabel = "N",
+      description = "Index only one distinct block in N, to save memory and spill.")
+  public @Nullable String indexSample;
+
+  public void applyTo(ScanSettings.Builder settings) {
+    for (String size : blockSizes) {
+      Values.apply("--block-size", size, typed -> settings.blockSizes(Sizes.parse(typed)));
+    }
+    settings
+        .codecs(codecs.toArray(new String[0]))
+        .targets(targets.toArray(new String[0]))
+        .fast(fast);
+    Values.apply(
+        "--volumes",
+        volumes,
+        typed -> settings.volumes(Values.choice(typed, ScanSettings.Volumes.values())));
+    Values.apply("--hash", hash, settings::hash);
+    Values.apply(
+        "--compress-sample", compressSample, typed -> settings.compressSample(Values.oneIn(typed)));
+    Values.apply("--index-sample", indexSample, typed -> settings.indexSample(Values.oneIn(typed)));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.util.Sizes;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options that say what a scan reads, and how gently. */
+final class InputOptions {
+  @Parameters(
+      paramLabel = "PATH",
+      description = "A directory, file, block device or named pipe, or - for standard input.")
+  List<Path> paths = new ArrayList<>();
+
+  @Option(
+      names = "--files-from",
+      paramLabel = "FILE",
+      description = "Also scan the paths listed here, in lines or separated by NUL.")
+  List<Path> pathLists = new ArrayList<>();
+
+  @Option(
+      names = "--exclude",
+      paramLabel = "GLOB",
+      description = "Leave out names or paths that match. Repeatable.")
+  List<String> excludes = new ArrayList<>();
+
+  @Option(names = "--min-size", paramLabel = "SIZE", description = "Leave out smaller files.")
+  @Nullable String minSize;
+
+  @Option(
+      names = {"-x", "--one-file-system"},
+      description = "Do not cross into other mounts.")
+  boolean oneFileSystem;
+
+  @Option(
+      names = "--skip-nothing",
+      description = "Also enter pseudo file systems, .snapshot and .zfs.")
+  boolean skipNothing;
+
+  @Option(
+      names = "--images",
+      paramLabel = "auto|raw",
+      description =
+          "Read qcow2, VMDK, VHD and VHDX as the guest sees them, or as plain files. Default: auto.")
+  @Nullable String images;
+
+  @Option(
+      names = "--allow-outside-images",
+      description = "Follow an image's references beyond its folder and the scanned paths.")
+  boolean allowOutsideImages;
+
+  @Option(
+      names = "--read-holes",
+      description = "Read holes in sparse files instead of skipping them.")
+  boolean readHoles;
+
+  @Option(names = "--direct", description = "Read past the page cache, leaving it as it is.")
+  boolean direct;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "SIZE",
+      description = "Read at most this much a second, such as 200m.")
+  @Nullable String rate;
+
+  @Option(
+      names = "--readers",
+      paramLabel = "N",
+      description = "Reads in flight; 1 reads a spinning disk in sequence. Default: 8.")
+  @Nullable String readers;
+
+  void applyTo(ScanSettings.Builder settings) {
+    if (paths.isEmpty() && pathLists.isEmpty()) {
+      throw new IllegalArgumentException(
+          "nothing to scan; name a path, as in: dedupscan scan /data");
+    }
+    settings
+        .paths(paths.toArray(new Path[0]))
+        .filesFrom(pathLists.toArray(new Path[0]))
+        .exclude(excludes.toArray(new String[0]))
+        .oneFileSystem(oneFileSystem)
+        .skipNothing(skipNothing)
+        .allowOutsideImages(allowOutsideImages)
+        .readHoles(readHoles)
+        .direct(direct);
+    Values.apply("--min-size", minSize, typed -> settings.minSize(Sizes.parse(typed)));
+    Values.apply(
+        "--images",
+        images,
+        typed -> settings.images(Values.choice(typed, ScanSettings.Images.values())));
+    Values.apply("--rate", rate, typed -> settings.rate(Values.rate(typed)));
+    Values.apply("--readers", readers, typed -> settings.readers(Values.count(typed)));
+  }
+}

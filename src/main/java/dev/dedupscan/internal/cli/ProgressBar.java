@@ -1,0 +1,120 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.util.Locale;
+import java.util.concurrent.CancellationException;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows warnings and, on a terminal, one line of progress that is redrawn in place. Thread-safe.
+ */
+public final class ProgressBar implements ScanListener, AutoCloseable {
+  private static final int CELLS = 24;
+  private static final long REDRAW_NANOS = 150_000_000;
+
+  private final Terminal terminal;
+  private final boolean visible;
+  private final LongSupplier clock;
+  private @Nullable Progress phaseStart;
+  private long phaseStartNanos;
+  private long drawnNanos;
+  private int drawnLength;
+  private boolean abandonsOnSignal;
+
+  public ProgressBar(Terminal terminal, boolean visible, LongSupplier nanoClock) {
+    this.terminal = terminal;
+    this.visible = visible;
+    this.clock = nanoClock;
+    this.drawnNanos = nanoClock.getAsLong();
+  }
+
+  /**
+   * For work that has no partial result: a signal ends it at its next step, so that it cleans up.
+   */
+  public synchronized ProgressBar abandoningOnSignal() {
+    abandonsOnSignal = true;
+    terminal.signals().onStop(() -> {});
+    return this;
+  }
+
+  @Override
+  public synchronized void onProgress(Progress progress) {
+    if (abandonsOnSignal && terminal.signals().received()) {
+      throw new CancellationException();
+    }
+    long now = clock.getAsLong();
+    // Rates count from the first call, since a resumed scan does not start at 0.
+    if (phaseStart == null
+        || phaseStart.phase() != progress.phase()
+        || progress.done() < phaseStart.done()) {
+      phaseStart = progress;
+      phaseStartNanos = now;
+    } else if (visible && now - drawnNanos >= REDRAW_NANOS) {
+      drawnNanos = now;
+      draw(
+          line(
+              progress,
+              (progress.done() - phaseStart.done()) * 1e9 / Math.max(1, now - phaseStartNanos)));
+    }
+  }
+
+  private static String line(Progress progress, double perSecond) {
+    StringBuilder line = new StringBuilder(progress.phase().name().toLowerCase(Locale.ROOT));
+    if (progress.total() > 0) {
+      double share = Math.min(1, (double) progress.done() / progress.total());
+      int filled = (int) (share * CELLS);
+      line.append(" [")
+          .append("#".repeat(filled))
+          .append(".".repeat(CELLS - filled))
+          .append("] ")
+          .append((int) (100 * share))
+          .append('%');
+    }
+    if (progress.phase() == Progress.Phase.READING) {
+      line.append("  ")
+          .append(Sizes.format(progress.done()))
+          .append("  ")
+          .append(Sizes.format((long) perSecond))
+          .append("/s");
+    }
+    if (progress.total() > progress.done() && perSecond > 0) {
+      long seconds = (long) Math.ceil((progress.total() - progress.done()) / perSecond);
+      line.append(
+          String.format(
+              Locale.ROOT, "  %d:%02d:%02d left", seconds / 3600, seconds / 60 % 60, seconds % 60));
+    }
+    return line.toString();
+  }
+
+  private void draw(String line) {
+    terminal
+        .err()
+        .print(
+            "\r"
+                + line
+                + " ".repeat(Math.max(0, drawnLength - line.length()))
+                + (line.isEmpty() ? "\r" : ""));
+    terminal.err().flush();
+    drawnLength = line.length();
+  }
+
+  @Override
+  public synchronized void onWarning(String message) {
+    erase();
+    terminal.say(message);
+  }
+
+  public synchronized void erase() {
+    if (drawnLength > 0) {
+      draw("");
+    }
+  }
+
+  @Override
+  public void close() {
+    erase();
+  }
+}

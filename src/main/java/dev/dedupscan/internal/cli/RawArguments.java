@@ -1,0 +1,66 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.internal.source.PathNames;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The command line as it was given. The JVM decodes arguments by the locale and drops what does not
+ * fit, as all non-ASCII does under {@code LC_ALL=C}; Linux still has the bytes.
+ */
+public final class RawArguments {
+  private static final char UNDECODED = '\uFFFD';
+
+  private final String[] values;
+  private final Map<String, byte[]> bytesOf = new HashMap<>();
+
+  public RawArguments(String... decoded) {
+    values = decoded.clone();
+    List<String> raw =
+        String.join("", decoded).indexOf(UNDECODED) < 0 ? List.of() : processArguments();
+    for (int i = 0; i < values.length && raw.size() > values.length; i++) {
+      if (values[i].indexOf(UNDECODED) >= 0) {
+        String bytes = raw.get(raw.size() - values.length + i);
+        values[i] = remember(bytes);
+        remember(bytes.substring(bytes.indexOf('=') + 1));
+      }
+    }
+  }
+
+  /** One character for each byte. */
+  private static List<String> processArguments() {
+    try {
+      String all =
+          new String(
+              Files.readAllBytes(Path.of("/proc/self/cmdline")), StandardCharsets.ISO_8859_1);
+      return List.of(all.substring(0, all.length() - 1).split("\0", -1));
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  private String remember(String latin1) {
+    byte[] bytes = latin1.getBytes(StandardCharsets.ISO_8859_1);
+    String name = PathNames.name(bytes);
+    bytesOf.put(name, bytes);
+    return name;
+  }
+
+  public String[] values() {
+    return values.clone();
+  }
+
+  public Path path(String value) {
+    if (value.isEmpty()) {
+      throw new IllegalArgumentException(
+          "a path is empty; check the shell variable that should hold it");
+    }
+    byte[] bytes = bytesOf.get(value);
+    return bytes == null ? Path.of(value) : PathNames.path(bytes);
+  }
+}

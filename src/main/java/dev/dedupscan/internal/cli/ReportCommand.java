@@ -1,0 +1,71 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.SavedScans;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code dedupscan report}. */
+@Command(
+    name = "report",
+    sortOptions = false,
+    customSynopsis = "dedupscan report [OPTIONS] SAVED...",
+    description = "Reports on saved scans, as if one scan had read all their data.",
+    footer = {
+      "%nExamples:",
+      "  dedupscan report -o all.html host1.dds host2.dds",
+      "  dedupscan report --without /vms/a --without /vms/b vms.dds"
+    })
+final class ReportCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "SAVED",
+      description = "A file from 'scan --save' or 'merge'.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = {"-t", "--target"},
+      paramLabel = "NAME[:key=value,...]",
+      description =
+          "A storage system to predict, if the scans hold what it needs. Repeatable. Default: those scanned for.")
+  List<String> targets = new ArrayList<>();
+
+  @Option(
+      names = "--without",
+      paramLabel = "VOLUME",
+      description = "Show what deleting these volumes together would free. Repeatable.")
+  List<String> without = new ArrayList<>();
+
+  @Mixin final OutputOptions output = new OutputOptions();
+  @Mixin final ResourceOptions resources = new ResourceOptions();
+
+  private final Terminal terminal;
+
+  ReportCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    output.check(files);
+    Report report;
+    try (ProgressBar progress = resources.progressBar(terminal).abandoningOnSignal()) {
+      report =
+          resources
+              .applyTo(SavedScans.of(files))
+              .withTargets(targets.toArray(new String[0]))
+              .without(without.toArray(new String[0]))
+              .withListener(progress)
+              .report();
+    }
+    output.write(output.format().render(report), terminal);
+    return ExitCode.of(report.status());
+  }
+}

@@ -1,0 +1,55 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.SavedScans;
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.util.Sizes;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that bound threads, memory and spilling, and the progress bar's switch. */
+final class ResourceOptions {
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Threads that compute. Default: one for each core.")
+  @Nullable String threads;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description =
+          "The budget for index, buffers and merging, from 16m. Default: a quarter of the machine's or container's.")
+  @Nullable String memory;
+
+  @Option(
+      names = "--spill-dir",
+      paramLabel = "DIR",
+      description =
+          "Where the index goes past that budget. Repeatable. Default: a temporary directory on a real disk.")
+  List<Path> spillDirectories = new ArrayList<>();
+
+  @Option(names = "--no-progress", description = "Show no progress bar on a terminal.")
+  boolean noProgress;
+
+  void applyTo(ScanSettings.Builder settings) {
+    Values.apply("--threads", threads, typed -> settings.threads(Values.count(typed)));
+    Values.apply("--memory", memory, typed -> settings.memory(Sizes.parse(typed)));
+    settings.spillDirectories(spillDirectories.toArray(new Path[0]));
+  }
+
+  SavedScans applyTo(SavedScans scans) {
+    return scans
+        .withSpillDirectories(spillDirectories.toArray(new Path[0]))
+        .withResources(
+            memory == null ? Budget.defaultBytes() : Sizes.parse(memory),
+            threads == null ? Budget.defaultThreads() : Values.count(threads));
+  }
+
+  ProgressBar progressBar(Terminal terminal) {
+    return new ProgressBar(terminal, terminal.interactive() && !noProgress, System::nanoTime);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.Scan;
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.report.DryRun;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code dedupscan scan}. */
+@Command(
+    name = "scan",
+    sortOptions = false,
+    customSynopsis = "dedupscan scan [OPTIONS] PATH...",
+    description = "Reads data, and reports what deduplication and compression would save.",
+    footer = {
+      "%nSizes are powers of 1024: 4096, 4k, 16MiB, 1.5g.",
+      "%nExamples:",
+      "  dedupscan scan /data",
+      "  dedupscan scan -b 4k,16k,128k -c lz4,zstd -o report.html /dev/sdb",
+      "  dedupscan scan -t zfs:compression=zstd,dedup=on -t vdo --volumes children /vms",
+      "  dedupscan scan --direct --rate 200m --checkpoint ckpt --time-limit 6h /share",
+      "  ssh nas cat disk.img | dedupscan scan --fast -f json -"
+    })
+final class ScanCommand implements Callable<Integer> {
+  @Mixin final FigureOptions figures = new FigureOptions();
+  @Mixin final OutputOptions output = new OutputOptions();
+  @Mixin final InputOptions input = new InputOptions();
+  @Mixin final ResourceOptions resources = new ResourceOptions();
+
+  @Option(
+      names = "--dry-run",
+      description = "Only show the bytes to read and the worst-case spill.")
+  boolean dryRun;
+
+  @Option(
+      names = "--save",
+      paramLabel = "FILE",
+      description = "Keep the scan, for 'report' and 'merge'.")
+  @Nullable Path save;
+
+  @Option(
+      names = "--label",
+      paramLabel = "NAME",
+      description = "The scan's name in merges. Default: the host name.")
+  @Nullable String label;
+
+  @Option(
+      names = "--checkpoint",
+      paramLabel = "DIR",
+      description = "Keep checkpoints here; the same command then resumes.")
+  @Nullable Path checkpoint;
+
+  @Option(
+      names = "--checkpoint-interval",
+      paramLabel = "SECONDS",
+      description = "Time between checkpoints. Default: 60.")
+  @Nullable String checkpointInterval;
+
+  @Option(
+      names = "--time-limit",
+      paramLabel = "TIME",
+      description = "Stop and report after this long, such as 90m or 6h.")
+  @Nullable String timeLimit;
+
+  private final Terminal terminal;
+
+  ScanCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    ScanSettings settings = settings();
+    try (ProgressBar progress = resources.progressBar(terminal)) {
+      if (dryRun) {
+        DryRun estimate = Scan.dryRun(settings, progress);
+        terminal.print(DryRunText.render(estimate, output.format()));
+        return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
+      }
+      terminal.signals().onStop(() -> {});
+      try (Scan scan = Scan.start(settings, progress)) {
+        terminal
+            .signals()
+            .onStop(
+                () -> {
+                  progress.onWarning(
+                      "Stopping. Press Ctrl-C again to exit at once, without a report.");
+                  scan.cancel();
+                });
+        Report report = scan.finish();
+        progress.erase();
+        try {
+          output.write(output.format().render(report), terminal);
+        } finally {
+          if (save != null) {
+            scan.save(save);
+          }
+        }
+        int code = ExitCode.of(report.status());
+        return code == ExitCode.STOPPED ? terminal.signals().exitCodeOr(code) : code;
+      }
+    }
+  }
+
+  private ScanSettings settings() throws IOException {
+    ScanSettings.Builder settings = ScanSettings.builder();
+    figures.applyTo(settings);
+    input.applyTo(settings);
+    resources.applyTo(settings);
+    Values.apply("--label", label, settings::label);
+    Values.apply("--time-limit", timeLimit, typed -> settings.timeLimit(Values.duration(typed)));
+    Values.apply(
+        "--checkpoint-interval",
+        checkpointInterval,
+        typed -> settings.checkpointInterval(Values.duration(typed)));
+    if (checkpoint != null) {
+      settings.checkpoint(checkpoint);
+    } else if (checkpointInterval != null) {
+      throw new IllegalArgumentException(
+          "--checkpoint-interval has no effect alone; add --checkpoint DIR");
+    }
+    List<Path> precious = new ArrayList<>(input.paths);
+    precious.addAll(input.pathLists);
+    if (save != null) {
+      OutputOptions.checkOutput(save, precious);
+      precious.add(save);
+      settings.outputFiles(save);
+    }
+    output.check(precious);
+    Path reportFile = output.file();
+    if (reportFile != null) {
+      settings.outputFiles(reportFile);
+    }
+    return settings.build();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.PlainText;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Where a command's words go: results to standard output, all else to standard error, both in
+ * UTF-8.
+ *
+ * @param interactive whether standard error is a terminal
+ */
+public record Terminal(OutputStream out, PrintStream err, boolean interactive, Signals signals) {
+  public static Terminal ofProcess() {
+    PrintStream err =
+        new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8);
+    return new Terminal(
+        new FileOutputStream(FileDescriptor.out), err, errIsTerminal(), new Signals(true));
+  }
+
+  /** {@code System.console()} speaks only for standard input and output, which are often piped. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean errIsTerminal() {
+    try {
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+      return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+    } catch (IOException e) {
+      return System.console() != null;
+    }
+  }
+
+  public void print(String result) throws IOException {
+    try {
+      out.write(result.getBytes(StandardCharsets.UTF_8));
+      out.flush();
+    } catch (IOException e) {
+      throw Failures.explain("cannot write to standard output", e, "Write to a file with -o.");
+    }
+  }
+
+  /** Prints one line, in which users' text cannot steer the terminal. */
+  public void say(String message) {
+    err.println("dedupscan: " + PlainText.of(message));
+  }
+}

@@ -1,0 +1,316 @@
+package dev.dedupscan.internal.session;
+
+import dev.dedupscan.internal.analysis.Analysis;
+import dev.dedupscan.internal.analysis.Folds;
+import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.model.Part;
+import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.scan.Engine;
+import dev.dedupscan.internal.scan.Ledger;
+import dev.dedupscan.internal.scan.StreamCutter;
+import dev.dedupscan.internal.source.Findings;
+import dev.dedupscan.internal.source.PathNames;
+import dev.dedupscan.internal.store.SavedScanWriter;
+import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.report.DryRun;
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One running scan. {@link #stop} and {@link #open} are thread-safe; the rest belongs to its owner.
+ */
+public final class ScanSession implements Closeable {
+  private static final long TICK_MILLIS = 200;
+  private static final Duration SURVEY_AFTER = Duration.ofSeconds(3);
+  private static final int LISTED_INPUTS = 100;
+
+  private final ScanConfig config;
+  private final ScanListener listener;
+  private final Workspace workspace;
+  private final Engine engine;
+  private final Feed feed;
+  private final Thread monitor;
+  private final String label;
+  private final long startedMillis = System.currentTimeMillis();
+  private final long startedNanos = System.nanoTime();
+  private final String id;
+
+  /** The walk and the owner, who may open sinks until it finishes. */
+  private final AtomicInteger suppliers = new AtomicInteger(2);
+
+  private @Nullable Summary summary;
+
+  private ScanSession(
+      ScanConfig config,
+      ScanListener listener,
+      Sources sources,
+      Findings walked,
+      Workspace workspace) {
+    this.config = config;
+    this.listener = listener;
+    this.workspace = workspace;
+    Origin resumed = workspace.resumed;
+    this.id = resumed == null ? newId() : resumed.id();
+    this.label =
+        config.label() != null
+            ? config.label()
+            : resumed != null ? resumed.label() : HostName.get();
+    Ledger ledger = workspace.checkpoint == null ? Ledger.NONE : workspace.checkpoint.ledger();
+    this.engine =
+        new Engine(
+            config.plan(), config.budget(), workspace.index, workspace.read, ledger, Mix.of(label));
+    this.feed = new Feed(config, sources, walked, engine, workspace, listener);
+    feed.start(workspace.volumes, this::supplierDone);
+    this.monitor = Threads.start("monitor", this::monitor);
+  }
+
+  public static ScanSession start(ScanConfig config, ScanListener listener) throws IOException {
+    SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
+    Findings walked = new Findings(listener::onWarning);
+    Sources sources = new Sources(config.inputs(), walked, spillArea::newFile);
+    if (config.schedule().checkpoint() != null) {
+      if (sources.hasStream) {
+        throw new IllegalArgumentException(
+            "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
+      }
+      if (!config.spillDirectories().isEmpty()) {
+        listener.onWarning(
+            "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
+      }
+    }
+    try {
+      Workspace workspace = new Workspace(config, spillArea, listener);
+      if (workspace.resumed != null) {
+        listener.onWarning(
+            "Resuming from the checkpoint, after " + Sizes.format(workspace.resumed.bytes()) + ".");
+      }
+      return new ScanSession(config, listener, sources, walked, workspace);
+    } catch (IOException | RuntimeException e) {
+      spillArea.close();
+      throw e;
+    }
+  }
+
+  public static DryRun dryRun(ScanConfig config, ScanListener listener) throws IOException {
+    try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning)) {
+      Findings findings = new Findings(listener::onWarning);
+      InputSize size =
+          new Sources(config.inputs(), findings, spillArea::newFile).survey(findings, () -> false);
+      Path checkpoint = config.schedule().checkpoint();
+      List<Path> directories = checkpoint == null ? spillArea.parents() : List.of(checkpoint);
+      return new DryRun(
+          size.files,
+          size.bytes,
+          size.streams,
+          findings.summary().errorCount(),
+          config.budget().totalBytes(),
+          size.worstCaseSpill(config),
+          directories,
+          SpillArea.usableBytes(directories));
+    }
+  }
+
+  /** Unique without {@code SecureRandom}, whose start-up a small scan would notice. */
+  private String newId() {
+    long random = Mix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
+    return new UUID(Mix.of(Mix.of(HostName.get()), startedMillis), random).toString();
+  }
+
+  /** Opens a stream that the caller fills. */
+  public StreamCutter open(String name) throws IOException {
+    if (workspace.checkpoint != null) {
+      throw new IllegalStateException(
+          "a sink cannot resume, so a scan with a checkpoint takes none");
+    }
+    return engine.openStream(
+        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, Mix.of(name));
+  }
+
+  public void stop() {
+    engine.stop();
+  }
+
+  public boolean isStopped() {
+    return engine.isStopped();
+  }
+
+  /** Throws what made the scan fail, if anything has. */
+  public void throwIfFailed() throws IOException {
+    engine.throwIfFailed();
+  }
+
+  private void supplierDone() {
+    if (suppliers.decrementAndGet() == 0) {
+      engine.endInput();
+    }
+  }
+
+  private void monitor() {
+    try {
+      ScanConfig.Schedule schedule = config.schedule();
+      Duration nextCheckpoint = schedule.interval();
+      while (!engine.awaitEnd(Math.min(TICK_MILLIS, schedule.interval().toMillis()))) {
+        reportProgress();
+        if (schedule.timeLimit() != null && elapsed().compareTo(schedule.timeLimit()) >= 0) {
+          engine.stop();
+        } else if (elapsed().compareTo(nextCheckpoint) >= 0) {
+          checkpoint();
+          nextCheckpoint = elapsed().plus(schedule.interval());
+        }
+        if (elapsed().compareTo(SURVEY_AFTER) >= 0) {
+          feed.surveyIfStillWalking();
+        }
+      }
+      engine.throwIfFailed();
+      if (!engine.isComplete()) {
+        checkpoint();
+      }
+      reportProgress();
+    } catch (Throwable e) {
+      engine.fail(e);
+    }
+  }
+
+  private void reportProgress() {
+    InputSummary read = workspace.read.summary();
+    listener.onProgress(
+        new Progress(
+            Progress.Phase.READING, read.bytes() + read.unreadableBytes(), feed.totalBytes()));
+  }
+
+  private void checkpoint() throws IOException {
+    if (workspace.checkpoint != null) {
+      workspace.checkpoint.commit(
+          engine,
+          workspace.index,
+          config.budget().threads(),
+          this::origin,
+          workspace.read,
+          workspace.volumes);
+    }
+  }
+
+  private Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - startedNanos);
+  }
+
+  private Origin origin() {
+    Origin resumed = workspace.resumed;
+    List<Path> paths = new ArrayList<>(config.inputs().walk().paths());
+    paths.addAll(config.inputs().walk().pathLists());
+    List<String> inputs = new ArrayList<>();
+    for (Path path : paths.subList(0, Math.min(LISTED_INPUTS, paths.size()))) {
+      inputs.add(PathNames.name(path));
+    }
+    return new Origin(
+        id,
+        label,
+        inputs,
+        workspace.read.summary().bytes(),
+        resumed == null ? startedMillis : resumed.startedMillis(),
+        elapsed().toMillis() + (resumed == null ? 0 : resumed.elapsedMillis()),
+        config.budget().threads(),
+        config.budget().totalBytes(),
+        workspace.spilledEarlier() + workspace.index.store().writtenBytes(),
+        config.plan().codecVersions());
+  }
+
+  /** Waits until all is read or the scan has stopped. An interrupt stops it, and is swallowed. */
+  public Summary awaitSummary(Runnable onInterrupt) throws IOException {
+    if (summary == null) {
+      supplierDone();
+      while (monitor.isAlive()) {
+        try {
+          monitor.join();
+        } catch (InterruptedException e) {
+          stop();
+          onInterrupt.run();
+        }
+      }
+      engine.close();
+      engine.throwIfFailed();
+      summary = summarize();
+    }
+    return summary;
+  }
+
+  private Summary summarize() {
+    Findings all = new Findings(unheard -> {});
+    all.add(feed.findings.summary());
+    all.add(workspace.read.summary());
+    InputSummary input = all.summary();
+    Report.Status status =
+        !engine.isComplete()
+            ? Report.Status.STOPPED
+            : input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+    Part part =
+        new Part(
+            origin(),
+            config.plan().volumes() ? workspace.volumes.names() : List.of(),
+            feed.marks.marks());
+    return new Summary(config.plan(), config.request().asked(), status, input, List.of(part));
+  }
+
+  /** The scan's entries, once {@link #awaitSummary} has returned. */
+  public Entries entries() {
+    return workspace.index;
+  }
+
+  public Report report() throws IOException {
+    Summary read = Objects.requireNonNull(summary);
+    Folds folds =
+        Analysis.fold(read, entries(), config.request(), config.budget().threads(), listener);
+    // The time of the final merge belongs to the scan.
+    Part part = read.parts().get(0);
+    summary =
+        new Summary(
+            read.plan(),
+            read.asked(),
+            read.status(),
+            read.input(),
+            List.of(new Part(origin(), part.volumes(), part.fileMarks())));
+    List<String> notes = new ArrayList<>();
+    if (read.status() == Report.Status.STOPPED && workspace.checkpoint != null) {
+      notes.add("Run the same command again to go on from the checkpoint.");
+    }
+    return folds.report(summary, notes);
+  }
+
+  public void save(Path file) throws IOException {
+    SavedScanWriter.write(
+        file, Objects.requireNonNull(summary), entries(), config.budget(), config.disk(), listener);
+  }
+
+  /** Removes the checkpoint if the scan read to the end. */
+  public void discardFinishedCheckpoint() throws IOException {
+    if (workspace.checkpoint != null && engine.isComplete()) {
+      workspace.checkpoint.discard();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    engine.stop();
+    Threads.join(monitor);
+    engine.close();
+    feed.awaitEnd();
+    workspace.close();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.dedupscan.internal.store;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.MergeCursor;
+import dev.dedupscan.internal.index.RunHome;
+import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Steps;
+import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Saved scans read as one, in memory and open files that do not grow with their entries. */
+public final class MergedScans implements Entries {
+  private final List<SavedScan> scans = new ArrayList<>();
+  private final List<Integer> firstVolumes = new ArrayList<>();
+  private final Summary summary;
+  private final RunStore store;
+  private final boolean staged;
+
+  /**
+   * Reads the headers. More files than one merge can take are first merged in groups, into {@code
+   * home}.
+   */
+  public MergedScans(
+      List<Path> files, Budget budget, RunHome home, Disk disk, ScanListener listener)
+      throws IOException {
+    if (files.isEmpty()) {
+      throw new IllegalArgumentException("name at least one saved scan");
+    }
+    for (Path file : files) {
+      scans.add(SavedScan.open(file, disk));
+    }
+    summary = MergedSummary.of(scans, listener::onWarning);
+    int volume = 0;
+    for (SavedScan scan : scans) {
+      firstVolumes.add(summary.plan().volumes() ? volume : 0);
+      volume += scan.summary.plan().volumes() ? scan.summary.volumeCount() : 1;
+    }
+    store = budget.newRunStore(summary.plan(), home, disk);
+    staged = scans.size() > budget.fanIn();
+    if (staged) {
+      stage(budget, listener);
+    }
+  }
+
+  private void stage(Budget budget, ScanListener listener) throws IOException {
+    int runs = summary.plan().streams() * EntryShape.SHARDS;
+    Steps steps = new Steps(Progress.Phase.MERGING, runs, listener);
+    Parallel.run(
+        budget.threads(),
+        runs,
+        (thread, number) -> {
+          int stream = number / EntryShape.SHARDS;
+          int shard = number % EntryShape.SHARDS;
+          for (int from = 0; from < scans.size(); from += budget.fanIn()) {
+            store.append(
+                stream,
+                shard,
+                openGroup(stream, shard, from, Math.min(scans.size(), from + budget.fanIn())));
+          }
+          steps.step();
+        });
+  }
+
+  public Summary summary() {
+    return summary;
+  }
+
+  @Override
+  public EntryCursor open(int stream, int shard) throws IOException {
+    return staged
+        ? MergeCursor.of(store.open(stream, shard), summary.plan().cutOf(stream).codecs().size())
+        : openGroup(stream, shard, 0, scans.size());
+  }
+
+  private EntryCursor openGroup(int stream, int shard, int from, int to) {
+    Plan merged = summary.plan();
+    Cut cut = merged.cutOf(stream);
+    List<EntryCursor> cursors = new ArrayList<>();
+    for (int i = from; i < to; i++) {
+      Plan own = scans.get(i).summary.plan();
+      int ownCut = 0;
+      while (!own.cuts().get(ownCut).cutsLike(cut)) {
+        ownCut++;
+      }
+      int ownStream = stream < merged.cuts().size() ? ownCut : own.positionStream(ownCut);
+      EntryCursor entries = scans.get(i).open(ownStream, shard, store.buffers());
+      cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
+    }
+    return MergeCursor.of(cursors, cut.codecs().size());
+  }
+}
