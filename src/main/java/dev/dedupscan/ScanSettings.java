@@ -6,6 +6,7 @@ import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Precision;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.scan.Budget;
 import dev.dedupscan.internal.session.ScanConfig;
@@ -69,8 +70,6 @@ public final class ScanSettings {
    * thread-safe.
    */
   public static final class Builder {
-    private static final long FAST_SAMPLE = 32;
-
     private final List<Path> paths = new ArrayList<>();
     private final List<Path> pathLists = new ArrayList<>();
     private final List<Path> ownFiles = new ArrayList<>();
@@ -290,10 +289,9 @@ public final class ScanSettings {
     /** Checks the settings together. Paths are looked at only when the scan starts. */
     public ScanSettings build() {
       Request request = Request.of(blockSizes, codecs, targets);
-      Digest hash = digest != null ? digest : fast ? Digest.XXH3 : Digest.SHA1;
-      Sampling sampling =
-          new Sampling(compressSample != 0 ? compressSample : fast ? FAST_SAMPLE : 1, indexSample);
-      Plan plan = new Plan(request.cuts(), hash, sampling, volumes != Volumes.NONE);
+      Plan plan =
+          new Precision(fast, digest, compressSample, indexSample)
+              .plan(request.cuts(), volumes != Volumes.NONE);
       List<Path> own = new ArrayList<>(ownFiles);
       if (checkpoint != null) {
         own.add(Checkpoint.directoryIn(checkpoint));

@@ -42,7 +42,7 @@ final class Selection {
     if (OwnPaths.isTemporary(name, true)) {
       return skip(Skip.OWN_FILE);
     }
-    if (!options.skipNothing() && (name.equals(".snapshot") || name.equals(".zfs"))) {
+    if (!options.skipNothing() && isSnapshot(name)) {
       return skip(Skip.SNAPSHOT);
     }
     FileInfo.Identity inner = info.identity();
@@ -101,6 +101,10 @@ final class Selection {
       }
     }
     return false;
+  }
+
+  static boolean isSnapshot(String directoryName) {
+    return directoryName.equals(".snapshot") || directoryName.equals(".zfs");
   }
 
   static String lastName(Path path) {
