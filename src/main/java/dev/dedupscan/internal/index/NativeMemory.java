@@ -104,7 +104,8 @@ final class NativeMemory implements AutoCloseable {
   }
 
   private long address(long offset, long bytes) {
-    long slab = slabs[(int) (offset >>> slabBits)];
+    long[] table = slabs;
+    long slab = table[(int) Objects.checkIndex(offset >>> slabBits, table.length)];
     long within = offset & (slabBytes - 1);
     if (slab == 0 || within + bytes > slabBytes) {
       throw new IndexOutOfBoundsException(offset);

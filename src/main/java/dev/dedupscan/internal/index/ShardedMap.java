@@ -74,6 +74,7 @@ public final class ShardedMap implements AutoCloseable {
   }
 
   public long nativeBytes() {
+    table(0);
     return memory.allocatedBytes();
   }
 
