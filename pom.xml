@@ -15,6 +15,9 @@
     <!-- Not "release": that hides sun.misc.Unsafe and the incubating Vector API. -->
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
+    <vector.source>**/Sha1Rounds.java</vector.source>
+    <!-- Lets VectorModule load the Vector API when a scan has a use for it. -->
+    <vector.exports>java.base/jdk.internal.module</vector.exports>
     <lz4.version>1.14.1</lz4.version>
     <zstd.version>1.5.7-28</zstd.version>
     <picocli.version>4.7.7</picocli.version>
@@ -135,10 +138,41 @@
             <arg>-Xlint:-options</arg>
           </compilerArgs>
         </configuration>
+        <executions>
+          <!-- Apart from the rest, since javac's warning about an incubator module cannot be
+               turned off, and the lint profile fails on warnings. -->
+          <execution>
+            <id>vector</id>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>${vector.source}</include>
+              </includes>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>-implicit:none</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>${vector.source}</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
+        <configuration>
+          <argLine>--add-exports=${vector.exports}=ALL-UNNAMED</argLine>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -181,6 +215,7 @@
                   <mainClass>dev.dedupscan.internal.cli.Main</mainClass>
                   <manifestEntries>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <Add-Exports>${vector.exports}</Add-Exports>
                   </manifestEntries>
                 </transformer>
               </transformers>
