@@ -25,7 +25,7 @@ public enum Digest {
 
   public Fingerprinter newFingerprinter() {
     return switch (this) {
-      case SHA1 -> new JdkFingerprinter("SHA-1");
+      case SHA1 -> new Sha1Chooser(new JdkFingerprinter("SHA-1"), new VectorModule());
       case SHA256 -> new JdkFingerprinter("SHA-256");
       case XXH3 -> new Xxh3Fingerprinter();
     };
