@@ -21,6 +21,7 @@
     <lz4.version>1.14.1</lz4.version>
     <zstd.version>1.5.7-28</zstd.version>
     <picocli.version>4.7.7</picocli.version>
+    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencies>
@@ -151,10 +152,13 @@
               <includes>
                 <include>${vector.source}</include>
               </includes>
-              <compilerArgs combine.children="append">
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:-options</arg>
                 <arg>--add-modules=jdk.incubator.vector</arg>
                 <arg>-implicit:none</arg>
               </compilerArgs>
+              <fork>false</fork>
+              <proc>none</proc>
             </configuration>
           </execution>
           <execution>
@@ -163,6 +167,16 @@
               <excludes>
                 <exclude>${vector.source}</exclude>
               </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:-options</arg>
+              </compilerArgs>
+              <fork>false</fork>
+              <proc>none</proc>
             </configuration>
           </execution>
         </executions>
@@ -304,42 +318,104 @@
           </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <!-- Only a forked javac heeds ignore.symbol.file, which lets sun.misc pass. -->
+              <fork>true</fork>
+              <compilerArgs combine.children="append">
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.model=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.processing=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</arg>
+                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</arg>
+                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
+                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
+                <arg>-J-XX:TieredStopAtLevel=1</arg>
+                <arg>-J-XX:+UseSerialGC</arg>
+                <arg>-Werror</arg>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+                <arg>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:OperatorPrecedence:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dedupscan</arg>
+              </compilerArgs>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>2.42.0</version>
+                </path>
+                <path>
+                  <groupId>com.uber.nullaway</groupId>
+                  <artifactId>nullaway</artifactId>
+                  <version>0.14.4</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- target/benchmarks, for scripts/jmh and scripts/benchmark. Compiled as a second set of
+         tests, so that nothing of it reaches a jar. -->
+    <profile>
+      <id>benchmarks</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>${jmh.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+          <version>11.8.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
             <executions>
               <execution>
-                <id>default-compile</id>
+                <id>benchmarks</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
                 <configuration>
-                  <!-- Only a forked javac heeds ignore.symbol.file, which lets sun.misc pass. -->
-                  <fork>true</fork>
-                  <compilerArgs combine.children="append">
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.model=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.processing=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</arg>
-                    <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</arg>
-                    <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
-                    <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
-                    <arg>-J-XX:TieredStopAtLevel=1</arg>
-                    <arg>-J-XX:+UseSerialGC</arg>
-                    <arg>-Werror</arg>
-                    <arg>-XDcompilePolicy=simple</arg>
-                    <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:OperatorPrecedence:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dedupscan</arg>
-                  </compilerArgs>
+                  <skip>false</skip>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/benchmarks/src</root>
+                  </compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/benchmarks/classes</outputDirectory>
+                  <generatedTestSourcesDirectory>${project.build.directory}/benchmarks/generated-sources</generatedTestSourcesDirectory>
                   <annotationProcessorPaths combine.children="append">
                     <path>
-                      <groupId>com.google.errorprone</groupId>
-                      <artifactId>error_prone_core</artifactId>
-                      <version>2.42.0</version>
-                    </path>
-                    <path>
-                      <groupId>com.uber.nullaway</groupId>
-                      <artifactId>nullaway</artifactId>
-                      <version>0.14.4</version>
+                      <groupId>org.openjdk.jmh</groupId>
+                      <artifactId>jmh-generator-annprocess</artifactId>
+                      <version>${jmh.version}</version>
                     </path>
                   </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <id>benchmarks</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeArtifactIds>jmh-core,jopt-simple,commons-math3,rocksdbjni</includeArtifactIds>
+                  <outputFile>${project.build.directory}/benchmarks/libraries</outputFile>
                 </configuration>
               </execution>
             </executions>
