@@ -1,0 +1,90 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.Failures;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+
+/** A file that the driver writes, whole or not at all: a local path, or a URI of any scheme. */
+final class Destination {
+  private final String typed;
+  private final Configuration hadoop;
+  private final URI uri;
+
+  /** What fills the file. */
+  interface Writer {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** Fails now, without touching the file, if it could not be written later. */
+  Destination(String typed, Configuration hadoop) throws IOException {
+    this.typed = typed;
+    this.hadoop = hadoop;
+    URI named = Root.hasScheme(typed) ? Root.locate(typed, hadoop) : Path.of(typed).toUri();
+    if (Storages.isLocal(named)) {
+      AtomicFile.checkWritable(Path.of(named));
+      uri = real(Path.of(named)).toUri();
+    } else {
+      uri = named;
+      checkRemote();
+    }
+  }
+
+  private static Path real(Path file) throws IOException {
+    return Files.exists(file)
+        ? file.toRealPath()
+        : Objects.requireNonNull(file.getParent()).toRealPath().resolve(file.getFileName());
+  }
+
+  private void checkRemote() {
+    try {
+      RemoteFile.checkWritable(uri, hadoop);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot write "
+              + typed
+              + ": "
+              + Attempt.reason(e)
+              + ". Name a file in a writable directory.",
+          e);
+    }
+  }
+
+  /** Where it is, in the form of {@link Item#uri}. */
+  URI uri() {
+    return uri;
+  }
+
+  void checkIsNot(List<URI> precious) {
+    if (precious.contains(uri)) {
+      throw new IllegalArgumentException(
+          "writing "
+              + typed
+              + " would replace a file that this command also uses; choose another name");
+    }
+  }
+
+  void write(Writer writer) throws IOException {
+    try {
+      if (!Storages.isLocal(uri)) {
+        RemoteFile.write(uri, hadoop, writer);
+        return;
+      }
+      try (AtomicFile file = new AtomicFile(Path.of(uri), Disk.REAL)) {
+        writer.writeTo(Channels.newOutputStream(file.channel()));
+        file.commit();
+      }
+    } catch (IOException e) {
+      throw Failures.explain(
+          "cannot write " + typed, e, "Free some space or choose another place.");
+    }
+  }
+}

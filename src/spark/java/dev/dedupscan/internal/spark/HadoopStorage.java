@@ -1,0 +1,97 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.source.FileInfo;
+import dev.dedupscan.internal.util.Mix;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options.OpenFileOptions;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.util.functional.FutureIO;
+import org.jspecify.annotations.Nullable;
+
+/** HDFS, an object store, or whatever else Hadoop has a file system for. */
+final class HadoopStorage implements Storage {
+  private static final int HDFS_PORT = 8020;
+
+  /** Shared through Hadoop's cache, so never closed here. */
+  private final FileSystem system;
+
+  HadoopStorage(FileSystem system) {
+    this.system = system;
+  }
+
+  @Override
+  public Item resolve(URI uri) throws IOException {
+    Path real = system.resolvePath(new Path(uri));
+    return item(real.getFileSystem(system.getConf()).getFileStatus(real));
+  }
+
+  @Override
+  public Children list(Item directory) throws IOException {
+    RemoteIterator<FileStatus> statuses = system.listStatusIterator(new Path(directory.uri()));
+    return new Children() {
+      @Override
+      public @Nullable Child next() throws IOException {
+        if (!statuses.hasNext()) {
+          return null;
+        }
+        Item item = item(statuses.next());
+        return new Child(item.name(), item.real(), () -> item);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  private static Item item(FileStatus status) {
+    URI uri = status.getPath().toUri();
+    boolean usualPort = "hdfs".equals(uri.getScheme()) && uri.getPort() == HDFS_PORT;
+    String server = usualPort ? uri.getHost() : Objects.toString(uri.getAuthority(), "");
+    String identity = uri.getScheme() + "://" + server.toLowerCase(Locale.ROOT) + uri.getPath();
+    FileInfo.Type type =
+        status.isSymlink()
+            ? FileInfo.Type.LINK
+            : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
+    long place = Mix.of(identity);
+    return new Item(
+        type,
+        uri,
+        status.getPath().getName(),
+        uri.getPath(),
+        status.getLen(),
+        status.getModificationTime(),
+        identity,
+        place,
+        place,
+        false);
+  }
+
+  @Override
+  public Content open(Item file, long from, long to) throws IOException {
+    Path path = new Path(file.uri());
+    FileStatus now = system.getFileStatus(path);
+    FSDataInputStream in =
+        FutureIO.awaitFuture(
+            system
+                .openFile(path)
+                .withFileStatus(now)
+                .opt(
+                    OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY,
+                    OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_SEQUENTIAL)
+                .optLong(OpenFileOptions.FS_OPTION_OPENFILE_SPLIT_START, from)
+                .optLong(OpenFileOptions.FS_OPTION_OPENFILE_SPLIT_END, to)
+                .build());
+    // Whole seconds, since an object store's listing may be more precise than its look-up.
+    boolean changed =
+        now.getLen() != file.size() || now.getModificationTime() / 1000 != file.modified() / 1000;
+    return new HadoopContent(in, now.getLen(), changed);
+  }
+}

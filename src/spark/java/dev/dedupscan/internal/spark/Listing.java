@@ -1,0 +1,131 @@
+package dev.dedupscan.internal.spark;
+
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.source.VolumeMode;
+import dev.dedupscan.internal.source.VolumeNames;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.storage.StorageLevel;
+import scala.Tuple2;
+
+/**
+ * The files under the arguments, found by the executors and kept on their disks.
+ *
+ * <p>Each round lists one level and spreads its subdirectories over the cluster. Once there are
+ * enough of them to keep every core busy, a last round takes whole subtrees.
+ */
+final class Listing implements AutoCloseable {
+  private static final int MAX_ROUNDS = 8;
+  private static final int TASKS_PER_SLOT = 4;
+  private static final int ENOUGH_DIRECTORIES_PER_SLOT = 16;
+
+  final Account account = new Account();
+
+  private final JavaSparkContext spark;
+  private final Job job;
+  private final List<Found> roots = new ArrayList<>();
+  private final List<JavaPairRDD<Integer, String>> rounds = new ArrayList<>();
+
+  Listing(JavaSparkContext spark, Job job) {
+    this.spark = spark;
+    this.job = job;
+    for (Root root : job.roots()) {
+      roots.add(new Found(roots.size(), "", root.item()));
+    }
+  }
+
+  void run() {
+    JavaRDD<String> level =
+        spark.parallelize(
+            new ArrayList<>(Lists.transform(roots, Wire::json)), tasksFor(roots.size()));
+    boolean descend = false;
+    while (true) {
+      JavaPairRDD<Integer, String> round = list(job, level, descend);
+      rounds.add(round);
+      Account found = Wire.parse(only(round, ListTask.ACCOUNT).reduce(Account::sum), Account.class);
+      account.add(found);
+      if (found.directories == 0) {
+        return;
+      }
+      level = spread(only(round, ListTask.DIRECTORY), tasksFor(found.directories));
+      descend =
+          rounds.size() + 1 == MAX_ROUNDS
+              || found.directories
+                  >= (long) ENOUGH_DIRECTORIES_PER_SLOT * spark.defaultParallelism();
+    }
+  }
+
+  private int tasksFor(long directories) {
+    return (int) Math.max(1, Math.min(directories, TASKS_PER_SLOT * spark.defaultParallelism()));
+  }
+
+  /** Each {@link Found} file. One that several arguments reach appears for each. */
+  JavaRDD<String> files() {
+    JavaRDD<String> files = spark.emptyRDD();
+    for (JavaPairRDD<Integer, String> round : rounds) {
+      files = files.union(only(round, ListTask.FILE));
+    }
+    return files;
+  }
+
+  /** The names of the volumes, by argument and then by name. */
+  List<String> volumeNames() {
+    VolumeMode mode = job.volumes();
+    List<Found.Volume> volumes = new ArrayList<>();
+    if (mode == VolumeMode.ARGUMENTS) {
+      roots.forEach(root -> volumes.add(root.volume(mode)));
+    } else if (mode != VolumeMode.NONE) {
+      // The first round has yielded every child of every argument, each once.
+      JavaRDD<String> starts =
+          mode == VolumeMode.FILES
+              ? files()
+              : only(rounds.get(0), ListTask.FILE).union(only(rounds.get(0), ListTask.DIRECTORY));
+      if (starts.count() > VolumeNames.LIMIT) {
+        throw new IllegalArgumentException(
+            "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
+      }
+      for (String json : volumesOf(starts, mode).collect()) {
+        volumes.add(Wire.parse(json, Found.Volume.class));
+      }
+    }
+    volumes.sort(Comparator.comparingInt(Found.Volume::root).thenComparing(Found.Volume::below));
+    VolumeNames names = new VolumeNames();
+    volumes.forEach(volume -> names.idOf(volume.name(job.roots())));
+    return names.names();
+  }
+
+  private static JavaRDD<String> volumesOf(JavaRDD<String> found, VolumeMode mode) {
+    return found.map(
+        json -> Wire.json(Objects.requireNonNull(Wire.parse(json, Found.class).volume(mode))));
+  }
+
+  private static JavaPairRDD<Integer, String> list(
+      Job job, JavaRDD<String> level, boolean descend) {
+    return level
+        .<Integer, String>mapPartitionsToPair(given -> new ListTask(job, given, descend))
+        .persist(StorageLevel.DISK_ONLY());
+  }
+
+  /** By name, not in turn, so that a round that is computed again fills the same partitions. */
+  private static JavaRDD<String> spread(JavaRDD<String> directories, int tasks) {
+    return directories
+        .mapToPair(json -> new Tuple2<>(Wire.parse(json, Found.class).item().home(), json))
+        .partitionBy(new HashPartitioner(tasks))
+        .values();
+  }
+
+  private static JavaRDD<String> only(JavaPairRDD<Integer, String> round, int kind) {
+    return round.filter(pair -> pair._1() == kind).values();
+  }
+
+  @Override
+  public void close() {
+    rounds.forEach(round -> round.unpersist(false));
+  }
+}

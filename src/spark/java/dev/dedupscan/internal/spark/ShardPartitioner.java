@@ -1,0 +1,36 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.index.EntryShape;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.Partitioner;
+
+/** Gives each reducer a range of fingerprints in every stream, and the first one the accounts. */
+final class ShardPartitioner extends Partitioner {
+  private static final long serialVersionUID = 1;
+
+  private final int reducers;
+
+  /** Makes as many reducers as there are scan tasks, up to one for each shard. */
+  ShardPartitioner(int scanTasks) {
+    reducers = Math.min(scanTasks, EntryShape.SHARDS);
+  }
+
+  @Override
+  public int numPartitions() {
+    return reducers;
+  }
+
+  @Override
+  public int getPartition(Object key) {
+    int run = (Integer) key;
+    return run == Batches.ACCOUNT ? 0 : run % EntryShape.SHARDS * reducers / EntryShape.SHARDS;
+  }
+
+  List<Integer> shardsOf(int reducer) {
+    return IntStream.range(0, EntryShape.SHARDS)
+        .filter(shard -> getPartition(shard) == reducer)
+        .boxed()
+        .toList();
+  }
+}

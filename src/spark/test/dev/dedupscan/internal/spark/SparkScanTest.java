@@ -1,0 +1,312 @@
+package dev.dedupscan.internal.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import net.jpountz.lz4.LZ4Factory;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The job in local mode, against {@code dedupscan scan} on the same files. */
+@Timeout(120)
+class SparkScanTest {
+  private static final int MIB = 1 << 20;
+  private static final AtomicLong SHUFFLED_BYTES = new AtomicLong();
+
+  @TempDir static Path shared;
+  private static JavaSparkContext spark;
+  private static Path tree;
+
+  @TempDir Path dir;
+
+  @BeforeAll
+  static void start() throws IOException {
+    spark =
+        new JavaSparkContext(
+            new SparkConf()
+                .setMaster("local[2,3]")
+                .setAppName("test")
+                .set("spark.log.level", "OFF")
+                .set("spark.ui.enabled", "false")
+                .set("spark.driver.host", "127.0.0.1")
+                .set("spark.driver.bindAddress", "127.0.0.1")
+                .set("spark.local.dir", shared.resolve("scratch").toString())
+                .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
+                .set("spark.hadoop.fs.lake.impl", MockLake.class.getName()));
+    spark
+        .sc()
+        .addSparkListener(
+            new SparkListener() {
+              @Override
+              public void onTaskEnd(SparkListenerTaskEnd task) {
+                if (task.taskMetrics() != null) {
+                  SHUFFLED_BYTES.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+                }
+              }
+            });
+
+    tree = shared.resolve("tree");
+    write(tree.resolve("a/large"), 1, 5 * MIB + 777);
+    write(tree.resolve("a/empty"), 2, 0);
+    write(tree.resolve("b/1/2/3/4/5/6/7/8/9/deep"), 3, 70_000);
+    write(tree.resolve("b/copy of 100% [x]"), 1, 2 * MIB);
+    write(tree.resolve("top.log"), 4, 9000);
+    for (int i = 0; i < 12; i++) {
+      write(tree.resolve("c/" + i % 3 + "/small" + i), i % 5, 1 + 3001 * i);
+    }
+    Files.createDirectory(tree.resolve("nothing"));
+  }
+
+  @AfterAll
+  static void stop() {
+    spark.close();
+  }
+
+  /** Blocks of zeros, of noise and of text, some of which other seeds have too. */
+  private static Path write(Path file, int seed, int size) throws IOException {
+    Random random = new Random(seed);
+    byte[] bytes = new byte[size];
+    for (int start = 0; start < size; start += 4096) {
+      int kind = random.nextInt(8);
+      Random block = new Random(random.nextInt(600));
+      for (int i = start; kind > 0 && i < Math.min(size, start + 4096); i++) {
+        bytes[i] = (byte) (kind < 4 ? block.nextInt() : 'a' + block.nextInt(3));
+      }
+    }
+    Files.createDirectories(file.getParent());
+    return Files.write(file, bytes);
+  }
+
+  private static Path noise(Path file, int size) throws IOException {
+    byte[] bytes = new byte[size];
+    new Random(7).nextBytes(bytes);
+    return Files.write(file, bytes);
+  }
+
+  private static String lake(Path path) {
+    return "lake://" + path;
+  }
+
+  private static Object[] scanning(Object... args) {
+    return Stream.concat(Stream.of("scan", "-f json --label here"), Stream.of(args)).toArray();
+  }
+
+  private static Ran cluster(Object... args) {
+    return Ran.onSpark(() -> spark, scanning(args));
+  }
+
+  private static Ran single(Object... args) {
+    return Ran.onOneHost(scanning(args));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-b 4k,1000,48k,1m -c lz4,zstd:1",
+        "-t zfs:dedup=on -t btrfs -t vdo --hash xxh3",
+        "--volumes children -b 4k -t zfs",
+        "--volumes files --min-size 4k --exclude *.log --exclude /b/1/",
+        "--compress-sample 4",
+        "--fast --index-sample 2"
+      })
+  void figuresEqualThoseOfOneHost(String options) {
+    Ran ran = cluster(options, "--task-size 4m", tree);
+    Ran expected = single(options, tree);
+    assertThat(ran.code()).as(ran.err()).isZero();
+    assertThat(ran.figures()).isEqualTo(expected.figures());
+    assertThat(ran.input().get("skipped")).isEqualTo(expected.input().get("skipped"));
+  }
+
+  @Test
+  void readsThroughHadoopAndCountsOverlappingUrisOnce() {
+    Ran ran =
+        cluster(
+            "-b 4k,12k --task-size 4m --readers 3",
+            lake(tree),
+            "LAKE:" + tree + "//a/../a/",
+            lake(tree.resolve("a/large")));
+    assertThat(ran.figures()).isEqualTo(single("-b 4k,12k", tree).figures());
+    assertThat(ran.input().getAsJsonObject("skipped").get("reachedTwice").getAsInt()).isEqualTo(3);
+    assertThat(MockLake.OPEN_STREAMS).hasValue(0);
+  }
+
+  @Test
+  void localFilesKeepTheirHolesLinksAndOddNames() throws IOException {
+    Path first = write(dir.resolve("one/12:00.crc"), 5, 3 * MIB);
+    write(dir.resolve("two/.snapshot/old"), 5, 100);
+    write(Path.of(URI.create(dir.toUri() + "two/caf%E9")), 6, 5000);
+    Files.createLink(dir.resolve("two/hard"), first);
+    Files.createSymbolicLink(dir.resolve("two/loop"), dir);
+    try (RandomAccessFile sparse = new RandomAccessFile(dir.resolve("two/sparse").toFile(), "rw")) {
+      sparse.seek(20L * MIB);
+      sparse.write(1);
+    }
+    Object[] args = {
+      "-b 4k -t btrfs --volumes arguments", dir.resolve("one"), dir.resolve("two"), dir
+    };
+    assertThat(cluster(args).figures()).isEqualTo(single(args).figures());
+  }
+
+  @Test
+  void anEmptyDirectoryGivesAnEmptyReport() {
+    assertThat(cluster(dir).figures()).isEqualTo(single(dir).figures());
+  }
+
+  @Test
+  void aSavedScanMergesWithOneFromASingleHost() throws IOException {
+    Path other = write(dir.resolve("other"), 1, MIB);
+    Path fromCluster = dir.resolve("cluster.dds");
+    Path fromHost = dir.resolve("host.dds");
+    Ran ran = cluster("-b 4k,16k --task-size 4m --save", fromCluster, tree);
+    single("-b 4k,16k --save", fromHost, other).json();
+
+    assertThat(Ran.onOneHost("report", "-f json", fromCluster).figures()).isEqualTo(ran.figures());
+    assertThat(Ran.onOneHost("report", "-f json", fromCluster, fromHost).figures())
+        .isEqualTo(single("-b 4k,16k", tree, other).figures());
+  }
+
+  @Test
+  void writesToUrisInsideTheLakeWithoutReadingThem() throws IOException {
+    Path data = write(dir.resolve("data"), 1, MIB);
+    Path saved = Files.writeString(dir.resolve("scan.dds"), "an earlier scan");
+    Path report = dir.resolve("report.json");
+    Ran ran = cluster("--save", lake(saved), "-o", lake(report), lake(dir));
+
+    JsonObject expected = single(data).figures();
+    assertThat(new Ran(ran.code(), Files.readString(report), ran.err()).figures())
+        .isEqualTo(expected);
+    assertThat(Ran.onOneHost("report", "-f json", saved).figures()).isEqualTo(expected);
+    assertThat(dir.toFile().list()).containsExactlyInAnyOrder("data", "scan.dds", "report.json");
+  }
+
+  @Test
+  void spillsWithinItsBudgetAndShufflesFewBytesForABlock() throws Exception {
+    Path data = noise(dir.resolve("noise"), 80 * MIB);
+    spark.sc().listenerBus().waitUntilEmpty();
+    SHUFFLED_BYTES.set(0);
+    Ran ran = cluster("-b 512,520,528,536,544 --hash xxh3 --memory 16m --task-size 1g", data);
+    spark.sc().listenerBus().waitUntilEmpty();
+
+    long distinct = 0;
+    for (JsonElement element : ran.json().getAsJsonArray("results")) {
+      JsonObject result = element.getAsJsonObject();
+      assertThat(result.get("uniqueBytes").getAsLong()).isEqualTo(80 * MIB);
+      distinct += result.get("uniqueBlocks").getAsLong();
+    }
+    assertThat(ran.json().getAsJsonObject("index").get("spilledBytes").getAsLong()).isPositive();
+    assertThat(SHUFFLED_BYTES.get()).isBetween(8 * distinct, 24 * distinct);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"flaky", "flaky-directory/file"})
+  void aPassingFaultIsRetriedAndNothingCountsTwice(String name) throws IOException {
+    write(dir.resolve(name), 1, 4 * MIB);
+    MockLake.PASSING_FAULTS.set(2);
+    Ran ran = cluster("--task-size 3m", lake(dir));
+    assertThat(MockLake.PASSING_FAULTS).hasValue(0);
+    assertThat(ran.code()).as(ran.err()).isZero();
+    assertThat(ran.figures()).isEqualTo(single(dir).figures());
+  }
+
+  @Test
+  void whatCannotBeReadIsReportedOnceForEachFile() throws IOException {
+    write(dir.resolve("good"), 1, MIB);
+    write(dir.resolve("denied"), 2, 3 * MIB);
+    write(dir.resolve("gone"), 3, 1000);
+    write(dir.resolve("broken"), 4, MockLake.FAULT_OFFSET + MIB);
+    write(dir.resolve("denied-directory/unseen"), 5, 10);
+    Ran ran = cluster("--task-size 3m", lake(dir));
+
+    assertThat(ran.code()).isEqualTo(3);
+    assertThat(ran.input().get("bytes").getAsLong()).isEqualTo(MIB + MockLake.FAULT_OFFSET);
+    assertThat(ran.input().get("unreadableBytes").getAsLong()).isEqualTo(4 * MIB + 1000);
+    assertThat(ran.input().get("errorCount").getAsInt()).isEqualTo(4);
+    assertThat(ran.err())
+        .contains(
+            "broken: Could not obtain block",
+            "gone: No such key",
+            "denied-directory: Permission denied")
+        .doesNotContain("the.server.Stack");
+  }
+
+  @Test
+  void aKilledTaskLeavesNothingBehind() throws Exception {
+    try (RandomAccessFile slow = new RandomAccessFile(dir.resolve("slow").toFile(), "rw")) {
+      slow.setLength(1L << 30);
+    }
+    CompletableFuture<Ran> running = CompletableFuture.supplyAsync(() -> cluster(lake(dir)));
+    MockLake.SLOW_READS.acquire(4);
+    assertThat(engineThreads()).isPositive();
+    spark.cancelAllJobs();
+
+    assertThat(running.get().code()).isEqualTo(1);
+    assertThat(running.get().err()).contains("Spark gave up");
+    while (engineThreads() > 0 || MockLake.OPEN_STREAMS.get() > 0) {
+      Thread.sleep(20);
+    }
+    // Reading it all would have taken 8192.
+    assertThat(MockLake.SLOW_READS.availablePermits()).isLessThan(4096);
+  }
+
+  private static long engineThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().matches("dedupscan-(reader|worker).*"))
+        .count();
+  }
+
+  @Test
+  void namesTheCodecThatWasLoadedAndSaysThatImagesAreReadRaw() throws IOException {
+    write(dir.resolve("disk.QCOW2"), 1, 100);
+    String version =
+        LZ4Factory.class
+            .getProtectionDomain()
+            .getCodeSource()
+            .getLocation()
+            .getPath()
+            .replaceAll(".*lz4-java-|\\.jar", "");
+    assertThat(cluster("--images raw", dir).out())
+        .contains("lz4-java " + version, "read as plain files");
+  }
+
+  @Test
+  void refusesBadUrisAndOutputsBeforeReading() {
+    Path file = tree.resolve("top.log");
+    Map<String, Ran> refusals =
+        Map.of(
+            "No such file", cluster(lake(dir.resolve("missing"))),
+            "wildcards are not expanded", cluster(tree + "/*.log"),
+            "its connector", cluster("nosuch://bucket/data"),
+            "Write it as file:///dir", cluster("file://two/slashes"),
+            "standard input", cluster("-"),
+            "is empty", cluster(""),
+            "belongs to one host", cluster("/dev/null"),
+            "would replace", cluster("--save", file, file.toUri()),
+            "not a regular file", cluster("--save", lake(dir), tree),
+            "too small", cluster("--memory 1m", tree));
+    refusals.forEach(
+        (words, ran) -> {
+          assertThat(ran.err()).contains(words);
+          assertThat(ran.code()).as(ran.err()).isEqualTo(2);
+        });
+  }
+}
