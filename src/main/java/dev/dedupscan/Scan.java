@@ -1,6 +1,7 @@
 package dev.dedupscan;
 
 import dev.dedupscan.internal.session.ScanSession;
+import dev.dedupscan.internal.session.SpotSession;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
@@ -22,15 +23,27 @@ import org.jspecify.annotations.Nullable;
  * any number of scans may share a JVM.
  */
 public final class Scan implements Closeable {
-  private final ScanSession session;
+  /** Null in a spot check, which has no index. */
+  private final @Nullable ScanSession session;
+
+  private final @Nullable SpotSession spotCheck;
   private final AtomicInteger openSinks = new AtomicInteger();
   private volatile boolean finishing;
   private @Nullable Report report;
   private boolean saveFailed;
   private boolean closed;
 
-  private Scan(ScanSession session) {
+  private Scan(@Nullable ScanSession session, @Nullable SpotSession spotCheck) {
     this.session = session;
+    this.spotCheck = spotCheck;
+  }
+
+  private ScanSession indexed() {
+    if (session == null) {
+      throw new IllegalStateException(
+          "a spot check has no index, so it takes no sinks and cannot be saved");
+    }
+    return session;
   }
 
   /** Scans the settings' paths and returns the report. */
@@ -42,18 +55,25 @@ public final class Scan implements Closeable {
 
   /** Starts reading the settings' paths, if there are any, in the background. */
   public static Scan start(ScanSettings settings, ScanListener listener) throws IOException {
-    return new Scan(ScanSession.start(settings.config(), listener));
+    return settings.isSpotCheck()
+        ? new Scan(null, new SpotSession(settings.config(), listener))
+        : new Scan(ScanSession.start(settings.config(), listener), null);
   }
 
   /** Lists and sizes what a scan would read, without reading it. */
   public static DryRun dryRun(ScanSettings settings, ScanListener listener) throws IOException {
+    if (settings.isSpotCheck()) {
+      throw new IllegalArgumentException(
+          "a spot check reads little and never spills, so it has no dry run; drop --dry-run or --spot-check");
+    }
     return ScanSession.dryRun(settings.config(), listener);
   }
 
   /**
    * Opens a sink for one file whose bytes the caller holds. Any number may be open at once.
    *
-   * @throws IllegalStateException after {@link #finish}, or if the scan keeps a checkpoint
+   * @throws IllegalStateException after {@link #finish}, or if the scan keeps a checkpoint or is a
+   *     spot check
    */
   public Sink open(String name) throws IOException {
     openSinks.incrementAndGet();
@@ -61,8 +81,8 @@ public final class Scan implements Closeable {
       if (finishing) {
         throw new IllegalStateException("the scan has finished, and takes no more sinks");
       }
-      session.throwIfFailed();
-      return new Sink(session, session.open(name), openSinks::decrementAndGet);
+      indexed().throwIfFailed();
+      return new Sink(indexed(), indexed().open(name), openSinks::decrementAndGet);
     } catch (IOException | RuntimeException e) {
       openSinks.decrementAndGet();
       throw e;
@@ -74,7 +94,11 @@ public final class Scan implements Closeable {
    * {@link #finish} then reports on what was read.
    */
   public void cancel() {
-    session.stop();
+    if (spotCheck != null) {
+      spotCheck.stop();
+    } else {
+      indexed().stop();
+    }
   }
 
   /**
@@ -89,14 +113,13 @@ public final class Scan implements Closeable {
     }
     if (report == null) {
       finishing = true;
-      if (openSinks.get() > 0 && !session.isStopped()) {
+      if (session != null && openSinks.get() > 0 && !session.isStopped()) {
         finishing = false;
         throw new IllegalStateException("close every sink before finishing the scan");
       }
       AtomicBoolean interrupted = new AtomicBoolean();
       try {
-        session.awaitSummary(() -> interrupted.set(true));
-        report = session.report();
+        report = awaitReport(() -> interrupted.set(true));
       } finally {
         if (interrupted.get()) {
           Thread.currentThread().interrupt();
@@ -106,14 +129,25 @@ public final class Scan implements Closeable {
     return report;
   }
 
+  private Report awaitReport(Runnable onInterrupt) throws IOException {
+    if (spotCheck != null) {
+      return spotCheck.awaitReport(onInterrupt);
+    }
+    indexed().awaitSummary(onInterrupt);
+    return indexed().report();
+  }
+
   /**
    * Finishes the scan and saves it for {@link SavedScans}. An existing file is replaced only by a
    * whole one. After a failure it may be tried again, with another file.
+   *
+   * @throws IllegalStateException if the scan is a spot check
    */
   public synchronized void save(Path file) throws IOException {
+    ScanSession saved = indexed();
     finish();
     saveFailed = true;
-    session.save(file);
+    saved.save(file);
     saveFailed = false;
   }
 
@@ -127,8 +161,9 @@ public final class Scan implements Closeable {
     synchronized (this) {
       if (!closed) {
         closed = true;
-        try (session) {
-          if (report != null && !saveFailed) {
+        try (session;
+            spotCheck) {
+          if (session != null && report != null && !saveFailed) {
             session.discardFinishedCheckpoint();
           }
         }

@@ -30,9 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScanSettings {
   private final ScanConfig config;
+  private final boolean spotCheck;
 
-  private ScanSettings(ScanConfig config) {
+  private ScanSettings(ScanConfig config, boolean spotCheck) {
     this.config = config;
+    this.spotCheck = spotCheck;
   }
 
   /** Starts from the defaults: no path, blocks of 4 KiB, LZ4, SHA-1 and exact figures. */
@@ -42,6 +44,10 @@ public final class ScanSettings {
 
   ScanConfig config() {
     return config;
+  }
+
+  boolean isSpotCheck() {
+    return spotCheck;
   }
 
   /** What counts as a volume, for figures per volume. Each sink's name is a volume too. */
@@ -84,6 +90,7 @@ public final class ScanSettings {
     private long compressSample;
     private long indexSample = 1;
     private boolean fast;
+    private boolean spotCheck;
     private int threads = Budget.defaultThreads();
     private int readers = Budget.DEFAULT_READERS;
     private @Nullable Long memory;
@@ -214,6 +221,16 @@ public final class ScanSettings {
       return this;
     }
 
+    /**
+     * Whether to read only a random sample of blocks, for an estimate of empty space and
+     * compression alone. Such a scan gives no dedup figure, takes no pipe or sink, and cannot be
+     * saved.
+     */
+    public Builder spotCheck(boolean sample) {
+      spotCheck = sample;
+      return this;
+    }
+
     /** Sets the most threads that hash and compress; by default, one for each core. */
     public Builder threads(int count) {
       threads = Budget.checkThreads("threads", count);
@@ -288,6 +305,9 @@ public final class ScanSettings {
 
     /** Checks the settings together. Paths are looked at only when the scan starts. */
     public ScanSettings build() {
+      if (spotCheck) {
+        checkSpotCheck();
+      }
       Request request = Request.of(blockSizes, codecs, targets);
       Plan plan =
           new Precision(fast, digest, compressSample, indexSample)
@@ -321,7 +341,20 @@ public final class ScanSettings {
               List.copyOf(spillDirectories),
               new ScanConfig.Schedule(checkpoint, checkpointInterval, timeLimit),
               label,
-              Disk.REAL));
+              Disk.REAL),
+          spotCheck);
+    }
+
+    private void checkSpotCheck() {
+      require(
+          !fast && compressSample <= 1 && indexSample == 1,
+          "a spot check draws its own sample; drop --spot-check, or --fast and the sample options");
+      require(
+          volumes == Volumes.NONE,
+          "figures per volume need an exact scan; drop --volumes or --spot-check");
+      require(
+          checkpoint == null,
+          "a spot check has no index to resume; drop --checkpoint or --spot-check");
     }
 
     private static void require(boolean condition, String otherwise) {

@@ -6,7 +6,8 @@ import java.util.List;
  * How the figures were measured.
  *
  * @param version the version of dedupscan that made the report
- * @param hash the digest behind the fingerprints: {@code sha1}, {@code sha256} or {@code xxh3}
+ * @param hash the digest behind the fingerprints: {@code sha1}, {@code sha256} or {@code xxh3};
+ *     {@code none} in a spot check
  * @param compressSample one distinct block in this many was compressed; 1 for all
  * @param indexSample one distinct block in this many was indexed; 1 for all
  * @param spotCheck whether only a random sample of the input was read

@@ -29,7 +29,7 @@ final class Wording {
       warnings.add(
           "STOPPED: the scan did not finish. The figures cover only the "
               + Sizes.format(input.bytes())
-              + " it read.");
+              + (report.method().spotCheck() ? " it listed, with a smaller sample." : " it read."));
     }
     if (report.status() == Report.Status.READ_ERRORS || input.errorCount() > 0) {
       warnings.add(
@@ -144,7 +144,7 @@ final class Wording {
     return "dedupscan "
         + method.version()
         + ", "
-        + method.hash()
+        + (method.spotCheck() ? "no" : method.hash())
         + " fingerprints; "
         + (report.sampled() ? sampling(method) : "no sampling")
         + ".";

@@ -2,8 +2,8 @@ package dev.dedupscan.internal.analysis;
 
 import java.io.Serializable;
 
-/** The space that so many copies of a block take. See {@link Target#cost}. */
+/** The space, or other amount, that so many copies of a block take. See {@link Target#cost}. */
 @FunctionalInterface
-interface Cost extends Serializable {
+public interface Cost extends Serializable {
   long of(Block block, long references);
 }

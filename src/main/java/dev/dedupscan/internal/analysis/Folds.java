@@ -6,13 +6,12 @@ import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.internal.model.Part;
 import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.util.Versions;
-import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
-import dev.dedupscan.report.TargetResult;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -30,13 +29,24 @@ public final class Folds implements Serializable {
     this.outline = outline;
     Iterator<Binding> bindings = outline.bindings().iterator();
     Asked asked = outline.request().asked();
+    Sampling sampling = outline.plan().sampling();
     for (int blockSize : asked.blockSizes()) {
-      VolumeFold volumes =
-          outline.plan().volumes() ? outline.newVolumeFold(ResultSection::cost) : null;
-      sections.add(new ResultSection(blockSize, asked.codecs(), bindings.next(), volumes));
+      sections.add(
+          sampling.isExact()
+              ? new ResultSection(
+                  blockSize,
+                  asked.codecs(),
+                  bindings.next(),
+                  outline.newVolumeFold(ResultSection::cost))
+              : new SampledResultSection(blockSize, asked.codecs(), bindings.next(), sampling));
     }
     for (Target target : outline.request().targets()) {
-      sections.add(new TargetSection(target, bindings.next(), outline.newVolumeFold(target::cost)));
+      // A target that does not compress loses nothing to a compression sample.
+      boolean exact = target.cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
+      sections.add(
+          exact
+              ? new TargetSection(target, bindings.next(), outline.newVolumeFold(target::cost))
+              : new SampledTargetSection(target, bindings.next(), sampling));
     }
   }
 
@@ -46,8 +56,34 @@ public final class Folds implements Serializable {
   public void addShard(Entries entries, int shard) throws IOException {
     for (int stream = 0; stream < outline.plan().streams(); stream++) {
       try (EntryCursor cursor = entries.open(stream, shard)) {
-        addStream(stream, new BlockReader(cursor, outline.plan().volumes()));
+        BlockReader blocks = new BlockReader(cursor, outline.plan().volumes());
+        if (stream < outline.plan().cuts().size()) {
+          addStream(stream, blocks);
+        } else {
+          addPositions(stream, blocks);
+        }
       }
+    }
+  }
+
+  /** A cut's positions follow its index, so they end the shard for its sections. */
+  private void addPositions(int stream, BlockReader blocks) throws IOException {
+    List<SampledSection> readers = new ArrayList<>();
+    List<Block> views = new ArrayList<>();
+    for (Section section : sections) {
+      if (section instanceof SampledSection sampled
+          && outline.plan().positionStream(section.binding.cut()) == stream) {
+        readers.add(sampled);
+        views.add(section.binding.view(blocks));
+      }
+    }
+    while (blocks.next()) {
+      for (int i = 0; i < readers.size(); i++) {
+        readers.get(i).addPositions(views.get(i));
+      }
+    }
+    for (SampledSection reader : readers) {
+      reader.samples.endShard();
     }
   }
 
@@ -81,28 +117,25 @@ public final class Folds implements Serializable {
   /** The report, once every shard has been added or merged in. */
   public Report report(Summary summary, List<String> notes) {
     List<String> volumeNames = summary.volumeNames();
-    List<BlockSizeResult> results = new ArrayList<>();
-    List<TargetResult> targets = new ArrayList<>();
+    Figures figures = new Figures(notes);
     for (Section section : sections) {
-      if (section instanceof ResultSection result) {
-        results.add(result.result(volumeNames));
-      } else {
-        targets.add(((TargetSection) section).result(volumeNames, summary.input().files()));
-      }
+      section.report(figures, volumeNames, summary.input().files());
     }
+    return figures.report(summary.status(), summary.input(), method(summary, false));
+  }
+
+  static Method method(Summary summary, boolean spotCheck) {
     List<Origin> origins = new ArrayList<>();
     for (Part part : summary.parts()) {
       origins.add(part.origin());
     }
     Plan plan = summary.plan();
-    Method method =
-        new Method(
-            Versions.dedupscan(),
-            plan.digest().label(),
-            plan.sampling().compress(),
-            plan.sampling().index(),
-            false,
-            origins);
-    return new Report(summary.status(), summary.input(), results, targets, method, notes);
+    return new Method(
+        Versions.dedupscan(),
+        spotCheck ? "none" : plan.digest().label(),
+        plan.sampling().compress(),
+        plan.sampling().index(),
+        spotCheck,
+        origins);
   }
 }

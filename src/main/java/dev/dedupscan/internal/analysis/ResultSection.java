@@ -1,9 +1,7 @@
 package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.model.Asked;
-import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import java.util.ArrayList;
@@ -43,7 +41,8 @@ final class ResultSection extends Section {
     totals.merge(((ResultSection) other).totals);
   }
 
-  BlockSizeResult result(List<String> volumeNames) {
+  @Override
+  void report(Figures figures, List<String> volumeNames, long files) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
       results.add(
@@ -53,16 +52,13 @@ final class ResultSection extends Section {
               Figure.exact(totals.uniqueCompressedBytes[codec]),
               Sums.asList(totals.compressibility[codec])));
     }
-    return new BlockSizeResult(
-        blockSize,
-        Figure.exact(tallies.get(Tally.DATA_BLOCKS) + tallies.emptyBlocks()),
-        Figure.exact(tallies.emptyBlocks()),
-        Figure.exact(tallies.emptyBytes()),
-        Figure.exact(tallies.get(Tally.DATA_BYTES)),
-        Figure.exact(totals.uniqueBlocks),
-        Figure.exact(totals.uniqueBytes),
-        totals.repeats.counts(),
-        results,
-        breakdown(volumeNames, totals.uniqueCompressedBytes[0]));
+    figures.results.add(
+        tallies.result(
+            blockSize,
+            Figure.exact(totals.uniqueBlocks),
+            Figure.exact(totals.uniqueBytes),
+            totals.repeats.counts(),
+            results,
+            breakdown(volumeNames, totals.uniqueCompressedBytes[0])));
   }
 }

@@ -41,6 +41,13 @@ abstract class Section implements Fold<Section> {
     }
   }
 
+  /** Adds its figures, once every shard has been added or merged in. */
+  abstract void report(Figures figures, List<String> volumeNames, long files);
+
+  final boolean understatesDeletions() {
+    return volumes != null && volumes.understated;
+  }
+
   final @Nullable VolumeBreakdown breakdown(List<String> names, long storedBytes) {
     return volumes == null ? null : volumes.breakdown(names, storedBytes);
   }

@@ -2,6 +2,13 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.VolumeBreakdown;
+import java.util.List;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
 final class Tallies implements Fold<Tallies> {
@@ -34,11 +41,24 @@ final class Tallies implements Fold<Tallies> {
     return sums[tally.number()];
   }
 
-  long emptyBlocks() {
-    return emptyBlocks;
-  }
-
-  long emptyBytes() {
-    return paddedEmptyBytes - get(Tally.EMPTY_PADDING);
+  /** A result with these exact figures, and the given ones. */
+  BlockSizeResult result(
+      int blockSize,
+      Figure uniqueBlocks,
+      Figure uniqueBytes,
+      @Nullable SortedMap<Long, Long> repeats,
+      List<CodecResult> codecs,
+      @Nullable VolumeBreakdown volumes) {
+    return new BlockSizeResult(
+        blockSize,
+        Figure.exact(get(Tally.DATA_BLOCKS) + emptyBlocks),
+        Figure.exact(emptyBlocks),
+        Figure.exact(paddedEmptyBytes - get(Tally.EMPTY_PADDING)),
+        Figure.exact(get(Tally.DATA_BYTES)),
+        uniqueBlocks,
+        uniqueBytes,
+        repeats,
+        codecs,
+        volumes);
   }
 }

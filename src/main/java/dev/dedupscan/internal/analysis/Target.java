@@ -32,4 +32,17 @@ public interface Target extends Serializable {
   long cost(Block block, long references);
 
   TargetFold newFold();
+
+  /** What a sample must estimate, in place of {@link #newFold}. */
+  Amounts amounts();
+
+  /**
+   * The further figures, as a fold would give them. None falls as a sum rises.
+   *
+   * @param sums one for each of {@link Amounts#details}
+   */
+  List<TargetResult.Detail> details(long[] sums, long files);
+
+  /** Whether its folds give a histogram. */
+  boolean hasHistogram();
 }

@@ -31,17 +31,25 @@ final class TargetSection extends Section {
     fold.merge(((TargetSection) other).fold);
   }
 
-  TargetResult result(List<String> volumeNames, long files) {
+  @Override
+  void report(Figures figures, List<String> volumeNames, long files) {
     long allocated = fold.allocatedBytes();
-    return new TargetResult(
-        target.name(),
-        target.parameters(),
-        target.trust(),
-        target.assumptions(),
-        Figure.exact(allocated),
-        Figure.exact(tallies.get(Tally.DATA_BYTES)),
-        fold.details(files),
-        fold.histogram(),
-        breakdown(volumeNames, allocated));
+    if (understatesDeletions()) {
+      figures.notes.add(
+          "On "
+              + target.name()
+              + ", deleting a volume may free more than is shown, since files that several volumes reach have blocks in common with other files.");
+    }
+    figures.targets.add(
+        new TargetResult(
+            target.name(),
+            target.parameters(),
+            target.trust(),
+            target.assumptions(),
+            Figure.exact(allocated),
+            Figure.exact(tallies.get(Tally.DATA_BYTES)),
+            fold.details(files),
+            fold.histogram(),
+            breakdown(volumeNames, allocated)));
   }
 }

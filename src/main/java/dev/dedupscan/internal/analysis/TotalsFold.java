@@ -2,7 +2,7 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
 
-/** The headline sums at one block size, over the non-zero blocks that the index holds. */
+/** The headline sums at one block size, over the non-zero blocks of an exact scan. */
 final class TotalsFold implements Fold<TotalsFold> {
   private static final long serialVersionUID = 1;
   private static final int TENTHS = 10;
@@ -35,11 +35,9 @@ final class TotalsFold implements Fold<TotalsFold> {
     repeats.add(block.references(), 1);
     for (int codec = 0; codec < compressedBytes.length; codec++) {
       int size = storedSize(block, codec);
-      if (size != Block.NOT_SIZED) {
-        compressedBytes[codec] += size * block.references();
-        uniqueCompressedBytes[codec] += size;
-        compressibility[codec][(TENTHS * size - 1) / block.length()]++;
-      }
+      compressedBytes[codec] += size * block.references();
+      uniqueCompressedBytes[codec] += size;
+      compressibility[codec][(TENTHS * size - 1) / block.length()]++;
     }
   }
 

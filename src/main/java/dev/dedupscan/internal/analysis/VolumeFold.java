@@ -28,6 +28,9 @@ final class VolumeFold implements Fold<VolumeFold> {
   private long total;
   private long freed;
 
+  /** Whether some deletion may free more than is said. */
+  boolean understated;
+
   VolumeFold(int volumes, BitSet removed, Cost cost) {
     this.cost = cost;
     this.removed = removed;
@@ -53,19 +56,29 @@ final class VolumeFold implements Fold<VolumeFold> {
   public void add(Block block) {
     long all = 0;
     long kept = 0;
+    long mostKept = 0;
+    long most = 0;
+    long secondMost = 0;
     for (int i = 0; i < block.volumeCount(); i++) {
-      all += block.volumeReferences(i);
-      kept += removed.get(block.volume(i)) ? 0 : block.volumeReferences(i);
+      long own = block.volumeReferences(i);
+      all += own;
+      secondMost = Math.max(secondMost, Math.min(most, own));
+      most = Math.max(most, own);
+      if (!removed.get(block.volume(i))) {
+        kept += own;
+        mostKept = Math.max(mostKept, own);
+      }
     }
     long whole = cost.of(block, block.references());
     total += whole;
-    freed += whole - costOfRest(block, kept);
+    freed += whole - costOfRest(block, all - kept, kept, mostKept);
     for (int i = 0; i < block.volumeCount(); i++) {
       int volume = block.volume(i);
       long own = block.volumeReferences(i);
       emptyBytes[volume] += block.kind() == BlockKind.DATA ? 0 : own * block.length();
       alone[volume] += cost.of(block, own);
-      exclusive[volume] += whole - costOfRest(block, all - own);
+      exclusive[volume] +=
+          whole - costOfRest(block, own, all - own, own == most ? secondMost : most);
       double part = whole * ((double) own / all);
       long bytes = own == all ? whole : (long) part;
       long fraction =
@@ -75,9 +88,17 @@ final class VolumeFold implements Fold<VolumeFold> {
     }
   }
 
-  /** A file that several of the remaining volumes reach is still stored only once. */
-  private long costOfRest(Block block, long references) {
-    return cost.of(block, Math.min(references, block.references()));
+  /**
+   * The cost once some volumes' references are gone. A file that several of the rest reach is
+   * stored only once, and counts do not always tell which references those are; then this is the
+   * most that the rest can cost.
+   */
+  private long costOfRest(Block block, long gone, long rest, long mostInOneVolume) {
+    long most = Math.min(rest, block.references());
+    long fewest = Math.min(most, Math.max(block.references() - gone, mostInOneVolume));
+    long restCost = cost.of(block, most);
+    understated |= fewest < most && cost.of(block, fewest) < restCost;
+    return restCost;
   }
 
   @Override
@@ -90,6 +111,7 @@ final class VolumeFold implements Fold<VolumeFold> {
     Sums.add(shareFraction, other.shareFraction);
     total += other.total;
     freed += other.freed;
+    understated |= other.understated;
   }
 
   /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */

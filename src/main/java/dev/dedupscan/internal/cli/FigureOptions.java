@@ -61,6 +61,20 @@ public final class FigureOptions {
       description = "Index only one distinct block in N, to save memory and spill.")
   public @Nullable String indexSample;
 
+  @Option(
+      names = "--spot-check",
+      description =
+          "Read only a random sample. Estimates empty space and compression, but not dedup.")
+  public boolean spotCheck;
+
+  /** Refuses, before anything is read, the figures that leave no scan to save. */
+  public void checkSavable() {
+    if (spotCheck) {
+      throw new IllegalArgumentException(
+          "a spot check has no index to save; drop --save or --spot-check");
+    }
+  }
+
   public void applyTo(ScanSettings.Builder settings) {
     for (String size : blockSizes) {
       Values.apply("--block-size", size, typed -> settings.blockSizes(Sizes.parse(typed)));
@@ -68,7 +82,8 @@ public final class FigureOptions {
     settings
         .codecs(codecs.toArray(new String[0]))
         .targets(targets.toArray(new String[0]))
-        .fast(fast);
+        .fast(fast)
+        .spotCheck(spotCheck);
     Values.apply(
         "--volumes",
         volumes,

@@ -35,6 +35,21 @@ public record Sampling(long compress, long index) implements Serializable {
     return (1L << 32) / n;
   }
 
+  /** The chance that a fingerprint is in a slice of one in {@code n}. */
+  public static double rate(long n) {
+    return sliceEnd(n) * 0x1p-32;
+  }
+
+  /** Turns random bits into a number above 0 and up to 1. */
+  public static double uniform(long bits) {
+    return ((bits >>> 11) + 1) * 0x1p-53;
+  }
+
+  /** The finest sampling that both this and another hold. */
+  public Sampling coarser(Sampling other) {
+    return new Sampling(Math.max(compress, other.compress), Math.max(index, other.index));
+  }
+
   public int positionLevel() {
     return 63 - Long.numberOfLeadingZeros(compress);
   }

@@ -8,10 +8,12 @@ import dev.dedupscan.internal.index.MergeCursor;
 import dev.dedupscan.internal.index.RunHome;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.Steps;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.scan.Budget;
 import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.Mix;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -94,10 +96,29 @@ public final class MergedScans implements Entries {
       while (!own.cuts().get(ownCut).cutsLike(cut)) {
         ownCut++;
       }
-      int ownStream = stream < merged.cuts().size() ? ownCut : own.positionStream(ownCut);
-      EntryCursor entries = scans.get(i).open(ownStream, shard, store.buffers());
+      EntryCursor entries =
+          openSampled(scans.get(i), ownCut, stream >= merged.cuts().size(), shard);
       cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
     }
     return MergeCursor.of(cursors, cut.codecs().size());
+  }
+
+  /** One cut's index or positions, as if the scan had been made with the merged sampling. */
+  private EntryCursor openSampled(SavedScan scan, int cut, boolean positions, int shard) {
+    Plan own = scan.summary.plan();
+    Sampling sampling = summary.plan().sampling();
+    boolean drawn = positions && own.sampling().isExact();
+    EntryCursor entries =
+        scan.open(positions && !drawn ? own.positionStream(cut) : cut, shard, store.buffers());
+    if (own.sampling().equals(sampling)) {
+      return entries;
+    }
+    if (own.volumes()) {
+      entries = new UntaggedCursor(entries);
+    }
+    if (drawn) {
+      entries = new LevelCursor(entries, Mix.of(scan.summary.parts().get(0).origin().id()));
+    }
+    return new ThinnedCursor(entries, positions, sampling);
   }
 }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.store;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.Part;
 import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.source.VolumeNames;
@@ -34,11 +35,18 @@ final class MergedSummary {
     Findings input = new Findings(warnings);
     Report.Status status = Report.Status.COMPLETE;
     boolean volumes = false;
+    Sampling sampling = Sampling.EXACT;
     for (SavedScan scan : scans) {
       checkSettings(first, scan);
       input.add(scan.summary.input());
       status = Collections.max(List.of(status, scan.summary.status()));
       volumes |= scan.summary.plan().volumes();
+      sampling = sampling.coarser(scan.summary.plan().sampling());
+    }
+    noteCoarserSampling(scans, sampling, input);
+    if (volumes && !sampling.isExact()) {
+      input.note("Figures per volume are left out, since they need every merged scan to be exact.");
+      volumes = false;
     }
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
@@ -47,7 +55,7 @@ final class MergedSummary {
     warnOfCodecVersions(parts, input);
     Summary merged =
         new Summary(
-            new Plan(plan.cuts(), plan.digest(), plan.sampling(), volumes),
+            new Plan(plan.cuts(), plan.digest(), sampling, volumes),
             first.summary.asked(),
             status,
             input.summary(),
@@ -64,7 +72,9 @@ final class MergedSummary {
     List<Part> parts = new ArrayList<>();
     for (SavedScan scan : scans) {
       int start = parts.size();
-      parts.addAll(scan.summary.parts());
+      for (Part part : scan.summary.parts()) {
+        parts.add(volumes ? part : new Part(part.origin(), List.of(), part.fileMarks()));
+      }
       if (volumes && !scan.summary.plan().volumes()) {
         Set<String> labels = new LinkedHashSet<>();
         scan.summary.parts().forEach(part -> labels.add(part.origin().label()));
@@ -74,6 +84,14 @@ final class MergedSummary {
       }
     }
     return parts;
+  }
+
+  private static void noteCoarserSampling(List<SavedScan> scans, Sampling merged, Findings input) {
+    for (SavedScan scan : scans) {
+      if (!scan.summary.plan().sampling().equals(merged)) {
+        input.note("The scans differ in sampling, so they are merged at the coarsest among them.");
+      }
+    }
   }
 
   private static void checkSettings(SavedScan one, SavedScan other) throws IOException {
@@ -113,7 +131,7 @@ final class MergedSummary {
     settings.put("block size (--block-size)", sizes.toString());
     settings.put("codec (--codec)", codecs.toString());
     settings.put("what their targets need (--target)", cuts.toString());
-    settings.put("sampling", plan.sampling().toString());
+
     return settings;
   }
 

@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amount;
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
+import dev.dedupscan.internal.analysis.Cost;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
@@ -85,6 +88,27 @@ final class BtrfsModel implements Model {
     return new BtrfsFold(this);
   }
 
+  @Override
+  public Amounts amounts() {
+    Cost inline = (block, references) -> cost(block, 1) < SECTOR ? cost(block, references) : 0;
+    Cost extents = (block, references) -> cost(block, references) - inline.of(block, references);
+    return new Amounts(
+        new Amount(this::cost, Amount.PER_REFERENCE, 0, CHUNK),
+        0,
+        0,
+        List.of(
+            new Amount(inline, Amount.PER_REFERENCE, 0, maxInline),
+            new Amount(extents, Amount.PER_REFERENCE, 0, CHUNK)));
+  }
+
+  @Override
+  public List<TargetResult.Detail> details(long[] sums, long files) {
+    return List.of(
+        Model.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
+        Model.detail(
+            "checksumBytes", "Data checksums, one copy", sums[1] / SECTOR * CHECKSUM_BYTES));
+  }
+
   private static final class BtrfsFold implements TargetFold {
     private static final long serialVersionUID = 1;
 
@@ -120,10 +144,7 @@ final class BtrfsModel implements Model {
 
     @Override
     public List<TargetResult.Detail> details(long files) {
-      return List.of(
-          Model.detail("inlineBytes", "Of that, inline in metadata", inlineBytes),
-          Model.detail(
-              "checksumBytes", "Data checksums, one copy", extentBytes / SECTOR * CHECKSUM_BYTES));
+      return model.details(new long[] {inlineBytes, extentBytes}, files);
     }
   }
 }

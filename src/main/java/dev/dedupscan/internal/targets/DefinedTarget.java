@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
 import dev.dedupscan.internal.analysis.Target;
 import dev.dedupscan.internal.analysis.TargetFold;
@@ -34,5 +35,20 @@ record DefinedTarget(
   @Override
   public TargetFold newFold() {
     return model.newFold();
+  }
+
+  @Override
+  public Amounts amounts() {
+    return model.amounts();
+  }
+
+  @Override
+  public List<TargetResult.Detail> details(long[] sums, long files) {
+    return model.details(sums, files);
+  }
+
+  @Override
+  public boolean hasHistogram() {
+    return model.hasHistogram();
   }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.Cut;
@@ -19,6 +20,14 @@ interface Model extends Serializable {
   long cost(Block block, long references);
 
   TargetFold newFold();
+
+  Amounts amounts();
+
+  List<TargetResult.Detail> details(long[] sums, long files);
+
+  default boolean hasHistogram() {
+    return false;
+  }
 
   /** The assumptions that follow from the parameters. The definition holds the others. */
   List<String> assumptions();

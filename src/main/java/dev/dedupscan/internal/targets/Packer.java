@@ -2,7 +2,7 @@ package dev.dedupscan.internal.targets;
 
 /** The packer of Linux dm-vdo: best fit over a few open bins, each of which becomes one block. */
 final class Packer {
-  private static final int BINS = 16;
+  static final int BINS = 16;
 
   private final Packing packing;
   private final int[] bytes = new int[BINS];

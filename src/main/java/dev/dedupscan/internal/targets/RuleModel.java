@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amount;
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.BlockKind;
@@ -195,6 +197,30 @@ final class RuleModel implements Model {
     return new RuleFold(this);
   }
 
+  @Override
+  public Amounts amounts() {
+    long period = dedup ? maxReferences : Amount.PER_REFERENCE;
+    long largest = unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
+    Amount space = new Amount(this::cost, period, 0, largest);
+    if (packing == null) {
+      return new Amounts(space, 0, (long) buckets.length * cut.blockSize(), List.of());
+    }
+    Amount fragments = new Amount(this::fragments, period, 0, 1);
+    return new Amounts(
+        space, packing.size(), (long) Packer.BINS * packing.size(), List.of(fragments));
+  }
+
+  private long fragments(Block block, long references) {
+    return packing != null && packing.takes(storedSize(block)) ? copies(references) : 0;
+  }
+
+  @Override
+  public List<TargetResult.Detail> details(long[] sums, long files) {
+    return packing == null
+        ? List.of()
+        : List.of(Model.detail("fragments", "Fragments offered for packing", sums[0]));
+  }
+
   private static final class RuleFold implements TargetFold {
     private static final long serialVersionUID = 1;
 
@@ -246,9 +272,7 @@ final class RuleModel implements Model {
 
     @Override
     public List<TargetResult.Detail> details(long files) {
-      return fragments == null
-          ? List.of()
-          : List.of(Model.detail("fragments", "Fragments offered for packing", fragments.count()));
+      return model.details(new long[] {fragments == null ? 0 : fragments.count()}, files);
     }
   }
 }

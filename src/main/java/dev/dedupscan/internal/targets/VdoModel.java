@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amount;
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.Cut;
@@ -46,6 +48,39 @@ record VdoModel(RuleModel rules) implements Model {
     return new VdoFold(rules);
   }
 
+  @Override
+  public Amounts amounts() {
+    Amounts ruled = rules.amounts();
+    List<Amount> details = new ArrayList<>(ruled.details());
+    details.add(
+        new Amount(
+            (block, references) -> rules.stores(block) ? references : 0,
+            Amount.PER_REFERENCE,
+            1,
+            1));
+    return new Amounts(ruled.space(), ruled.packSize(), ruled.slackBytes(), details);
+  }
+
+  @Override
+  public List<TargetResult.Detail> details(long[] sums, long files) {
+    return withMapAndIndex(rules.details(sums, files), sums[sums.length - 1], deduplicates());
+  }
+
+  private static List<TargetResult.Detail> withMapAndIndex(
+      List<TargetResult.Detail> ruled, long writes, boolean indexed) {
+    List<TargetResult.Detail> details = new ArrayList<>(ruled);
+    long map = Model.ceilDiv(writes, MAP_PAGE_ENTRIES) * MAP_PAGE_BYTES;
+    details.add(Model.detail("blockMapBytes", "Block map, at least", map));
+    if (indexed) {
+      long dense = indexBytes(writes, DENSE_RECORDS_PER_GIB);
+      long sparse = indexBytes(writes, DENSE_RECORDS_PER_GIB * SPARSE_FACTOR);
+      details.add(Model.detail("indexRecords", "Index records", writes));
+      details.add(Model.detail("denseIndexRamBytes", "RAM for a dense index", dense));
+      details.add(Model.detail("sparseIndexRamBytes", "RAM for a sparse index", sparse));
+    }
+    return details;
+  }
+
   /** An index comes in 256, 512 or 768 MiB, or in whole GiB. */
   private static long indexBytes(long records, long recordsPerGib) {
     long quarters = Math.max(1, Model.ceilDiv(records, recordsPerGib / 4));
@@ -86,17 +121,7 @@ record VdoModel(RuleModel rules) implements Model {
 
     @Override
     public List<TargetResult.Detail> details(long files) {
-      List<TargetResult.Detail> details = new ArrayList<>(space.details(files));
-      long map = Model.ceilDiv(writes, MAP_PAGE_ENTRIES) * MAP_PAGE_BYTES;
-      details.add(Model.detail("blockMapBytes", "Block map, at least", map));
-      if (rules.deduplicates()) {
-        long dense = indexBytes(writes, DENSE_RECORDS_PER_GIB);
-        long sparse = indexBytes(writes, DENSE_RECORDS_PER_GIB * SPARSE_FACTOR);
-        details.add(Model.detail("indexRecords", "Index records", writes));
-        details.add(Model.detail("denseIndexRamBytes", "RAM for a dense index", dense));
-        details.add(Model.detail("sparseIndexRamBytes", "RAM for a sparse index", sparse));
-      }
-      return details;
+      return withMapAndIndex(space.details(files), writes, rules.deduplicates());
     }
   }
 }

@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amount;
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
+import dev.dedupscan.internal.analysis.Cost;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.report.TargetResult.Detail;
 import dev.dedupscan.report.TargetResult.HistogramRow;
@@ -83,11 +86,47 @@ final class ZfsFold implements TargetFold {
 
   @Override
   public List<Detail> details(long files) {
+    return details(
+        model, new long[] {rawBytes, rawBytes - allocatedBytes, pointers, entries}, files);
+  }
+
+  /** The sums of {@link #add}, in the order that {@link #details(ZfsModel, long[], long)} takes. */
+  static Amounts amounts(ZfsModel model) {
+    ZfsLayout layout = model.layout();
+    long period = model.deduplicates() ? Amount.ONCE : Amount.PER_REFERENCE;
+    long largest = layout.allocated(model.cut().blockSize());
+    long largestRaw = layout.raw(largest);
+    long mostPadding = (long) layout.parity() * layout.sector();
+    Cost raw =
+        (block, references) ->
+            (model.deduplicates() ? Math.min(1, references) : references)
+                * layout.raw(Math.max(0, model.physicalSize(block)));
+    Cost parity = (block, references) -> raw.of(block, references) - model.cost(block, references);
+    Cost pointers =
+        (block, references) -> model.physicalSize(block) == ZfsModel.HOLE ? 0 : references;
+    Cost entries =
+        (block, references) ->
+            model.physicalSize(block) > ZfsModel.EMBEDDED ? Math.min(1, references) : 0;
+    return new Amounts(
+        new Amount(model::cost, period, 0, largest),
+        0,
+        0,
+        List.of(
+            new Amount(raw, period, 0, largestRaw),
+            new Amount(parity, period, 0, largestRaw - largest + mostPadding),
+            new Amount(pointers, Amount.PER_REFERENCE, 1, 1),
+            new Amount(entries, Amount.ONCE, model.embeds() ? 0 : 1, 1)));
+  }
+
+  static List<Detail> details(ZfsModel model, long[] sums, long files) {
+    long rawBytes = sums[0];
+    long pointers = sums[2];
+    long entries = sums[3];
     long table = model.deduplicates() ? entries * model.tableEntryBytes() : 0;
     long oneCopy = files * DNODE_BYTES + pointers * POINTER_BYTES + table;
     long metadata = model.layout().raw(oneCopy * METADATA_COPIES);
     List<Detail> details = new ArrayList<>();
-    details.add(Model.detail("parityBytes", "Parity or mirror copies", rawBytes - allocatedBytes));
+    details.add(Model.detail("parityBytes", "Parity or mirror copies", sums[1]));
     details.add(Model.detail("metadataBytes", "Metadata, roughly", metadata));
     details.add(Model.detail("rawDiskBytes", "Raw disk needed", rawBytes + metadata));
     if (model.deduplicates()) {

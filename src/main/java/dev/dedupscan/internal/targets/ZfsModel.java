@@ -1,10 +1,12 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.analysis.Amounts;
 import dev.dedupscan.internal.analysis.Block;
 import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -96,6 +98,11 @@ final class ZfsModel implements Model {
     return (int) Math.min(length, layout.allocated(output));
   }
 
+  /** Whether a block that shrinks enough is kept in its pointer. */
+  boolean embeds() {
+    return embeds;
+  }
+
   ZfsLayout layout() {
     return layout;
   }
@@ -124,6 +131,21 @@ final class ZfsModel implements Model {
   @Override
   public TargetFold newFold() {
     return new ZfsFold(this);
+  }
+
+  @Override
+  public Amounts amounts() {
+    return ZfsFold.amounts(this);
+  }
+
+  @Override
+  public List<TargetResult.Detail> details(long[] sums, long files) {
+    return ZfsFold.details(this, sums, files);
+  }
+
+  @Override
+  public boolean hasHistogram() {
+    return true;
   }
 
   @Override

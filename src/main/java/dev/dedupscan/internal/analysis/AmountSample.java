@@ -1,0 +1,72 @@
+package dev.dedupscan.internal.analysis;
+
+import java.io.Serializable;
+import java.util.function.UnaryOperator;
+
+/**
+ * Estimates one {@link Amount}, in two parts that are both bounded for each block. What grows with
+ * references comes from the sample of positions, and the rest from the sample of fingerprints. So a
+ * block with a million references weighs no more in either than any other.
+ */
+final class AmountSample implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private final Amount amount;
+  private final Sample empty;
+  private final Sample distinct;
+  private final Sample positions;
+
+  AmountSample(Amount amount, Samples samples) {
+    this.amount = amount;
+    empty = samples.newSample();
+    distinct = samples.newSample();
+    positions = samples.newSample();
+  }
+
+  /** Adds empty blocks, which are counted in full. */
+  void addEmpty(Block block) {
+    empty.add((double) amount.cost().of(block, block.references()), 1, 1);
+  }
+
+  void addDistinct(Block block) {
+    long rest = block.references() % amount.period();
+    if (rest > 0) {
+      distinct.add(amount.cost().of(block, rest) - rest * amount.slope(block), 1, 1);
+    } else {
+      distinct.add(0, 1, 1);
+    }
+  }
+
+  void addPositions(Block block) {
+    positions.add(amount.slope(block), 1, block.references());
+  }
+
+  Estimate total(Population all) {
+    return total(all, moments -> moments).plus(Estimate.exact(empty.moments().value()));
+  }
+
+  /**
+   * The total without empty blocks, after {@code adjust} has seen the part that holds fragments.
+   */
+  Estimate total(Population all, UnaryOperator<Moments> adjust) {
+    long period = amount.period();
+    double least = all.withEmpty() ? 0 : (double) amount.least();
+    double most = (double) amount.most();
+    double blocks = (double) all.positions();
+    Estimate total = Estimate.exact(0);
+    if (period != Amount.ONCE) {
+      Moments seen = positions.moments();
+      Moments adjusted = period == Amount.PER_REFERENCE ? adjust.apply(seen) : seen;
+      total =
+          Estimate.exact(blocks).times(adjusted.ratio(blocks, 1, least / period, most / period));
+    }
+    if (period != Amount.PER_REFERENCE) {
+      Estimate each =
+          adjust
+              .apply(distinct.moments())
+              .ratio(all.distinct().value(), 1, period == Amount.ONCE ? least : -most, most);
+      total = total.plus(all.distinct().times(each));
+    }
+    return total.within(0, blocks * most);
+  }
+}

@@ -1,0 +1,162 @@
+package dev.dedupscan.internal.spot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dedupscan.internal.analysis.SpotFolds;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Digest;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.source.FileInfo;
+import dev.dedupscan.internal.source.Findings;
+import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.report.InputSummary;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SpotCheckTest {
+  private static final Cut CUT = new Cut(4096, Tail.KEEP, List.of("lz4"));
+
+  private final AtomicLong reads = new AtomicLong();
+  private final AtomicInteger open = new AtomicInteger();
+  private final Findings findings = new Findings(unheard -> {});
+
+  private static Input input(String name, long size, Input.Opener opener) {
+    FileInfo info = new FileInfo(FileInfo.Type.FILE, size, size, 0, 1, null);
+    return new Input(name, Mix.of(name), info, 0, false, opener);
+  }
+
+  /** A hole in its first half, ones in the rest, and unreadable from {@code badFrom} on. */
+  private Input disk(String name, long size, long badFrom) {
+    Content content =
+        new Content() {
+          @Override
+          public long size() {
+            return size;
+          }
+
+          @Override
+          public long nextData(long position) {
+            return Math.max(position, size / 2);
+          }
+
+          @Override
+          public int read(ByteBuffer into, long position) throws IOException {
+            reads.incrementAndGet();
+            if (position >= badFrom) {
+              throw new IOException("Input/output error");
+            }
+            int count = Math.min(3000, into.remaining());
+            Arrays.fill(into.array(), into.position(), into.position() + count, (byte) 1);
+            into.position(into.position() + count);
+            return count;
+          }
+
+          @Override
+          public void close() {
+            open.decrementAndGet();
+          }
+        };
+    return input(
+        name,
+        size,
+        () -> {
+          open.incrementAndGet();
+          return content;
+        });
+  }
+
+  private SpotFolds.Drawn read(BooleanSupplier stopped, Input... inputs) throws IOException {
+    SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
+    Stream.of(inputs).forEach(check::add);
+    Plan plan = new Plan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
+    SpotFolds.Drawn drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
+    assertThat(open).hasValue(0);
+    return drawn;
+  }
+
+  private static double holeShare(SpotFolds.Drawn drawn) {
+    long holes =
+        drawn.spots().stream().filter(spot -> spot.block().kind() == BlockKind.HOLE).count();
+    return (double) holes / drawn.spots().size();
+  }
+
+  @Test
+  void aPetabyteCostsOnlyItsSampleAndHolesCostNoRead() throws IOException {
+    SpotFolds.Drawn drawn = read(() -> false, disk("huge", 1L << 50, Long.MAX_VALUE));
+
+    assertThat(drawn.allBytes()).isEqualTo(1L << 50);
+    assertThat(drawn.spots()).hasSize(16_384);
+    assertThat(holeShare(drawn)).isBetween(0.49, 0.51);
+    assertThat(reads).hasValue(Math.round(2 * 16_384 * (1 - holeShare(drawn))));
+  }
+
+  @Test
+  void aStopLeavesARandomSample() throws IOException {
+    SpotFolds.Drawn drawn = read(() -> reads.get() > 3000, disk("huge", 1L << 40, Long.MAX_VALUE));
+
+    assertThat(drawn.spots()).hasSize(2048);
+    assertThat(holeShare(drawn)).isBetween(0.47, 0.53);
+  }
+
+  @Test
+  void whatCannotBeReadIsReportedOnceAndLeftOut() throws IOException {
+    Input locked =
+        input(
+            "locked",
+            1 << 20,
+            () -> {
+              throw new AccessDeniedException("locked");
+            });
+    SpotFolds.Drawn drawn = read(() -> false, disk("failing", 100 * 4096, 90 * 4096), locked);
+
+    InputSummary input = findings.summary();
+    assertThat(drawn.spots()).hasSize(90);
+    assertThat(drawn.allBlocks()).isEqualTo(90);
+    assertThat(input.bytes()).isEqualTo(90 * 4096);
+    assertThat(input.unreadableBytes()).isEqualTo(10 * 4096 + (1 << 20));
+    assertThat(input.errors())
+        .extracting(InputSummary.Problem::path)
+        .containsExactlyInAnyOrder("failing", "locked");
+  }
+
+  @Test
+  void everyBlockIsEquallyLikelyInWhateverOrderInputsCome() {
+    Map<String, Integer> hits = new HashMap<>();
+    for (int trial = 0; trial < 4000; trial++) {
+      List<Input> inputs = new ArrayList<>();
+      for (long blocks : new long[] {1, 0, 2, 17}) {
+        inputs.add(disk(trial + "/" + blocks, Math.max(0, 4096 * blocks - 100), 0));
+      }
+      List<String> drawn = draw(inputs);
+      Collections.reverse(inputs);
+      assertThat(draw(inputs)).isEqualTo(drawn).hasSize(5).doesNotHaveDuplicates();
+      drawn.forEach(block -> hits.merge(block, 1, Integer::sum));
+    }
+    // 1,000 each, with a standard deviation of 27.
+    assertThat(hits.values()).hasSize(20).allMatch(count -> Math.abs(count - 1000) < 100);
+  }
+
+  private static List<String> draw(List<Input> inputs) {
+    Draw draw = new Draw(CUT, 5);
+    inputs.forEach(draw::add);
+    return draw.picks().stream().map(pick -> pick.input.info().size() + "@" + pick.offset).toList();
+  }
+}
