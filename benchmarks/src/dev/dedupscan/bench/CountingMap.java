@@ -15,12 +15,14 @@ interface CountingMap extends Closeable {
 
   static CountingMap named(String name, long spillBudget) throws IOException {
     return switch (name) {
-      case "trie" -> new TrieAdapter();
-      case "spilling" -> new SpillingAdapter(spillBudget);
+      case "trie", "trie-single" -> new TrieAdapter(name.equals("trie"));
+      case "spilling", "spilling-single" ->
+          new SpillingAdapter(spillBudget, name.equals("spilling"));
       case "chm" -> new HashMapAdapter();
       case "rocksdb" -> new RocksAdapter();
       default ->
-          throw new IllegalArgumentException("choose trie, spilling, chm or rocksdb, not " + name);
+          throw new IllegalArgumentException(
+              "choose trie, trie-single, spilling, spilling-single, chm or rocksdb, not " + name);
     };
   }
 

@@ -30,7 +30,7 @@ import org.openjdk.jmh.annotations.Warmup;
     jvmArgs = {"-XX:+UseParallelGC", "-XX:InitialRAMPercentage=60", "-XX:MaxRAMPercentage=60"})
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class InsertBenchmark {
-  @Param({"trie", "spilling", "chm", "rocksdb"})
+  @Param({"trie", "trie-single", "spilling", "chm", "rocksdb"})
   String map;
 
   @Param({"1M", "10M"})

@@ -17,7 +17,7 @@ import org.rocksdb.WriteOptions;
 
 /** RocksDB set up for counting: batched merges, no write-ahead log and no compression. */
 final class RocksAdapter implements CountingMap {
-  private static final int BATCH = 4096;
+  private static final int BATCH = BatchingWriter.SIZE;
   private static final byte[] ONE = {1, 0, 0, 0, 0, 0, 0, 0};
 
   static {

@@ -7,13 +7,16 @@ import java.io.IOException;
 final class SpillingAdapter implements CountingMap {
   private final FingerprintCounter counter;
 
-  SpillingAdapter(long budget) {
+  private final boolean batched;
+
+  SpillingAdapter(long budget, boolean batched) {
+    this.batched = batched;
     counter = new FingerprintCounter(budget);
   }
 
   @Override
   public Writer writer() {
-    return counter::add;
+    return batched ? new BatchingWriter(counter::addAll) : counter::add;
   }
 
   @Override

@@ -6,9 +6,17 @@ import dev.dedupscan.FingerprintMap;
 final class TrieAdapter implements CountingMap {
   private final FingerprintMap map = new FingerprintMap();
 
+  private final boolean batched;
+
+  TrieAdapter(boolean batched) {
+    this.batched = batched;
+  }
+
   @Override
   public Writer writer() {
-    return map::add;
+    return batched
+        ? new BatchingWriter((highs, lows, count) -> map.addAll(highs, lows, count, null))
+        : map::add;
   }
 
   @Override

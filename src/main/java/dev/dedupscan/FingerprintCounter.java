@@ -19,8 +19,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * Counts any number of 96-bit fingerprints in fixed memory, by spilling sorted runs to disk. Unlike
  * {@link FingerprintMap} it cannot tell whether a fingerprint is new until {@link #finish}.
  *
- * <p>Thread-safe, but every {@link #add} must have returned before {@link #finish} is called. After
- * {@link #close}, all methods throw {@link IllegalStateException}.
+ * <p>Thread-safe, but an add that races with {@link #finish} may throw. After {@link #close}, all
+ * methods throw {@link IllegalStateException}.
  */
 public final class FingerprintCounter implements Closeable {
   private final SpillArea spillArea;
@@ -62,6 +62,20 @@ public final class FingerprintCounter implements Closeable {
     require(State.COUNTING);
     try {
       index.add(0, high, low, 0, 1, 1, ShardedMap.NO_SIZES);
+    } catch (IOException e) {
+      state = State.FAILED;
+      throw e;
+    }
+  }
+
+  /**
+   * Counts the first {@code count} fingerprints of two parallel arrays. Batches of a few thousand
+   * go in much faster than single adds.
+   */
+  public void addAll(long[] highs, int[] lows, int count) throws IOException {
+    require(State.COUNTING);
+    try {
+      index.addAll(0, highs, lows, count);
     } catch (IOException e) {
       state = State.FAILED;
       throw e;

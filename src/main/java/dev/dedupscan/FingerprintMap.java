@@ -2,6 +2,7 @@ package dev.dedupscan;
 
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.ShardedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A map from 96-bit fingerprints to counts, in native memory: 18 to 24 bytes an entry, with no
@@ -20,6 +21,16 @@ public final class FingerprintMap implements AutoCloseable {
   /** Counts a fingerprint, given as its first 64 and last 32 bits, and says whether it is new. */
   public boolean add(long high, int low) {
     return map.add(high, low, 0, 1, 1, ShardedMap.NO_SIZES);
+  }
+
+  /**
+   * Adds the first {@code count} fingerprints of two parallel arrays, in order, and returns how
+   * many were new. On a large map, batches of a few thousand go in much faster than single adds.
+   *
+   * @param isNew if not null, receives for each fingerprint what {@link #add} would have returned
+   */
+  public int addAll(long[] highs, int[] lows, int count, boolean @Nullable [] isNew) {
+    return map.addAll(highs, lows, count, isNew, () -> {});
   }
 
   /** Returns how often a fingerprint was added: 0 if never. */

@@ -22,9 +22,8 @@ class FingerprintCounterTest {
   void countsMoreThanItsMemoryHoldsAndCleansUp() throws IOException {
     long[] keys = new Random(1).longs(1_200_000).map(high -> high >>> 1).toArray();
     try (FingerprintCounter counter = new FingerprintCounter(BUDGET, spill)) {
-      IntStream.range(0, keys.length * 3 / 2)
-          .parallel()
-          .forEach(i -> add(counter, keys[i % keys.length]));
+      counter.addAll(keys, Arrays.stream(keys).mapToInt(key -> (int) key).toArray(), keys.length);
+      IntStream.range(0, keys.length / 2).parallel().forEach(i -> add(counter, keys[i]));
       counter.finish();
       long[] twice = Arrays.stream(keys, 0, keys.length / 2).sorted().toArray();
       LongStream.Builder walked = LongStream.builder();

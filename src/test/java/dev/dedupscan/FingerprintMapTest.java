@@ -69,6 +69,35 @@ class FingerprintMapTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aBatchEqualsSingleAddsInOrder(Keys keys) {
+    Random random = new Random(keys.name().hashCode());
+    Map<Key, Long> expected = new TreeMap<>();
+    long[] highs = new long[20_000];
+    int[] lows = new int[highs.length];
+    try (FingerprintMap map = new FingerprintMap()) {
+      for (int count : new int[] {0, 1, 300, 20_000, 8192, 8193}) {
+        boolean[] wanted = new boolean[count];
+        int before = expected.size();
+        for (int i = 0; i < count; i++) {
+          Key key = i % 7 == 6 ? new Key(highs[i / 2], lows[i / 2]) : keys.next.apply(random);
+          highs[i] = key.high;
+          lows[i] = key.low;
+          wanted[i] = expected.merge(key, 1L, Long::sum) == 1;
+        }
+        boolean[] isNew = new boolean[count];
+
+        assertThat(map.addAll(highs, lows, count, isNew)).isEqualTo(expected.size() - before);
+        assertThat(isNew).isEqualTo(wanted);
+      }
+      Map<Key, Long> walked = new TreeMap<>();
+      map.forEach((high, low, count) -> walked.put(new Key(high, low), count));
+      assertThat(walked.equals(expected)).isTrue();
+      assertThat(map.size()).isEqualTo(expected.size());
+    }
+  }
+
   @Test
   void exactlyOneThreadLearnsThatAKeyIsNew() {
     int keys = 200_000;

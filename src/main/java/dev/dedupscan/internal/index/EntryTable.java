@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.index;
 
+import static dev.dedupscan.internal.index.NativeMemory.getLong;
+import static dev.dedupscan.internal.index.NativeMemory.putLong;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +16,6 @@ final class EntryTable {
   private static final SlotLayout CARRY_LAYOUT = new SlotLayout(EntryShape.BARE);
 
   private final IndexMemory memory;
-  private final NativeMemory pages;
   private final SlotLayout layout;
   private final SlotTrie trie;
   private final @Nullable TagLists tagLists;
@@ -21,9 +23,8 @@ final class EntryTable {
 
   EntryTable(IndexMemory memory, SlotLayout layout) {
     this.memory = memory;
-    this.pages = memory.pages.memory;
     this.layout = layout;
-    this.trie = new SlotTrie(memory, layout.words);
+    this.trie = new SlotTrie(memory, layout.page);
     this.tagLists = layout.shape.tagged() ? new TagLists(memory.pages) : null;
   }
 
@@ -40,21 +41,30 @@ final class EntryTable {
   boolean add(long high, int low, int tag, long count, int length, int[] sizes) {
     long found = trie.findOrAdd(key0(high, low), key1(low));
     long slot = found & ~SlotTrie.ADDED;
-    if (found != slot) {
-      layout.write(pages, slot, length, sizes);
+    if (found != slot && layout.hasFields) {
+      layout.write(slot, length, sizes);
     }
     count(slot, high, low, tag, count);
     return found != slot;
   }
 
+  /** Starts the cache misses of a group of keys at once, so that adding them waits for none. */
+  void touch(KeyBatch keys, int from, int to) {
+    for (int i = from; i < to; i++) {
+      keys.groupKeys0[i - from] = key0(keys.highs[i], keys.lows[i]);
+      keys.groupKeys1[i - from] = key1(keys.lows[i]);
+    }
+    keys.touched = trie.touch(keys.groupKeys0, keys.groupKeys1, to - from, keys.groupPlaces);
+  }
+
   /** The count of an untagged entry, or 0 if there is none. */
   long get(long high, int low) {
     long slot = trie.find(key0(high, low), key1(low));
-    return slot == SlotTrie.ABSENT ? 0 : fullCount(pages.getLong(slot + 8), high, low);
+    return slot == SlotTrie.ABSENT ? 0 : fullCount(getLong(slot, 8), high, low);
   }
 
   private void count(long slot, long high, int low, int tag, long count) {
-    long word1 = pages.getLong(slot + 8);
+    long word1 = getLong(slot, 8);
     long field = word1 & layout.countMask;
     field = tagLists == null ? field + count : tagLists.add(field, tag, count);
     if (field > layout.countMask) {
@@ -64,7 +74,7 @@ final class EntryTable {
       carries.add(high, low, 0, field >>> layout.countBits, 1, ShardedMap.NO_SIZES);
       word1 |= SlotLayout.CARRIED;
     }
-    pages.putLong(slot + 8, word1 & ~layout.countMask | field & layout.countMask);
+    putLong(slot, 8, word1 & ~layout.countMask | field & layout.countMask);
   }
 
   private long fullCount(long word1, long high, int low) {
@@ -76,7 +86,7 @@ final class EntryTable {
   }
 
   int pageCount() {
-    return trie.pageCount()
+    return trie.pageCount
         + (tagLists == null ? 0 : tagLists.pageCount())
         + (carries == null ? 0 : carries.pageCount());
   }

@@ -15,7 +15,6 @@ final class ForeignCalls {
   private static final MethodHandle PUT_LONG;
   private static final MethodHandle GET_INT;
   private static final MethodHandle PUT_INT;
-  private static final MethodHandle MOVE;
   private static final MethodHandle READ;
   private static final MethodHandle WRITE;
 
@@ -43,10 +42,6 @@ final class ForeignCalls {
       PUT_LONG = longAt.toMethodHandle(VarHandle.AccessMode.SET).bindTo(all);
       GET_INT = intAt.toMethodHandle(VarHandle.AccessMode.GET).bindTo(all);
       PUT_INT = intAt.toMethodHandle(VarHandle.AccessMode.SET).bindTo(all);
-      MethodHandle move =
-          lookup.unreflect(
-              segment.getMethod("copy", segment, long.class, segment, long.class, long.class));
-      MOVE = MethodHandles.insertArguments(move, 2, all).bindTo(all);
       MethodHandle read =
           lookup.unreflect(
               segment.getMethod(
@@ -115,14 +110,6 @@ final class ForeignCalls {
   static void putInt(long address, int value) {
     try {
       PUT_INT.invokeExact(address, value);
-    } catch (Throwable e) {
-      throw unchecked(e);
-    }
-  }
-
-  static void move(long from, long to, long bytes) {
-    try {
-      MOVE.invokeExact(from, to, bytes);
     } catch (Throwable e) {
       throw unchecked(e);
     }

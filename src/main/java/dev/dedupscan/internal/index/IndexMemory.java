@@ -2,7 +2,7 @@ package dev.dedupscan.internal.index;
 
 /** The native memory that all the maps of one index share. Thread-safe. */
 final class IndexMemory implements AutoCloseable {
-  static final int PAGE_BYTES = 4096;
+  static final int PAGE_BYTES = NativeMemory.REACH;
   static final int PAGE_WORDS = PAGE_BYTES / Long.BYTES;
   static final int CELL_BYTES = 64;
 
@@ -10,11 +10,11 @@ final class IndexMemory implements AutoCloseable {
   final UnitPool pages = new UnitPool(Integer.numberOfTrailingZeros(PAGE_BYTES), 22);
 
   /** Trie tables and leaf headers live here, apart from entries, so that they stay in cache. */
-  final UnitPool cells = new UnitPool(Integer.numberOfTrailingZeros(CELL_BYTES), 17);
+  final UnitPool cells = new UnitPool(Integer.numberOfTrailingZeros(CELL_BYTES), 18);
 
   /** Heap room for the entries of one leaf, and for one page more. */
   final Recycler<long[]> leafBuffers =
-      new Recycler<>(() -> new long[(SlotTrie.MAX_LEAF_PAGES + 1) * PAGE_WORDS]);
+      new Recycler<>(() -> new long[(Leaf.MAX_PAGES + 1) * PAGE_WORDS]);
 
   long usedBytes() {
     return pages.usedBytes() + cells.usedBytes();

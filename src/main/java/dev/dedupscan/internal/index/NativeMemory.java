@@ -1,130 +1,139 @@
 package dev.dedupscan.internal.index;
 
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sun.misc.Unsafe;
 
 /**
  * The only class that touches raw memory: one range of offsets that grows a slab at a time, so that
- * nothing is ever copied to make room. Every access is checked against the slabs that exist, and
- * after {@link #close} none do.
+ * nothing is ever copied to make room.
+ *
+ * <p>{@link #locate} checks an offset against the slabs that exist, of which there are none after
+ * {@link #close}, and returns a <i>place</i>. The accessors reach less than {@link #REACH} bytes
+ * past a place, whatever they are given, and every slab has that much to spare. Checking each
+ * access in full instead took a sixth of an insert's time. A place is used only under the lock that
+ * was held when it was located.
  *
  * <p>Memory comes from {@code sun.misc.Unsafe}, or from {@code java.lang.foreign} on JDKs where
  * that is final. The owner serializes {@link #grow}, and keeps {@link #close} apart from all
  * access.
  */
 final class NativeMemory implements AutoCloseable {
+  static final int REACH = 4096;
+
   private static final boolean FOREIGN = Runtime.version().feature() >= 22;
 
+  /** A place inside a unit may itself lie up to one reach past the unit's start. */
+  private static final int SPARE = 2 * REACH;
+
+  private static final int CACHE_LINE = 64;
+
   private final int slabBits;
-  private final long slabBytes;
   private final @Nullable AutoCloseable arena = FOREIGN ? ForeignCalls.newArena() : null;
-  private volatile long[] slabs = new long[4];
-  private int slabCount;
+  private final List<Long> allocations = new ArrayList<>();
+  private long[] slabs = new long[4];
+  private boolean closed;
 
   NativeMemory(int slabBits) {
     this.slabBits = slabBits;
-    this.slabBytes = 1L << slabBits;
   }
 
   long size() {
-    return slabCount * slabBytes;
+    return (long) allocations.size() << slabBits;
+  }
+
+  long allocatedBytes() {
+    return size() + (long) allocations.size() * (SPARE + CACHE_LINE);
   }
 
   /** Adds one slab, of undefined content. */
   void grow() {
-    Objects.checkIndex(0, slabs.length);
-    long[] table = slabCount < slabs.length ? slabs : Arrays.copyOf(slabs, 2 * slabCount);
-    table[slabCount] =
-        arena != null
-            ? ForeignCalls.allocate(arena, slabBytes)
-            : Raw.UNSAFE.allocateMemory(slabBytes);
-    slabCount++;
+    if (closed) {
+      throw new IllegalStateException("the memory has been freed");
+    }
+    int count = allocations.size();
+    long bytes = (1L << slabBits) + SPARE + CACHE_LINE;
+    long start =
+        arena != null ? ForeignCalls.allocate(arena, bytes) : Raw.UNSAFE.allocateMemory(bytes);
+    allocations.add(start);
+    long[] table = count < slabs.length ? slabs : Arrays.copyOf(slabs, 2 * count);
+    table[count] = (start + CACHE_LINE - 1) & -CACHE_LINE;
+    // Other threads read the table without a lock, and must never find it half copied.
+    VarHandle.releaseFence();
     slabs = table;
   }
 
-  long getLong(long offset) {
-    long at = address(offset, Long.BYTES);
-    return FOREIGN ? ForeignCalls.getLong(at) : Raw.UNSAFE.getLong(at);
-  }
-
-  void putLong(long offset, long value) {
-    long at = address(offset, Long.BYTES);
-    if (FOREIGN) {
-      ForeignCalls.putLong(at, value);
-    } else {
-      Raw.UNSAFE.putLong(at, value);
-    }
-  }
-
-  int getInt(long offset) {
-    long at = address(offset, Integer.BYTES);
-    return FOREIGN ? ForeignCalls.getInt(at) : Raw.UNSAFE.getInt(at);
-  }
-
-  void putInt(long offset, int value) {
-    long at = address(offset, Integer.BYTES);
-    if (FOREIGN) {
-      ForeignCalls.putInt(at, value);
-    } else {
-      Raw.UNSAFE.putInt(at, value);
-    }
-  }
-
-  /** Copies between two ranges, which may overlap. */
-  void move(long from, long to, int bytes) {
-    Objects.checkIndex(bytes, Integer.MAX_VALUE);
-    if (FOREIGN) {
-      ForeignCalls.move(address(from, bytes), address(to, bytes), bytes);
-    } else {
-      Raw.UNSAFE.copyMemory(address(from, bytes), address(to, bytes), bytes);
-    }
-  }
-
-  void read(long offset, long[] into, int index, int words) {
-    Objects.checkFromIndexSize(index, words, into.length);
-    long at = address(offset, 8L * words);
-    if (FOREIGN) {
-      ForeignCalls.read(at, into, index, words);
-    } else {
-      Raw.UNSAFE.copyMemory(null, at, into, Raw.LONGS + 8L * index, 8L * words);
-    }
-  }
-
-  void write(long offset, long[] from, int words) {
-    Objects.checkFromIndexSize(0, words, from.length);
-    long at = address(offset, 8L * words);
-    if (FOREIGN) {
-      ForeignCalls.write(at, from, words);
-    } else {
-      Raw.UNSAFE.copyMemory(from, Raw.LONGS, null, at, 8L * words);
-    }
-  }
-
-  private long address(long offset, long bytes) {
+  long locate(long offset) {
     long[] table = slabs;
-    long slab = table[(int) Objects.checkIndex(offset >>> slabBits, table.length)];
-    long within = offset & (slabBytes - 1);
-    if (slab == 0 || within + bytes > slabBytes) {
+    long number = offset >>> slabBits;
+    if (number >= table.length || table[(int) number] == 0) {
       throw new IndexOutOfBoundsException(offset);
     }
-    return slab + within;
+    return table[(int) number] + (offset - (number << slabBits));
+  }
+
+  static long getLong(long place, int at) {
+    long address = place + (at & REACH - Long.BYTES);
+    return FOREIGN ? ForeignCalls.getLong(address) : Raw.UNSAFE.getLong(address);
+  }
+
+  static void putLong(long place, int at, long value) {
+    long address = place + (at & REACH - Long.BYTES);
+    if (FOREIGN) {
+      ForeignCalls.putLong(address, value);
+    } else {
+      Raw.UNSAFE.putLong(address, value);
+    }
+  }
+
+  static int getInt(long place, int at) {
+    long address = place + (at & REACH - Integer.BYTES);
+    return FOREIGN ? ForeignCalls.getInt(address) : Raw.UNSAFE.getInt(address);
+  }
+
+  static void putInt(long place, int at, int value) {
+    long address = place + (at & REACH - Integer.BYTES);
+    if (FOREIGN) {
+      ForeignCalls.putInt(address, value);
+    } else {
+      Raw.UNSAFE.putInt(address, value);
+    }
+  }
+
+  static void read(long place, long[] into, int index, int words) {
+    Objects.checkFromIndexSize(
+        index, Objects.checkIndex(words, REACH / Long.BYTES + 1), into.length);
+    if (FOREIGN) {
+      ForeignCalls.read(place, into, index, words);
+    } else {
+      Raw.UNSAFE.copyMemory(null, place, into, Raw.LONGS + 8L * index, 8L * words);
+    }
+  }
+
+  static void write(long place, long[] from, int words) {
+    Objects.checkFromIndexSize(0, Objects.checkIndex(words, REACH / Long.BYTES + 1), from.length);
+    if (FOREIGN) {
+      ForeignCalls.write(place, from, words);
+    } else {
+      Raw.UNSAFE.copyMemory(from, Raw.LONGS, null, place, 8L * words);
+    }
   }
 
   @Override
   public void close() {
-    long[] freed = slabs;
     slabs = new long[0];
     if (arena == null) {
-      for (long slab : freed) {
-        Raw.UNSAFE.freeMemory(slab);
-      }
-    } else if (freed.length > 0) {
+      allocations.forEach(Raw.UNSAFE::freeMemory);
+    } else if (!closed) {
       ForeignCalls.close(arena);
     }
-    slabCount = 0;
+    allocations.clear();
+    closed = true;
   }
 
   /** Loaded only on JDKs that have nothing else. */

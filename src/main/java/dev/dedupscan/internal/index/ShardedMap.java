@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.index;
 
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ public final class ShardedMap implements AutoCloseable {
   private final IndexMemory memory;
   private final boolean ownsMemory;
   private final SlotLayout layout;
+  private final Recycler<KeyBatch> batches = new Recycler<>(KeyBatch::new);
   private final Shard[] shards = new Shard[EntryShape.SHARDS];
 
   /** Makes a map with memory of its own. */
@@ -29,6 +32,12 @@ public final class ShardedMap implements AutoCloseable {
     for (int i = 0; i < shards.length; i++) {
       shards[i] = new Shard(new EntryTable(memory, layout));
     }
+  }
+
+  /** Something to do between inserts. */
+  @FunctionalInterface
+  public interface Step<E extends Exception> {
+    void run() throws E;
   }
 
   /** Receives the entries of a walk. */
@@ -51,6 +60,62 @@ public final class ShardedMap implements AutoCloseable {
     synchronized (shard) {
       boolean added = shard.writable().add(high, low, tag, count, length, sizes);
       shard.size += added ? 1 : 0;
+      return added;
+    }
+  }
+
+  /**
+   * Counts bare fingerprints, and returns how many were new. Going shard by shard takes each lock
+   * once for many keys, and lets their cache misses overlap.
+   *
+   * @param isNew if not null, receives for each fingerprint whether it was new
+   * @param afterGroup runs outside any lock, after each group of keys
+   */
+  public <E extends Exception> int addAll(
+      long[] highs, int[] lows, int count, boolean @Nullable [] isNew, Step<E> afterGroup)
+      throws E {
+    Objects.checkFromIndexSize(0, count, Math.min(highs.length, lows.length));
+    Objects.checkFromIndexSize(0, count, isNew == null ? count : isNew.length);
+    table(0);
+    KeyBatch keys = batches.take();
+    int added = 0;
+    for (int first = 0; first < count; first += KeyBatch.CAPACITY) {
+      keys.sortByShard(highs, lows, first, Math.min(count - first, KeyBatch.CAPACITY));
+      // Threads that went round in the same order would queue behind each other.
+      int start = ThreadLocalRandom.current().nextInt(shards.length);
+      int step = 2 * ThreadLocalRandom.current().nextInt(shards.length) + 1;
+      for (int i = 0; i < shards.length; i++) {
+        int shard = (start + i * step) % shards.length;
+        for (int from = keys.start(shard); from < keys.end(shard); from += KeyBatch.GROUP) {
+          added +=
+              addGroup(
+                  shards[shard],
+                  keys,
+                  from,
+                  Math.min(keys.end(shard), from + KeyBatch.GROUP),
+                  isNew);
+          afterGroup.run();
+        }
+      }
+    }
+    batches.give(keys);
+    return added;
+  }
+
+  private static int addGroup(
+      Shard shard, KeyBatch keys, int from, int to, boolean @Nullable [] isNew) {
+    synchronized (shard) {
+      EntryTable table = shard.writable();
+      table.touch(keys, from, to);
+      int added = 0;
+      for (int i = from; i < to; i++) {
+        boolean fresh = table.add(keys.highs[i], keys.lows[i], 0, 1, 1, NO_SIZES);
+        added += fresh ? 1 : 0;
+        if (isNew != null) {
+          isNew[keys.origins[i]] = fresh;
+        }
+      }
+      shard.size += added;
       return added;
     }
   }

@@ -7,13 +7,15 @@ package dev.dedupscan.internal.index;
  */
 final class SlotLayout {
   /** Set in the second word when the count goes on in another trie. */
-  static final long CARRIED = SlotTrie.OCCUPIED >>> 1;
+  static final long CARRIED = SlotPage.OCCUPIED >>> 1;
 
   private static final int SPARE_BITS = Long.numberOfTrailingZeros(CARRIED);
   private static final int MIN_COUNT_BITS = 8;
 
   final EntryShape shape;
   final int words;
+  final SlotPage page;
+  final boolean hasFields;
 
   /** The width of the count or, in a tagged entry, of the reference to its list of counts. */
   final int countBits;
@@ -52,19 +54,22 @@ final class SlotLayout {
       }
     }
     words = lastWord + 1;
+    page = new SlotPage(words);
+    hasFields = words > 2 || spare < SPARE_BITS;
     countBits = spare;
     countMask = (1L << spare) - 1;
   }
 
   /** Fills a slot that so far holds only its key. */
-  void write(NativeMemory pages, long slot, int length, int[] sizes) {
+  void write(long slot, int length, int[] sizes) {
     for (int i = 2; i < words; i++) {
-      pages.putLong(slot + 8L * i, 0);
+      NativeMemory.putLong(slot, Long.BYTES * i, 0);
     }
     for (int field = 0; field < word.length; field++) {
       long value = field == 0 ? length - 1 : Math.min(sizes[field - 1], shape.maxSize());
-      long at = slot + 8L * word[field];
-      pages.putLong(at, pages.getLong(at) | (value & mask[field]) << shift[field]);
+      int at = Long.BYTES * word[field];
+      NativeMemory.putLong(
+          slot, at, NativeMemory.getLong(slot, at) | (value & mask[field]) << shift[field]);
     }
   }
 

@@ -57,6 +57,11 @@ public final class SpillingIndex implements Entries, AutoCloseable {
     keepBudget();
   }
 
+  /** Counts the first {@code count} of these bare fingerprints. */
+  public void addAll(int stream, long[] highs, int[] lows, int count) throws IOException {
+    maps[stream].addAll(highs, lows, count, null, this::keepBudget);
+  }
+
   private void keepBudget() throws IOException {
     if (memory.usedBytes() > budgetBytes) {
       spillLargestShard();

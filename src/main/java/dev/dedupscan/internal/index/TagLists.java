@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.index;
 
+import static dev.dedupscan.internal.index.NativeMemory.getLong;
+import static dev.dedupscan.internal.index.NativeMemory.putLong;
+
 import java.util.Arrays;
 
 /**
@@ -11,19 +14,18 @@ import java.util.Arrays;
  */
 final class TagLists {
   static final int RECORD_BYTES = 16;
+  private static final int PAGE_RECORDS = IndexMemory.PAGE_BYTES / RECORD_BYTES;
   private static final int SEARCH_LIMIT = 8;
   private static final long TAG_MASK = (1L << EntryShape.TAG_BITS) - 1;
   private static final int RECORD_BITS = 63 - EntryShape.TAG_BITS;
 
   private final UnitPool pool;
-  private final NativeMemory pages;
   private int lastPage;
   private int pageCount;
   private long free;
 
   TagLists(UnitPool pool) {
     this.pool = pool;
-    this.pages = pool.memory;
   }
 
   int pageCount() {
@@ -34,36 +36,39 @@ final class TagLists {
   long add(long head, int tag, long count) {
     long record = head;
     for (int i = 0; i < SEARCH_LIMIT && record != 0; i++) {
-      long at = record * RECORD_BYTES;
-      long link = pages.getLong(at);
+      long at = locate(record);
+      long link = getLong(at, 0);
       if ((link & TAG_MASK) == tag) {
-        pages.putLong(at + 8, pages.getLong(at + 8) + count);
+        putLong(at, 8, getLong(at, 8) + count);
         return head;
       }
       record = link >>> EntryShape.TAG_BITS;
     }
-    if (free % IndexMemory.PAGE_BYTES == 0) {
+    if (free % PAGE_RECORDS == 0) {
       addPage();
     }
-    pages.putLong(free, head << EntryShape.TAG_BITS | tag);
-    pages.putLong(free + 8, count);
-    free += RECORD_BYTES;
-    return free / RECORD_BYTES - 1;
+    putLong(locate(free), 0, head << EntryShape.TAG_BITS | tag);
+    putLong(locate(free), 8, count);
+    return free++;
+  }
+
+  private long locate(long record) {
+    return pool.locate((int) (record / PAGE_RECORDS)) + record % PAGE_RECORDS * RECORD_BYTES;
   }
 
   /** A page's first record names the page before it. */
   private void addPage() {
     int page = pool.take();
-    pages.putInt(pool.offset(page), lastPage);
+    putLong(pool.locate(page), 0, lastPage);
     lastPage = page;
     pageCount++;
-    free = pool.offset(page) + RECORD_BYTES;
+    free = (long) page * PAGE_RECORDS + 1;
   }
 
   void clear() {
     for (; lastPage != 0; pageCount--) {
       int page = lastPage;
-      lastPage = pages.getInt(pool.offset(page));
+      lastPage = (int) getLong(pool.locate(page), 0);
       pool.give(page);
     }
     free = 0;
@@ -82,7 +87,7 @@ final class TagLists {
         if (size == records.length) {
           records = Arrays.copyOf(records, 2 * size);
         }
-        long link = pages.getLong(record * RECORD_BYTES);
+        long link = getLong(locate(record), 0);
         records[size++] = (link & TAG_MASK) << RECORD_BITS | record;
         record = link >>> EntryShape.TAG_BITS;
       }
@@ -98,7 +103,7 @@ final class TagLists {
       into.count = 0;
       for (; next < size && records[next] >>> RECORD_BITS == into.tag; next++) {
         long record = records[next] & (1L << RECORD_BITS) - 1;
-        into.count += pages.getLong(record * RECORD_BYTES + 8);
+        into.count += getLong(locate(record), 8);
       }
       return true;
     }

@@ -5,8 +5,7 @@ package dev.dedupscan.internal.index;
  * so memory never fragments. Unit 0 is never handed out and means "none". Thread-safe.
  */
 final class UnitPool implements AutoCloseable {
-  final NativeMemory memory;
-
+  private final NativeMemory memory;
   private final int unitBits;
   private int fresh = 1;
   private int firstFree;
@@ -17,7 +16,12 @@ final class UnitPool implements AutoCloseable {
     this.memory = new NativeMemory(slabBits);
   }
 
-  long offset(int unit) {
+  /** The unit's place, for the accessors of {@link NativeMemory}. */
+  long locate(int unit) {
+    return memory.locate(offset(unit));
+  }
+
+  private long offset(int unit) {
     return (long) unit << unitBits;
   }
 
@@ -25,7 +29,7 @@ final class UnitPool implements AutoCloseable {
   synchronized int take() {
     int unit = firstFree;
     if (unit != 0) {
-      firstFree = memory.getInt(offset(unit));
+      firstFree = NativeMemory.getInt(locate(unit), 0);
     } else {
       unit = fresh;
       if (offset(unit) >= memory.size()) {
@@ -38,7 +42,7 @@ final class UnitPool implements AutoCloseable {
   }
 
   synchronized void give(int unit) {
-    memory.putInt(offset(unit), firstFree);
+    NativeMemory.putInt(locate(unit), 0, firstFree);
     firstFree = unit;
     usedBytes -= offset(1);
   }
@@ -48,7 +52,7 @@ final class UnitPool implements AutoCloseable {
   }
 
   synchronized long allocatedBytes() {
-    return memory.size();
+    return memory.allocatedBytes();
   }
 
   @Override
