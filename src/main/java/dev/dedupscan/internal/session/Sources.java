@@ -32,9 +32,9 @@ final class Sources {
   void walk(Findings findings, VolumeNames volumes, BooleanSupplier stopped, InputSink sink)
       throws IOException {
     Walker walker = new Walker(options.walk(), access, findings, volumes, scratch);
-    InputSink noted = unless(stopped, new DiskNotes(findings, sink));
+    InputSink noted = unless(stopped, volumes.numbering(new DiskNotes(findings, sink)));
     if (!options.decodeImages()) {
-      walker.walk(noted);
+      walker.walkUnnumbered(noted);
       return;
     }
     try (ImageResolver images =
@@ -45,7 +45,7 @@ final class Sources {
             options.allowOutsideImages(),
             scratch,
             noted)) {
-      walker.walk(unless(stopped, images));
+      walker.walkUnnumbered(unless(stopped, images));
       images.finish();
     }
   }

@@ -85,14 +85,22 @@ final class Admission {
             || info.links() != 1
             || !watched.isEmpty() && watched.contains(info.identity());
     Sighting sighting = remembered ? sightings.see(info.identity(), scopeOf(place)) : parent;
-    int volume = mode == VolumeMode.NONE ? 0 : volumes.idOf(PathNames.name(volumeOf(place)));
+
     boolean repeat = sighting != Sighting.FIRST;
     if (sighting == Sighting.AGAIN || repeat && info.type() == FileInfo.Type.PIPE) {
       findings.skip(Findings.Skip.REPEAT);
     } else {
       long where = Hashes.of(place.real());
-      sink.accept(path, new Input(place.name(), where, info, volume, repeat, opener));
+      sink.accept(path, new Input(place.name(), where, info, volumeId(place), repeat, opener));
     }
+  }
+
+  private int volumeId(Place file) {
+    if (mode == VolumeMode.NONE) {
+      return 0;
+    }
+    String name = PathNames.name(volumeOf(file));
+    return name.equals(file.name()) ? Input.OWN_VOLUME : volumes.idOf(name);
   }
 
   private long scopeOf(Place place) {

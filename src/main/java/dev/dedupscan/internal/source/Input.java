@@ -14,6 +14,9 @@ import java.io.IOException;
 public record Input(
     String name, long place, FileInfo info, int volume, boolean repeat, Opener opener) {
 
+  /** Stands for a volume that is just this input, until {@link VolumeNames#numbering} has it. */
+  static final int OWN_VOLUME = -1;
+
   /** Opens the input on a reader thread. */
   @FunctionalInterface
   public interface Opener {

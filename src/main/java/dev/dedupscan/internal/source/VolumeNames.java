@@ -23,6 +23,22 @@ public final class VolumeNames {
     return id;
   }
 
+  /** Numbers each input that is a volume by itself, on its way to {@code next}. */
+  public InputSink numbering(InputSink next) {
+    return (path, input) ->
+        next.accept(
+            path,
+            input.volume() == Input.OWN_VOLUME
+                ? new Input(
+                    input.name(),
+                    input.place(),
+                    input.info(),
+                    idOf(input.name()),
+                    input.repeat(),
+                    input.opener())
+                : input);
+  }
+
   /** The names in the order of their numbers. */
   public synchronized List<String> names() {
     return List.copyOf(ids.keySet());

@@ -41,6 +41,14 @@ public final class Walker {
 
   /** Passes each input to the sink: first those of the paths, then those of the path lists. */
   public void walk(InputSink sink) throws IOException {
+    walkUnnumbered(volumes.numbering(sink));
+  }
+
+  /**
+   * As {@link #walk}, for a sink that may drop files and ends in {@link VolumeNames#numbering}. A
+   * dropped file then leaves no empty volume behind.
+   */
+  public void walkUnnumbered(InputSink sink) throws IOException {
     try (Sightings sightings = new Sightings(scratch);
         PathStack pending = new PathStack(scratch, 256 * Sizes.KIB)) {
       Selection selection = new Selection(options, access, findings);
