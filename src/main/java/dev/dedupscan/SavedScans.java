@@ -4,9 +4,9 @@ import dev.dedupscan.internal.analysis.Analysis;
 import dev.dedupscan.internal.analysis.Request;
 import dev.dedupscan.internal.analysis.Target;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.store.HeaderChecks;
 import dev.dedupscan.internal.store.MergedScans;
 import dev.dedupscan.internal.store.SavedScanWriter;
 import dev.dedupscan.internal.targets.Targets;
@@ -94,15 +94,13 @@ public final class SavedScans {
 
   /** Reads the files through and returns their joint report. */
   public Report report() throws IOException {
-    try (SpillArea spillArea = new SpillArea(spillDirectories, listener::onWarning)) {
+    try (SpillArea spillArea = spillArea()) {
       MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
       Summary summary = merged.summary();
       List<String> notes = new ArrayList<>();
       Request request =
           new Request(
-              summary.asked(),
-              targets.isEmpty() ? savedTargets(summary.asked(), notes) : targets,
-              without);
+              summary.asked(), targets.isEmpty() ? savedTargets(summary, notes) : targets, without);
       return Analysis.fold(summary, merged, request, budget.threads(), listener)
           .report(summary, notes);
     }
@@ -116,24 +114,41 @@ public final class SavedScans {
    */
   public Report.Status mergeInto(Path file) throws IOException {
     AtomicFile.checkWritable(file);
-    try (SpillArea spillArea = new SpillArea(spillDirectories, listener::onWarning)) {
+    try (SpillArea spillArea = spillArea()) {
       MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
       SavedScanWriter.write(file, merged.summary(), merged, budget, Disk.REAL, listener);
       return merged.summary().status();
     }
   }
 
-  /** A definition file that the scan used may be missing on this host. */
-  private static List<Target> savedTargets(Asked asked, List<String> notes) {
+  private SpillArea spillArea() {
+    SpillArea area = new SpillArea(spillDirectories, listener::onWarning);
+    area.clearAbandoned(listener::onWarning);
+    return area;
+  }
+
+  /** A definition file that the scan used may be missing on this host, or have changed. */
+  private static List<Target> savedTargets(Summary summary, List<String> notes) {
     List<Target> found = new ArrayList<>();
-    for (String name : asked.targets()) {
+    for (String name : summary.asked().targets()) {
       try {
-        found.add(Targets.parse(name));
+        Target target = Targets.parse(name);
+        if (HeaderChecks.holds(summary.plan(), target.cut())) {
+          found.add(target);
+        } else {
+          notes.add(
+              "Target "
+                  + name
+                  + " is left out: its definition has changed, and now needs "
+                  + target.cut().describe()
+                  + ". Give the one that the scan used with -t.");
+        }
       } catch (IllegalArgumentException e) {
         notes.add(
             "Target "
                 + name
-                + " is left out, since it cannot be loaded here. Give its definition with -t.");
+                + " is left out: a saved scan keeps only a target's name, and its"
+                + " definition cannot be loaded here. Copy the file to this host, and give it with -t.");
       }
     }
     return found;

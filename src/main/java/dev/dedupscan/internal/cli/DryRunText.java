@@ -14,11 +14,11 @@ import java.util.Map;
 final class DryRunText {
   private DryRunText() {}
 
-  static String render(DryRun run, ReportFormat format) {
+  static String render(DryRun run, ReportFormat format, boolean checkpoint) {
     List<String> directories = run.spillDirectories().stream().map(PathNames::name).toList();
     return format == ReportFormat.JSON
         ? json(run, directories)
-        : text(run, PlainText.of(String.join(", ", directories)));
+        : text(run, PlainText.of(String.join(", ", directories)), checkpoint);
   }
 
   private static String json(DryRun run, List<String> directories) {
@@ -36,7 +36,7 @@ final class DryRunText {
     return new GsonBuilder().setPrettyPrinting().create().toJson(keys) + "\n";
   }
 
-  private static String text(DryRun run, String directories) {
+  private static String text(DryRun run, String directories, boolean checkpoint) {
     return "Dry run: nothing was scanned.\n"
         + "To read           "
         + Sizes.format(run.bytes())
@@ -61,7 +61,11 @@ final class DryRunText {
         + directories
         + "\n"
         + (run.worstCaseSpillBytes() > run.freeSpillBytes()
-            ? "The worst case does not fit. Add a --spill-dir, raise --memory or use --index-sample.\n"
+            ? "The worst case does not fit. "
+                + (checkpoint
+                    ? "Put the --checkpoint on a larger disk"
+                    : "Add a --spill-dir, raise --memory")
+                + " or use --index-sample.\n"
             : "");
   }
 }

@@ -5,14 +5,21 @@ import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 /** The options that say what a scan reads, and how gently. */
 final class InputOptions {
   @Parameters(
       paramLabel = "PATH",
+      preprocessor = RefuseEmpty.class,
       description = "A directory, file, block device or named pipe, or - for standard input.")
   List<Path> paths = new ArrayList<>();
 
@@ -72,6 +79,18 @@ final class InputOptions {
       paramLabel = "N",
       description = "Reads in flight; 1 reads a spinning disk in sequence. Default: 8.")
   @Nullable String readers;
+
+  /** Left to itself, picocli calls an optional parameter that it cannot convert "unmatched". */
+  static final class RefuseEmpty implements IParameterPreprocessor {
+    @Override
+    public boolean preprocess(
+        Stack<String> args, CommandSpec command, ArgSpec path, Map<String, Object> info) {
+      if (args.peek().isEmpty()) {
+        throw new ParameterException(command.commandLine(), RawArguments.EMPTY_PATH);
+      }
+      return false;
+    }
+  }
 
   void applyTo(ScanSettings.Builder settings) {
     if (paths.isEmpty() && pathLists.isEmpty()) {

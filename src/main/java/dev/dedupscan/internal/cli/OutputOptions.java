@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.cli;
 
+import dev.dedupscan.internal.store.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
@@ -16,6 +17,10 @@ import picocli.CommandLine.Option;
 
 /** The options that say where a report goes and in which format, and the writing of it. */
 public final class OutputOptions {
+  // File types, as in the top bits of a Unix mode.
+  private static final int PIPE = 1;
+  private static final int CHARACTER_DEVICE = 2;
+
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
@@ -30,7 +35,11 @@ public final class OutputOptions {
 
   /** The file to be written, if the report goes to one. */
   public @Nullable Path file() {
-    return file == null || file.toString().equals("-") ? null : file;
+    return file == null || isStandardOutput(file) ? null : file;
+  }
+
+  private static boolean isStandardOutput(Path path) {
+    return path.toString().equals("-") || path.toString().equals("/dev/stdout");
   }
 
   public ReportFormat format() {
@@ -55,11 +64,20 @@ public final class OutputOptions {
     Path target = file();
     if (target != null && !isStream(target)) {
       checkOutput(target, precious);
+      // As in "report -o *.dds", where the report's name was forgotten.
+      if (SavedScanWriter.hasWritten(target)) {
+        throw new IllegalArgumentException(
+            target + " is a saved scan, which the report would replace; choose another name");
+      }
     }
   }
 
   public static void checkOutput(Path output, List<Path> precious) throws IOException {
-    for (Path other : precious) {
+    if (isStandardOutput(output)) {
+      throw new IllegalArgumentException("a saved scan cannot go to standard output; name a file");
+    }
+    for (Path named : precious) {
+      Path other = named.toString().equals("-") ? Path.of("/dev/stdin") : named;
       boolean same =
           Files.exists(output) && Files.exists(other)
               ? Files.isSameFile(output, other)
@@ -74,13 +92,16 @@ public final class OutputOptions {
     AtomicFile.checkWritable(output);
   }
 
-  /** Such as /dev/stdout or a named pipe, which cannot be replaced. A block device is none. */
+  /**
+   * Such as an open descriptor or a named pipe, which cannot be replaced. A block device is none.
+   */
   private static boolean isStream(Path path) throws IOException {
     if (!Files.exists(path) || !AtomicFile.isPosix(path)) {
       return false;
     }
     int type = (Integer) Files.getAttribute(path, "unix:mode") >>> 12;
-    return type == 1 || type == 2;
+    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
+    return type == PIPE || type == CHARACTER_DEVICE || descriptor && Files.isRegularFile(path);
   }
 
   /**
@@ -90,19 +111,31 @@ public final class OutputOptions {
   public void write(String result, Terminal terminal) throws IOException {
     Path target = file();
     if (target == null) {
-      terminal.print(result);
+      print(result, terminal);
       return;
     }
     try {
       if (isStream(target)) {
-        Files.write(target, result.getBytes(StandardCharsets.UTF_8), StandardOpenOption.WRITE);
+        Files.write(target, result.getBytes(StandardCharsets.UTF_8), StandardOpenOption.APPEND);
       } else {
         AtomicFile.write(target, result.getBytes(StandardCharsets.UTF_8), Disk.REAL);
       }
     } catch (IOException e) {
-      terminal.print(result);
+      print(result, terminal);
       throw Failures.explain(
           "cannot write " + target, e, "The report went to standard output instead.");
+    }
+  }
+
+  private static void print(String result, Terminal terminal) throws IOException {
+    try {
+      terminal.print(result);
+    } catch (IOException e) {
+      terminal.err().print(result);
+      throw Failures.explain(
+          "cannot write to standard output",
+          Failures.root(e),
+          "The report went to standard error instead.");
     }
   }
 }

@@ -14,6 +14,8 @@ import java.util.Map;
  * fit, as all non-ASCII does under {@code LC_ALL=C}; Linux still has the bytes.
  */
 public final class RawArguments {
+  static final String EMPTY_PATH = "a path is empty; check the shell variable that should hold it";
+
   private static final char UNDECODED = '\uFFFD';
 
   private final String[] values;
@@ -27,7 +29,9 @@ public final class RawArguments {
       if (values[i].indexOf(UNDECODED) >= 0) {
         String bytes = raw.get(raw.size() - values.length + i);
         values[i] = remember(bytes);
+        // A value may be joined to its option, as in --output=x and -ox.
         remember(bytes.substring(bytes.indexOf('=') + 1));
+        remember(bytes.substring(Math.min(2, bytes.length())));
       }
     }
   }
@@ -57,8 +61,7 @@ public final class RawArguments {
 
   public Path path(String value) {
     if (value.isEmpty()) {
-      throw new IllegalArgumentException(
-          "a path is empty; check the shell variable that should hold it");
+      throw new IllegalArgumentException(EMPTY_PATH);
     }
     byte[] bytes = bytesOf.get(value);
     return bytes == null ? Path.of(value) : PathNames.path(bytes);

@@ -45,8 +45,10 @@ final class ResourceOptions {
     return scans
         .withSpillDirectories(spillDirectories.toArray(new Path[0]))
         .withResources(
-            memory == null ? Budget.defaultBytes() : Sizes.parse(memory),
-            threads == null ? Budget.defaultThreads() : Values.count(threads));
+            memory == null ? Budget.defaultBytes() : Values.read("--memory", memory, Sizes::parse),
+            threads == null
+                ? Budget.defaultThreads()
+                : Values.read("--threads", threads, Values::count));
   }
 
   ProgressBar progressBar(Terminal terminal) {

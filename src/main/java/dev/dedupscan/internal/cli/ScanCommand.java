@@ -82,7 +82,7 @@ final class ScanCommand implements Callable<Integer> {
     try (ProgressBar progress = resources.progressBar(terminal)) {
       if (dryRun) {
         DryRun estimate = Scan.dryRun(settings, progress);
-        terminal.print(DryRunText.render(estimate, output.format()));
+        terminal.print(DryRunText.render(estimate, output.format(), checkpoint != null));
         return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
       }
       terminal.signals().onStop(() -> {});

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -78,10 +79,21 @@ public final class Values {
 
   /** Passes on an option's value if it was given, and names the option if the value is refused. */
   public static void apply(String option, @Nullable String typed, Consumer<String> use) {
+    if (typed != null) {
+      read(
+          option,
+          typed,
+          value -> {
+            use.accept(value);
+            return value;
+          });
+    }
+  }
+
+  /** Reads an option's value, and names the option if the value is refused. */
+  static <T> T read(String option, String typed, Function<String, T> reader) {
     try {
-      if (typed != null) {
-        use.accept(typed);
-      }
+      return reader.apply(typed);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(option + ": " + e.getMessage(), e);
     }

@@ -6,14 +6,19 @@ import dev.dedupscan.internal.scan.Engine;
 import dev.dedupscan.internal.source.FileInfo;
 import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.source.PathNames;
 import dev.dedupscan.internal.source.VolumeNames;
+import dev.dedupscan.internal.store.Checkpoint;
+import dev.dedupscan.internal.store.Stretch;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +69,9 @@ final class Feed {
                 feed(input);
               });
           learn(size);
+          if (workspace.checkpoint != null) {
+            workspace.checkpoint.noteVanished(findings);
+          }
           whenWalked.run();
         });
   }
@@ -78,6 +86,13 @@ final class Feed {
                   sources.survey(
                       new Findings(unheard -> {}), () -> total != null || engine.isStopped())));
     }
+  }
+
+  /** The notes so far, but for that on vanished files, which each run counts afresh. */
+  List<String> notesOnInputs() {
+    List<String> notes = new ArrayList<>(findings.summary().notes());
+    notes.removeIf(note -> note.startsWith(Checkpoint.VANISHED));
+    return notes;
   }
 
   /** The bytes to be read, or -1 while that is unknown. */
@@ -95,9 +110,12 @@ final class Feed {
     if (info.identity() != null && info.type() == FileInfo.Type.FILE && info.size() > 0) {
       marks.add(info.identity().inode(), info.size(), info.modifiedNanos());
     }
-    long from = workspace.checkpoint == null ? 0 : workspace.checkpoint.resumeAt(input, findings);
-    if (from == 0 || from < info.size()) {
-      engine.add(input, from, info.size());
+    if (workspace.checkpoint == null) {
+      engine.add(input, 0, info.size());
+      return;
+    }
+    for (Stretch left : workspace.checkpoint.remaining(input, findings)) {
+      engine.add(left.input(), left.from(), left.to());
     }
   }
 
@@ -113,10 +131,16 @@ final class Feed {
           "If no block repeats, the index will spill "
               + Sizes.format(worst)
               + ", and "
-              + workspace.runDirectories()
+              + workspace.runDirectories().stream()
+                  .map(PathNames::name)
+                  .collect(Collectors.joining(" with "))
               + " has room for "
               + Sizes.format(free)
-              + ". To be safe, add a --spill-dir, raise --memory or use --index-sample.");
+              + ". To be safe, "
+              + (workspace.checkpoint == null
+                  ? "add a --spill-dir, raise --memory"
+                  : "put the --checkpoint on a larger disk")
+              + " or use --index-sample.");
     }
   }
 

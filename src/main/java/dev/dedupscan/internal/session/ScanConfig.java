@@ -14,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +61,7 @@ public record ScanConfig(
     settings.put("--compress-sample", Long.toString(plan.sampling().compress()));
     settings.put("--volumes", walk.volumes().name().toLowerCase(Locale.ROOT));
     settings.put("paths", absolute(walk.paths()));
-    settings.put("volumes named after", plan.volumes() ? walk.paths().toString() : "[]");
+    settings.put("volumes named after", plan.volumes() ? sorted(walk.paths(), path -> path) : "[]");
     settings.put("--files-from", absolute(walk.pathLists()));
     settings.put("--exclude", new TreeSet<>(walk.excludes()).toString());
     settings.put("--one-file-system", Boolean.toString(walk.oneFileSystem()));
@@ -72,8 +74,13 @@ public record ScanConfig(
   }
 
   private static String absolute(List<Path> paths) {
-    List<String> names = new ArrayList<>();
-    paths.forEach(path -> names.add(PathNames.name(path.toAbsolutePath().normalize())));
+    return sorted(paths, path -> path.toAbsolutePath().normalize());
+  }
+
+  /** The order of paths decides no figure, and a shell's glob orders them by its locale. */
+  private static String sorted(List<Path> paths, UnaryOperator<Path> form) {
+    Set<String> names = new TreeSet<>();
+    paths.forEach(path -> names.add(PathNames.name(form.apply(path))));
     return names.toString();
   }
 }

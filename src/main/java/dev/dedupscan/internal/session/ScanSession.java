@@ -2,6 +2,7 @@ package dev.dedupscan.internal.session;
 
 import dev.dedupscan.internal.analysis.Analysis;
 import dev.dedupscan.internal.analysis.Folds;
+import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.Entries;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.model.Part;
@@ -85,15 +86,10 @@ public final class ScanSession implements Closeable {
     SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
     Findings walked = new Findings(listener::onWarning);
     Sources sources = new Sources(config.inputs(), walked, spillArea::newFile);
-    if (config.schedule().checkpoint() != null) {
-      if (sources.hasStream) {
-        throw new IllegalArgumentException(
-            "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
-      }
-      if (!config.spillDirectories().isEmpty()) {
-        listener.onWarning(
-            "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
-      }
+    refuseUnresumable(config, sources);
+    if (config.schedule().checkpoint() != null && !config.spillDirectories().isEmpty()) {
+      listener.onWarning(
+          "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
     }
     try {
       Workspace workspace = new Workspace(config, spillArea, listener);
@@ -108,11 +104,19 @@ public final class ScanSession implements Closeable {
     }
   }
 
+  private static void refuseUnresumable(ScanConfig config, Sources sources) {
+    if (config.schedule().checkpoint() != null && sources.hasStream) {
+      throw new IllegalArgumentException(
+          "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
+    }
+  }
+
   public static DryRun dryRun(ScanConfig config, ScanListener listener) throws IOException {
     try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning)) {
       Findings findings = new Findings(listener::onWarning);
-      InputSize size =
-          new Sources(config.inputs(), findings, spillArea::newFile).survey(findings, () -> false);
+      Sources sources = new Sources(config.inputs(), findings, spillArea::newFile);
+      refuseUnresumable(config, sources);
+      InputSize size = sources.survey(findings, () -> false);
       Path checkpoint = config.schedule().checkpoint();
       List<Path> directories = checkpoint == null ? spillArea.parents() : List.of(checkpoint);
       return new DryRun(
@@ -202,9 +206,17 @@ public final class ScanSession implements Closeable {
           workspace.index,
           config.budget().threads(),
           this::origin,
-          workspace.read,
+          this::lastingFindings,
           workspace.volumes);
     }
+  }
+
+  /** The next run's walk finds its own facts again, except the notes that came from reading. */
+  private InputSummary lastingFindings() {
+    Findings lasting = new Findings(unheard -> {});
+    lasting.add(workspace.read.summary());
+    feed.notesOnInputs().forEach(lasting::note);
+    return lasting.summary();
   }
 
   private Duration elapsed() {
@@ -275,8 +287,12 @@ public final class ScanSession implements Closeable {
 
   public Report report() throws IOException {
     Summary read = Objects.requireNonNull(summary);
-    Folds folds =
-        Analysis.fold(read, entries(), config.request(), config.budget().threads(), listener);
+    Folds folds;
+    try {
+      folds = Analysis.fold(read, entries(), config.request(), config.budget().threads(), listener);
+    } catch (DamagedFileException e) {
+      throw workspace.checkpoint == null ? e : workspace.checkpoint.withRemedy(e);
+    }
     // The time of the final merge belongs to the scan.
     Part part = read.parts().get(0);
     summary =

@@ -12,6 +12,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a scan keeps its state in: the index, spill directories and checkpoint. */
@@ -45,7 +46,18 @@ final class Workspace implements Closeable {
             .budget()
             .newRunStore(config.plan(), checkpoint == null ? spillArea : checkpoint, config.disk());
     read = new Findings(listener::onWarning);
-    resumed = checkpoint == null ? null : checkpoint.restore(store, read, volumes);
+    try {
+      resumed = checkpoint == null ? null : checkpoint.restore(store, read, volumes);
+    } catch (IOException e) {
+      Objects.requireNonNull(checkpoint).close();
+      throw e;
+    }
+    if (resumed != null && !resumed.codecVersions().equals(config.plan().codecVersions())) {
+      read.note(
+          "The scan began with other codec versions, "
+              + resumed.codecVersions()
+              + ". Where both sized a block, the smaller size is kept.");
+    }
     index = new SpillingIndex(store, config.budget().indexBytes());
   }
 

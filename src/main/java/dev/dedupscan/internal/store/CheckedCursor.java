@@ -13,17 +13,20 @@ import java.nio.file.Path;
 final class CheckedCursor extends EntryCursor {
   private final EntryCursor source;
   private final Path path;
+  private final Balance.Sheet sheet;
   private final int shard;
   private final int blockSize;
   private final int tagLimit;
   private final int leastSize;
   private boolean first = true;
 
-  CheckedCursor(EntryCursor source, Path path, Summary summary, int stream, int shard) {
+  CheckedCursor(
+      EntryCursor source, Path path, Summary summary, Balance.Sheet sheet, int stream, int shard) {
     super(source.sizes.length);
     Plan plan = summary.plan();
     this.source = source;
     this.path = path;
+    this.sheet = sheet;
     this.shard = shard;
     this.blockSize = plan.cutOf(stream).blockSize();
     this.tagLimit =
@@ -36,6 +39,7 @@ final class CheckedCursor extends EntryCursor {
   @Override
   public boolean next() throws IOException {
     if (!source.next()) {
+      sheet.finish();
       return false;
     }
     boolean sound = (first || followsLast()) && EntryShape.shardOf(source.high) == shard;
@@ -52,6 +56,7 @@ final class CheckedCursor extends EntryCursor {
     if (!sound) {
       throw new DamagedFileException(path.toString(), "it holds an impossible entry");
     }
+    sheet.add(this);
     return true;
   }
 

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.store;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
@@ -18,6 +20,7 @@ import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.RefusedFileException;
+import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,8 +33,10 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -44,12 +49,16 @@ import org.jspecify.annotations.Nullable;
  * full disk at any point leaves the last checkpoint whole.
  */
 public final class Checkpoint implements RunHome, Closeable {
+  /** How the note of {@link #noteVanished} begins. */
+  public static final String VANISHED = "Files that an earlier run read and that are gone now: ";
+
   static final String REMEDY =
       "The last checkpoint is whole: free some space and run the same command again.";
 
   private static final String MANIFEST = "manifest";
   private static final String JOURNAL = "journal";
   private static final String RUN_SUFFIX = ".run";
+  private static final int SHOWN_CHARACTERS = 300;
 
   private final Path directory;
   private final Map<String, String> settings;
@@ -84,6 +93,9 @@ public final class Checkpoint implements RunHome, Closeable {
               journalFile,
               resumed == null ? new Journal.Mark(0, 0) : resumed.journal(),
               scratch);
+    } catch (DamagedFileException e) {
+      journalFile.close();
+      throw withRemedy(e);
     } catch (IOException | RuntimeException e) {
       journalFile.close();
       throw e;
@@ -143,9 +155,9 @@ public final class Checkpoint implements RunHome, Closeable {
             "the checkpoint was made with "
                 + setting.getKey()
                 + " "
-                + before
+                + abridge(String.valueOf(before), setting.getValue())
                 + ", not "
-                + setting.getValue()
+                + abridge(setting.getValue(), String.valueOf(before))
                 + ". Repeat that to resume, or remove "
                 + directory
                 + " to start again.");
@@ -162,11 +174,20 @@ public final class Checkpoint implements RunHome, Closeable {
     return manifest;
   }
 
+  /** The part of a long value, such as a list of paths, in which it first differs from another. */
+  private static String abridge(String value, String other) {
+    int from = Math.max(0, Strings.commonPrefix(value, other).length() - SHOWN_CHARACTERS / 2);
+    return (from == 0 ? "" : "...")
+        + Ascii.truncate(value.substring(from), SHOWN_CHARACTERS, "...");
+  }
+
   private void removeUnlisted() throws IOException {
+    Set<String> listed = new HashSet<>();
+    synced.keySet().forEach(number -> listed.add(number + RUN_SUFFIX));
     try (DirectoryStream<Path> files =
         Files.newDirectoryStream(directory, "{[0-9]*.run,.dedupscan-*.tmp}")) {
       for (Path file : files) {
-        if (!file.toString().endsWith(RUN_SUFFIX) || !synced.containsKey(numberOf(file))) {
+        if (!listed.contains(file.getFileName().toString())) {
           Files.delete(file);
         }
       }
@@ -174,11 +195,17 @@ public final class Checkpoint implements RunHome, Closeable {
   }
 
   /** Loads the last checkpoint, if there is one, and returns the scan that it belongs to. */
-  public @Nullable Origin restore(RunStore store, Findings read, VolumeNames volumes) {
+  public @Nullable Origin restore(RunStore store, Findings read, VolumeNames volumes)
+      throws IOException {
     if (resumed == null) {
       return null;
     }
     for (Manifest.Tier tier : resumed.files()) {
+      if (tier.stream() >= store.shapes().size()) {
+        throw withRemedy(
+            new DamagedFileException(
+                directory.resolve(MANIFEST).toString(), "it lists an unknown stream"));
+      }
       store.restore(tier.stream(), tier.shard(), tier.tier(), runFile(tier));
     }
     read.add(resumed.read());
@@ -190,11 +217,23 @@ public final class Checkpoint implements RunHome, Closeable {
     return journal;
   }
 
-  /**
-   * Where to go on with an input: 0, an offset, or {@link Ledger#DONE}. Notes if it has changed.
-   */
-  public long resumeAt(Input input, Findings findings) throws IOException {
-    return journal.resumeAt(input, findings);
+  /** What earlier runs have left of an input. Notes if it has changed since they read it. */
+  public List<Stretch> remaining(Input input, Findings findings) throws IOException {
+    return journal.remaining(input, findings);
+  }
+
+  /** After the walk, notes the files that earlier runs counted and this one has not met. */
+  public void noteVanished(Findings findings) {
+    long gone = resumed == null ? 0 : resumed.read().files() - journal.recognised();
+    if (gone > 0) {
+      findings.note(VANISHED + gone + ". They stay in the figures.");
+    }
+  }
+
+  /** Adds the remedy for damage to a checkpoint, which every further run would meet again. */
+  public RefusedFileException withRemedy(DamagedFileException damage) {
+    return new RefusedFileException(
+        damage.getMessage() + " To start again, first remove " + directory + ".");
   }
 
   /** Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. */
@@ -203,7 +242,7 @@ public final class Checkpoint implements RunHome, Closeable {
       SpillingIndex index,
       int threads,
       Supplier<Origin> origin,
-      Findings read,
+      Supplier<InputSummary> read,
       VolumeNames volumes)
       throws IOException {
     engine.pause();
@@ -213,7 +252,7 @@ public final class Checkpoint implements RunHome, Closeable {
           new Manifest(
               settings,
               origin.get(),
-              read.summary(),
+              read.get(),
               volumes.names(),
               journal.mark(),
               nextFile.get(),
@@ -225,6 +264,8 @@ public final class Checkpoint implements RunHome, Closeable {
       for (Path file : unneeded) {
         Files.delete(file);
       }
+    } catch (DamagedFileException e) {
+      throw withRemedy(e);
     } catch (IOException e) {
       throw Failures.explain(
           "cannot write the checkpoint in " + directory, Failures.root(e), REMEDY);

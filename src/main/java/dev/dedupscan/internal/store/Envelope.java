@@ -14,6 +14,8 @@ import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -69,6 +71,12 @@ enum Envelope {
     } catch (RuntimeException e) {
       // Gson passes on what the records' constructors refuse in a plain RuntimeException.
       throw new DamagedFileException(name, "its header makes no sense");
+    }
+  }
+
+  boolean begins(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return magic.equals(new String(in.readNBytes(MAGIC_BYTES), StandardCharsets.ISO_8859_1));
     }
   }
 

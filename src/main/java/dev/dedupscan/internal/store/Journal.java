@@ -2,6 +2,7 @@ package dev.dedupscan.internal.store;
 
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.scan.Ledger;
+import dev.dedupscan.internal.source.Content;
 import dev.dedupscan.internal.source.FileInfo;
 import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.source.Input;
@@ -17,6 +18,10 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -29,10 +34,14 @@ import java.util.zip.CheckedOutputStream;
 final class Journal implements Ledger, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
-  // The three ways in which an earlier run's input is recognised.
-  private static final long SAME_PLACE_UNCHANGED = 1L << 32;
-  private static final long SAME_PLACE = 2L << 32;
-  private static final long SAME_FILE_UNCHANGED = 3L << 32;
+  // What the table of earlier runs holds. A volume's number is added to the first three.
+  private static final long OFFSET_OF_PLACE = 1L << 32;
+  private static final long STATE_OF_PLACE = 2L << 32;
+  private static final long OFFSET_OF_FILE = 3L << 32;
+  private static final long OFFSET_IN_LATER_VOLUMES = 4L << 32;
+
+  /** The state of a place whose parts were read from different versions of its file. */
+  private static final long MIXED = -2;
 
   private final FileChannel file;
   private final CRC32C crc = new CRC32C();
@@ -40,9 +49,17 @@ final class Journal implements Ledger, Closeable {
   private final KeyTable earlier;
   private final boolean resumed;
   private long records;
+  private long recognised;
+
+  /** Stretches that end before their input does, with the offset at which they end. */
+  private final IdentityHashMap<Input, Long> shortStretches = new IdentityHashMap<>();
 
   /** How much of the journal a checkpoint covers. */
-  record Mark(long records, long checksum) {}
+  record Mark(long records, long checksum) {
+    Mark {
+      Objects.checkIndex(records, Long.MAX_VALUE / RECORD_BYTES);
+    }
+  }
 
   /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
   Journal(String name, FileChannel file, Mark mark, Scratch scratch) throws IOException {
@@ -65,35 +82,80 @@ final class Journal implements Ledger, Closeable {
       long fileAndState = in.readLong();
       long volume = in.readLong();
       long offset = in.readLong();
-      earlier.put(place, SAME_PLACE | volume, offset);
-      earlier.put(placeAndState, SAME_PLACE_UNCHANGED | volume, offset);
-      earlier.put(fileAndState, SAME_FILE_UNCHANGED | volume, offset);
+      if (offset < 0 || offset != DONE && offset % Content.ALIGNMENT != 0) {
+        throw new DamagedFileException(name, "it holds an impossible record");
+      }
+      earlier.put(place, OFFSET_OF_PLACE | volume, offset);
+      long state = earlier.put(place, STATE_OF_PLACE | volume, placeAndState >>> 1);
+      if (state != -1 && state != placeAndState >>> 1) {
+        earlier.put(place, STATE_OF_PLACE | volume, MIXED);
+      }
+      earlier.put(fileAndState, OFFSET_OF_FILE | volume, offset);
+      if (volume != 0 && offset > earlier.get(fileAndState, OFFSET_IN_LATER_VOLUMES)) {
+        earlier.put(fileAndState, OFFSET_IN_LATER_VOLUMES, offset);
+      }
     }
     if (crc.getValue() != mark.checksum) {
       throw new DamagedFileException(name, "its checksum does not match");
     }
   }
 
-  /** Where to go on with an input: 0, an offset, or {@link #DONE}. */
-  synchronized long resumeAt(Input input, Findings findings) throws IOException {
+  /** What earlier runs have left of an input. Notes if it has changed since they read it. */
+  synchronized List<Stretch> remaining(Input input, Findings findings) throws IOException {
     if (!resumed) {
+      return List.of(Stretch.whole(input));
+    }
+    long size = input.info().size();
+    long identity = fileAndState(input);
+    // By identity too, since it may have been moved, or be met through another of its hard links.
+    long from =
+        Math.max(
+            offsetOfPlace(input, findings), earlier.get(identity, OFFSET_OF_FILE | input.volume()));
+    long inTotals =
+        input.repeat()
+            ? from
+            : Math.max(
+                from,
+                Math.max(
+                    earlier.get(identity, OFFSET_OF_FILE),
+                    earlier.get(identity, OFFSET_IN_LATER_VOLUMES)));
+    recognised += inTotals > 0 && !input.repeat() ? 1 : 0;
+    List<Stretch> stretches = new ArrayList<>();
+    if (from < inTotals) {
+      // Another volume brought this much into the totals, so here it is a repeat.
+      Input repeat =
+          new Input(
+              input.name(), input.place(), input.info(), input.volume(), true, input.opener());
+      stretches.add(new Stretch(repeat, from, Math.min(inTotals, size)));
+      if (inTotals < size) {
+        shortStretches.put(repeat, inTotals);
+      }
+    }
+    if (inTotals == 0 || inTotals < size) {
+      stretches.add(new Stretch(input, inTotals, size));
+    }
+    return stretches;
+  }
+
+  private long offsetOfPlace(Input input, Findings findings) throws IOException {
+    long offset = earlier.get(input.place(), OFFSET_OF_PLACE | input.volume());
+    if (offset < 0) {
       return 0;
     }
-    long offset = earlier.get(input.place(), SAME_PLACE | input.volume());
-    if (offset < 0) {
-      // Moved, or met through another of its hard links.
-      return Math.max(0, earlier.get(fileAndState(input), SAME_FILE_UNCHANGED | input.volume()));
-    }
-    if (earlier.get(withState(input.place(), input), SAME_PLACE_UNCHANGED | input.volume())
-            != offset
-        && !input.repeat()) {
+    long state = earlier.get(input.place(), STATE_OF_PLACE | input.volume());
+    if (state != withState(input.place(), input) >>> 1 && !input.repeat()) {
       findings.changed(
           input.name(),
-          offset == DONE
+          offset == DONE && state != MIXED
               ? "changed after an earlier run had read it"
               : "changed between two runs that each read a part");
     }
     return offset;
+  }
+
+  /** How many of the files that earlier runs counted have been asked about. */
+  synchronized long recognised() {
+    return recognised;
   }
 
   @Override
@@ -103,7 +165,7 @@ final class Journal implements Ledger, Closeable {
       out.writeLong(withState(input.place(), input));
       out.writeLong(fileAndState(input));
       out.writeLong(input.volume());
-      out.writeLong(offset);
+      out.writeLong(offset == DONE ? shortStretches.getOrDefault(input, DONE) : offset);
       records++;
     } catch (IOException e) {
       throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.store;
 
+import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -25,17 +26,28 @@ record Manifest(
 
   Manifest {
     Objects.requireNonNull(settings);
-    Objects.requireNonNull(origin);
-    Objects.requireNonNull(read);
+    HeaderChecks.check(origin);
+    HeaderChecks.check(read);
     Objects.requireNonNull(journal);
     volumes = List.copyOf(volumes);
     files = List.copyOf(files);
+    for (Tier tier : files) {
+      Objects.checkIndex(tier.file, nextFile);
+    }
   }
 
   /** One run file, by its number, and the runs in it that count. */
   record Tier(int stream, int shard, int tier, long file, List<Run> runs) {
     Tier {
       runs = List.copyOf(runs);
+      Objects.checkIndex(stream, Integer.MAX_VALUE);
+      Objects.checkIndex(shard, EntryShape.SHARDS);
+      Objects.checkIndex(tier, Long.SIZE);
+      long end = 0;
+      for (Run run : runs) {
+        HeaderChecks.require(run.offset() == end && run.end() > end);
+        end = run.end();
+      }
     }
   }
 }

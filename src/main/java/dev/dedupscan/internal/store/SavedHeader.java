@@ -17,6 +17,7 @@ import java.util.Objects;
  */
 record SavedHeader(Summary scan, List<List<Extent>> runs) {
   SavedHeader {
+    HeaderChecks.check(scan);
     if (runs.size() != scan.plan().streams()
         || scan.parts().isEmpty()
         || scan.volumeCount() > VolumeNames.LIMIT) {

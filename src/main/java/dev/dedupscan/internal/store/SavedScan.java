@@ -24,12 +24,14 @@ final class SavedScan {
 
   private final Disk disk;
   private final List<Run> runs;
+  private final Balance balance;
 
   private SavedScan(Path path, Disk disk, Summary summary, List<Run> runs) {
     this.path = path;
     this.disk = disk;
     this.summary = summary;
     this.runs = runs;
+    this.balance = new Balance(path, summary);
   }
 
   static SavedScan open(Path path, Disk disk) throws IOException {
@@ -73,6 +75,11 @@ final class SavedScan {
     Run run = runs.get(stream * EntryShape.SHARDS + shard);
     int codecs = summary.plan().cutOf(stream).codecs().size();
     return new CheckedCursor(
-        new LazyFile(disk, path).reader(run, codecs, buffers), path, summary, stream, shard);
+        new LazyFile(disk, path).reader(run, codecs, buffers),
+        path,
+        summary,
+        balance.sheet(stream, shard),
+        stream,
+        shard);
   }
 }

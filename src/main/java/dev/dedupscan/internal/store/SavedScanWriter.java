@@ -18,6 +18,7 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,6 +73,11 @@ public final class SavedScanWriter {
           e,
           "Any earlier file is unchanged; free some space or choose another disk.");
     }
+  }
+
+  /** Whether a file begins like a saved scan. */
+  public static boolean hasWritten(Path file) throws IOException {
+    return Files.isRegularFile(file) && Files.isReadable(file) && Envelope.SAVED_SCAN.begins(file);
   }
 
   private static Run copy(

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,9 @@ public final class AtomicFile implements Closeable {
     destination = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
     if (Files.exists(destination) && !Files.isRegularFile(destination)) {
       throw new FileSystemException(path.toString(), null, "It is not a regular file");
+    }
+    if (Files.exists(destination) && !Files.isWritable(destination)) {
+      throw new AccessDeniedException(path.toString());
     }
     String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
     temporary = destination.resolveSibling(".dedupscan-" + unique + ".tmp");
@@ -54,12 +58,12 @@ public final class AtomicFile implements Closeable {
     }
   }
 
-  /** Makes the names in a directory survive a power loss, on systems that can open one. */
-  public static void syncDirectory(Path directory) throws IOException {
-    if (isPosix(directory)) {
-      try (FileChannel entries = FileChannel.open(directory)) {
-        entries.force(true);
-      }
+  /** Makes the names in a directory survive a power loss, where the system offers that. */
+  public static void syncDirectory(Path directory) {
+    try (FileChannel entries = FileChannel.open(directory)) {
+      entries.force(true);
+    } catch (IOException e) {
+      // Windows, some network mounts and a write-only directory refuse, though the names are there.
     }
   }
 
