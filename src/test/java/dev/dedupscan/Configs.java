@@ -1,0 +1,28 @@
+package dev.dedupscan;
+
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.session.ScanConfig;
+import dev.dedupscan.internal.util.Disk;
+
+/** Gives tests the settings that the public builder does not offer. */
+public final class Configs {
+  private Configs() {}
+
+  /** A budget so small that a few megabytes spill, and merge in several passes. */
+  public static Budget tiny(int threads, int chunkBytes) {
+    return new Budget(16 << 20, threads, 2, chunkBytes, 4, 4096, 256 << 10);
+  }
+
+  public static ScanConfig of(ScanSettings.Builder settings, Budget budget, Disk disk) {
+    ScanConfig built = settings.build().config();
+    return new ScanConfig(
+        built.request(),
+        built.plan(),
+        built.inputs(),
+        budget,
+        built.spillDirectories(),
+        built.schedule(),
+        built.label(),
+        disk);
+  }
+}

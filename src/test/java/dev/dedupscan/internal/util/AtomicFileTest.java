@@ -1,0 +1,52 @@
+package dev.dedupscan.internal.util;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dedupscan.testing.FaultyDisk;
+import dev.dedupscan.testing.Folders;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class AtomicFileTest {
+  @TempDir Path dir;
+
+  @Test
+  void replacesWhatALinkLeadsToAndKeepsItsPermissions() throws IOException {
+    Path file = Files.writeString(dir.resolve("file"), "old");
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    Path link = Files.createSymbolicLink(dir.resolve("link"), file);
+    AtomicFile.write(
+        link, "new text".getBytes(StandardCharsets.UTF_8), FaultyDisk.sound().inPortionsOf(3));
+    assertThat(link).isSymbolicLink();
+    assertThat(file).hasContent("new text");
+    assertThat(Files.getPosixFilePermissions(file))
+        .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = FaultyDisk.Operation.class,
+      names = {"WRITE", "SYNC"})
+  void failureLeavesTheOldFileAndNoOther(FaultyDisk.Operation failing) throws IOException {
+    Path file = Files.writeString(dir.resolve("file"), "old");
+    Disk faulty =
+        new FaultyDisk(
+            (disk, operation, path) -> {
+              if (operation == failing) {
+                throw new IOException("Input/output error");
+              }
+            });
+    assertThatThrownBy(() -> AtomicFile.write(file, new byte[9], faulty))
+        .hasMessage("Input/output error");
+    assertThat(file).hasContent("old");
+    assertThat(Folders.names(dir)).containsExactly("file");
+  }
+}
