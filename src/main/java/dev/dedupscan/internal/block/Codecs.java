@@ -19,6 +19,7 @@ public final class Codecs {
           new Lz4Codec(true),
           new ZstdCodec(),
           new DeflateCodec(),
+          new LzwCodec(),
           new NoCodec());
 
   /** Storage targets ask for these. They give allocated space, so users are not offered them. */
