@@ -17,7 +17,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Picks the command, runs it, and turns whatever goes wrong into one line and an exit code. */
 public final class Cli {
-  private static final List<String> COMMANDS = List.of("scan", "report", "merge", "targets");
+  private static final List<String> COMMANDS =
+      List.of("scan", "report", "merge", "targets", "generate");
 
   private final Terminal terminal;
 
@@ -29,6 +30,9 @@ public final class Cli {
     RawArguments arguments = new RawArguments(typed);
     String[] args = arguments.values();
     String first = args.length == 0 ? "" : args[0].toLowerCase(Locale.ROOT);
+    if (!COMMANDS.contains(first) && CompScanForm.matches(args)) {
+      return execute(new CommandLine(new CompScanCommand(terminal)), arguments);
+    }
     // picocli takes tens of milliseconds to inspect a command, so it sees only the one needed.
     return execute(commandLine(COMMANDS.contains(first) ? List.of(first) : COMMANDS), arguments);
   }
@@ -47,6 +51,7 @@ public final class Cli {
             case "scan" -> new ScanCommand(terminal);
             case "report" -> new ReportCommand(terminal);
             case "merge" -> new MergeCommand(terminal);
+            case "generate" -> new GenerateCommand(terminal);
             default -> new TargetsCommand(terminal);
           });
     }
@@ -98,7 +103,9 @@ public final class Cli {
         terminal.err().println("Did you mean " + PlainText.of(suggestion) + "?");
       }
     }
-    terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    // Without a command name, plain --help would show dedupscan's commands.
+    String help = command.getCommand() instanceof CompScanCommand ? "--mapOptions" : "--help";
+    terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " " + help + "'.");
     return ExitCode.USAGE;
   }
 

@@ -21,7 +21,9 @@ import picocli.CommandLine.Spec;
       "  dedupscan scan -t zfs:dedup=on /data        the space that ZFS would take",
       "  dedupscan scan --save a.dds /data           on each host; then, in one place:",
       "  dedupscan report -o all.html a.dds b.dds",
-      "%n'dedupscan COMMAND --help' lists a command's options.",
+      "  dedupscan generate -s 10g --dedup 3 --compress 2 test.bin",
+      "  dedupscan /data out 4k 16k LZ4              CompScan's arguments and CSV files",
+      "%n'dedupscan COMMAND --help' lists a command's options, 'dedupscan --mapOptions' CompScan's.",
       "%nExit codes: 0 complete, 1 failed, 2 wrong usage, 3 some input could not be read,",
       "4 stopped at the time limit, 130 or 143 stopped by a signal."
     })

@@ -1,0 +1,82 @@
+package dev.dedupscan.internal.cli;
+
+import dev.dedupscan.internal.compscan.Job;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** CompScan's options that limit resources or tune its map. */
+final class CompScanOptions {
+  private static final double MEGABYTE = 1e6;
+  private static final long LEAST_MAP_MEMORY = 256L * Sizes.MIB;
+
+  @Option(names = "--rate", paramLabel = "N", description = "Read at most N MB a second.")
+  @Nullable String rate;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Threads that compute. Default: one for each core.")
+  @Nullable String threads;
+
+  @Option(
+      names = {"--mapDir", "-mapDir"},
+      paramLabel = "DIR",
+      description = "Where the index goes past the memory budget.")
+  @Nullable Path mapDirectory;
+
+  @Option(
+      names = {"--mapMemoryMax", "-mapMemoryMax", "--mapDataSizeMax"},
+      paramLabel = "SIZE",
+      description = "Lower the memory budget, down to 256m.")
+  @Nullable String mapMemoryMax;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description = "Set the memory budget, as in 'dedupscan scan'.")
+  @Nullable String memory;
+
+  @Option(
+      names = {
+        "--mapType",
+        "-mapType",
+        "--mapMemoryChunk",
+        "-mapMemoryChunk",
+        "--mapDataChunk",
+        "--mapListSize",
+        "-mapListSize",
+        "--buffer-size"
+      },
+      hidden = true)
+  @Nullable String obsolete;
+
+  Job.Resources resources(List<Path> ownFiles) throws IOException {
+    if (mapDirectory != null && !Files.isDirectory(mapDirectory)) {
+      Files.createDirectories(mapDirectory);
+    }
+    long cap = OptionValue.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
+    long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
+    return new Job.Resources(
+        OptionValue.read("--memory", memory, Sizes::parse, usual),
+        Budget.checkThreads(
+            "threads",
+            OptionValue.read("--threads", threads, Values::count, Budget.defaultThreads())),
+        OptionValue.read("--rate", rate, CompScanOptions::bytesPerSecond, 0L),
+        mapDirectory == null ? List.of() : List.of(mapDirectory),
+        ownFiles);
+  }
+
+  private static long bytesPerSecond(String typed) {
+    if (!typed.strip().matches("\\d+\\.?\\d*|\\.\\d+")) {
+      throw new IllegalArgumentException(
+          "'" + typed + "' is not a number of MB a second; write it as 200 or 0.5");
+    }
+    return (long) Math.ceil(Double.parseDouble(typed) * MEGABYTE);
+  }
+}

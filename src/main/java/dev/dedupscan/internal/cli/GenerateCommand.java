@@ -1,0 +1,185 @@
+package dev.dedupscan.internal.cli;
+
+import com.google.common.base.Strings;
+import dev.dedupscan.internal.generate.Amounts;
+import dev.dedupscan.internal.generate.Generator;
+import dev.dedupscan.internal.generate.Layout;
+import dev.dedupscan.internal.generate.Likeness;
+import dev.dedupscan.internal.generate.Outputs;
+import dev.dedupscan.internal.generate.Shape;
+import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code dedupscan generate}. */
+@Command(
+    name = "generate",
+    sortOptions = false,
+    customSynopsis = "dedupscan generate [OPTIONS] FILE...",
+    description = "Writes test data with a chosen dedup and compression ratio.",
+    footer = {
+      "%nRatios are typed as 2, 2.5x or 5:2, and leave zeros out, as those of 'scan' do.",
+      "%nExamples:",
+      "  dedupscan generate --size 10g --dedup 3 --compress 2 test.bin",
+      "  dedupscan generate --like report.json --size 1t --files 100 /mnt/new",
+      "  dedupscan generate --like hashes_4096.csv --size 50g - | ssh host 'cat > test.bin'"
+    })
+final class GenerateCommand implements Callable<Integer> {
+  private static final int MAX_FILES = 1_000_000;
+  private static final double DEDUP_TOLERANCE = 0.001;
+  private static final double COMPRESSION_TOLERANCE = 0.02;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Files or devices that share the size evenly, or - for standard output.")
+  List<Path> paths = new ArrayList<>();
+
+  @Mixin final ShapeOptions shaping = new ShapeOptions();
+
+  @Option(
+      names = "--seed",
+      paramLabel = "SEED",
+      description = "Any number or word. Different seeds share no blocks. Default: 1.")
+  String seed = "1";
+
+  @Option(
+      names = "--files",
+      paramLabel = "N",
+      description = "Take FILE as a directory, and write this many files in it.")
+  @Nullable String files;
+
+  @Option(names = "--force", description = "Overwrite existing files and devices.")
+  boolean force;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Threads that make data. Default: one for each core.")
+  @Nullable String threads;
+
+  @Option(names = "--no-progress", description = "Show no progress bar on a terminal.")
+  boolean noProgress;
+
+  private final Terminal terminal;
+
+  GenerateCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Likeness wanted = shaping.read();
+    int fillers = OptionValue.read("--threads", threads, Values::count, Budget.defaultThreads());
+    Budget.checkThreads("threads", fillers);
+    Layout layout = new Layout(wanted.shape(), wanted.size(), Mix.of(seed.strip()));
+    try (Outputs outputs = new Outputs(targets(), layout, force, terminal.out());
+        ProgressBar progress =
+            new ProgressBar(terminal, terminal.interactive() && !noProgress, System::nanoTime)) {
+      warn(wanted, layout);
+      terminal.signals().onStop(() -> {});
+      try {
+        Generator.run(
+            layout,
+            fillers,
+            bytes -> {
+              if (terminal.signals().received()) {
+                throw new CancellationException();
+              }
+              outputs.write(bytes);
+              progress.onProgress(
+                  new Progress(Progress.Phase.SAVING, outputs.written(), layout.size()));
+            });
+      } catch (CancellationException stopped) {
+        progress.onWarning("Stopped. " + outputs.shortfall());
+        return terminal.signals().exitCodeOr(ExitCode.FAILED);
+      }
+    }
+    terminal.say(summary(layout, wanted.shape().codec()));
+    return ExitCode.COMPLETE;
+  }
+
+  private List<Path> targets() throws IOException {
+    List<Path> targets = files == null ? paths : numberedFiles();
+    for (Path target : targets) {
+      if (shaping.like != null && Files.exists(target) && Files.isSameFile(target, shaping.like)) {
+        throw new IllegalArgumentException(target + " is the --like file; choose another name");
+      }
+    }
+    return targets;
+  }
+
+  private List<Path> numberedFiles() throws IOException {
+    int count = OptionValue.read("--files", files, Values::count, 1);
+    Path directory = paths.get(0);
+    if (count < 1 || count > MAX_FILES || paths.size() > 1 || directory.equals(Outputs.STANDARD)) {
+      throw new IllegalArgumentException(
+          "--files takes a number from 1 to 1000000, and one directory in place of FILE");
+    }
+    if (!Files.isDirectory(directory)) {
+      Files.createDirectories(directory);
+    }
+    int digits = Integer.toString(count).length();
+    List<Path> numbered = new ArrayList<>();
+    for (int number = 1; number <= count; number++) {
+      numbered.add(
+          directory.resolve(
+              "data-" + Strings.padStart(Integer.toString(number), digits, '0') + ".bin"));
+    }
+    return numbered;
+  }
+
+  private void warn(Likeness wanted, Layout layout) {
+    if (wanted.caveat() != null) {
+      terminal.say(wanted.caveat());
+    }
+    if (layout.dataBytes() > 0) {
+      Shape shape = wanted.shape();
+      warnIfOff("dedup", shape.repeats().ratio(), layout.dedupRatio(), DEDUP_TOLERANCE);
+      double compression = 1 / shape.compressibility().overall();
+      warnIfOff("compression", compression, layout.compressionRatio(), COMPRESSION_TOLERANCE);
+    }
+  }
+
+  private void warnIfOff(String kind, double asked, double reached, double tolerance) {
+    if (Math.abs(reached / asked - 1) > tolerance) {
+      terminal.say(
+          "There are too few blocks for a "
+              + kind
+              + " ratio of "
+              + Amounts.format(asked)
+              + ", so it will be "
+              + Amounts.format(reached)
+              + ". A larger --size comes closer.");
+    }
+  }
+
+  private static String summary(Layout layout, String codec) {
+    return "Wrote "
+        + Sizes.format(layout.size())
+        + " in blocks of "
+        + Sizes.asOption(layout.blockSize())
+        + ": dedup "
+        + Amounts.format(layout.dedupRatio())
+        + ", compression about "
+        + Amounts.format(layout.compressionRatio())
+        + " with "
+        + codec
+        + ", "
+        + Sizes.format(layout.size() - layout.dataBytes())
+        + " of zeros.";
+  }
+}

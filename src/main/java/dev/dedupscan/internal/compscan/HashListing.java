@@ -1,0 +1,88 @@
+package dev.dedupscan.internal.compscan;
+
+import dev.dedupscan.internal.analysis.BlockReader;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+
+/** Lists each fingerprint with its count or, where files are counted apart, its count in each. */
+public final class HashListing {
+  private static final HexFormat HEX = HexFormat.of();
+  private static final int FINGERPRINT_BYTES = 12;
+
+  private final Writer out;
+  private final boolean perFile;
+
+  private HashListing(OutputStream out, boolean perFile) {
+    this.out = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+    this.perFile = perFile;
+  }
+
+  public static void print(Job job, Entries entries, OutputStream out, BooleanSupplier stopped)
+      throws IOException {
+    HashListing listing = new HashListing(out, job.mode().perFile());
+    for (int stream = 0; stream < job.blockSizes().size(); stream++) {
+      int blockSize = job.blockSizes().get(stream);
+      listing.line("Hashes for block size " + blockSize + ":");
+      SortedMap<Integer, Long> zeros = new TreeMap<>();
+      for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
+        if (stopped.getAsBoolean()) {
+          throw new CancellationException();
+        }
+        try (EntryCursor cursor = entries.open(stream, shard)) {
+          listing.list(new BlockReader(cursor, job.mode().perFile()), zeros);
+        }
+      }
+      String zeroHash = hashOfZeros(blockSize);
+      for (long references : zeros.values()) {
+        listing.line(zeroHash + " -> " + references);
+      }
+      listing.line("");
+    }
+    listing.out.flush();
+  }
+
+  private void list(BlockReader blocks, Map<Integer, Long> zeros) throws IOException {
+    while (blocks.next()) {
+      for (int i = 0; blocks.tally() == null && i < Math.max(1, blocks.volumeCount()); i++) {
+        long references = perFile ? blocks.volumeReferences(i) : blocks.references();
+        if (blocks.kind() == BlockKind.DATA) {
+          line(
+              HEX.toHexDigits(blocks.high()) + HEX.toHexDigits(blocks.low()) + " -> " + references);
+        } else {
+          zeros.merge(perFile ? blocks.volume(i) : 0, references, Long::sum);
+        }
+      }
+    }
+  }
+
+  /** The engine never hashes empty blocks. */
+  private static String hashOfZeros(int blockSize) {
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-1").digest(new byte[blockSize]);
+      return HEX.formatHex(digest, 0, FINGERPRINT_BYTES);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JVM must have SHA-1", e);
+    }
+  }
+
+  private void line(String text) throws IOException {
+    out.write(text);
+    out.write(System.lineSeparator());
+  }
+}

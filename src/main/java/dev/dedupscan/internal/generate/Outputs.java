@@ -1,0 +1,155 @@
+package dev.dedupscan.internal.generate;
+
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Divides the output among files, in whole blocks, so that a scan of them all sees the same. */
+public final class Outputs implements Closeable {
+  /** The name of standard output. */
+  public static final Path STANDARD = Path.of("-");
+
+  private static final int FIFO = 1;
+  private static final int BLOCK_DEVICE = 6;
+
+  private final List<Path> files;
+  private final Layout layout;
+  private final boolean force;
+  private final OutputStream standard;
+  private int opened;
+  private long written;
+  private @Nullable WritableByteChannel channel;
+
+  /** Checks every file, and writes to none. */
+  public Outputs(List<Path> files, Layout layout, boolean force, OutputStream standard)
+      throws IOException {
+    this.files = files;
+    this.layout = layout;
+    this.force = force;
+    this.standard = standard;
+    if (files.size() > Math.max(1, layout.size() / layout.blockSize())) {
+      throw new IllegalArgumentException(
+          "there are more files than blocks; raise --size, which is for all files together");
+    }
+    Set<Object> seen = new HashSet<>();
+    for (int i = 0; i < files.size(); i++) {
+      Path file = files.get(i);
+      if (!seen.add(file.equals(STANDARD) ? file : check(file, start(i + 1) - start(i)))) {
+        throw new IllegalArgumentException(file + " is named twice; name each file once");
+      }
+    }
+  }
+
+  /** Returns what tells this file from any other. */
+  private Object check(Path file, long length) throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new IllegalArgumentException(
+          file + " is a directory; name a file, or add --files N to fill it");
+    }
+    if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+      Path parent = Objects.requireNonNull(file.toAbsolutePath().getParent());
+      if (!Files.isDirectory(parent)) {
+        throw new IllegalArgumentException("there is no directory " + parent + "; create it first");
+      }
+      return parent.toRealPath().resolve(file.getFileName());
+    }
+    if (!force && type(file) != FIFO) {
+      throw new IllegalArgumentException(
+          file + " exists; choose another name, or add --force to destroy what it holds");
+    }
+    if (type(file) == BLOCK_DEVICE) {
+      try (FileChannel device = FileChannel.open(file)) {
+        // Some JDKs give 0 for any device.
+        if (device.size() > 0 && device.size() < length) {
+          throw new IllegalArgumentException(
+              file + " is too small; give --size " + Sizes.asOption(device.size()) + " or less");
+        }
+      }
+    }
+    Object key =
+        Files.exists(file) ? Files.readAttributes(file, BasicFileAttributes.class).fileKey() : null;
+    return key == null ? file.toAbsolutePath().normalize() : key;
+  }
+
+  private static int type(Path file) throws IOException {
+    return Files.exists(file) && AtomicFile.isPosix(file)
+        ? (Integer) Files.getAttribute(file, "unix:mode") >>> 12
+        : 0;
+  }
+
+  /** Where in the output file number {@code index} starts. The last has any short block. */
+  private long start(int index) {
+    long blocks = layout.size() / layout.blockSize();
+    long before = blocks / files.size() * index + Math.min(index, blocks % files.size());
+    return index == files.size() ? layout.size() : before * layout.blockSize();
+  }
+
+  public long written() {
+    return written;
+  }
+
+  public void write(ByteBuffer bytes) throws IOException {
+    int end = bytes.limit();
+    try {
+      while (bytes.position() < end) {
+        if (channel == null || written == start(opened)) {
+          close();
+          channel = open(files.get(opened++));
+        }
+        bytes.limit(
+            bytes.position() + (int) Math.min(end - bytes.position(), start(opened) - written));
+        written += channel.write(bytes);
+      }
+    } catch (IOException e) {
+      Path file = files.get(opened - 1);
+      throw Failures.explain(
+          "cannot write to " + (file.equals(STANDARD) ? "standard output" : file), e, shortfall());
+    }
+  }
+
+  /** Says that the output is incomplete. It is kept, since filling a system up is a test too. */
+  public String shortfall() {
+    return "Only "
+        + Sizes.format(written)
+        + " of "
+        + Sizes.format(layout.size())
+        + " was written, which has a lower dedup ratio than the whole.";
+  }
+
+  private WritableByteChannel open(Path file) throws IOException {
+    if (file.equals(STANDARD)) {
+      return Channels.newChannel(standard);
+    }
+    return force || type(file) == FIFO
+        ? FileChannel.open(
+            file,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.CREATE,
+            StandardOpenOption.TRUNCATE_EXISTING)
+        : FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.CREATE_NEW);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (channel != null && !files.get(opened - 1).equals(STANDARD)) {
+      channel.close();
+    }
+  }
+}
