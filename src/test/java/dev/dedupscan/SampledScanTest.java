@@ -31,7 +31,7 @@ class SampledScanTest {
     "btrfs",
     "xtremio-x1",
     "xtremio-x2",
-    "vsan-osa"
+    "vdo:dedup=off"
   };
 
   @TempDir static Path scratch;

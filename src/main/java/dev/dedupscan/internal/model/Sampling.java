@@ -17,6 +17,8 @@ public record Sampling(long compress, long index) implements Serializable {
   public static final Sampling EXACT = new Sampling(1, 1);
   public static final long LIMIT = 1 << 24;
 
+  private static final long SPARSE = 256;
+
   /** Only indexed blocks can be compressed, so the thinner slice decides. */
   public Sampling {
     if (Math.min(compress, index) < 1 || Math.max(compress, index) > LIMIT) {
@@ -50,7 +52,11 @@ public record Sampling(long compress, long index) implements Serializable {
     return new Sampling(Math.max(compress, other.compress), Math.max(index, other.index));
   }
 
+  /**
+   * Positions are about as many as the compressed blocks. A sparse sample is there to save memory,
+   * and a position takes twice that of an index entry, so it keeps half as many.
+   */
   public int positionLevel() {
-    return 63 - Long.numberOfLeadingZeros(compress);
+    return 63 - Long.numberOfLeadingZeros(compress) + (compress >= SPARSE ? 1 : 0);
   }
 }

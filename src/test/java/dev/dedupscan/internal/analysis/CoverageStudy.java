@@ -80,7 +80,10 @@ public final class CoverageStudy {
   /** The score of each figure that is an estimate, by name. */
   static Map<String, Score> run(Synthetic.Shape shape, Mode mode, int distinct, int trials)
       throws IOException {
-    List<Target> targets = TARGETS.values().stream().map(Targets::parse).toList();
+    // Packing takes most of the time, so each mode has one target that packs.
+    String spared = TARGETS.get(mode == Mode.SPOT_CHECK ? "vdo" : "vdo, no dedup");
+    List<Target> targets =
+        TARGETS.values().stream().filter(name -> !name.equals(spared)).map(Targets::parse).toList();
     Request request = Request.of(List.of(Synthetic.BLOCK), List.of("lz4"), targets);
     SplittableRandom random = new SplittableRandom(Mix.of(shape + " " + mode));
     Map<String, Score> scores = new LinkedHashMap<>();
@@ -102,12 +105,14 @@ public final class CoverageStudy {
     return scores;
   }
 
-  /** Takes the number of trials, by default 1,000. */
+  /** Takes the number of trials, by default 1,000, then the number of one mode to try alone. */
   public static void main(String[] arguments) throws IOException {
     int trials = arguments.length == 0 ? 1000 : Integer.parseInt(arguments[0]);
     System.out.println("| Sample | Figure | Uniform | Skewed | Mostly empty | Tiny |");
     System.out.println("|---|---|---|---|---|---|");
-    for (Mode mode : Mode.values()) {
+    List<Mode> modes = List.of(Mode.values());
+    for (Mode mode :
+        arguments.length < 2 ? modes : List.of(modes.get(Integer.parseInt(arguments[1])))) {
       Map<String, String> rows = new LinkedHashMap<>();
       String worstDetails = "";
       for (Synthetic.Shape shape : Synthetic.Shape.values()) {
