@@ -12,22 +12,25 @@ import org.jspecify.annotations.Nullable;
  * One Hadoop stream, read in sequence: positional reads would each cost an object store a request.
  */
 final class HadoopContent implements Content {
-  private static final int MAX_READ_BYTES = 128 * Sizes.KIB;
+  private static final int READ_BYTES = 128 * Sizes.KIB;
 
   private final FSDataInputStream in;
   private final long size;
   private final boolean changed;
 
-  /** Not every stream can read into a {@link ByteBuffer}. */
-  private final byte[] passing;
+  /** The bytes that were fetched last, each at its offset modulo the length. They end at {@code end}. */
+  private final byte[] ring;
 
+  private long start;
+  private long end;
   private @Nullable IOException failure;
 
-  HadoopContent(FSDataInputStream in, long size, boolean changed) {
+  /** Keeps at least the last {@code overlap} bytes, since a seek backwards means a new request. */
+  HadoopContent(FSDataInputStream in, long size, boolean changed, int overlap) {
     this.in = in;
     this.size = size;
     this.changed = changed;
-    this.passing = new byte[(int) Math.min(MAX_READ_BYTES, size)];
+    this.ring = new byte[(int) Math.min(READ_BYTES + overlap, size)];
   }
 
   @Override
@@ -44,16 +47,28 @@ final class HadoopContent implements Content {
     if (position >= size) {
       return -1;
     }
+    int at = (int) (position % ring.length);
+    int wanted = Math.min(ring.length - at, into.remaining());
+    if (position < start || position >= end) {
+      fetch(position, at, wanted);
+    }
+    int count = (int) Math.min(wanted, end - position);
+    into.put(ring, at, count);
+    return count;
+  }
+
+  private void fetch(long position, int at, int wanted) throws IOException {
     try {
-      if (in.getPos() != position) {
+      if (position != end) {
         in.seek(position);
+        start = position;
       }
-      int read = in.read(passing, 0, Math.min(passing.length, into.remaining()));
+      int read = in.read(ring, at, wanted);
       if (read < 0) {
         throw new EOFException("The stream ended at offset " + position + " of " + size);
       }
-      into.put(passing, 0, read);
-      return read;
+      end = position + read;
+      start = Math.max(start, end - ring.length);
     } catch (IOException e) {
       failure = e;
       throw e;

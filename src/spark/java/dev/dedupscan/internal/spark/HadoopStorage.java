@@ -12,6 +12,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options.OpenFileOptions;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,12 @@ final class HadoopStorage implements Storage {
 
   HadoopStorage(FileSystem system) {
     this.system = system;
+  }
+
+  /** Sets what suits a scan, where the user has not chosen. */
+  static void tune(Configuration hadoop) {
+    // The "analytics" stream of newer versions fetches far ahead, into other tasks' ranges.
+    hadoop.setIfUnset("fs.s3a.input.stream.type", "classic");
   }
 
   @Override
@@ -75,23 +83,21 @@ final class HadoopStorage implements Storage {
   }
 
   @Override
-  public Content open(Item file, long from, long to) throws IOException {
+  public Content open(Item file, long from, long to, int overlap) throws IOException {
     Path path = new Path(file.uri());
     FileStatus now = system.getFileStatus(path);
+    FutureDataInputStreamBuilder opening = system.openFile(path).withFileStatus(now);
+    String policy = OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_SEQUENTIAL;
+    if ("s3a".equals(file.uri().getScheme())) {
+      // Asks for just the range, in one request. "Sequential" asks for the rest of the object.
+      policy = OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_RANDOM;
+      opening.optLong("fs.s3a.readahead.range", to - from + overlap);
+    }
     FSDataInputStream in =
-        FutureIO.awaitFuture(
-            system
-                .openFile(path)
-                .withFileStatus(now)
-                .opt(
-                    OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY,
-                    OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_SEQUENTIAL)
-                .optLong(OpenFileOptions.FS_OPTION_OPENFILE_SPLIT_START, from)
-                .optLong(OpenFileOptions.FS_OPTION_OPENFILE_SPLIT_END, to)
-                .build());
+        FutureIO.awaitFuture(opening.opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, policy).build());
     // Whole seconds, since an object store's listing may be more precise than its look-up.
     boolean changed =
         now.getLen() != file.size() || now.getModificationTime() / 1000 != file.modified() / 1000;
-    return new HadoopContent(in, now.getLen(), changed);
+    return new HadoopContent(in, now.getLen(), changed, overlap);
   }
 }

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.scan.Budget;
 import dev.dedupscan.internal.source.NameRules;
 import dev.dedupscan.internal.source.VolumeMode;
+import dev.dedupscan.internal.block.Cut;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
@@ -35,6 +36,15 @@ record Job(
     NameRules nameRules() {
       return new NameRules(excludes, skipNothing);
     }
+  }
+
+  /** How far a read runs past its range, to finish a block whose size does not divide it. */
+  int overlap() {
+    int most = 0;
+    for (Cut cut : plan.cuts()) {
+      most = Math.max(most, Integer.bitCount(cut.blockSize()) == 1 ? 0 : cut.blockSize());
+    }
+    return most;
   }
 
   String nameOf(Found found) {

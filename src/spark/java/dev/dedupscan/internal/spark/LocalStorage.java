@@ -94,7 +94,7 @@ final class LocalStorage implements Storage {
   }
 
   @Override
-  public Content open(Item file, long from, long to) throws IOException {
+  public Content open(Item file, long from, long to, int overlap) throws IOException {
     Path path = Path.of(file.uri());
     FileInfo now = access.stat(path, false);
     if (now.type() != FileInfo.Type.FILE) {

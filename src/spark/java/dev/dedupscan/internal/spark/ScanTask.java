@@ -79,7 +79,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       if (previous == null || !repeat || slice.volume() != previous.volume()) {
         Storage storage = storages.of(slice.file().item().uri());
         Input input =
-            new WatchedSlice(slice, job.nameOf(slice.file()), repeat, storage, attempt, account)
+            new WatchedSlice(slice, job, repeat, storage, attempt, account)
                 .input();
         engine.add(input, slice.from(), slice.to());
       } else if (slice.from() == 0) {

@@ -158,6 +158,7 @@ final class SparkScanCommand implements Callable<Integer> {
   private int scan(JavaSparkContext spark, Figures wanted)
       throws IOException, ClassNotFoundException, SparkException {
     Configuration hadoop = spark.hadoopConfiguration();
+    HadoopStorage.tune(hadoop);
     Account found = new Account();
     List<Root> roots = findRoots(hadoop, found);
     List<URI> precious = new ArrayList<>(Lists.transform(roots, root -> root.item().uri()));

@@ -13,8 +13,12 @@ interface Storage {
 
   Children list(Item directory) throws IOException;
 
-  /** Opens a file, of which about the range from {@code from} to {@code to} will be read. */
-  Content open(Item file, long from, long to) throws IOException;
+  /**
+   * Opens a file to read the range from {@code from} to {@code to}.
+   *
+   * @param overlap how far a read may run into the next one, and the last past the range
+   */
+  Content open(Item file, long from, long to, int overlap) throws IOException;
 
   /** The entries of one directory, fetched as they are needed. */
   interface Children extends Closeable {

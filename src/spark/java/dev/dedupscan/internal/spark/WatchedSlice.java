@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class WatchedSlice implements Input.Opener {
   private final Slice slice;
   private final String name;
+  private final int overlap;
   private final boolean repeat;
   private final Storage storage;
   private final Attempt attempt;
@@ -19,9 +20,10 @@ final class WatchedSlice implements Input.Opener {
 
   /** {@code repeat} is as in {@link Input}. */
   WatchedSlice(
-      Slice slice, String name, boolean repeat, Storage storage, Attempt attempt, Account account) {
+      Slice slice, Job job, boolean repeat, Storage storage, Attempt attempt, Account account) {
     this.slice = slice;
-    this.name = name;
+    this.name = job.nameOf(slice.file());
+    this.overlap = job.overlap();
     this.repeat = repeat;
     this.storage = storage;
     this.attempt = attempt;
@@ -37,7 +39,7 @@ final class WatchedSlice implements Input.Opener {
   @Override
   public Content open() throws IOException {
     try {
-      return new Watched(storage.open(slice.file().item(), slice.from(), slice.to()));
+      return new Watched(storage.open(slice.file().item(), slice.from(), slice.to(), overlap));
     } catch (IOException e) {
       // Of a plain type: a missing file may be a mount that this host lacks, which is no mere
       // change.

@@ -22,6 +22,7 @@ public final class MockLake extends RawLocalFileSystem {
   static final AtomicInteger PASSING_FAULTS = new AtomicInteger();
 
   static final Semaphore SLOW_READS = new Semaphore(0);
+  static final AtomicInteger BACKWARD_SEEKS = new AtomicInteger();
   static final AtomicInteger OPEN_STREAMS = new AtomicInteger();
 
   /** Where a {@code flaky*} or {@code broken*} file fails. */
@@ -98,6 +99,7 @@ public final class MockLake extends RawLocalFileSystem {
 
     @Override
     public void seek(long position) throws IOException {
+      BACKWARD_SEEKS.addAndGet(position < getPos() ? 1 : 0);
       in.seek(position);
     }
 

@@ -151,6 +151,15 @@ class SparkScanTest {
   }
 
   @Test
+  void overlappingReadsDoNotRewindAStream() throws IOException {
+    Path data = noise(dir.resolve("noise"), 33 * MIB);
+    MockLake.BACKWARD_SEEKS.set(0);
+    String options = "-b 48k,300k --hash xxh3";
+    assertThat(cluster(options, lake(data)).figures()).isEqualTo(single(options, data).figures());
+    assertThat(MockLake.BACKWARD_SEEKS).hasValue(0);
+  }
+
+  @Test
   void localFilesKeepTheirHolesLinksAndOddNames() throws IOException {
     Path first = write(dir.resolve("one/12:00.crc"), 5, 3 * MIB);
     write(dir.resolve("two/.snapshot/old"), 5, 100);
