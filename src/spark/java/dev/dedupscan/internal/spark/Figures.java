@@ -15,6 +15,10 @@ import dev.dedupscan.internal.util.Sizes;
 /** What the figure options ask for. */
 record Figures(Request request, Plan plan, VolumeMode volumes) {
   static Figures of(FigureOptions options) {
+    if (options.spotCheck) {
+      throw new IllegalArgumentException(
+          "--spot-check does not apply on Spark; it reads little, so run it on one host");
+    }
     // For its refusals, which name the option at fault.
     options.applyTo(ScanSettings.builder());
 

@@ -18,7 +18,10 @@ final class HadoopContent implements Content {
   private final long size;
   private final boolean changed;
 
-  /** The bytes that were fetched last, each at its offset modulo the length. They end at {@code end}. */
+  /**
+   * The bytes that were fetched last, each at its offset modulo the length. They end at {@code
+   * end}.
+   */
   private final byte[] ring;
 
   private long start;

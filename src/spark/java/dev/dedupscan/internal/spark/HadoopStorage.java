@@ -7,13 +7,13 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
 import org.apache.hadoop.fs.Options.OpenFileOptions;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +94,8 @@ final class HadoopStorage implements Storage {
       opening.optLong("fs.s3a.readahead.range", to - from + overlap);
     }
     FSDataInputStream in =
-        FutureIO.awaitFuture(opening.opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, policy).build());
+        FutureIO.awaitFuture(
+            opening.opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, policy).build());
     // Whole seconds, since an object store's listing may be more precise than its look-up.
     boolean changed =
         now.getLen() != file.size() || now.getModificationTime() / 1000 != file.modified() / 1000;

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.scan.Budget;
 import dev.dedupscan.internal.source.NameRules;
 import dev.dedupscan.internal.source.VolumeMode;
-import dev.dedupscan.internal.block.Cut;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;

@@ -78,9 +78,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       boolean repeat = previous != null && slice.sameRange(previous);
       if (previous == null || !repeat || slice.volume() != previous.volume()) {
         Storage storage = storages.of(slice.file().item().uri());
-        Input input =
-            new WatchedSlice(slice, job, repeat, storage, attempt, account)
-                .input();
+        Input input = new WatchedSlice(slice, job, repeat, storage, attempt, account).input();
         engine.add(input, slice.from(), slice.to());
       } else if (slice.from() == 0) {
         findings.skip(Findings.Skip.REPEAT);

@@ -23,6 +23,10 @@ final class SingleHostOptions {
 
   /** Adds each as a hidden option that throws when it is given. */
   static void refuseIn(CommandSpec command, Terminal terminal) {
+    // It comes with the figure options, and Figures refuses it.
+    OptionSpec spotCheck = command.findOption("--spot-check");
+    command.remove(spotCheck).addOption(spotCheck.toBuilder().hidden(true).build());
+
     CommandLine single =
         Objects.requireNonNull(new Cli(terminal).commandLine().getSubcommands().get("scan"));
     for (OptionSpec option : single.getCommandSpec().options()) {

@@ -26,6 +26,7 @@ class SparkOptionsTest {
   @CsvSource({
     "--checkpoint dir, --checkpoint does not apply on Spark",
     "--THREADS=4, --threads does not apply on Spark; set spark.task.cpus",
+    "--spot-check, --spot-check does not apply",
     "--direct, --direct does not apply",
     "-x, --one-file-system does not apply",
     "--images auto, only read raw",
@@ -43,7 +44,9 @@ class SparkOptionsTest {
 
   @Test
   void helpListsOnlyWhatWorks() {
-    assertThat(run("scan", "--help").out()).contains("--task-size").doesNotContain("--checkpoint");
+    assertThat(run("scan", "--help").out())
+        .contains("--task-size")
+        .doesNotContain("--checkpoint", "--spot-check");
     assertThat(run().code()).isEqualTo(2);
     assertThat(run("scan").err()).contains("nothing to scan");
   }
