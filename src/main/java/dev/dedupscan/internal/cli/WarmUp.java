@@ -5,11 +5,13 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.scan.Budget;
 import dev.dedupscan.internal.source.FileSystemAccess;
 
-/** Loads the native libraries that a scan needs while the main thread is busy parsing. */
+/** Shortens start-up, above all by loading native libraries while the main thread parses. */
 final class WarmUp {
   private WarmUp() {}
 
   static void start(String[] args) {
+    // No option has such a type, and picocli would load every one of them.
+    System.setProperty("picocli.converters.excludes", "java.(sql|time).*");
     if (args.length > 1 && args[0].equals("scan")) {
       Thread thread =
           new Thread() {
