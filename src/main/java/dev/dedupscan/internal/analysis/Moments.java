@@ -46,7 +46,10 @@ record Moments(
     double variance = residuals / (total * total) / unseenShare / (range * range);
     double place = (mean - otherEnd) / range;
     double size = place * (1 - place) / variance - 1;
-    return otherEnd + range * upperBetaQuantile(place * size, (1 - place) * size);
+    // The beta law is continuous and blocks are whole, which tells when few lie outside the sample.
+    double oneBlock = heaviest / weight * (1 - unseenShare) / unseenShare;
+    return otherEnd
+        + range * Math.min(1, upperBetaQuantile(place * size, (1 - place) * size) + oneBlock);
   }
 
   /** By Paulson's approximation, and 1 for the shapes that are too flat for it. */

@@ -70,6 +70,13 @@ class IntervalTest {
   }
 
   @Test
+  void halfOfASmallInputMayHoldAllOfARareClass() {
+    // All six of them are drawn once in 64 times, so none may be left outside.
+    assertThat(40 * new Moments(20, 6, 20, 6, 6).ratio(40, 1, 0, 1).low())
+        .isCloseTo(6, withinPercentage(0.001));
+  }
+
+  @Test
   void aLargeSampleGivesTheTextbookMargin() {
     double size = 1e6;
     Estimate half = new Moments(size, size / 2, size, size / 2, size / 2).ratio(4 * size, 1, 0, 1);
