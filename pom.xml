@@ -206,6 +206,27 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
+        <configuration>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>**/module-info.class</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/maven/**</exclude>
+                <exclude>META-INF/proguard/**</exclude>
+                <!-- Every JDK runs the same classes. -->
+                <exclude>META-INF/versions/**</exclude>
+                <!-- The libraries' own would hide one another; META-INF/licenses has them all. -->
+                <exclude>META-INF/LICENSE*</exclude>
+                <exclude>META-INF/NOTICE*</exclude>
+                <exclude>META-INF/*.SF</exclude>
+                <exclude>META-INF/*.RSA</exclude>
+              </excludes>
+            </filter>
+          </filters>
+        </configuration>
         <executions>
           <execution>
             <id>executable</id>
@@ -214,25 +235,6 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/dedupscan.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/maven/**</exclude>
-                    <exclude>META-INF/proguard/**</exclude>
-                    <!-- Every JDK runs the same classes. -->
-                    <exclude>META-INF/versions/**</exclude>
-                    <!-- The libraries' own would hide one another; META-INF/licenses has them all. -->
-                    <exclude>META-INF/LICENSE*</exclude>
-                    <exclude>META-INF/NOTICE*</exclude>
-                    <exclude>META-INF/*.SF</exclude>
-                    <exclude>META-INF/*.RSA</exclude>
-                  </excludes>
-                </filter>
-              </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -552,6 +554,144 @@
                 <configuration>
                   <includeArtifactIds>jmh-core,jopt-simple,commons-math3,rocksdbjni</includeArtifactIds>
                   <outputFile>${project.build.directory}/benchmarks/libraries</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- target/dedupscan-spark.jar, for spark-submit. Spark and the job stay out of the other jars. -->
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <!-- The oldest line that the job runs on, so that it uses nothing newer. -->
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-core_2.13</artifactId>
+          <version>4.0.1</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.lz4</groupId>
+              <artifactId>lz4-java</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.1</version>
+            <executions>
+              <execution>
+                <id>spark-sources</id>
+                <goals>
+                  <goal>add-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/spark/java</source>
+                  </sources>
+                </configuration>
+              </execution>
+              <execution>
+                <id>spark-tests</id>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/spark/test</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- With what spark-submit would open. -->
+              <argLine>
+                --add-exports=${vector.exports}=ALL-UNNAMED
+                --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
+                --add-opens=java.base/java.nio=ALL-UNNAMED
+                --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
+                --add-opens=java.base/java.util=ALL-UNNAMED
+              </argLine>
+              <environmentVariables>
+                <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-jar</id>
+                <configuration>
+                  <excludes>
+                    <exclude>dev/dedupscan/internal/spark/**</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>spark-classes</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>job</classifier>
+                  <attach>false</attach>
+                  <outputDirectory>${project.build.directory}/spark</outputDirectory>
+                  <includes>
+                    <include>dev/dedupscan/internal/spark/**</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>spark</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/dedupscan-spark.jar</outputFile>
+                  <extraJars>
+                    <extraJar>${project.build.directory}/spark/${project.build.finalName}-job.jar</extraJar>
+                  </extraJars>
+                  <!-- JNI classes cannot be renamed, so the job uses Spark's copies of these. -->
+                  <artifactSet>
+                    <excludes>
+                      <exclude>at.yawk.lz4:lz4-java</exclude>
+                      <exclude>com.github.luben:zstd-jni</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <!-- Spark's own versions of these would come first on the class path. -->
+                  <relocations>
+                    <relocation>
+                      <pattern>com.google</pattern>
+                      <shadedPattern>dev.dedupscan.shaded.com.google</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons</pattern>
+                      <shadedPattern>dev.dedupscan.shaded.org.apache.commons</shadedPattern>
+                    </relocation>
+                  </relocations>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <mainClass>dev.dedupscan.internal.spark.SparkMain</mainClass>
+                    </transformer>
+                  </transformers>
                 </configuration>
               </execution>
             </executions>
