@@ -74,8 +74,9 @@ class ArchiveIT {
   void theFirstUseKeepsStandardInputAndTheNextSharesClasses() throws Exception {
     assertScansTwoBlocks("rm -f my*/lib/*.jsa; cat data data | ./link scan -f json -");
 
-    assertThat(output("DEDUPSCAN_OPTS=-Xlog:class+load ./link --version"))
-        .contains("dev.dedupscan.internal.cli.Main source: shared objects file");
+    // With -Xshare:on, the JVM does not start unless it can use the archive.
+    assertThat(output("DEDUPSCAN_OPTS='-Xshare:on -XX:+PrintCommandLineFlags' ./link --version"))
+        .containsPattern("SharedArchiveFile=.*/my tools/lib/classes-");
   }
 
   @Test
@@ -111,6 +112,7 @@ class ArchiveIT {
                 """
                 . my*/share/bash-completion/completions/dedupscan
                 COMP_LINE='dedupscan scan --block' COMP_WORDS=(dedupscan scan --block) COMP_CWORD=2
+                compopt() { :; }
                 _complete_dedupscan
                 echo "${COMPREPLY[@]}"
                 """))
