@@ -57,12 +57,15 @@ public final class FingerprintCounter implements Closeable {
     index = new SpillingIndex(store, budget.indexBytes());
   }
 
-  /** Counts a fingerprint, given as its first 64 and last 32 bits. A failure is final. */
+  /**
+   * Counts a fingerprint, given as its first 64 and last 32 bits. A failure is final, and an
+   * interrupt during a spill is one.
+   */
   public void add(long high, int low) throws IOException {
     require(State.COUNTING);
     try {
       index.add(0, high, low, 0, 1, 1, ShardedMap.NO_SIZES);
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) {
       state = State.FAILED;
       throw e;
     }
@@ -76,7 +79,7 @@ public final class FingerprintCounter implements Closeable {
     require(State.COUNTING);
     try {
       index.addAll(0, highs, lows, count);
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) {
       state = State.FAILED;
       throw e;
     }
@@ -124,6 +127,9 @@ public final class FingerprintCounter implements Closeable {
 
   /** Returns the bytes that have been spilled to disk. */
   public long spilledBytes() {
+    if (state == State.CLOSED) {
+      throw new IllegalStateException("the counter is closed");
+    }
     return index.store().writtenBytes();
   }
 

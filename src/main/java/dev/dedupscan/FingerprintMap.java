@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * bytes of a digest, and right on any.
  *
  * <p>Thread-safe. After {@link #close}, also one that races with them, all methods throw {@link
- * IllegalStateException}. Memory is freed only by closing.
+ * IllegalStateException}. Memory is freed only by closing. An add that ends in an {@link
+ * OutOfMemoryError} may lose other entries, so close the map after one.
  */
 public final class FingerprintMap implements AutoCloseable {
   private final ShardedMap map = new ShardedMap(EntryShape.BARE);

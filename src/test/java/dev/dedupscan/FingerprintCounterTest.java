@@ -2,8 +2,10 @@ package dev.dedupscan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -56,6 +58,22 @@ class FingerprintCounterTest {
         .hasMessageContaining("inside a walk");
     counter.close();
     assertThatThrownBy(counter::size).hasMessageContaining("closed");
+    assertThatThrownBy(counter::spilledBytes).hasMessageContaining("closed");
+  }
+
+  @Test
+  void anInterruptedSpillIsFinalAndDoesNotBlameTheDisk() throws IOException {
+    long[] keys = new Random(1).longs(1_200_000).toArray();
+    try (FingerprintCounter counter = new FingerprintCounter(BUDGET, spill)) {
+      Thread.currentThread().interrupt();
+      Throwable failure =
+          catchThrowable(() -> counter.addAll(keys, new int[keys.length], keys.length));
+
+      assertThat(Thread.interrupted()).isTrue();
+      assertThat(failure).isInstanceOf(InterruptedIOException.class);
+      assertThatThrownBy(counter::finish).hasMessageContaining("failed");
+    }
+    assertThat(spill).isEmptyDirectory();
   }
 
   @Test

@@ -4,20 +4,20 @@ import java.util.ArrayDeque;
 import java.util.function.Supplier;
 
 /** Keeps buffers for reuse. Garbage would let the heap, and so resident memory, swell. */
-public final class Recycler<T> {
+final class Recycler<T> {
   private final ArrayDeque<T> idle = new ArrayDeque<>();
   private final Supplier<T> maker;
 
-  public Recycler(Supplier<T> maker) {
+  Recycler(Supplier<T> maker) {
     this.maker = maker;
   }
 
-  public synchronized T take() {
+  synchronized T take() {
     T buffer = idle.poll();
     return buffer == null ? maker.get() : buffer;
   }
 
-  public synchronized void give(T buffer) {
+  synchronized void give(T buffer) {
     idle.push(buffer);
   }
 }

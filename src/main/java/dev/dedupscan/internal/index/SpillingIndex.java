@@ -1,9 +1,11 @@
 package dev.dedupscan.internal.index;
 
+import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Parallel;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Several maps under one memory budget, with what does not fit in sorted runs on disk.
@@ -23,6 +25,9 @@ public final class SpillingIndex implements Entries, AutoCloseable {
 
   /** Held for reading while native memory is in use outside any shard's lock. */
   private final ReentrantReadWriteLock alive = new ReentrantReadWriteLock();
+
+  /** Why a detached shard never reached the disk. Its entries are gone, so no walk may follow. */
+  private volatile @Nullable Throwable loss;
 
   public SpillingIndex(RunStore store, long budgetBytes) {
     this.store = store;
@@ -83,7 +88,12 @@ public final class SpillingIndex implements Entries, AutoCloseable {
     alive.readLock().lock();
     try {
       EntryTable table = maps[stream].detach(shard);
-      store.append(stream, shard, table.new Cursor(shard));
+      try {
+        store.append(stream, shard, table.new Cursor(shard));
+      } catch (IOException | RuntimeException | Error e) {
+        loss = e;
+        throw e;
+      }
       table.clear();
     } finally {
       alive.readLock().unlock();
@@ -113,10 +123,18 @@ public final class SpillingIndex implements Entries, AutoCloseable {
   private void flush(int stream, int shard) throws IOException {
     alive.readLock().lock();
     try {
+      checkWhole();
       store.append(stream, shard, maps[stream].cursor(shard));
       maps[stream].table(shard).forgetCounts();
     } finally {
       alive.readLock().unlock();
+    }
+  }
+
+  private void checkWhole() throws IOException {
+    Throwable cause = loss;
+    if (cause != null) {
+      throw new IOException("the index has lost entries: " + Failures.reason(cause), cause);
     }
   }
 
@@ -125,6 +143,7 @@ public final class SpillingIndex implements Entries, AutoCloseable {
   public EntryCursor open(int stream, int shard) throws IOException {
     alive.readLock().lock();
     try {
+      checkWhole();
       EntryTable table = maps[stream].table(shard);
       List<EntryCursor> cursors = store.open(stream, shard);
       cursors.add(

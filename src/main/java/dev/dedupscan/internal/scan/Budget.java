@@ -35,6 +35,13 @@ public record Budget(
 
   private static final int LARGE_CHUNK = Sizes.MIB;
   private static final int SMALL_CHUNK = 256 * Sizes.KIB;
+
+  /** A disk image's usual cluster, which smaller reads would each have to fetch whole. */
+  private static final int PACED_CHUNK = 64 * Sizes.KIB;
+
+  /** Bytes past a chunk's end are read twice, so a paced chunk is this many times as long. */
+  private static final int OVERHANGS_PER_CHUNK = 16;
+
   private static final int FAN_IN = 64;
 
   /** A page for every shard, and half as much again, so that runs are not all tiny. */
@@ -93,6 +100,22 @@ public record Budget(
               + " or more");
     }
     return budget;
+  }
+
+  /**
+   * Shrinks chunks, then readers, until the reads under way take about a second at this rate, since
+   * a stop or a checkpoint waits for them. A rate of 0 changes nothing.
+   */
+  public Budget pacedTo(Plan plan, long bytesPerSecond) {
+    if (bytesPerSecond == 0) {
+      return this;
+    }
+    long overhang = new Chunking(plan.cuts(), chunkBytes).overhang;
+    long least = Math.max(PACED_CHUNK, OVERHANGS_PER_CHUNK * overhang);
+    long wanted = Math.min(chunkBytes, Math.max(least, bytesPerSecond / readers));
+    int chunk = new Chunking(plan.cuts(), Integer.highestOneBit((int) wanted)).chunkBytes;
+    int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / chunk));
+    return new Budget(totalBytes, threads, fewer, chunk, fanIn, runBufferBytes, indexBytes);
   }
 
   /** For work that only merges runs: as many of the threads as have room for their buffers. */

@@ -13,7 +13,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * compute, so there need be no more than cores. Batches circulate between the two.
  */
 public final class Engine implements AutoCloseable {
-  /** Keeps every sum of bytes clear of overflow. */
-  static final long MAX_BYTES = 1L << 62;
-
   private static final int PIPE_READ_BYTES = 128 * Sizes.KIB;
 
   private final Plan plan;
@@ -38,7 +34,7 @@ public final class Engine implements AutoCloseable {
   private final BatchQueue batches;
   private final Dispatcher dispatcher;
   private final List<Thread> threads = new ArrayList<>();
-  private final AtomicLong queuedBytes = new AtomicLong();
+  private final ByteLimit limit = new ByteLimit();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   /** Starts the threads. {@code seed} varies the sample of positions from host to host. */
@@ -52,6 +48,15 @@ public final class Engine implements AutoCloseable {
     this.batches =
         new BatchQueue(Budget.batches(budget.threads(), budget.readers()), chunking.bufferBytes());
     this.dispatcher = new Dispatcher(gate, chunking, ledger);
+    try {
+      startThreads(budget);
+    } catch (OutOfMemoryError refused) {
+      close();
+      throw refused;
+    }
+  }
+
+  private void startThreads(Budget budget) {
     for (int i = 0; i < budget.threads(); i++) {
       threads.add(Threads.start("worker-" + i, this::work));
     }
@@ -65,7 +70,7 @@ public final class Engine implements AutoCloseable {
    * Blocks while the queue is full, and throws {@link InterruptedIOException} after a stop.
    */
   public void add(Input input, long from, long to) throws IOException {
-    if (to - from > MAX_BYTES || queuedBytes.addAndGet(to - from) > MAX_BYTES) {
+    if (!limit.admit(to - from)) {
       throw new IllegalArgumentException(
           "with "
               + input.name()
@@ -82,7 +87,7 @@ public final class Engine implements AutoCloseable {
 
   /** Opens a stream that the caller fills. The scan is not complete until it is closed. */
   public StreamCutter openStream(int volume, long place) throws IOException {
-    return new StreamCutter(gate, batches, chunking, Plan.tag(volume, false), place);
+    return new StreamCutter(gate, batches, chunking, limit, Plan.tag(volume, false), place);
   }
 
   /** Says, once, that nothing more will be added or opened. */
@@ -183,6 +188,15 @@ public final class Engine implements AutoCloseable {
   }
 
   private void pump(Input input, StreamCutter cutter) {
+    try {
+      copy(input, cutter);
+      cutter.close();
+    } catch (Throwable e) {
+      fail(e);
+    }
+  }
+
+  private void copy(Input input, StreamCutter cutter) {
     try (Content content = input.opener().open()) {
       ByteBuffer buffer = ByteBuffer.allocateDirect(PIPE_READ_BYTES);
       while (content.read(buffer.clear(), 0) >= 0) {
@@ -192,10 +206,7 @@ public final class Engine implements AutoCloseable {
       if (!gate.isStopped()) {
         findings.error(input.name(), Failures.reason(e), 0);
       }
-    } catch (Throwable e) {
-      fail(e);
     }
-    cutter.close();
   }
 
   /** Ends the threads. One that is waiting for a silent pipe is left to end with it. */

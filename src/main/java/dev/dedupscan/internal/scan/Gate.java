@@ -128,7 +128,9 @@ final class Gate {
     }
   }
 
-  /** Only dedupscan's own threads wait here, so an interrupt can only mean "stop". */
+  /**
+   * An interrupt stops the scan and is used up, since the waits that follow must not be cut short.
+   */
   @SuppressWarnings("WaitNotInLoop") // Every caller loops.
   private void await(long millis) {
     try {

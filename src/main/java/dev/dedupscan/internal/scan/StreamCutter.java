@@ -13,6 +13,7 @@ public final class StreamCutter {
   private final Gate gate;
   private final BatchQueue batches;
   private final Chunking chunking;
+  private final ByteLimit limit;
   private final int tag;
   private final long place;
   private final Ranges holes = new Ranges();
@@ -21,11 +22,13 @@ public final class StreamCutter {
   private int filled;
   private boolean closed;
 
-  StreamCutter(Gate gate, BatchQueue batches, Chunking chunking, int tag, long place)
+  StreamCutter(
+      Gate gate, BatchQueue batches, Chunking chunking, ByteLimit limit, int tag, long place)
       throws IOException {
     this.gate = gate;
     this.batches = batches;
     this.chunking = chunking;
+    this.limit = limit;
     this.tag = tag;
     this.place = place;
     gate.addProducer();
@@ -43,8 +46,11 @@ public final class StreamCutter {
   /** Adds a hole, in a time that does not grow with its length. */
   public void skip(long bytes) throws IOException {
     checkOpen();
-    if (bytes < 0 || bytes > Engine.MAX_BYTES - start - filled) {
-      throw new IllegalArgumentException("a stream must stay between 0 bytes and 4 EiB long");
+    if (!limit.admit(bytes)) {
+      throw new IllegalArgumentException(
+          "cannot skip "
+              + bytes
+              + " bytes; a hole cannot be negative, or take the input past 4 EiB");
     }
     long end = start + filled + bytes;
     while (start + filled < end) {
@@ -75,6 +81,8 @@ public final class StreamCutter {
     } catch (InterruptedIOException e) {
       // The report says that the scan was stopped.
     }
+    // The caller may keep any number of closed streams.
+    pending = new byte[0];
   }
 
   private void checkOpen() throws InterruptedIOException {

@@ -34,6 +34,15 @@ public final class AtomicFile implements Closeable {
     String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
     temporary = destination.resolveSibling(".dedupscan-" + unique + ".tmp");
     channel = disk.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    try {
+      // Before any byte is written, since the file that it replaces may be private.
+      if (isPosix(destination) && Files.exists(destination)) {
+        Files.setPosixFilePermissions(temporary, Files.getPosixFilePermissions(destination));
+      }
+    } catch (IOException e) {
+      close();
+      throw e;
+    }
   }
 
   /** Fails now, without touching {@code path}, if it could not be written later. */
@@ -78,16 +87,16 @@ public final class AtomicFile implements Closeable {
   public void commit() throws IOException {
     channel.force(true);
     channel.close();
-    if (isPosix(destination) && Files.exists(destination)) {
-      Files.setPosixFilePermissions(temporary, Files.getPosixFilePermissions(destination));
-    }
     Files.move(temporary, destination, StandardCopyOption.ATOMIC_MOVE);
     syncDirectory(Objects.requireNonNull(destination.getParent()));
   }
 
   @Override
   public void close() throws IOException {
-    channel.close();
-    Files.deleteIfExists(temporary);
+    try {
+      channel.close();
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
   }
 }

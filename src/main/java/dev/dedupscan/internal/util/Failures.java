@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.util;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileLockInterruptionException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -54,6 +57,13 @@ public final class Failures {
 
   /** An exception whose message reads "what failed: its cause. Remedy." */
   public static IOException explain(String what, Throwable cause, String remedy) {
+    if (cause instanceof ClosedByInterruptException
+        || cause instanceof FileLockInterruptionException) {
+      // Nothing is wrong with the file, so the remedy would mislead.
+      IOException interrupted = new InterruptedIOException(what + ": the thread was interrupted");
+      interrupted.initCause(cause);
+      return interrupted;
+    }
     return new IOException(what + ": " + reason(cause) + ". " + remedy, cause);
   }
 }

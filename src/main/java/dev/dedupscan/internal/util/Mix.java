@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.util;
 
-/** A quick 64-bit hash of numbers and text, the same in every run. Not for fingerprints. */
+/**
+ * A quick 64-bit hash of numbers and text. Checkpoints store its values, so they must not change
+ * between versions. Not for fingerprints.
+ */
 public final class Mix {
   private Mix() {}
 

@@ -22,22 +22,25 @@ public final class Parallel {
     AtomicInteger next = new AtomicInteger();
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     List<Thread> started = new ArrayList<>();
-    for (int i = 0; i < Math.min(threads, jobs); i++) {
+    for (int i = 0; i < Math.min(threads, jobs) && failure.get() == null; i++) {
       int thread = i;
-      started.add(
-          Threads.start(
-              "merge-" + i,
-              () -> {
-                try {
-                  for (int number = next.getAndIncrement();
-                      number < jobs && failure.get() == null;
-                      number = next.getAndIncrement()) {
-                    job.run(thread, number);
-                  }
-                } catch (Throwable e) {
-                  failure.compareAndSet(null, e);
-                }
-              }));
+      Runnable work =
+          () -> {
+            try {
+              for (int number = next.getAndIncrement();
+                  number < jobs && failure.get() == null;
+                  number = next.getAndIncrement()) {
+                job.run(thread, number);
+              }
+            } catch (Throwable e) {
+              failure.compareAndSet(null, e);
+            }
+          };
+      try {
+        started.add(Threads.start("merge-" + i, work));
+      } catch (OutOfMemoryError refused) {
+        failure.compareAndSet(null, refused);
+      }
     }
     for (Thread thread : started) {
       Threads.join(thread);

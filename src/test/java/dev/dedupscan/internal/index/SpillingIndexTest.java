@@ -125,4 +125,21 @@ class SpillingIndexTest {
                 high % 5 == 0 ? shape.maxSize() : Math.floorMod(high >> codec, shape.maxSize()))
         .toArray();
   }
+
+  @Test
+  void refusesToBeReadOnceASpillHasLostEntries(@TempDir Path spill) throws IOException {
+    Disk full =
+        (file, options) -> {
+          throw new IOException("No space left on device");
+        };
+    try (SpillArea area = new SpillArea(List.of(spill), message -> {});
+        SpillingIndex index =
+            new SpillingIndex(new RunStore(List.of(EntryShape.BARE), area, full, 4, 0), 0)) {
+      assertThatThrownBy(() -> index.add(0, 1, 1, 0, 1, 1, ShardedMap.NO_SIZES))
+          .hasMessageContaining("No space");
+
+      assertThatThrownBy(() -> index.open(0, 0).close()).hasMessageContaining("lost entries");
+      assertThatThrownBy(() -> index.flush(1)).hasMessageContaining("lost entries");
+    }
+  }
 }

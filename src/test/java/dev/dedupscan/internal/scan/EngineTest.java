@@ -44,10 +44,11 @@ import org.junit.jupiter.api.io.TempDir;
 class EngineTest {
   private static final List<String> CODECS = List.of("lz4");
 
-  private final Findings findings = new Findings(message -> {});
   private final Request request = Request.of(List.of(4096, 10_000), CODECS, List.of());
   private final Plan plan = new Plan(request.cuts(), Digest.SHA1, Sampling.EXACT, false);
   private final byte[] data = TestData.mixed(new Random(1), 3_000_123);
+
+  private Findings findings = new Findings(message -> {});
 
   @TempDir Path spill;
 
@@ -104,7 +105,10 @@ class EngineTest {
   }
 
   private Report scan(Feeding feeding) throws IOException {
-    Budget budget = Budget.divide(plan, 16 << 20, 2, 3);
+    return scan(Budget.divide(plan, 16 << 20, 2, 3), feeding);
+  }
+
+  private Report scan(Budget budget, Feeding feeding) throws IOException {
     try (SpillArea area = new SpillArea(List.of(spill), message -> {});
         SpillingIndex index =
             new SpillingIndex(budget.newRunStore(plan, area, Disk.REAL), budget.indexBytes());
@@ -230,5 +234,60 @@ class EngineTest {
                             0,
                             50_000_000)))
         .isInstanceOf(UnsupportedOperationException.class);
+  }
+
+  @Test
+  void aListenerThatThrowsOverAPipeFailsTheScanInsteadOfHangingIt() {
+    findings =
+        new Findings(
+            message -> {
+              throw new UnsupportedOperationException(message);
+            });
+    Input pipe =
+        input(
+            "pipe",
+            Content.UNKNOWN_SIZE,
+            () -> {
+              throw new AccessDeniedException("pipe");
+            });
+
+    assertThatThrownBy(() -> scan(engine -> engine.addStream(pipe)))
+        .isInstanceOf(UnsupportedOperationException.class);
+  }
+
+  @Test
+  void streamsShareOneLimitSoThatTheirSumCannotOverflow() throws IOException {
+    Report report =
+        scan(
+            engine -> {
+              StreamCutter first = engine.openStream(0, 1);
+              StreamCutter second = engine.openStream(0, 2);
+              first.skip(3L << 60);
+              assertThatThrownBy(() -> second.skip(3L << 60)).hasMessageContaining("4 EiB");
+              second.skip(1L << 60);
+              first.close();
+              second.close();
+            });
+
+    assertThat(report.input().bytes()).isEqualTo(1L << 62);
+  }
+
+  @Test
+  void aLowRateLeavesASecondOfReadingUnderWayAndTheSameFigures() throws IOException {
+    Budget full = Budget.divide(plan, 256 << 20, 2, 8);
+    for (long rate = 150_000; rate < 8 << 20; rate *= 3) {
+      Budget paced = full.pacedTo(plan, rate);
+      assertThat((long) paced.readers() * paced.chunkBytes()).isBetween(rate / 2, rate);
+    }
+    assertThat(full.pacedTo(plan, 0)).isEqualTo(full);
+    assertThat(full.pacedTo(plan, Long.MAX_VALUE)).isEqualTo(full);
+
+    Report report =
+        scan(
+            full.pacedTo(plan, 1),
+            engine ->
+                engine.add(input("file", data.length, () -> new Flaky(data)), 0, data.length));
+
+    NaiveCount.assertAgrees(report, List.of(data));
   }
 }

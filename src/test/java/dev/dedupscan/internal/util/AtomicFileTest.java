@@ -2,6 +2,7 @@ package dev.dedupscan.internal.util;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.dedupscan.testing.FaultyDisk;
 import dev.dedupscan.testing.Folders;
@@ -10,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,5 +50,23 @@ class AtomicFileTest {
         .hasMessage("Input/output error");
     assertThat(file).hasContent("old");
     assertThat(Folders.names(dir)).containsExactly("file");
+  }
+
+  @Test
+  void aPrivateFileIsPrivateWhileItIsRewritten(@TempDir Path folder) throws IOException {
+    assumeTrue(AtomicFile.isPosix(folder));
+    Path secret = Files.createFile(folder.resolve("secret"));
+    Files.setPosixFilePermissions(secret, PosixFilePermissions.fromString("rw-------"));
+
+    try (AtomicFile file = new AtomicFile(secret, Disk.REAL);
+        Stream<Path> both = Files.list(folder)) {
+      assertThat(both.toList())
+          .hasSize(2)
+          .allSatisfy(
+              path ->
+                  assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+                      .isEqualTo("rw-------"));
+      file.commit();
+    }
   }
 }
