@@ -336,8 +336,8 @@ public final class ScanSettings {
                   new ReadOptions(direct, rate, readHoles),
                   images == Images.AUTO,
                   allowOutsideImages),
-              Budget.divide(
-                  plan, memory == null ? Budget.defaultBytes() : memory, threads, readers),
+              Budget.divide(plan, memory == null ? Budget.defaultBytes() : memory, threads, readers)
+                  .pacedTo(plan, rate),
               List.copyOf(spillDirectories),
               new ScanConfig.Schedule(checkpoint, checkpointInterval, timeLimit),
               label,

@@ -10,9 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-  private static final String[] COMMAND_LINE = {
-    "..internal.cli..", "..internal.compscan..", "..internal.spark.."
-  };
+  private static final String[] COMMAND_LINE = {"..internal.cli..", "..internal.spark.."};
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

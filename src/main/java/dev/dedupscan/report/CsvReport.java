@@ -3,14 +3,13 @@ package dev.dedupscan.report;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.CsvText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 
 /**
@@ -54,10 +53,6 @@ final class CsvReport {
   private static final Set<String> MAPS =
       Set.of("repeats", "skipped", "parameters", "codecVersions");
 
-  /** Where a formula could begin. Many locales' spreadsheets also start a cell at a semicolon. */
-  private static final Pattern FORMULA =
-      Pattern.compile("(?:^|(?<=;))(?=[\\h\"]*[-=+@\\uff0d\\uff1d\\uff0b\\uff20])");
-
   private final StringBuilder out = new StringBuilder();
 
   private CsvReport() {}
@@ -74,7 +69,7 @@ final class CsvReport {
     IDENTIFIERS.forEach(
         (key, column) -> {
           if (object.has(key)) {
-            row.put(column, inert(object.get(key).getAsString()));
+            row.put(column, CsvText.inert(object.get(key).getAsString()));
           }
         });
     for (String key : object.keySet()) {
@@ -86,7 +81,7 @@ final class CsvReport {
 
   private void member(String path, JsonObject owner, String key, Map<String, String> outer) {
     JsonElement value = owner.get(key);
-    Map<String, String> row = with(outer, "figure", inert(key));
+    Map<String, String> row = with(outer, "figure", CsvText.inert(key));
     if (value instanceof JsonArray array) {
       for (int at = 0; at < array.size(); at++) {
         if (array.get(at) instanceof JsonObject element) {
@@ -98,7 +93,7 @@ final class CsvReport {
       }
     } else if (value instanceof JsonObject map && MAPS.contains(key)) {
       for (String item : map.keySet()) {
-        value(map.get(item), with(row, "item", inert(item)));
+        value(map.get(item), with(row, "item", CsvText.inert(item)));
       }
     } else if (value instanceof JsonObject inner) {
       object(path, inner, outer);
@@ -116,7 +111,7 @@ final class CsvReport {
     Map<String, String> row =
         value.getAsJsonPrimitive().isNumber()
             ? with(place, "value", value.getAsString())
-            : with(place, "text", inert(value.getAsString()));
+            : with(place, "text", CsvText.inert(value.getAsString()));
     print(COLUMNS.stream().map(column -> row.getOrDefault(column, "")).toList());
   }
 
@@ -132,9 +127,5 @@ final class CsvReport {
     Map<String, String> copy = new HashMap<>(row);
     copy.put(column, value);
     return copy;
-  }
-
-  private static String inert(String text) {
-    return FORMULA.matcher(PlainText.of(text)).replaceAll("'");
   }
 }

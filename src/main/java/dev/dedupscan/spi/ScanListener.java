@@ -4,8 +4,7 @@ import dev.dedupscan.report.Progress;
 
 /**
  * Hears how a scan or merge is going. Calls come from dedupscan's own threads, possibly at once,
- * and should return quickly. An exception thrown from {@link #onProgress} ends the work as a
- * failure.
+ * and should return quickly. An exception thrown from either method ends the work as a failure.
  */
 public interface ScanListener {
   /** Hears nothing. */

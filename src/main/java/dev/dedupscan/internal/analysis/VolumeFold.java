@@ -125,15 +125,18 @@ final class VolumeFold implements Fold<VolumeFold> {
     List<VolumeBreakdown.Volume> volumes = new ArrayList<>();
     List<String> without = new ArrayList<>();
     long shared = storedBytes;
+    long exclusiveSoFar = 0;
     for (int volume : byName) {
-      long own = scale(exclusive[volume], storedBytes);
+      // Scaling the running sum keeps rounding from showing up as shared bytes.
+      exclusiveSoFar += exclusive[volume];
+      long own = scale(exclusiveSoFar, storedBytes) - (storedBytes - shared);
       shared -= own;
       volumes.add(
           new VolumeBreakdown.Volume(
               names.get(volume),
               dataBytes[volume] + emptyBytes[volume],
               dataBytes[volume],
-              scale(alone[volume], storedBytes),
+              Math.max(own, scale(alone[volume], storedBytes)),
               own,
               attributed[volume]));
       if (removed.get(volume)) {

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.block;
 import com.google.common.primitives.Ints;
 import dev.dedupscan.spi.BlockSizer;
 import dev.dedupscan.spi.Codec;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,22 @@ public final class Codecs {
 
     public BlockSizer newSizer(int blockSize) {
       return codec.newSizer(level, blockSize);
+    }
+  }
+
+  /** Makes a sizer, and explains a native library that does not load. */
+  public static BlockSizer load(String codec, int blockSize) throws IOException {
+    try {
+      return parse(codec).newSizer(blockSize);
+    } catch (LinkageError | AssertionError e) {
+      // lz4-java wraps a failure to load in an AssertionError.
+      throw new IOException(
+          "cannot load the native "
+              + codec
+              + " library from "
+              + System.getProperty("java.io.tmpdir")
+              + ", which may be full or mounted noexec; give java another directory with -Djava.io.tmpdir=DIR",
+          e);
     }
   }
 

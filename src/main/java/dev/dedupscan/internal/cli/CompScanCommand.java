@@ -193,7 +193,7 @@ final class CompScanCommand implements Callable<Integer> {
       sizes.add(Cut.checkBlockSize(Sizes.parse(size)));
     }
     int superblock =
-        OptionValue.read(
+        Values.read(
             "superblockSize", superblockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
     return new Job(input, sizes, superblock, Format.parse(format), vmdk ? Mode.VMDK : mode, hashes);
   }

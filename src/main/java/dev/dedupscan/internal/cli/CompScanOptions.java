@@ -60,14 +60,13 @@ final class CompScanOptions {
     if (mapDirectory != null && !Files.isDirectory(mapDirectory)) {
       Files.createDirectories(mapDirectory);
     }
-    long cap = OptionValue.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
+    long cap = Values.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
     long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
     return new Job.Resources(
-        OptionValue.read("--memory", memory, Sizes::parse, usual),
+        Values.read("--memory", memory, Sizes::parse, usual),
         Budget.checkThreads(
-            "threads",
-            OptionValue.read("--threads", threads, Values::count, Budget.defaultThreads())),
-        OptionValue.read("--rate", rate, CompScanOptions::bytesPerSecond, 0L),
+            "threads", Values.read("--threads", threads, Values::count, Budget.defaultThreads())),
+        Values.read("--rate", rate, CompScanOptions::bytesPerSecond, 0L),
         mapDirectory == null ? List.of() : List.of(mapDirectory),
         ownFiles);
   }

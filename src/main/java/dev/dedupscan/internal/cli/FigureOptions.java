@@ -22,7 +22,7 @@ public final class FigureOptions {
       split = Values.LIST,
       splitSynopsisLabel = ",",
       paramLabel = "CODEC",
-      description = "lz4, lz4hc[:9], zstd[:3], deflate[:6] or none. Default: lz4.")
+      description = "lz4, lz4hc[:9], zstd[:3], deflate[:6], lzw or none. Default: lz4.")
   public List<String> codecs = new ArrayList<>();
 
   @Option(

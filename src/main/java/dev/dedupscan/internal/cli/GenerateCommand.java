@@ -83,7 +83,7 @@ final class GenerateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Likeness wanted = shaping.read();
-    int fillers = OptionValue.read("--threads", threads, Values::count, Budget.defaultThreads());
+    int fillers = Values.read("--threads", threads, Values::count, Budget.defaultThreads());
     Budget.checkThreads("threads", fillers);
     Layout layout = new Layout(wanted.shape(), wanted.size(), Mix.of(seed.strip()));
     try (Outputs outputs = new Outputs(targets(), layout, force, terminal.out());
@@ -123,7 +123,7 @@ final class GenerateCommand implements Callable<Integer> {
   }
 
   private List<Path> numberedFiles() throws IOException {
-    int count = OptionValue.read("--files", files, Values::count, 1);
+    int count = Values.read("--files", files, Values::count, 1);
     Path directory = paths.get(0);
     if (count < 1 || count > MAX_FILES || paths.size() > 1 || directory.equals(Outputs.STANDARD)) {
       throw new IllegalArgumentException(

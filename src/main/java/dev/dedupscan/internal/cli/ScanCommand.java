@@ -130,6 +130,7 @@ final class ScanCommand implements Callable<Integer> {
     List<Path> precious = new ArrayList<>(input.paths);
     precious.addAll(input.pathLists);
     if (save != null) {
+      figures.checkSavable();
       OutputOptions.checkOutput(save, precious);
       precious.add(save);
       settings.outputFiles(save);

@@ -57,7 +57,7 @@ final class ShapeOptions {
     Integer block =
         blockSize == null
             ? null
-            : OptionValue.read(
+            : Values.read(
                 "--block-size", blockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
     Values.apply("--codec", codec, Codecs::parse);
     Likeness base =
@@ -68,19 +68,19 @@ final class ShapeOptions {
     Shape shape =
         new Shape(
             block == null ? usual.blockSize() : block,
-            OptionValue.read(
+            Values.read(
                 "--dedup",
                 dedup,
                 typed -> usual.repeats().withRatio(Amounts.ratio(typed)),
                 usual.repeats()),
             codec == null ? usual.codec() : codec.strip(),
-            OptionValue.read(
+            Values.read(
                 "--compress",
                 compress,
                 typed -> Compressibility.even(Amounts.ratio(typed)),
                 usual.compressibility()),
-            OptionValue.read("--zeros", zeros, Amounts::share, usual.zeros()));
-    long bytes = OptionValue.read("--size", size, Sizes::parse, base.size());
+            Values.read("--zeros", zeros, Amounts::share, usual.zeros()));
+    long bytes = Values.read("--size", size, Sizes::parse, base.size());
     if (bytes <= 0) {
       throw new IllegalArgumentException(
           "there is nothing to write; give a size, as in --size 10g");

@@ -77,6 +77,14 @@ public final class Values {
     throw new IllegalArgumentException("'" + typed + "' is not one of " + String.join(", ", names));
   }
 
+  /** The converted value, or {@code absent}. A refusal names the option. */
+  static <T extends @Nullable Object> T read(
+      String option, @Nullable String typed, Function<String, T> convert, T absent) {
+    List<T> value = new ArrayList<>();
+    apply(option, typed, text -> value.add(convert.apply(text)));
+    return value.isEmpty() ? absent : value.get(0);
+  }
+
   /** Passes on an option's value if it was given, and names the option if the value is refused. */
   public static void apply(String option, @Nullable String typed, Consumer<String> use) {
     if (typed != null) {

@@ -100,7 +100,8 @@ public record Job(
         plan,
         new ScanConfig.Inputs(
             walk, new ReadOptions(false, resources.bytesPerSecond(), false), false, false),
-        Budget.divide(plan, resources.memory(), resources.threads(), Budget.DEFAULT_READERS),
+        Budget.divide(plan, resources.memory(), resources.threads(), Budget.DEFAULT_READERS)
+            .pacedTo(plan, resources.bytesPerSecond()),
         resources.spillDirectories(),
         ScanConfig.Schedule.UNBROKEN,
         "compscan",

@@ -4,6 +4,7 @@ import dev.dedupscan.internal.source.PathNames;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +35,7 @@ public final class OutputFolder {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      new AtomicFile(directory.resolve(".dedupscan-probe.tmp"), Disk.REAL).close();
+      new AtomicFile(directory.resolve(TemporaryNames.file("probe")), Disk.REAL).close();
     } catch (IOException e) {
       throw Failures.explain(
           "cannot save in " + directory, e, "Name a writable directory as pathOut.");

@@ -4,7 +4,7 @@ import com.google.common.base.Joiner;
 import dev.dedupscan.internal.index.Entries;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.source.PathNames;
-import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.CsvText;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.File;
@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.QuoteMode;
 
@@ -32,10 +31,6 @@ public final class Results {
   private static final String NEWLINE = System.lineSeparator();
   private static final CSVFormat QUOTED =
       CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
-
-  /** A sign that would start a formula, at the start of a cell or after a locale's separator. */
-  private static final Pattern FORMULA_START =
-      Pattern.compile("(^|;)(?=[\\h\"]*[-=+@\\uff0d\\uff1d\\uff0b\\uff20])");
 
   private final Job job;
   private final OutputFolder folder;
@@ -115,7 +110,7 @@ public final class Results {
     long bytesNeeded = counts.compressedBlocks * blockSize;
     return Joiner.on(',')
         .join(
-            QUOTED.format(FORMULA_START.matcher(PlainText.of(name)).replaceAll("$1'")),
+            QUOTED.format(CsvText.inert(name)),
             timestamp,
             fileCount,
             blockSize,

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -28,7 +29,7 @@ import java.util.function.Consumer;
  * next run that it may clear the directory.
  */
 public final class SpillArea implements RunHome, Closeable {
-  private static final String PREFIX = "dedupscan-spill-";
+  private static final String PREFIX = TemporaryNames.SPILL_PREFIX;
   private static final String LOCK = "lock";
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs", "devtmpfs");
 

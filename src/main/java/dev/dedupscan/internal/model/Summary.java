@@ -20,6 +20,13 @@ public record Summary(
     parts = List.copyOf(parts);
   }
 
+  public static Report.Status statusOf(boolean reachedEnd, InputSummary input) {
+    if (!reachedEnd) {
+      return Report.Status.STOPPED;
+    }
+    return input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+  }
+
   public int volumeCount() {
     int count = 0;
     for (Part part : parts) {

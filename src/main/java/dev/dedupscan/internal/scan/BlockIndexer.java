@@ -38,25 +38,10 @@ final class BlockIndexer implements AutoCloseable {
     this.indexEnd = Sampling.sliceEnd(plan.sampling().index());
     this.compressEnd = Sampling.sliceEnd(plan.sampling().compress());
     for (String codec : plan.cutOf(cut).codecs()) {
-      sizers.add(load(codec, plan.cutOf(cut).blockSize()));
+      sizers.add(Codecs.load(codec, plan.cutOf(cut).blockSize()));
     }
     this.sizes = new int[sizers.size()];
     this.notSized = new int[sizers.size()];
-  }
-
-  private static BlockSizer load(String codec, int blockSize) throws IOException {
-    try {
-      return Codecs.parse(codec).newSizer(blockSize);
-    } catch (LinkageError | AssertionError e) {
-      // lz4-java wraps a failure to load in an AssertionError.
-      throw new IOException(
-          "cannot load the native "
-              + codec
-              + " library from "
-              + System.getProperty("java.io.tmpdir")
-              + ", which may be full or mounted noexec; give java another directory with -Djava.io.tmpdir=DIR",
-          e);
-    }
   }
 
   /** Enters block {@code i} of a hashed list, whose position has drawn {@code level}. */

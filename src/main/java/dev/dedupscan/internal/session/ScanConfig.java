@@ -3,6 +3,7 @@ package dev.dedupscan.internal.session;
 import dev.dedupscan.internal.analysis.Request;
 import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.source.PathNames;
 import dev.dedupscan.internal.source.ReadOptions;
 import dev.dedupscan.internal.source.WalkOptions;
@@ -37,7 +38,18 @@ public record ScanConfig(
 
   /** What is read, and how. */
   public record Inputs(
-      WalkOptions walk, ReadOptions read, boolean decodeImages, boolean allowOutsideImages) {}
+      WalkOptions walk, ReadOptions read, boolean decodeImages, boolean allowOutsideImages) {
+    /** The first paths and path lists, as a report lists them. */
+    List<String> names() {
+      List<Path> paths = new ArrayList<>(walk.paths());
+      paths.addAll(walk.pathLists());
+      List<String> names = new ArrayList<>();
+      for (Path path : paths.subList(0, Math.min(Findings.LIST_LIMIT, paths.size()))) {
+        names.add(PathNames.name(path));
+      }
+      return names;
+    }
+  }
 
   /** When a scan saves its state, and when it stops. */
   public record Schedule(

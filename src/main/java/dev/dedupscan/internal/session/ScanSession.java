@@ -11,10 +11,8 @@ import dev.dedupscan.internal.scan.Engine;
 import dev.dedupscan.internal.scan.Ledger;
 import dev.dedupscan.internal.scan.StreamCutter;
 import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.PathNames;
 import dev.dedupscan.internal.store.SavedScanWriter;
 import dev.dedupscan.internal.util.Mix;
-import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.InputSummary;
@@ -40,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class ScanSession implements Closeable {
   private static final long TICK_MILLIS = 200;
   private static final Duration SURVEY_AFTER = Duration.ofSeconds(3);
-  private static final int LISTED_INPUTS = 100;
 
   private final ScanConfig config;
   private final ScanListener listener;
@@ -92,12 +89,8 @@ public final class ScanSession implements Closeable {
           "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
     }
     try {
-      Workspace workspace = new Workspace(config, spillArea, listener);
-      if (workspace.resumed != null) {
-        listener.onWarning(
-            "Resuming from the checkpoint, after " + Sizes.format(workspace.resumed.bytes()) + ".");
-      }
-      return new ScanSession(config, listener, sources, walked, workspace);
+      return new ScanSession(
+          config, listener, sources, walked, new Workspace(config, spillArea, listener));
     } catch (IOException | RuntimeException e) {
       spillArea.close();
       throw e;
@@ -225,16 +218,10 @@ public final class ScanSession implements Closeable {
 
   private Origin origin() {
     Origin resumed = workspace.resumed;
-    List<Path> paths = new ArrayList<>(config.inputs().walk().paths());
-    paths.addAll(config.inputs().walk().pathLists());
-    List<String> inputs = new ArrayList<>();
-    for (Path path : paths.subList(0, Math.min(LISTED_INPUTS, paths.size()))) {
-      inputs.add(PathNames.name(path));
-    }
     return new Origin(
         id,
         label,
-        inputs,
+        config.inputs().names(),
         workspace.read.summary().bytes(),
         resumed == null ? startedMillis : resumed.startedMillis(),
         elapsed().toMillis() + (resumed == null ? 0 : resumed.elapsedMillis()),
@@ -268,10 +255,7 @@ public final class ScanSession implements Closeable {
     all.add(feed.findings.summary());
     all.add(workspace.read.summary());
     InputSummary input = all.summary();
-    Report.Status status =
-        !engine.isComplete()
-            ? Report.Status.STOPPED
-            : input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+    Report.Status status = Summary.statusOf(engine.isComplete(), input);
     Part part =
         new Part(
             origin(),

@@ -6,9 +6,7 @@ import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.model.Part;
 import dev.dedupscan.internal.model.Summary;
 import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.PathNames;
 import dev.dedupscan.internal.source.VolumeNames;
-import dev.dedupscan.internal.source.WalkOptions;
 import dev.dedupscan.internal.spot.SpotCheck;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Threads;
@@ -26,13 +24,11 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One running spot check. {@link #stop} is thread-safe; the rest belongs to its owner. */
 public final class SpotSession implements Closeable {
   private static final long TICK_MILLIS = 200;
-  private static final int LISTED_INPUTS = 100;
 
   private final ScanConfig config;
   private final ScanListener listener;
@@ -108,10 +104,7 @@ public final class SpotSession implements Closeable {
       notes.add(
           "A spot check finds only the faults that its sample meets. Other unreadable data is taken to be like the rest.");
     }
-    Report.Status status =
-        !complete
-            ? Report.Status.STOPPED
-            : input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+    Report.Status status = Summary.statusOf(complete, input);
     Part part = new Part(origin(input.bytes()), List.of(), List.of());
     return SpotFolds.report(
         Outline.of(config.plan(), config.request(), List.of()),
@@ -121,14 +114,10 @@ public final class SpotSession implements Closeable {
   }
 
   private Origin origin(long bytes) {
-    WalkOptions walk = config.inputs().walk();
     return new Origin(
         new UUID(startedMillis, ThreadLocalRandom.current().nextLong()).toString(),
         config.label() != null ? config.label() : HostName.get(),
-        Stream.concat(walk.paths().stream(), walk.pathLists().stream())
-            .limit(LISTED_INPUTS)
-            .map(PathNames::name)
-            .toList(),
+        config.inputs().names(),
         bytes,
         startedMillis,
         elapsedMillis(),

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.source.VolumeNames;
 import dev.dedupscan.internal.store.Checkpoint;
+import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
@@ -48,17 +49,25 @@ final class Workspace implements Closeable {
     read = new Findings(listener::onWarning);
     try {
       resumed = checkpoint == null ? null : checkpoint.restore(store, read, volumes);
-    } catch (IOException e) {
+      if (resumed != null) {
+        announce(resumed, config, listener);
+      }
+    } catch (IOException | RuntimeException e) {
       Objects.requireNonNull(checkpoint).close();
       throw e;
     }
-    if (resumed != null && !resumed.codecVersions().equals(config.plan().codecVersions())) {
+    index = new SpillingIndex(store, config.budget().indexBytes());
+  }
+
+  private void announce(Origin earlier, ScanConfig config, ScanListener listener) {
+    listener.onWarning(
+        "Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
+    if (!earlier.codecVersions().equals(config.plan().codecVersions())) {
       read.note(
           "The scan began with other codec versions, "
-              + resumed.codecVersions()
+              + earlier.codecVersions()
               + ". Where both sized a block, the smaller size is kept.");
     }
-    index = new SpillingIndex(store, config.budget().indexBytes());
   }
 
   List<Path> runDirectories() {

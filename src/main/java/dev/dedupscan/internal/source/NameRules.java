@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source;
 
+import dev.dedupscan.internal.util.TemporaryNames;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ public final class NameRules {
     if (directory && below.isEmpty()) {
       return null;
     }
-    if (OwnPaths.isTemporary(name, directory)) {
+    if (TemporaryNames.matches(name, directory)) {
       return Findings.Skip.OWN_FILE;
     }
     return directory && !skipNothing && Selection.isSnapshot(name) ? Findings.Skip.SNAPSHOT : null;

@@ -25,13 +25,6 @@ final class OwnPaths {
     }
   }
 
-  /** Whether any scan, this one or another, gives such names to its temporary files. */
-  static boolean isTemporary(String name, boolean directory) {
-    return directory
-        ? name.startsWith("dedupscan-spill-")
-        : name.startsWith(".dedupscan-") && name.endsWith(".tmp");
-  }
-
   boolean contains(Path real) {
     for (Own own : paths) {
       if (own.real.equals(real)) {

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source;
 
 import dev.dedupscan.internal.source.Findings.Skip;
+import dev.dedupscan.internal.util.TemporaryNames;
 import java.nio.file.Path;
 
 /** Decides what a walk leaves out, and counts it. Not thread-safe. */
@@ -39,7 +40,7 @@ final class Selection {
     if (isExcluded(entry, name, true)) {
       return skip(Skip.EXCLUDED);
     }
-    if (OwnPaths.isTemporary(name, true)) {
+    if (TemporaryNames.matches(name, true)) {
       return skip(Skip.OWN_FILE);
     }
     if (!options.skipNothing() && isSnapshot(name)) {
@@ -67,7 +68,7 @@ final class Selection {
 
   /** Judges a file, device or stream, wherever it was found. */
   boolean skipsFile(Path path, String name, FileInfo info) {
-    if (OwnPaths.isTemporary(name, false)) {
+    if (TemporaryNames.matches(name, false)) {
       return skip(Skip.OWN_FILE);
     }
     if (!options.fileFilter().test(path)) {
@@ -93,7 +94,7 @@ final class Selection {
     for (Path parent = listed.getParent();
         parent != null && realParent != null;
         parent = parent.getParent(), realParent = realParent.getParent()) {
-      if (own.contains(realParent) || OwnPaths.isTemporary(lastName(parent), true)) {
+      if (own.contains(realParent) || TemporaryNames.matches(lastName(parent), true)) {
         return skip(Skip.OWN_FILE);
       }
       if (isExcluded(parent, realParent, true)) {

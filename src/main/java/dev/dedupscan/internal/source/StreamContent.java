@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** A named pipe or standard input. Interrupting its reader ends a read that waits for data. */
+/** A named pipe or standard input. */
 final class StreamContent implements Content {
   private final FileChannel channel;
   private final boolean owned;

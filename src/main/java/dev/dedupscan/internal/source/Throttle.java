@@ -9,9 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Caps the bytes that all readers together take in a second. Thread-safe.
  *
- * <p>Guava's limiter lets a request pass at once and makes the next one wait, and it sleeps through
- * interrupts. So a read is paid for in slices of 5 ms: only its last slice is on credit, and a
- * waiting reader can be stopped.
+ * <p>Guava's limiter lets a request pass at once and makes the next one wait. So a read is paid for
+ * in slices of 5 ms, and only its last slice is on credit.
  */
 final class Throttle {
   private static final int SLICES_PER_SECOND = 200;

@@ -35,21 +35,9 @@ final class SpotReader implements AutoCloseable {
     for (int i = 0; i < Math.min(budget.threads(), budget.readers()); i++) {
       List<BlockSizer> sizers = new ArrayList<>();
       for (String codec : cut.codecs()) {
-        sizers.add(load(codec));
+        sizers.add(Codecs.load(codec, cut.blockSize()));
       }
       idleSizers.add(sizers);
-    }
-  }
-
-  private BlockSizer load(String codec) throws IOException {
-    try {
-      return Codecs.parse(codec).newSizer(cut.blockSize());
-    } catch (LinkageError | AssertionError e) {
-      throw new IOException(
-          "cannot load the native "
-              + codec
-              + " library; give java a directory that it can run code from, with -Djava.io.tmpdir=DIR",
-          e);
     }
   }
 

@@ -20,6 +20,7 @@ import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.RefusedFileException;
+import dev.dedupscan.internal.util.TemporaryNames;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
@@ -185,7 +186,7 @@ public final class Checkpoint implements RunHome, Closeable {
     Set<String> listed = new HashSet<>();
     synced.keySet().forEach(number -> listed.add(number + RUN_SUFFIX));
     try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(directory, "{[0-9]*.run,.dedupscan-*.tmp}")) {
+        Files.newDirectoryStream(directory, "{[0-9]*.run," + TemporaryNames.FILE_GLOB + "}")) {
       for (Path file : files) {
         if (!listed.contains(file.getFileName().toString())) {
           Files.delete(file);

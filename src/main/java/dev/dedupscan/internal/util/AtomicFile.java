@@ -32,7 +32,7 @@ public final class AtomicFile implements Closeable {
       throw new AccessDeniedException(path.toString());
     }
     String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
-    temporary = destination.resolveSibling(".dedupscan-" + unique + ".tmp");
+    temporary = destination.resolveSibling(TemporaryNames.file(unique));
     channel = disk.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     try {
       // Before any byte is written, since the file that it replaces may be private.

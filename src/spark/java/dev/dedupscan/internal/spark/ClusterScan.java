@@ -4,6 +4,7 @@ import dev.dedupscan.internal.analysis.Outline;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.model.Part;
 import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.source.Findings;
 import dev.dedupscan.internal.store.SavedScanStream;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * One scan on a cluster, from the driver's side. Closing it frees what the executors keep for it.
  */
 final class ClusterScan implements AutoCloseable {
-  private static final int LISTED_INPUTS = 100;
-
   private final JavaSparkContext spark;
   private final Job job;
   private final Listing listing;
@@ -113,7 +112,7 @@ final class ClusterScan implements AutoCloseable {
         new Origin(
             UUID.randomUUID().toString(),
             job.label(),
-            job.roots().stream().limit(LISTED_INPUTS).map(Root::typed).toList(),
+            job.roots().stream().limit(Findings.LIST_LIMIT).map(Root::typed).toList(),
             input.bytes(),
             startedMillis,
             System.currentTimeMillis() - startedMillis,
@@ -124,7 +123,7 @@ final class ClusterScan implements AutoCloseable {
     return new Summary(
         job.plan(),
         job.request().asked(),
-        input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE,
+        Summary.statusOf(true, input),
         input,
         List.of(new Part(origin, volumes, account.marks())));
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -41,6 +42,6 @@ final class RemoteFile {
   }
 
   private static Path temporaryBeside(Path path) {
-    return new Path(path.getParent(), ".dedupscan-" + UUID.randomUUID() + ".tmp");
+    return new Path(path.getParent(), TemporaryNames.file(UUID.randomUUID().toString()));
   }
 }

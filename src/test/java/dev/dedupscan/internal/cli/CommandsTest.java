@@ -55,6 +55,12 @@ class CommandsTest {
   }
 
   @Test
+  void aSpotCheckThatIsToBeSavedIsRefusedBeforeReading() {
+    Outcome.of("scan", "--spot-check", "--save", dir.resolve("a.dds"), data)
+        .assertRefused(2, "--save");
+  }
+
+  @Test
   void partialScansKeepTheirExitCodes() throws IOException {
     Path saved = dir.resolve("a.dds");
     Path list = Files.writeString(dir.resolve("list"), data + "\n" + dir.resolve("missing") + "\n");

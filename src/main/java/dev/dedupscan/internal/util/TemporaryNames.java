@@ -1,0 +1,24 @@
+package dev.dedupscan.internal.util;
+
+/** The names of dedupscan's temporary files, by which every scan knows to leave them out. */
+public final class TemporaryNames {
+  public static final String SPILL_PREFIX = "dedupscan-spill-";
+
+  private static final String FILE_PREFIX = ".dedupscan-";
+  private static final String FILE_SUFFIX = ".tmp";
+
+  /** A glob for all names that {@link #file} gives. */
+  public static final String FILE_GLOB = FILE_PREFIX + "*" + FILE_SUFFIX;
+
+  private TemporaryNames() {}
+
+  public static String file(String unique) {
+    return FILE_PREFIX + unique + FILE_SUFFIX;
+  }
+
+  public static boolean matches(String name, boolean directory) {
+    return directory
+        ? name.startsWith(SPILL_PREFIX)
+        : name.startsWith(FILE_PREFIX) && name.endsWith(FILE_SUFFIX);
+  }
+}
