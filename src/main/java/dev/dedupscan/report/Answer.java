@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param setting what the figure holds for, such as {@code On zfs}
  * @param empty zeros and holes: all that was scanned and is not data
  * @param combination where the figure comes from; null for a target's
+ * @param volumes how the figure divides, if volumes were asked for
  */
 record Answer(
     String setting,
@@ -17,7 +18,8 @@ record Answer(
     Figure data,
     Figure stored,
     @Nullable Ratio ratio,
-    @Nullable Combination combination) {
+    @Nullable Combination combination,
+    @Nullable VolumeBreakdown volumes) {
   /** Null if no stored size was computed. */
   static @Nullable Answer of(Report report) {
     Answer onTarget = ofTargets(report);
@@ -31,7 +33,8 @@ record Answer(
         Figure data = target.dataBytes();
         String setting = "On " + PlainText.of(target.target());
         Figure empty = rest(report.input().bytes(), data);
-        return new Answer(setting, empty, data, stored, Ratio.of(data, stored), null);
+        return new Answer(
+            setting, empty, data, stored, Ratio.of(data, stored), null, target.volumes());
       }
     }
     return null;
@@ -45,7 +48,13 @@ record Answer(
         String setting = "After " + combination.savings() + " (" + combination.name() + ")";
         Ratio ratio = combination.ratioTo(stored);
         return new Answer(
-            setting, result.zeroBytes(), result.dataBytes(), stored, ratio, combination);
+            setting,
+            result.zeroBytes(),
+            result.dataBytes(),
+            stored,
+            ratio,
+            combination,
+            result.volumes());
       }
     }
     return null;
@@ -57,6 +66,12 @@ record Answer(
         Math.max(0, whole - part.high()),
         Math.max(0, whole - part.low()),
         part.estimated());
+  }
+
+  /** What deleting the chosen volumes frees; null if none were chosen. */
+  @Nullable String removal() {
+    VolumeBreakdown.Removal removal = volumes == null ? null : volumes.without();
+    return removal == null ? null : Wording.removal(removal);
   }
 
   String sentence() {

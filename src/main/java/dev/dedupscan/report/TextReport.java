@@ -45,6 +45,10 @@ final class TextReport {
       out.gap();
       out.paragraph("", answer.setting() + ":");
       out.paragraph("  ", answer.sentence());
+      String removal = answer.removal();
+      if (removal != null) {
+        out.paragraph("  ", removal);
+      }
     }
   }
 

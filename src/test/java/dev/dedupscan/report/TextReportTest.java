@@ -107,6 +107,12 @@ class TextReportTest {
   }
 
   @Test
+  void whatADeletionFreesIsPartOfTheAnswer() {
+    assertThat(text(Reports.full()))
+        .containsSubsequence("would take", "Deleting db-01, spare frees 700 MiB", "Trust");
+  }
+
+  @Test
   void cutsLongListsAndSaysSo() {
     List<Volume> volumes =
         IntStream.range(0, 10_000).mapToObj(n -> new Volume("vm" + n, n, n, n, n, n)).toList();

@@ -30,6 +30,11 @@ public final class Cli {
     RawArguments arguments = new RawArguments(typed);
     String[] args = arguments.values();
     String first = args.length == 0 ? "" : args[0].toLowerCase(Locale.ROOT);
+    if (first.equals("help") && args.length <= 2) {
+      return args.length == 1 || !COMMANDS.contains(args[1].toLowerCase(Locale.ROOT))
+          ? run("--help")
+          : run(args[1], "--help");
+    }
     if (!COMMANDS.contains(first) && CompScanForm.matches(args)) {
       return execute(new CommandLine(new CompScanCommand(terminal)), arguments);
     }
@@ -94,7 +99,7 @@ public final class Cli {
             ? ((CommandLine.Model.OptionSpec) problem.getArgSpec()).longestName()
                 + ": "
                 + cause.getMessage()
-            : String.valueOf(problem.getMessage()));
+            : describe(problem));
     if (problem instanceof UnmatchedArgumentException unmatched
         && !unmatched.getUnmatched().isEmpty()) {
       String suggestion =
@@ -107,6 +112,18 @@ public final class Cli {
     String help = command.getCommand() instanceof CompScanCommand ? "--mapOptions" : "--help";
     terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " " + help + "'.");
     return ExitCode.USAGE;
+  }
+
+  /** picocli tells of a stray word by its index, which means nothing to the one who typed it. */
+  private static String describe(ParameterException problem) {
+    if (!(problem instanceof UnmatchedArgumentException stray) || stray.getUnmatched().isEmpty()) {
+      return String.valueOf(problem.getMessage());
+    }
+    String word = "'" + stray.getUnmatched().get(0) + "'";
+    if (!(problem.getCommandLine().getCommand() instanceof RootCommand)) {
+      return (stray.isUnknownOption() ? "unknown option " : "unexpected argument ") + word;
+    }
+    return word + " is not a command; start with one of " + String.join(", ", COMMANDS);
   }
 
   private int failed(Exception problem) {

@@ -1,9 +1,14 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.Sizes;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -35,7 +40,8 @@ public final class FigureOptions {
   @Option(
       names = "--volumes",
       paramLabel = "WHICH",
-      description = "Add figures for each of the arguments, their children, or all files.")
+      description =
+          "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH) or files.")
   public @Nullable String volumes;
 
   @Option(
@@ -73,6 +79,29 @@ public final class FigureOptions {
       throw new IllegalArgumentException(
           "a spot check has no index to save; drop --save or --spot-check");
     }
+  }
+
+  /** In {@code -b 4k 8k}, the second value is taken for a path, which then is missing. */
+  void checkNotAStrayValue(Path path) {
+    if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+      return;
+    }
+    String word = path.toString();
+    String name = word.split(":", 2)[0].toLowerCase(Locale.ROOT);
+    String remedy;
+    if (!blockSizes.isEmpty() && name.matches("\\d[\\d.]*[kmib]*,?")) {
+      remedy = "join block sizes with commas, as in -b 4k,8k";
+    } else if (!codecs.isEmpty() && name.matches("(lz4|lz4hc|zstd|deflate|lzw|none),?")) {
+      remedy = "join codecs with commas, as in -c lz4,zstd";
+    } else if (!targets.isEmpty()
+        && Targets.builtIn().stream().anyMatch(target -> target.name().equals(name))) {
+      remedy = "give each target a -t of its own, as in -t zfs -t vdo";
+    } else if (!targets.isEmpty() && name.matches("[\\w-]+=[^/]*")) {
+      remedy = "write a target without spaces, as in -t zfs:dedup=on,ashift=12";
+    } else {
+      return;
+    }
+    throw new IllegalArgumentException("there is no path '" + word + "' to scan; " + remedy);
   }
 
   public void applyTo(ScanSettings.Builder settings) {

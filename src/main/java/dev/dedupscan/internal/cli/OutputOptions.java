@@ -51,6 +51,16 @@ public final class OutputOptions {
       case "json" -> ReportFormat.JSON;
       case "csv" -> ReportFormat.CSV;
       case "html", "htm" -> ReportFormat.HTML;
+      case "dds" ->
+          throw new IllegalArgumentException(
+              "-o writes a report, but "
+                  + file
+                  + " is named like a saved scan; make one with 'scan --save' or 'merge'");
+      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml" ->
+          throw new IllegalArgumentException(
+              "no report has the format of "
+                  + file
+                  + "; end the name in .html (which prints well), .csv, .json or .txt, or add -f");
       default -> ReportFormat.TEXT;
     };
   }
@@ -70,6 +80,8 @@ public final class OutputOptions {
             target + " is a saved scan, which the report would replace; choose another name");
       }
     }
+    // Refuses a name that promises another kind of file.
+    format();
   }
 
   public static void checkOutput(Path output, List<Path> precious) throws IOException {

@@ -15,6 +15,9 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   private static final int CELLS = 24;
   private static final long REDRAW_NANOS = 150_000_000;
 
+  /** A terminal echoes Ctrl-C as ^C, just past the end of the line. */
+  private static final int ECHO_LENGTH = 2;
+
   private final Terminal terminal;
   private final boolean visible;
   private final LongSupplier clock;
@@ -109,6 +112,7 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
 
   public synchronized void erase() {
     if (drawnLength > 0) {
+      drawnLength += ECHO_LENGTH;
       draw("");
     }
   }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.store.SavedScanWriter;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
@@ -60,8 +61,8 @@ final class ScanCommand implements Callable<Integer> {
 
   @Option(
       names = "--checkpoint-interval",
-      paramLabel = "SECONDS",
-      description = "Time between checkpoints. Default: 60.")
+      paramLabel = "TIME",
+      description = "Time between checkpoints. Default: 60s.")
   @Nullable String checkpointInterval;
 
   @Option(
@@ -80,6 +81,11 @@ final class ScanCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     ScanSettings settings = settings();
     try (ProgressBar progress = resources.progressBar(terminal)) {
+      if (input.paths.size() == 1 && isSavedScan(input.paths.get(0))) {
+        progress.onWarning(
+            input.paths.get(0)
+                + " is a saved scan, read here as plain data; 'dedupscan report' shows its figures.");
+      }
       if (dryRun) {
         DryRun estimate = Scan.dryRun(settings, progress);
         terminal.print(DryRunText.render(estimate, output.format(), checkpoint != null));
@@ -110,8 +116,14 @@ final class ScanCommand implements Callable<Integer> {
     }
   }
 
+  /** The name is tested first, since a look inside would change the access time of data. */
+  private static boolean isSavedScan(Path path) throws IOException {
+    return path.toString().endsWith(".dds") && SavedScanWriter.hasWritten(path);
+  }
+
   private ScanSettings settings() throws IOException {
     ScanSettings.Builder settings = ScanSettings.builder();
+    input.paths.forEach(figures::checkNotAStrayValue);
     figures.applyTo(settings);
     input.applyTo(settings);
     resources.applyTo(settings);

@@ -1,17 +1,28 @@
 package dev.dedupscan.internal.cli;
 
+import com.google.common.base.Strings;
 import dev.dedupscan.internal.targets.Description;
 import dev.dedupscan.internal.targets.Targets;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** {@code dedupscan targets}. */
 @Command(
     name = "targets",
     description = "Lists the storage systems that --target knows, with their parameters.")
 final class TargetsCommand implements Callable<Integer> {
+  private static final int SETTING_WIDTH = 26;
+
+  @Parameters(paramLabel = "NAME", description = "List only these. Default: all.")
+  List<String> names = new ArrayList<>();
+
   private final Terminal terminal;
 
   TargetsCommand(Terminal terminal) {
@@ -21,7 +32,7 @@ final class TargetsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     StringBuilder text = new StringBuilder();
-    for (Description target : Targets.builtIn()) {
+    for (Description target : chosen()) {
       String trust = target.trust().name().toLowerCase(Locale.ROOT).replace('_', '-');
       text.append(target.name())
           .append(" (")
@@ -31,7 +42,14 @@ final class TargetsCommand implements Callable<Integer> {
           .append('\n');
       for (Description.Parameter parameter : target.parameters()) {
         String setting = parameter.name() + "=" + parameter.defaultValue();
-        text.append(String.format(Locale.ROOT, "    %-26s %s\n", setting, parameter.allowed()));
+        if (setting.length() > SETTING_WIDTH) {
+          text.append("    ").append(setting).append('\n');
+          setting = "";
+        }
+        text.append("    ")
+            .append(Strings.padEnd(setting, SETTING_WIDTH + 1, ' '))
+            .append(parameter.allowed())
+            .append('\n');
       }
       text.append('\n');
     }
@@ -40,5 +58,22 @@ final class TargetsCommand implements Callable<Integer> {
             "For another system, give -t the path of a TOML definition; docs/targets.md shows how.\n");
     terminal.print(text.toString());
     return ExitCode.COMPLETE;
+  }
+
+  private List<Description> chosen() {
+    Map<String, Description> known = new LinkedHashMap<>();
+    for (Description target : Targets.builtIn()) {
+      known.put(target.name(), target);
+    }
+    List<Description> chosen = new ArrayList<>();
+    for (String name : names.isEmpty() ? known.keySet() : names) {
+      Description target = known.get(name.strip().toLowerCase(Locale.ROOT));
+      if (target == null) {
+        throw new IllegalArgumentException(
+            "unknown target '" + name + "'; choose from " + String.join(", ", known.keySet()));
+      }
+      chosen.add(target);
+    }
+    return chosen;
   }
 }

@@ -96,6 +96,11 @@ class CommandsTest {
       delimiter = '|',
       value = {
         "-b 100|--block-size",
+        "-b 4k 8k|join block sizes with commas",
+        "-c lz4 zstd:3|join codecs with commas",
+        "-t vdo zfs:dedup=on|a -t of its own",
+        "-t zfs dedup=on|without spaces",
+        "-b 4k -c lz4 -t vdo nowhere|No such file",
         "-b 4x|'4x' is not a size",
         "-c gzip|choose from lz4",
         "-c zstd:99|level from",
@@ -135,6 +140,35 @@ class CommandsTest {
     }
     assertThat(Outcome.of("--version").assertClean().out()).matches("(?s)dedupscan \\d+\\.\\d+.*");
     assertThat(Outcome.of("targets").assertClean().out()).contains("zfs (", "dedup=");
+  }
+
+  @Test
+  void helpIsAlsoAWordAndStrayWordsAreNamed() {
+    assertThat(Outcome.of("help").assertClean()).isEqualTo(Outcome.of("--help"));
+    assertThat(Outcome.of("help", "scan").assertClean()).isEqualTo(Outcome.of("scan", "--help"));
+    Outcome.of("scna", data).assertRefused(2, "'scna' is not a command");
+    Outcome.of("--fast", "scan", data).assertRefused(2, "'--fast' is not a command; start with");
+    Outcome.of("scan", "--quick", data).assertRefused(2, "unknown option '--quick'");
+  }
+
+  @Test
+  void targetsAreListedByName() {
+    assertThat(Outcome.of("targets", "VMAX").assertClean().out())
+        .startsWith("vmax (")
+        .contains("120k,128k\n")
+        .doesNotContain("powermax");
+    Outcome.of("targets", "zsf").assertRefused(2, "'zsf'; choose from zfs");
+  }
+
+  @Test
+  void reportsAndSavedScansAreNotMistakenForEachOther() throws IOException {
+    Path saved = dir.resolve("a.dds");
+    Path pdf = dir.resolve("r.PDF");
+    Outcome.of("scan", "-o", saved, data).assertRefused(2, "scan --save");
+    Outcome.of("scan", "-o", pdf, data).assertRefused(2, ".html");
+    assertThat(Folders.names(dir)).containsExactly("data");
+    Outcome.of("scan", "-f", "text", "-o", pdf, "--save", saved, data).assertClean();
+    assertThat(Outcome.of("scan", saved).assertCode(0).err()).contains("dedupscan report");
   }
 
   @ParameterizedTest

@@ -69,6 +69,15 @@ class ProgressBarTest {
   }
 
   @Test
+  void theEchoOfCtrlCIsErasedWithTheBar() {
+    after(0, Progress.Phase.READING, 0, -1);
+    after(SECOND, Progress.Phase.READING, MIB, -1);
+    terminal.err().print("^C");
+    bar.onWarning("Stopping.");
+    assertThat(screen()).containsExactly("dedupscan: Stopping.", "");
+  }
+
+  @Test
   void hiddenBarWritesOnlyWarnings() {
     bar = new ProgressBar(terminal, false, () -> now);
     after(0, Progress.Phase.READING, 0, MIB);
