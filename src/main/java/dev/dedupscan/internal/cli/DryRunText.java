@@ -36,6 +36,16 @@ final class DryRunText {
     return new GsonBuilder().setPrettyPrinting().create().toJson(keys) + "\n";
   }
 
+  private static String spill(DryRun run) {
+    String known = Sizes.format(run.worstCaseSpillBytes());
+    if (run.streams() > 0) {
+      return "unknown, since a pipe has no size; " + known + " without the pipes";
+    }
+    return run.worstCaseSpillBytes() == 0
+        ? "none: the index fits in memory"
+        : known + ", if no block repeats";
+  }
+
   private static String text(DryRun run, String directories, boolean checkpoint) {
     return "Dry run: nothing was scanned.\n"
         + "To read           "
@@ -51,9 +61,7 @@ final class DryRunText {
         + Sizes.format(run.memoryBytes())
         + "\n"
         + "Worst-case spill  "
-        + (run.worstCaseSpillBytes() == 0
-            ? "none: the index fits in memory"
-            : Sizes.format(run.worstCaseSpillBytes()) + ", if no block repeats")
+        + spill(run)
         + "\n"
         + "Room to spill     "
         + Sizes.format(run.freeSpillBytes())

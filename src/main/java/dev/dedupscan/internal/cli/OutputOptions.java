@@ -4,6 +4,7 @@ import dev.dedupscan.internal.store.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -114,6 +115,18 @@ public final class OutputOptions {
     int type = (Integer) Files.getAttribute(path, "unix:mode") >>> 12;
     boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
     return type == PIPE || type == CHARACTER_DEVICE || descriptor && Files.isRegularFile(path);
+  }
+
+  /** Writes the report. Where it goes to a file, unseen, says so if it is not complete. */
+  void deliver(Report report, Terminal terminal) throws IOException {
+    write(format().render(report), terminal);
+    if (file() != null && report.status() != Report.Status.COMPLETE) {
+      String cause =
+          report.status() == Report.Status.STOPPED
+              ? "the scan did not finish"
+              : "some input could not be read";
+      terminal.say("The report in " + file + " is partial: " + cause + ".");
+    }
   }
 
   /**

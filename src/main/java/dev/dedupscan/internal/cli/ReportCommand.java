@@ -65,7 +65,7 @@ final class ReportCommand implements Callable<Integer> {
               .withListener(progress)
               .report();
     }
-    output.write(output.format().render(report), terminal);
+    output.deliver(report, terminal);
     return ExitCode.of(report.status());
   }
 }

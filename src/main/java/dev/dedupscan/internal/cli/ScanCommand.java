@@ -104,7 +104,7 @@ final class ScanCommand implements Callable<Integer> {
         Report report = scan.finish();
         progress.erase();
         try {
-          output.write(output.format().render(report), terminal);
+          output.deliver(report, terminal);
         } finally {
           if (save != null) {
             scan.save(save);

@@ -67,7 +67,10 @@ class CommandsTest {
     Outcome.of("scan", "-f", "json", "--save", saved, "--files-from", list)
         .assertCode(3)
         .assertCounts(bytes);
-    Outcome.of("report", saved).assertCode(3);
+    assertThat(Outcome.of("report", saved).assertCode(3).err()).isEmpty();
+    Path page = dir.resolve("r.html");
+    assertThat(Outcome.of("scan", "-o", page, "--files-from", list).assertCode(3).err())
+        .contains(page + " is partial: some input could not be read");
     Outcome.of("scan", "--dry-run", "--files-from", list).assertCode(3);
     assertThat(Outcome.of("merge", "-o", saved, saved).assertCode(0).err()).contains("partial");
 
@@ -89,6 +92,8 @@ class CommandsTest {
     assertThat(stopped.assertCode(4).json().get("status").getAsString()).isEqualTo("stopped");
     assertThat(Outcome.of("report", "-f", "json", saved).assertCode(4).result())
         .isEqualTo(stopped.result());
+    assertThat(Outcome.of("report", "-o", page, saved).assertCode(4).err())
+        .contains(page + " is partial: the scan did not finish");
   }
 
   @ParameterizedTest
@@ -279,6 +284,9 @@ class CommandsTest {
     assertThat(json.json().get("worstCaseSpillBytes").getAsLong()).isPositive();
     assertThat(Outcome.of("scan", "--dry-run", data).assertClean().out())
         .contains("(100000 bytes) in 1 file", "fits in memory");
+    assertThat(Outcome.of("scan", "--dry-run", "-").assertClean().out())
+        .contains("unknown, since a pipe has no size")
+        .doesNotContain("fits in memory");
     assertThat(Folders.names(dir)).containsExactly("data");
   }
 
