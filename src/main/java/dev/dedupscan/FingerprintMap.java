@@ -5,7 +5,7 @@ import dev.dedupscan.internal.index.ShardedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from 96-bit fingerprints to counts, in native memory: 18 to 24 bytes an entry, with no
+ * A map from 96-bit fingerprints to counts, in native memory: under 24 bytes an entry once it holds ten million, with no
  * limit but the machine's and nothing to tune. It is fastest on uniform keys, such as the first 12
  * bytes of a digest, and right on any.
  *
