@@ -5,9 +5,9 @@ import dev.dedupscan.internal.index.ShardedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from 96-bit fingerprints to counts, in native memory: under 24 bytes an entry once it holds ten million, with no
- * limit but the machine's and nothing to tune. It is fastest on uniform keys, such as the first 12
- * bytes of a digest, and right on any.
+ * A map from 96-bit fingerprints to counts, in native memory: under 24 bytes an entry once it holds
+ * ten million, with no limit but the machine's and nothing to tune. It is fastest on uniform keys,
+ * such as the first 12 bytes of a digest, and right on any.
  *
  * <p>Thread-safe. After {@link #close}, also one that races with them, all methods throw {@link
  * IllegalStateException}. Memory is freed only by closing. An add that ends in an {@link

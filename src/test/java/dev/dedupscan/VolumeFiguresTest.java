@@ -134,6 +134,10 @@ class VolumeFiguresTest {
           .isEqualTo(target.allocatedBytes().value());
       assertThat(target.volumes().sharedBytes()).isNotNegative();
     }
+    assertThat(report.notes())
+        .filteredOn(note -> note.contains("lost in packing"))
+        .anyMatch(note -> note.contains("vdo"))
+        .noneMatch(note -> note.contains("zfs"));
   }
 
   @Test

@@ -44,6 +44,11 @@ abstract class Section implements Fold<Section> {
   /** Adds its figures, once every shard has been added or merged in. */
   abstract void report(Figures figures, List<String> volumeNames, long files);
 
+  /** Whether the volumes' figures include a share of space that belongs to no one block. */
+  final boolean spreadsPackingLoss(long storedBytes) {
+    return volumes != null && volumes.totalCost() != storedBytes;
+  }
+
   final boolean understatesDeletions() {
     return volumes != null && volumes.understated;
   }

@@ -40,6 +40,12 @@ final class TargetSection extends Section {
               + target.name()
               + ", deleting a volume may free more than is shown, since files that several volumes reach have blocks in common with other files.");
     }
+    if (spreadsPackingLoss(allocated)) {
+      figures.notes.add(
+          "On "
+              + target.name()
+              + ", the figures per volume are approximate: the space lost in packing is spread over all volumes in proportion.");
+    }
     figures.targets.add(
         new TargetResult(
             target.name(),

@@ -183,6 +183,10 @@ final class VolumeFold implements Fold<VolumeFold> {
     return bytes;
   }
 
+  long totalCost() {
+    return total;
+  }
+
   private long scale(long bytes, long storedBytes) {
     return total == storedBytes || total == 0
         ? bytes

@@ -109,6 +109,12 @@ public final class Codecs {
           e);
     }
     throw new IllegalArgumentException(
-        "unknown codec '" + name + "'; choose from " + String.join(", ", known));
+        "unknown codec '"
+            + name
+            + "'; choose from "
+            + String.join(", ", known)
+            + (name.equals("gzip") || name.equals("zlib")
+                ? ". deflate is the method of gzip and zlib"
+                : ""));
   }
 }

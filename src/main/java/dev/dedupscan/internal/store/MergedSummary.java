@@ -52,6 +52,10 @@ final class MergedSummary {
     warnOfSharedData(scans, input);
     Plan plan = first.summary.plan();
     List<Part> parts = parts(scans, volumes);
+    if (volumes && scans.stream().anyMatch(scan -> !scan.summary.plan().volumes())) {
+      input.note(
+          "A scan that was made without --volumes is listed as one volume, under its label.");
+    }
     warnOfCodecVersions(parts, input);
     Summary merged =
         new Summary(

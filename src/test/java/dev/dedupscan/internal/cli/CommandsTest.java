@@ -61,6 +61,11 @@ class CommandsTest {
   }
 
   @Test
+  void gzipIsPointedToDeflate() {
+    Outcome.of("scan", "-c", "gzip", data).assertRefused(2, "deflate is the method");
+  }
+
+  @Test
   void partialScansKeepTheirExitCodes() throws IOException {
     Path saved = dir.resolve("a.dds");
     Path list = Files.writeString(dir.resolve("list"), data + "\n" + dir.resolve("missing") + "\n");
