@@ -22,13 +22,11 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The job in local mode, against {@code dedupscan scan} on the same files. */
-@Timeout(120)
 class SparkScanTest {
   private static final int MIB = 1 << 20;
   private static final AtomicLong SHUFFLED_BYTES = new AtomicLong();

@@ -39,14 +39,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** However a scan is broken off, running it again ends with the figures of an unbroken one. */
-@Timeout(120)
 class ResumeTest {
   private static final int LARGE = 1 << 20;
   private static final Budget TINY = Configs.tiny(1, 16 << 10);

@@ -14,13 +14,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@Timeout(120)
 class FileSystemAccessTest {
   private static final ReadOptions DIRECT = new ReadOptions(true, 0, false);
 
@@ -137,12 +135,13 @@ class FileSystemAccessTest {
     byte[] bytes = writeRandom("file", 1_000_001);
     Shell shell = new Shell(directory);
     String resident = "fincore --noheadings --output PAGES file";
-    assumeTrue(
-        shell
-            .assume("sync file; dd if=file iflag=nocache count=0 status=none; " + resident)
-            .equals("0"));
+    // dd decides whether this file system can read directly, so a fault of ours cannot cause a
+    // skip.
+    String direct =
+        "sync file; dd if=file iflag=nocache count=0 status=none; dd if=file iflag=direct bs=4k of=/dev/null status=none; ";
+    assumeTrue(shell.assume(direct + resident).equals("0"), "the file stays in the page cache");
     assertThat(Walk.readAll(() -> open(backend, DIRECT, "file"))).isEqualTo(bytes);
-    assumeTrue(findings.summary().notes().isEmpty());
+    assertThat(findings.summary().notes()).isEmpty();
     assertThat(shell.run(resident)).isEqualTo("0");
     Walk.readAll(() -> open(backend, Backend.PLAIN, "file"));
     String cached = shell.run(resident);

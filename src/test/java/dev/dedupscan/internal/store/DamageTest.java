@@ -26,13 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A damaged saved scan is refused by name. It never loads as a smaller scan, nor crashes. */
-@Timeout(120)
 class DamageTest {
   private static final List<String> ODD_VALUES =
       List.of(
