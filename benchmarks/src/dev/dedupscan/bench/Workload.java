@@ -1,7 +1,7 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.util.Mix;
 import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -47,7 +47,7 @@ record Workload(long adds, long distinct, int threads) {
     try (CountingMap.Writer writer = map.writer()) {
       long key = from % distinct;
       for (long i = from; i < to; i++) {
-        writer.add(Mix.of(1, key), (int) Mix.of(2, key));
+        writer.add(SplitMix.of(1, key), (int) SplitMix.of(2, key));
         key = key + 1 == distinct ? 0 : key + 1;
       }
     }
@@ -62,8 +62,8 @@ record Workload(long adds, long distinct, int threads) {
         (thread, part) -> {
           long hits = 0;
           for (long i = part; i < count; i += threads) {
-            long key = Math.multiplyHigh(Mix.of(3, i) >>> 1, 4 * distinct);
-            hits += map.get(Mix.of(1, key), (int) Mix.of(2, key)) > 0 ? 1 : 0;
+            long key = Math.multiplyHigh(SplitMix.of(3, i) >>> 1, 4 * distinct);
+            hits += map.get(SplitMix.of(1, key), (int) SplitMix.of(2, key)) > 0 ? 1 : 0;
           }
           found.addAndGet(hits);
         });

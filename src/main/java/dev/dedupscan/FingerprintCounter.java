@@ -1,13 +1,13 @@
 package dev.dedupscan;
 
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.ShardedMap;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Parallel;
 import java.io.Closeable;
 import java.io.IOException;
@@ -51,7 +51,7 @@ public final class FingerprintCounter implements Closeable {
         new RunStore(
             List.of(EntryShape.BARE),
             spillArea,
-            Disk.REAL,
+            FileOpener.REAL,
             budget.fanIn(),
             budget.runBufferBytes());
     index = new SpillingIndex(store, budget.indexBytes());

@@ -2,16 +2,16 @@ package dev.dedupscan;
 
 import dev.dedupscan.internal.analysis.Analysis;
 import dev.dedupscan.internal.analysis.Request;
-import dev.dedupscan.internal.analysis.Target;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.format.HeaderChecks;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.store.HeaderChecks;
-import dev.dedupscan.internal.store.MergedScans;
-import dev.dedupscan.internal.store.SavedScanWriter;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.saved.MergedScans;
+import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -95,8 +95,8 @@ public final class SavedScans {
   /** Reads the files through and returns their joint report. */
   public Report report() throws IOException {
     try (SpillArea spillArea = spillArea()) {
-      MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
-      Summary summary = merged.summary();
+      MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
+      ScanSummary summary = merged.summary();
       List<String> notes = new ArrayList<>();
       Request request =
           new Request(
@@ -115,8 +115,8 @@ public final class SavedScans {
   public Report.Status mergeInto(Path file) throws IOException {
     AtomicFile.checkWritable(file);
     try (SpillArea spillArea = spillArea()) {
-      MergedScans merged = new MergedScans(files, budget, spillArea, Disk.REAL, listener);
-      SavedScanWriter.write(file, merged.summary(), merged, budget, Disk.REAL, listener);
+      MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
+      SavedScanWriter.write(file, merged.summary(), merged, budget, FileOpener.REAL, listener);
       return merged.summary().status();
     }
   }
@@ -128,7 +128,7 @@ public final class SavedScans {
   }
 
   /** A definition file that the scan used may be missing on this host, or have changed. */
-  private static List<Target> savedTargets(Summary summary, List<String> notes) {
+  private static List<Target> savedTargets(ScanSummary summary, List<String> notes) {
     List<Target> found = new ArrayList<>();
     for (String name : summary.asked().targets()) {
       try {

@@ -1,22 +1,22 @@
 package dev.dedupscan;
 
 import dev.dedupscan.internal.analysis.Request;
-import dev.dedupscan.internal.analysis.Target;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
-import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.content.ReadOptions;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.model.Precision;
 import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.session.ScanConfig;
-import dev.dedupscan.internal.source.ReadOptions;
-import dev.dedupscan.internal.source.VolumeMode;
-import dev.dedupscan.internal.source.WalkOptions;
-import dev.dedupscan.internal.store.Checkpoint;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.walk.WalkOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -309,7 +309,7 @@ public final class ScanSettings {
         checkSpotCheck();
       }
       Request request = Request.of(blockSizes, codecs, targets);
-      Plan plan =
+      ScanPlan plan =
           new Precision(fast, digest, compressSample, indexSample)
               .plan(request.cuts(), volumes != Volumes.NONE);
       List<Path> own = new ArrayList<>(ownFiles);
@@ -341,7 +341,7 @@ public final class ScanSettings {
               List.copyOf(spillDirectories),
               new ScanConfig.Schedule(checkpoint, checkpointInterval, timeLimit),
               label,
-              Disk.REAL),
+              FileOpener.REAL),
           spotCheck);
     }
 

@@ -1,6 +1,6 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.scan.StreamCutter;
+import dev.dedupscan.internal.engine.StreamSplitter;
 import dev.dedupscan.internal.session.ScanSession;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,11 +16,11 @@ import java.nio.ByteBuffer;
  */
 public final class Sink implements Closeable {
   private final ScanSession session;
-  private final StreamCutter cutter;
+  private final StreamSplitter cutter;
   private final Runnable onClose;
   private boolean closed;
 
-  Sink(ScanSession session, StreamCutter cutter, Runnable onClose) {
+  Sink(ScanSession session, StreamSplitter cutter, Runnable onClose) {
     this.session = session;
     this.cutter = cutter;
     this.onClose = onClose;

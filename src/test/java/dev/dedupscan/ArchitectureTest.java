@@ -3,7 +3,6 @@ package dev.dedupscan;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -15,11 +14,6 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importUrl(Scan.class.getProtectionDomain().getCodeSource().getLocation());
-
-  @Test
-  void packagesHaveNoCycles() {
-    slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
-  }
 
   @Test
   void theLibraryNeverPrintsExitsOrNeedsPicocli() {

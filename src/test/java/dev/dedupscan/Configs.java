@@ -1,8 +1,8 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.session.ScanConfig;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.FileOpener;
 
 /** Gives tests the settings that the public builder does not offer. */
 public final class Configs {
@@ -13,7 +13,7 @@ public final class Configs {
     return new Budget(16 << 20, threads, 2, chunkBytes, 4, 4096, 256 << 10);
   }
 
-  public static ScanConfig of(ScanSettings.Builder settings, Budget budget, Disk disk) {
+  public static ScanConfig of(ScanSettings.Builder settings, Budget budget, FileOpener disk) {
     ScanConfig built = settings.build().config();
     return new ScanConfig(
         built.request(),

@@ -1,5 +1,10 @@
 package dev.dedupscan.report;
 
+import dev.dedupscan.internal.render.CsvReport;
+import dev.dedupscan.internal.render.HtmlReport;
+import dev.dedupscan.internal.render.JsonReport;
+import dev.dedupscan.internal.render.TextReport;
+
 /** The ways to write a {@link Report}. Each is thread-safe and the same in every locale. */
 public enum ReportFormat {
   /** For a person at a terminal. Long lists are cut short, and say so. */

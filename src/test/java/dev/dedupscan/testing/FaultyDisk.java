@@ -1,6 +1,6 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
@@ -22,7 +22,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A disk that shows each operation to a test first, and knows what a power cut would leave. */
-public final class FaultyDisk implements Disk {
+public final class FaultyDisk implements FileOpener {
   private final Map<Object, byte[]> durable = new HashMap<>();
   private final Hook hook;
   private int mostBytes = Integer.MAX_VALUE;

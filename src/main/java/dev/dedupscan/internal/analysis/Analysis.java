@@ -2,12 +2,13 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.model.Plan;
-import dev.dedupscan.internal.model.Steps;
-import dev.dedupscan.internal.model.Summary;
+import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.model.ProgressCounter;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -20,22 +21,23 @@ import java.util.List;
 public final class Analysis {
   private Analysis() {}
 
-  public static Folds fold(
-      Summary summary, Entries entries, Request request, int threads, ScanListener listener)
+  public static ReportFolds fold(
+      ScanSummary summary, EntrySource entries, Request request, int threads, ScanListener listener)
       throws IOException {
-    Outline outline =
-        Outline.of(
+    ReportPlan outline =
+        ReportPlan.of(
             summary.plan(),
             request,
             summary.volumeNames(),
             request.targets().isEmpty()
                 ? new BitSet()
                 : withoutShortBlocks(summary.plan(), entries));
-    List<Folds> folds = new ArrayList<>();
+    List<ReportFolds> folds = new ArrayList<>();
     for (int i = 0; i < Math.min(threads, EntryShape.SHARDS); i++) {
-      folds.add(new Folds(outline));
+      folds.add(new ReportFolds(outline));
     }
-    Steps steps = new Steps(Progress.Phase.MERGING, EntryShape.SHARDS, listener);
+    ProgressCounter steps =
+        new ProgressCounter(Progress.Phase.MERGING, EntryShape.SHARDS, listener);
     Parallel.run(
         threads,
         EntryShape.SHARDS,
@@ -43,14 +45,14 @@ public final class Analysis {
           folds.get(thread).addShard(entries, shard);
           steps.step();
         });
-    for (Folds other : folds.subList(1, folds.size())) {
+    for (ReportFolds other : folds.subList(1, folds.size())) {
       folds.get(0).merge(other);
     }
     return folds.get(0);
   }
 
   /** Tallies sort before every digest, so this reads only the head of each stream. */
-  private static BitSet withoutShortBlocks(Plan plan, Entries entries) throws IOException {
+  private static BitSet withoutShortBlocks(ScanPlan plan, EntrySource entries) throws IOException {
     BitSet cuts = new BitSet();
     for (int cut = 0; cut < plan.cuts().size(); cut++) {
       cuts.set(cut);

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import java.io.Serializable;
 
 /**

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import java.io.Serializable;
 
@@ -17,7 +18,7 @@ public final class PlainBlock implements Block, Serializable {
   }
 
   /** Becomes so many copies of another block. */
-  PlainBlock copying(Block other, long copies) {
+  public PlainBlock copying(Block other, long copies) {
     kind = other.kind();
     length = other.length();
     references = copies;

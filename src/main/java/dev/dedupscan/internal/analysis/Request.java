@@ -3,6 +3,7 @@ package dev.dedupscan.internal.analysis;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.Asked;
+import dev.dedupscan.internal.targets.Target;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,11 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.ReportParts;
+import dev.dedupscan.internal.fold.Section;
+import dev.dedupscan.internal.fold.Sums;
 import dev.dedupscan.internal.model.Asked;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
@@ -17,7 +22,10 @@ final class ResultSection extends Section {
   private final TotalsFold totals;
 
   ResultSection(
-      int blockSize, List<Asked.NamedCodec> codecs, Binding binding, @Nullable VolumeFold volumes) {
+      int blockSize,
+      List<Asked.NamedCodec> codecs,
+      CutColumns binding,
+      @Nullable VolumeFold volumes) {
     super(binding, volumes);
     this.blockSize = blockSize;
     this.codecs = codecs;
@@ -42,7 +50,7 @@ final class ResultSection extends Section {
   }
 
   @Override
-  void report(Figures figures, List<String> volumeNames, long files) {
+  public void report(ReportParts figures, List<String> volumeNames, long files) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
       results.add(

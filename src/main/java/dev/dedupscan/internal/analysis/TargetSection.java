@@ -1,6 +1,12 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.ReportParts;
+import dev.dedupscan.internal.fold.Section;
+import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
@@ -13,7 +19,7 @@ final class TargetSection extends Section {
   private final Target target;
   private final TargetFold fold;
 
-  TargetSection(Target target, Binding binding, @Nullable VolumeFold volumes) {
+  TargetSection(Target target, CutColumns binding, @Nullable VolumeFold volumes) {
     super(binding, volumes);
     this.target = target;
     this.fold = target.newFold();
@@ -32,7 +38,7 @@ final class TargetSection extends Section {
   }
 
   @Override
-  void report(Figures figures, List<String> volumeNames, long files) {
+  public void report(ReportParts figures, List<String> volumeNames, long files) {
     long allocated = fold.allocatedBytes();
     if (understatesDeletions()) {
       figures.notes.add(

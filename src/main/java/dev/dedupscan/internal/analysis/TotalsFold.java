@@ -1,9 +1,12 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.fold.RepeatCounts;
+import dev.dedupscan.internal.fold.Sums;
 
 /** The headline sums at one block size, over the non-zero blocks of an exact scan. */
-final class TotalsFold implements Fold<TotalsFold> {
+public final class TotalsFold implements Fold<TotalsFold> {
   private static final long serialVersionUID = 1;
   private static final int TENTHS = 10;
 
@@ -21,7 +24,7 @@ final class TotalsFold implements Fold<TotalsFold> {
   }
 
   /** Storage keeps a block as it is rather than let a codec enlarge it. */
-  static int storedSize(Block block, int codec) {
+  public static int storedSize(Block block, int codec) {
     return Math.min(block.size(codec), block.length());
   }
 

@@ -1,7 +1,10 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.fold.Sums;
+import dev.dedupscan.internal.targets.BlockCost;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -13,11 +16,11 @@ import java.util.List;
  * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
  * 2^-24ths of a byte; integer sums make the outcome independent of order.
  */
-final class VolumeFold implements Fold<VolumeFold> {
+public final class VolumeFold implements Fold<VolumeFold> {
   private static final long serialVersionUID = 1;
   private static final int FRACTION_BITS = 24;
 
-  private final Cost cost;
+  private final BlockCost cost;
   private final BitSet removed;
   private final long[] emptyBytes;
   private final long[] dataBytes;
@@ -29,9 +32,9 @@ final class VolumeFold implements Fold<VolumeFold> {
   private long freed;
 
   /** Whether some deletion may free more than is said. */
-  boolean understated;
+  public boolean understated;
 
-  VolumeFold(int volumes, BitSet removed, Cost cost) {
+  public VolumeFold(int volumes, BitSet removed, BlockCost cost) {
     this.cost = cost;
     this.removed = removed;
     emptyBytes = new long[volumes];
@@ -42,7 +45,7 @@ final class VolumeFold implements Fold<VolumeFold> {
     shareFraction = new long[volumes];
   }
 
-  void add(Tally tally, Block amounts) {
+  public void add(Tally tally, Block amounts) {
     for (int i = 0; i < amounts.volumeCount(); i++) {
       if (tally == Tally.DATA_BYTES) {
         dataBytes[amounts.volume(i)] += amounts.volumeReferences(i);
@@ -115,7 +118,7 @@ final class VolumeFold implements Fold<VolumeFold> {
   }
 
   /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */
-  VolumeBreakdown breakdown(List<String> names, long storedBytes) {
+  public VolumeBreakdown breakdown(List<String> names, long storedBytes) {
     List<Integer> byName = new ArrayList<>();
     for (int volume = 0; volume < names.size(); volume++) {
       byName.add(volume);
@@ -183,7 +186,7 @@ final class VolumeFold implements Fold<VolumeFold> {
     return bytes;
   }
 
-  long totalCost() {
+  public long totalCost() {
     return total;
   }
 

@@ -1,4 +1,4 @@
-/** Folds over the sorted stream of blocks: totals, targets, volumes and intervals. */
+/** Exact figures: totals, targets and volumes. It also assembles the report. */
 @NullMarked
 package dev.dedupscan.internal.analysis;
 

@@ -2,16 +2,16 @@ package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Splitter;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.compscan.Format;
 import dev.dedupscan.internal.compscan.HashListing;
-import dev.dedupscan.internal.compscan.Job;
 import dev.dedupscan.internal.compscan.Mode;
 import dev.dedupscan.internal.compscan.OutputFolder;
-import dev.dedupscan.internal.compscan.Results;
-import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.session.ScanConfig;
+import dev.dedupscan.internal.compscan.ResultFiles;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.session.ScanSession;
-import dev.dedupscan.internal.source.PathNames;
+import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -144,7 +144,7 @@ final class CompScanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Job job = job();
+    CompScanRun job = job();
     if (!Files.exists(input)) {
       throw new IllegalArgumentException(
           "pathIn " + PathNames.name(input) + " does not exist; name a directory or file to read");
@@ -166,12 +166,12 @@ final class CompScanCommand implements Callable<Integer> {
     ScanListener listener = log == null ? progress : new ProgressLog(log, progress);
     try (ProgressBar bar = progress.abandoningOnSignal();
         ScanSession session = ScanSession.start(config, listener)) {
-      Summary summary = session.awaitSummary(Thread.currentThread()::interrupt);
+      ScanSummary summary = session.awaitSummary(Thread.currentThread()::interrupt);
       if (summary.status() == Report.Status.STOPPED) {
         throw new CancellationException();
       }
       checkInput(summary.input(), job.mode(), listener);
-      Results results = new Results(job, summary, session.entries(), folder, listener);
+      ResultFiles results = new ResultFiles(job, summary, session.entries(), folder, listener);
       bar.erase();
       try {
         if (hashes) {
@@ -187,7 +187,7 @@ final class CompScanCommand implements Callable<Integer> {
     }
   }
 
-  private Job job() {
+  private CompScanRun job() {
     List<Integer> sizes = new ArrayList<>();
     for (String size : Splitter.onPattern(Values.LIST).split(blockSizes)) {
       sizes.add(Cut.checkBlockSize(Sizes.parse(size)));
@@ -195,7 +195,8 @@ final class CompScanCommand implements Callable<Integer> {
     int superblock =
         Values.read(
             "superblockSize", superblockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
-    return new Job(input, sizes, superblock, Format.parse(format), vmdk ? Mode.VMDK : mode, hashes);
+    return new CompScanRun(
+        input, sizes, superblock, Format.parse(format), vmdk ? Mode.VMDK : mode, hashes);
   }
 
   /** A long scan walks a second time, on another thread, to learn its size. One walk is shown. */
@@ -227,7 +228,7 @@ final class CompScanCommand implements Callable<Integer> {
     }
   }
 
-  private int conclude(Summary summary, ScanListener listener) {
+  private int conclude(ScanSummary summary, ScanListener listener) {
     if (terminal.signals().received()) {
       listener.onWarning("Stopped; results may be missing from " + PathNames.name(output) + ".");
       return terminal.signals().exitCodeOr(ExitCode.FAILED);

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.compscan.Job;
-import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.compscan.CompScanRun;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,13 +56,13 @@ final class CompScanOptions {
       hidden = true)
   @Nullable String obsolete;
 
-  Job.Resources resources(List<Path> ownFiles) throws IOException {
+  CompScanRun.Resources resources(List<Path> ownFiles) throws IOException {
     if (mapDirectory != null && !Files.isDirectory(mapDirectory)) {
       Files.createDirectories(mapDirectory);
     }
     long cap = Values.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
     long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
-    return new Job.Resources(
+    return new CompScanRun.Resources(
         Values.read("--memory", memory, Sizes::parse, usual),
         Budget.checkThreads(
             "threads", Values.read("--threads", threads, Values::count, Budget.defaultThreads())),

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.gson.GsonBuilder;
-import dev.dedupscan.internal.source.PathNames;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.DryRun;

@@ -1,15 +1,15 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
-import dev.dedupscan.internal.generate.Amounts;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.generate.DataProfile;
+import dev.dedupscan.internal.generate.DataShape;
 import dev.dedupscan.internal.generate.Generator;
 import dev.dedupscan.internal.generate.Layout;
-import dev.dedupscan.internal.generate.Likeness;
 import dev.dedupscan.internal.generate.Outputs;
-import dev.dedupscan.internal.generate.Shape;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.generate.Ratios;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,10 +82,10 @@ final class GenerateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Likeness wanted = shaping.read();
+    DataProfile wanted = shaping.read();
     int fillers = Values.read("--threads", threads, Values::count, Budget.defaultThreads());
     Budget.checkThreads("threads", fillers);
-    Layout layout = new Layout(wanted.shape(), wanted.size(), Mix.of(seed.strip()));
+    Layout layout = new Layout(wanted.shape(), wanted.size(), SplitMix.of(seed.strip()));
     try (Outputs outputs = new Outputs(targets(), layout, force, terminal.out());
         ProgressBar progress =
             new ProgressBar(terminal, terminal.interactive() && !noProgress, System::nanoTime)) {
@@ -142,12 +142,12 @@ final class GenerateCommand implements Callable<Integer> {
     return numbered;
   }
 
-  private void warn(Likeness wanted, Layout layout) {
+  private void warn(DataProfile wanted, Layout layout) {
     if (wanted.caveat() != null) {
       terminal.say(wanted.caveat());
     }
     if (layout.dataBytes() > 0) {
-      Shape shape = wanted.shape();
+      DataShape shape = wanted.shape();
       warnIfOff("dedup", shape.repeats().ratio(), layout.dedupRatio(), DEDUP_TOLERANCE);
       double compression = 1 / shape.compressibility().overall();
       warnIfOff("compression", compression, layout.compressionRatio(), COMPRESSION_TOLERANCE);
@@ -160,9 +160,9 @@ final class GenerateCommand implements Callable<Integer> {
           "There are too few blocks for a "
               + kind
               + " ratio of "
-              + Amounts.format(asked)
+              + Ratios.format(asked)
               + ", so it will be "
-              + Amounts.format(reached)
+              + Ratios.format(reached)
               + ". A larger --size comes closer.");
     }
   }
@@ -173,9 +173,9 @@ final class GenerateCommand implements Callable<Integer> {
         + " in blocks of "
         + Sizes.asOption(layout.blockSize())
         + ": dedup "
-        + Amounts.format(layout.dedupRatio())
+        + Ratios.format(layout.dedupRatio())
         + ", compression about "
-        + Amounts.format(layout.compressionRatio())
+        + Ratios.format(layout.compressionRatio())
         + " with "
         + codec
         + ", "

@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.store.SavedScanWriter;
+import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import java.io.IOException;
@@ -143,7 +143,7 @@ public final class OutputOptions {
       if (isStream(target)) {
         Files.write(target, result.getBytes(StandardCharsets.UTF_8), StandardOpenOption.APPEND);
       } else {
-        AtomicFile.write(target, result.getBytes(StandardCharsets.UTF_8), Disk.REAL);
+        AtomicFile.write(target, result.getBytes(StandardCharsets.UTF_8), FileOpener.REAL);
       }
     } catch (IOException e) {
       print(result, terminal);

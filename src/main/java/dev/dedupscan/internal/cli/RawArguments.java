@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.source.PathNames;
+import dev.dedupscan.internal.os.PathNames;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;

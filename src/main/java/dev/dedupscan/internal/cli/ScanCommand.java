@@ -2,7 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.store.SavedScanWriter;
+import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import java.io.IOException;

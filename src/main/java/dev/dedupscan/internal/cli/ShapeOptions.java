@@ -2,10 +2,10 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.generate.Amounts;
 import dev.dedupscan.internal.generate.Compressibility;
-import dev.dedupscan.internal.generate.Likeness;
-import dev.dedupscan.internal.generate.Shape;
+import dev.dedupscan.internal.generate.DataProfile;
+import dev.dedupscan.internal.generate.DataShape;
+import dev.dedupscan.internal.generate.Ratios;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,38 +53,38 @@ final class ShapeOptions {
       description = "Take the defaults from a JSON report or a CompScan hashes CSV.")
   @Nullable Path like;
 
-  Likeness read() throws IOException {
+  DataProfile read() throws IOException {
     Integer block =
         blockSize == null
             ? null
             : Values.read(
                 "--block-size", blockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
     Values.apply("--codec", codec, Codecs::parse);
-    Likeness base =
+    DataProfile base =
         like == null
-            ? new Likeness(Shape.plain(), 0, null)
-            : Likeness.read(like, block, compress == null ? codec : null);
-    Shape usual = base.shape();
-    Shape shape =
-        new Shape(
+            ? new DataProfile(DataShape.plain(), 0, null)
+            : DataProfile.read(like, block, compress == null ? codec : null);
+    DataShape usual = base.shape();
+    DataShape shape =
+        new DataShape(
             block == null ? usual.blockSize() : block,
             Values.read(
                 "--dedup",
                 dedup,
-                typed -> usual.repeats().withRatio(Amounts.ratio(typed)),
+                typed -> usual.repeats().withRatio(Ratios.ratio(typed)),
                 usual.repeats()),
             codec == null ? usual.codec() : codec.strip(),
             Values.read(
                 "--compress",
                 compress,
-                typed -> Compressibility.even(Amounts.ratio(typed)),
+                typed -> Compressibility.even(Ratios.ratio(typed)),
                 usual.compressibility()),
-            Values.read("--zeros", zeros, Amounts::share, usual.zeros()));
+            Values.read("--zeros", zeros, Ratios::share, usual.zeros()));
     long bytes = Values.read("--size", size, Sizes::parse, base.size());
     if (bytes <= 0) {
       throw new IllegalArgumentException(
           "there is nothing to write; give a size, as in --size 10g");
     }
-    return new Likeness(shape, bytes, base.caveat());
+    return new DataProfile(shape, bytes, base.caveat());
   }
 }

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
-import dev.dedupscan.internal.targets.Description;
+import dev.dedupscan.internal.targets.TargetDescription;
 import dev.dedupscan.internal.targets.Targets;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class TargetsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     StringBuilder text = new StringBuilder();
-    for (Description target : chosen()) {
+    for (TargetDescription target : chosen()) {
       String trust = target.trust().name().toLowerCase(Locale.ROOT).replace('_', '-');
       text.append(target.name())
           .append(" (")
@@ -40,7 +40,7 @@ final class TargetsCommand implements Callable<Integer> {
           .append(")\n  ")
           .append(target.summary())
           .append('\n');
-      for (Description.Parameter parameter : target.parameters()) {
+      for (TargetDescription.Parameter parameter : target.parameters()) {
         String setting = parameter.name() + "=" + parameter.defaultValue();
         if (setting.length() > SETTING_WIDTH) {
           text.append("    ").append(setting).append('\n');
@@ -60,14 +60,14 @@ final class TargetsCommand implements Callable<Integer> {
     return ExitCode.COMPLETE;
   }
 
-  private List<Description> chosen() {
-    Map<String, Description> known = new LinkedHashMap<>();
-    for (Description target : Targets.builtIn()) {
+  private List<TargetDescription> chosen() {
+    Map<String, TargetDescription> known = new LinkedHashMap<>();
+    for (TargetDescription target : Targets.builtIn()) {
       known.put(target.name(), target);
     }
-    List<Description> chosen = new ArrayList<>();
+    List<TargetDescription> chosen = new ArrayList<>();
     for (String name : names.isEmpty() ? known.keySet() : names) {
-      Description target = known.get(name.strip().toLowerCase(Locale.ROOT));
+      TargetDescription target = known.get(name.strip().toLowerCase(Locale.ROOT));
       if (target == null) {
         throw new IllegalArgumentException(
             "unknown target '" + name + "'; choose from " + String.join(", ", known.keySet()));

@@ -2,8 +2,8 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.source.FileSystemAccess;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.engine.Budget;
 
 /** Shortens start-up, above all by loading native libraries while the main thread parses. */
 final class WarmUp {

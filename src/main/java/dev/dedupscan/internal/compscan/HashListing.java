@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.compscan;
 
-import dev.dedupscan.internal.analysis.BlockReader;
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.EntrySource;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,7 +33,8 @@ public final class HashListing {
     this.perFile = perFile;
   }
 
-  public static void print(Job job, Entries entries, OutputStream out, BooleanSupplier stopped)
+  public static void print(
+      CompScanRun job, EntrySource entries, OutputStream out, BooleanSupplier stopped)
       throws IOException {
     HashListing listing = new HashListing(out, job.mode().perFile());
     for (int stream = 0; stream < job.blockSizes().size(); stream++) {

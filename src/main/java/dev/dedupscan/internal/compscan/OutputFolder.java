@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.compscan;
 
-import dev.dedupscan.internal.source.PathNames;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,7 +35,7 @@ public final class OutputFolder {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      new AtomicFile(directory.resolve(TemporaryNames.file("probe")), Disk.REAL).close();
+      new AtomicFile(directory.resolve(TemporaryNames.file("probe")), FileOpener.REAL).close();
     } catch (IOException e) {
       throw Failures.explain(
           "cannot save in " + directory, e, "Name a writable directory as pathOut.");
@@ -57,7 +57,7 @@ public final class OutputFolder {
     try {
       byte[] bytes = content.getBytes(StandardCharsets.UTF_8);
       if (overwrite && Files.exists(file)) {
-        AtomicFile.write(file, bytes, Disk.REAL);
+        AtomicFile.write(file, bytes, FileOpener.REAL);
       } else {
         create(file, bytes);
       }

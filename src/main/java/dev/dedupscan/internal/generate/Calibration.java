@@ -13,7 +13,7 @@ final class Calibration implements AutoCloseable {
   private static final double TOLERANCE = 0.01;
 
   private final int blockSize;
-  private final Painter painter;
+  private final BlockFiller painter;
   private final BlockSizer sizer;
   private final byte[] block;
   private final Map<Integer, Double> measured = new HashMap<>();
@@ -30,7 +30,7 @@ final class Calibration implements AutoCloseable {
     }
   }
 
-  Calibration(int blockSize, String codec, Painter painter) {
+  Calibration(int blockSize, String codec, BlockFiller painter) {
     this.blockSize = blockSize;
     this.painter = painter;
     this.block = new byte[blockSize];
@@ -39,11 +39,11 @@ final class Calibration implements AutoCloseable {
 
   /** The smallest compressed size over length that can be reached. */
   double leastFraction() {
-    return fraction(Painter.LEAST_NOISE);
+    return fraction(BlockFiller.LEAST_NOISE);
   }
 
   Dose doseFor(double fraction) {
-    int less = Painter.LEAST_NOISE;
+    int less = BlockFiller.LEAST_NOISE;
     int more = blockSize;
     if (fraction >= 1) {
       return new Dose(more, more, 0);
@@ -75,7 +75,7 @@ final class Calibration implements AutoCloseable {
 
   /** What a scan counts for one block. */
   int storedSize(long number, int length, int noise) {
-    painter.paint(Painter.canvas(ByteBuffer.wrap(block)), 0, length, number, noise);
+    painter.paint(BlockFiller.canvas(ByteBuffer.wrap(block)), 0, length, number, noise);
     return Math.min(length, sizer.compressedSize(block, 0, length));
   }
 

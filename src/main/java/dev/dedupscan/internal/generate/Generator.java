@@ -43,7 +43,7 @@ public final class Generator {
       for (long position = 0; position < layout.size(); ) {
         ByteBuffer chunk =
             pending.size() < fillers + SPARE_CHUNKS
-                ? Painter.canvas(ByteBuffer.allocateDirect(chunkBytes))
+                ? BlockFiller.canvas(ByteBuffer.allocateDirect(chunkBytes))
                 : writeNext(pending, receiver);
         long start = position;
         chunk.clear().limit((int) Math.min(chunkBytes, layout.size() - start));

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.generate;
 
-import dev.dedupscan.internal.util.Mix;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.SplitMix;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,23 +29,23 @@ public final class Layout {
   /** The length of the short last block if it holds data, as a distinct block of its own. */
   private final int dataTail;
 
-  private final Painter painter;
-  private final Shuffle shuffle;
+  private final BlockFiller painter;
+  private final Permutation shuffle;
   private final List<Group> groups = new ArrayList<>();
   private final long[] firstSlots;
   private final int tailNoise;
   private final double compression;
 
   /** Refuses a shape that this size or the codec cannot have. */
-  public Layout(Shape shape, long size, long seed) {
+  public Layout(DataShape shape, long size, long seed) {
     this.size = size;
     blockSize = shape.blockSize();
     wholeBlocks = size / blockSize;
     dataSlots = wholeBlocks - Math.min(wholeBlocks, Math.round(shape.zeros() * size / blockSize));
     dataTail = shape.zeros() < 1 ? (int) (size % blockSize) : 0;
     distinct = distinctBlocks(shape.repeats().ratio());
-    painter = new Painter(blockSize, Mix.of(Mix.of(seed, 0), 0));
-    shuffle = new Shuffle(wholeBlocks, Mix.of(Mix.of(seed, 0), 1));
+    painter = new BlockFiller(blockSize, SplitMix.of(SplitMix.of(seed, 0), 0));
+    shuffle = new Permutation(wholeBlocks, SplitMix.of(SplitMix.of(seed, 0), 1));
     try (Calibration calibration = new Calibration(blockSize, shape.codec(), painter)) {
       double overall = shape.compressibility().overall();
       double least = calibration.leastFraction();
@@ -53,16 +53,16 @@ public final class Layout {
         throw new IllegalArgumentException(
             shape.codec()
                 + " cannot reach a compression ratio of "
-                + Amounts.format(1 / overall)
+                + Ratios.format(1 / overall)
                 + " on distinct blocks of "
                 + Sizes.asOption(blockSize)
                 + "; choose one from 1:1 to "
-                + Amounts.format(1 / least)
+                + Ratios.format(1 / least)
                 + ", or another --codec or --block-size");
       }
       addGroups(shape, calibration);
       long noise = (long) calibration.doseFor(overall).more() * dataTail / blockSize;
-      tailNoise = (int) Math.max(Painter.LEAST_NOISE, noise);
+      tailNoise = (int) Math.max(BlockFiller.LEAST_NOISE, noise);
       boolean few = distinct <= FEW_BLOCKS && distinct * blockSize <= FEW_BYTES;
       compression = few ? measure(calibration) : 1 / overall;
     }
@@ -77,7 +77,7 @@ public final class Layout {
     return Math.min(dataSlots, Math.max(1, wanted));
   }
 
-  private void addGroups(Shape shape, Calibration calibration) {
+  private void addGroups(DataShape shape, Calibration calibration) {
     Compressibility compressibility = shape.compressibility();
     double least = calibration.leastFraction();
     List<Repeats.Batch> batches = shape.repeats().scale(dataSlots, distinct);

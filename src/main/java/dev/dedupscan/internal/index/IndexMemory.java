@@ -13,8 +13,8 @@ final class IndexMemory implements AutoCloseable {
   final UnitPool cells = new UnitPool(Integer.numberOfTrailingZeros(CELL_BYTES), 18);
 
   /** Heap room for the entries of one leaf, and for one page more. */
-  final Recycler<long[]> leafBuffers =
-      new Recycler<>(() -> new long[(Leaf.MAX_PAGES + 1) * PAGE_WORDS]);
+  final BufferPool<long[]> leafBuffers =
+      new BufferPool<>(() -> new long[(Leaf.MAX_PAGES + 1) * PAGE_WORDS]);
 
   long usedBytes() {
     return pages.usedBytes() + cells.usedBytes();

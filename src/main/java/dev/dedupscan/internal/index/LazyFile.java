@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.index;
 
-import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * fail half-way, an empty run makes no file, and all the runs of a file share one descriptor.
  */
 public final class LazyFile implements RunReader.Source, RunWriter.Output, Closeable {
-  private final Disk disk;
+  private final FileOpener disk;
   private final Path path;
   private @Nullable FileChannel channel;
 
-  public LazyFile(Disk disk, Path path) {
+  public LazyFile(FileOpener disk, Path path) {
     this.disk = disk;
     this.path = path;
   }

@@ -4,8 +4,8 @@ import java.util.List;
 
 /** The reusable heap buffers through which runs are read and written. Thread-safe. */
 public final class RunBuffers {
-  final Recycler<byte[]> bytes;
-  final Recycler<long[]> frames;
+  final BufferPool<byte[]> bytes;
+  final BufferPool<long[]> frames;
 
   /** Makes buffers of about {@code wantedBytes}, for entries of any of these shapes. */
   public RunBuffers(int wantedBytes, List<EntryShape> shapes) {
@@ -15,8 +15,8 @@ public final class RunBuffers {
     }
     int codecs = most;
     int size = Math.max(wantedBytes, minBytes(codecs));
-    bytes = new Recycler<>(() -> new byte[size]);
-    frames = new Recycler<>(() -> new long[(RunFormat.SIZES + codecs) * RunFormat.FRAME_ENTRIES]);
+    bytes = new BufferPool<>(() -> new byte[size]);
+    frames = new BufferPool<>(() -> new long[(RunFormat.SIZES + codecs) * RunFormat.FRAME_ENTRIES]);
   }
 
   public static int minBytes(int codecs) {

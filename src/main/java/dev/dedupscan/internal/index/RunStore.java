@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.index;
 
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunStore {
   private final List<EntryShape> shapes;
-  private final RunHome home;
-  private final Disk disk;
+  private final RunDirectory home;
+  private final FileOpener disk;
   private final int fanIn;
   private final RunBuffers buffers;
   private final Tiers[] tiers;
@@ -25,7 +25,8 @@ public final class RunStore {
   private final AtomicLong merges = new AtomicLong();
 
   /** Makes an empty store, whose merges read at most {@code fanIn} runs at once. */
-  public RunStore(List<EntryShape> shapes, RunHome home, Disk disk, int fanIn, int bufferBytes) {
+  public RunStore(
+      List<EntryShape> shapes, RunDirectory home, FileOpener disk, int fanIn, int bufferBytes) {
     this.shapes = shapes;
     this.home = home;
     this.disk = disk;

@@ -17,7 +17,7 @@ public final class ShardedMap implements AutoCloseable {
   private final IndexMemory memory;
   private final boolean ownsMemory;
   private final SlotLayout layout;
-  private final Recycler<KeyBatch> batches = new Recycler<>(KeyBatch::new);
+  private final BufferPool<KeyBatch> batches = new BufferPool<>(KeyBatch::new);
   private final Shard[] shards = new Shard[EntryShape.SHARDS];
 
   /** Makes a map with memory of its own. */

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
  * <p>Each holds a locked file. The system drops the lock when its process dies, which tells the
  * next run that it may clear the directory.
  */
-public final class SpillArea implements RunHome, Closeable {
+public final class SpillArea implements RunDirectory, Closeable {
   private static final String PREFIX = TemporaryNames.SPILL_PREFIX;
   private static final String LOCK = "lock";
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs", "devtmpfs");

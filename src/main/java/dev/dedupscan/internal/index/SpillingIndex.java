@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Inserts are thread-safe, and safe against {@link #close}. Cursors and {@link #flush} need the
  * inserts to have paused.
  */
-public final class SpillingIndex implements Entries, AutoCloseable {
+public final class SpillingIndex implements EntrySource, AutoCloseable {
   private final IndexMemory memory = new IndexMemory();
   private final ShardedMap[] maps;
   private final RunStore store;

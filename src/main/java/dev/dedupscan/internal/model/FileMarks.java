@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.model;
 
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.util.SplitMix;
 import java.util.List;
 import java.util.TreeSet;
 
@@ -16,7 +16,7 @@ public final class FileMarks {
 
   public synchronized void add(long inode, long size, long modifiedNanos) {
     // 52 bits, so that any JSON reader keeps them exact.
-    long mark = Mix.of(Mix.of(inode, size), modifiedNanos) >>> 12;
+    long mark = SplitMix.of(SplitMix.of(inode, size), modifiedNanos) >>> 12;
     if (mark < threshold && smallest.add(mark) && smallest.size() > KEPT) {
       threshold = smallest.last();
       smallest.remove(threshold);

@@ -15,9 +15,9 @@ public record Precision(
     boolean fast, @Nullable Digest digest, long compressSample, long indexSample) {
   private static final long FAST_SAMPLE = 32;
 
-  public Plan plan(List<Cut> cuts, boolean volumes) {
+  public ScanPlan plan(List<Cut> cuts, boolean volumes) {
     Digest hash = digest != null ? digest : fast ? Digest.XXH3 : Digest.SHA1;
     long compress = compressSample != 0 ? compressSample : fast ? FAST_SAMPLE : 1;
-    return new Plan(cuts, hash, new Sampling(compress, indexSample), volumes);
+    return new ScanPlan(cuts, hash, new Sampling(compress, indexSample), volumes);
   }
 }

@@ -1,15 +1,16 @@
 package dev.dedupscan.internal.session;
 
+import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.InputRange;
+import dev.dedupscan.internal.engine.Engine;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.model.FileMarks;
-import dev.dedupscan.internal.scan.Engine;
-import dev.dedupscan.internal.source.FileInfo;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.Input;
-import dev.dedupscan.internal.source.PathNames;
-import dev.dedupscan.internal.source.VolumeNames;
-import dev.dedupscan.internal.store.Checkpoint;
-import dev.dedupscan.internal.store.Stretch;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.spi.ScanListener;
@@ -114,7 +115,7 @@ final class Feed {
       engine.add(input, 0, info.size());
       return;
     }
-    for (Stretch left : workspace.checkpoint.remaining(input, findings)) {
+    for (InputRange left : workspace.checkpoint.remaining(input, findings)) {
       engine.add(left.input(), left.from(), left.to());
     }
   }

@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.session;
 
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.model.Plan;
-import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.settings.ScanConfig;
 
 /** The size of the inputs that a walk has found, and the most that their index could spill. */
 final class InputSize {
@@ -31,7 +32,7 @@ final class InputSize {
 
   /** What would be written if every block were distinct. A checkpoint writes all entries. */
   long worstCaseSpill(ScanConfig config) {
-    Plan plan = config.plan();
+    ScanPlan plan = config.plan();
     double inMemory = 0;
     double onDisk = 0;
     for (int stream = 0; stream < plan.streams(); stream++) {

@@ -1,18 +1,20 @@
 package dev.dedupscan.internal.session;
 
 import dev.dedupscan.internal.analysis.Analysis;
-import dev.dedupscan.internal.analysis.Folds;
+import dev.dedupscan.internal.analysis.ReportFolds;
+import dev.dedupscan.internal.engine.Engine;
+import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.engine.StreamSplitter;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.DamagedFileException;
-import dev.dedupscan.internal.index.Entries;
+import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.model.Part;
-import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.scan.Engine;
-import dev.dedupscan.internal.scan.Ledger;
-import dev.dedupscan.internal.scan.StreamCutter;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.store.SavedScanWriter;
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.os.HostName;
+import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.InputSummary;
@@ -53,7 +55,7 @@ public final class ScanSession implements Closeable {
   /** The walk and the owner, who may open sinks until it finishes. */
   private final AtomicInteger suppliers = new AtomicInteger(2);
 
-  private @Nullable Summary summary;
+  private @Nullable ScanSummary summary;
 
   private ScanSession(
       ScanConfig config,
@@ -70,10 +72,16 @@ public final class ScanSession implements Closeable {
         config.label() != null
             ? config.label()
             : resumed != null ? resumed.label() : HostName.get();
-    Ledger ledger = workspace.checkpoint == null ? Ledger.NONE : workspace.checkpoint.ledger();
+    ReadProgress ledger =
+        workspace.checkpoint == null ? ReadProgress.NONE : workspace.checkpoint.ledger();
     this.engine =
         new Engine(
-            config.plan(), config.budget(), workspace.index, workspace.read, ledger, Mix.of(label));
+            config.plan(),
+            config.budget(),
+            workspace.index,
+            workspace.read,
+            ledger,
+            SplitMix.of(label));
     this.feed = new Feed(config, sources, walked, engine, workspace, listener);
     feed.start(workspace.volumes, this::supplierDone);
     this.monitor = Threads.start("monitor", this::monitor);
@@ -126,18 +134,18 @@ public final class ScanSession implements Closeable {
 
   /** Unique without {@code SecureRandom}, whose start-up a small scan would notice. */
   private String newId() {
-    long random = Mix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
-    return new UUID(Mix.of(Mix.of(HostName.get()), startedMillis), random).toString();
+    long random = SplitMix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
+    return new UUID(SplitMix.of(SplitMix.of(HostName.get()), startedMillis), random).toString();
   }
 
   /** Opens a stream that the caller fills. */
-  public StreamCutter open(String name) throws IOException {
+  public StreamSplitter open(String name) throws IOException {
     if (workspace.checkpoint != null) {
       throw new IllegalStateException(
           "a sink cannot resume, so a scan with a checkpoint takes none");
     }
     return engine.openStream(
-        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, Mix.of(name));
+        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, SplitMix.of(name));
   }
 
   public void stop() {
@@ -232,7 +240,7 @@ public final class ScanSession implements Closeable {
   }
 
   /** Waits until all is read or the scan has stopped. An interrupt stops it, and is swallowed. */
-  public Summary awaitSummary(Runnable onInterrupt) throws IOException {
+  public ScanSummary awaitSummary(Runnable onInterrupt) throws IOException {
     if (summary == null) {
       supplierDone();
       while (monitor.isAlive()) {
@@ -250,42 +258,42 @@ public final class ScanSession implements Closeable {
     return summary;
   }
 
-  private Summary summarize() {
+  private ScanSummary summarize() {
     Findings all = new Findings(unheard -> {});
     all.add(feed.findings.summary());
     all.add(workspace.read.summary());
     InputSummary input = all.summary();
-    Report.Status status = Summary.statusOf(engine.isComplete(), input);
-    Part part =
-        new Part(
+    Report.Status status = ScanSummary.statusOf(engine.isComplete(), input);
+    ScanPart part =
+        new ScanPart(
             origin(),
             config.plan().volumes() ? workspace.volumes.names() : List.of(),
             feed.marks.marks());
-    return new Summary(config.plan(), config.request().asked(), status, input, List.of(part));
+    return new ScanSummary(config.plan(), config.request().asked(), status, input, List.of(part));
   }
 
   /** The scan's entries, once {@link #awaitSummary} has returned. */
-  public Entries entries() {
+  public EntrySource entries() {
     return workspace.index;
   }
 
   public Report report() throws IOException {
-    Summary read = Objects.requireNonNull(summary);
-    Folds folds;
+    ScanSummary read = Objects.requireNonNull(summary);
+    ReportFolds folds;
     try {
       folds = Analysis.fold(read, entries(), config.request(), config.budget().threads(), listener);
     } catch (DamagedFileException e) {
       throw workspace.checkpoint == null ? e : workspace.checkpoint.withRemedy(e);
     }
     // The time of the final merge belongs to the scan.
-    Part part = read.parts().get(0);
+    ScanPart part = read.parts().get(0);
     summary =
-        new Summary(
+        new ScanSummary(
             read.plan(),
             read.asked(),
             read.status(),
             read.input(),
-            List.of(new Part(origin(), part.volumes(), part.fileMarks())));
+            List.of(new ScanPart(origin(), part.volumes(), part.fileMarks())));
     List<String> notes = new ArrayList<>();
     if (read.status() == Report.Status.STOPPED && workspace.checkpoint != null) {
       notes.add("Run the same command again to go on from the checkpoint.");

@@ -1,13 +1,14 @@
 package dev.dedupscan.internal.session;
 
-import dev.dedupscan.internal.source.FileSystemAccess;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.InputSink;
-import dev.dedupscan.internal.source.Scratch;
-import dev.dedupscan.internal.source.VolumeNames;
-import dev.dedupscan.internal.source.Walker;
-import dev.dedupscan.internal.source.image.DiskNotes;
-import dev.dedupscan.internal.source.image.ImageResolver;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.InputSink;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.image.DiskNotes;
+import dev.dedupscan.internal.image.ImageResolver;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.walk.Walker;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
@@ -19,9 +20,9 @@ final class Sources {
 
   private final ScanConfig.Inputs options;
   private final FileSystemAccess access;
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
 
-  Sources(ScanConfig.Inputs options, Findings findings, Scratch scratch) {
+  Sources(ScanConfig.Inputs options, Findings findings, ScratchSpace scratch) {
     this.options = options;
     this.scratch = scratch;
     this.access = new FileSystemAccess(options.read(), findings);

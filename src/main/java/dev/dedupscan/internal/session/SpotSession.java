@@ -1,12 +1,14 @@
 package dev.dedupscan.internal.session;
 
-import dev.dedupscan.internal.analysis.Outline;
-import dev.dedupscan.internal.analysis.SpotFolds;
+import dev.dedupscan.internal.estimate.SpotCheckEstimator;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.model.Part;
-import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.VolumeNames;
+import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.HostName;
+import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.spot.SpotCheck;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Threads;
@@ -61,7 +63,7 @@ public final class SpotSession implements Closeable {
   private void work(Sources sources) {
     try {
       boolean listed = list(sources);
-      List<SpotFolds.Drawn> samples = check.read(config.budget());
+      List<SpotCheckEstimator.Drawn> samples = check.read(config.budget());
       report = report(samples, listed && !check.wasCutShort());
     } catch (Throwable e) {
       failure = e;
@@ -97,19 +99,19 @@ public final class SpotSession implements Closeable {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
   }
 
-  private Report report(List<SpotFolds.Drawn> samples, boolean complete) {
+  private Report report(List<SpotCheckEstimator.Drawn> samples, boolean complete) {
     InputSummary input = findings.summary();
     List<String> notes = new ArrayList<>();
     if (input.errorCount() > 0) {
       notes.add(
           "A spot check finds only the faults that its sample meets. Other unreadable data is taken to be like the rest.");
     }
-    Report.Status status = Summary.statusOf(complete, input);
-    Part part = new Part(origin(input.bytes()), List.of(), List.of());
-    return SpotFolds.report(
-        Outline.of(config.plan(), config.request(), List.of()),
+    Report.Status status = ScanSummary.statusOf(complete, input);
+    ScanPart part = new ScanPart(origin(input.bytes()), List.of(), List.of());
+    return SpotCheckEstimator.report(
+        ReportPlan.of(config.plan(), config.request(), List.of()),
         samples,
-        new Summary(config.plan(), config.request().asked(), status, input, List.of(part)),
+        new ScanSummary(config.plan(), config.request().asked(), status, input, List.of(part)),
         notes);
   }
 

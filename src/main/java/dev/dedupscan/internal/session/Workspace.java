@@ -1,11 +1,12 @@
 package dev.dedupscan.internal.session;
 
+import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.VolumeNames;
-import dev.dedupscan.internal.store.Checkpoint;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;

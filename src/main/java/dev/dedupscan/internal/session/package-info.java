@@ -1,4 +1,4 @@
-/** One scan from start to report: joins sources, engine, index, checkpoints and analysis. */
+/** One scan or spot check from start to report, under one supervisor. */
 @NullMarked
 package dev.dedupscan.internal.session;
 

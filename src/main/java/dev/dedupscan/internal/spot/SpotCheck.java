@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.spot;
 
-import dev.dedupscan.internal.analysis.SpotFolds;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.estimate.SpotCheckEstimator;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
 public final class SpotCheck {
   private static final int FIRST_ROUND = 32;
 
-  private final List<Draw> draws = new ArrayList<>();
+  private final List<BlockSampler> draws = new ArrayList<>();
   private final IdentityHashMap<Input, Visit> visits = new IdentityHashMap<>();
   private final Findings findings;
   private final BooleanSupplier stopped;
@@ -34,7 +34,7 @@ public final class SpotCheck {
     this.findings = findings;
     this.stopped = stopped;
     for (Cut cut : cuts) {
-      draws.add(new Draw(cut, Draw.sizeFor(cut)));
+      draws.add(new BlockSampler(cut, BlockSampler.sizeFor(cut)));
     }
   }
 
@@ -44,7 +44,7 @@ public final class SpotCheck {
       throw pipeRefusal();
     }
     files++;
-    for (Draw draw : draws) {
+    for (BlockSampler draw : draws) {
       draw.add(input);
     }
   }
@@ -65,24 +65,24 @@ public final class SpotCheck {
   }
 
   /** Reads the samples, and counts in the findings all that they stand for. */
-  public List<SpotFolds.Drawn> read(Budget budget) throws IOException {
+  public List<SpotCheckEstimator.Drawn> read(Budget budget) throws IOException {
     long total = 0;
-    for (Draw draw : draws) {
-      for (Pick pick : draw.picks()) {
+    for (BlockSampler draw : draws) {
+      for (SampledBlock pick : draw.picks()) {
         total += pick.bytes();
         visits.computeIfAbsent(pick.input, input -> new Visit(input, findings));
       }
     }
     totalBytes = total;
-    List<List<Pick>> tried = new ArrayList<>();
+    List<List<SampledBlock>> tried = new ArrayList<>();
     try {
-      for (Draw draw : draws) {
+      for (BlockSampler draw : draws) {
         tried.add(readInRounds(draw, budget));
       }
     } finally {
       visits.values().forEach(Visit::close);
     }
-    List<SpotFolds.Drawn> samples = new ArrayList<>();
+    List<SpotCheckEstimator.Drawn> samples = new ArrayList<>();
     for (int cut = 0; cut < draws.size(); cut++) {
       samples.add(readable(draws.get(cut), tried.get(cut)));
     }
@@ -95,21 +95,21 @@ public final class SpotCheck {
    * Each round is as large as all before it, and goes through its inputs from front to back, which
    * spares a disk's heads. Half a round is no random sample, so a stop keeps only the whole ones.
    */
-  private List<Pick> readInRounds(Draw draw, Budget budget) throws IOException {
-    List<Pick> picks = draw.picks();
+  private List<SampledBlock> readInRounds(BlockSampler draw, Budget budget) throws IOException {
+    List<SampledBlock> picks = draw.picks();
     try (SpotReader reader = new SpotReader(draw.cut, budget, stopped)) {
       for (int done = 0; done < picks.size(); ) {
         int end = Math.min(picks.size(), Math.max(FIRST_ROUND, 2 * done));
-        List<Pick> round = new ArrayList<>(picks.subList(done, end));
+        List<SampledBlock> round = new ArrayList<>(picks.subList(done, end));
         round.sort(
-            Comparator.comparing((Pick pick) -> pick.input.name())
+            Comparator.comparing((SampledBlock pick) -> pick.input.name())
                 .thenComparingLong(pick -> pick.offset));
         round.forEach(pick -> visit(pick).expectRead());
         Parallel.run(
             budget.readers(),
             round.size(),
             (thread, number) -> {
-              Pick pick = round.get(number);
+              SampledBlock pick = round.get(number);
               reader.read(thread, pick, visit(pick));
               visit(pick).readDone();
               doneBytes.addAndGet(pick.bytes());
@@ -124,12 +124,12 @@ public final class SpotCheck {
     return picks;
   }
 
-  private Visit visit(Pick pick) {
+  private Visit visit(SampledBlock pick) {
     return Objects.requireNonNull(visits.get(pick.input));
   }
 
   /** Leaves what is known to be unreadable out of the sample, and out of what it stands for. */
-  private SpotFolds.Drawn readable(Draw draw, List<Pick> tried) {
+  private SpotCheckEstimator.Drawn readable(BlockSampler draw, List<SampledBlock> tried) {
     long blocks = draw.allBlocks;
     long bytes = draw.allBytes;
     for (Map.Entry<Input, Visit> visit : visits.entrySet()) {
@@ -138,8 +138,8 @@ public final class SpotCheck {
         bytes -= visit.getKey().info().size();
       }
     }
-    List<SpotFolds.Spot> spots = new ArrayList<>();
-    for (Pick pick : tried) {
+    List<SpotCheckEstimator.Spot> spots = new ArrayList<>();
+    for (SampledBlock pick : tried) {
       if (visit(pick).isUnopenable()) {
         continue;
       }
@@ -147,9 +147,9 @@ public final class SpotCheck {
         blocks--;
         bytes -= pick.bytes();
       } else {
-        spots.add(new SpotFolds.Spot(pick.bytes(), pick.block));
+        spots.add(new SpotCheckEstimator.Spot(pick.bytes(), pick.block));
       }
     }
-    return new SpotFolds.Drawn(blocks, bytes, spots);
+    return new SpotCheckEstimator.Drawn(blocks, bytes, spots);
   }
 }

@@ -5,8 +5,8 @@ import dev.dedupscan.internal.analysis.PlainBlock;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.spi.BlockSizer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -41,7 +41,7 @@ final class SpotReader implements AutoCloseable {
     }
   }
 
-  void read(int reader, Pick pick, Visit visit) {
+  void read(int reader, SampledBlock pick, Visit visit) {
     Content content = stopped.getAsBoolean() ? null : visit.content();
     if (content == null) {
       return;
@@ -65,7 +65,7 @@ final class SpotReader implements AutoCloseable {
     pick.block = block;
   }
 
-  private static boolean isHole(Content content, Pick pick) {
+  private static boolean isHole(Content content, SampledBlock pick) {
     try {
       return content.nextData(pick.offset) >= pick.offset + pick.bytes();
     } catch (IOException e) {
@@ -74,7 +74,7 @@ final class SpotReader implements AutoCloseable {
     }
   }
 
-  private boolean fill(ByteBuffer buffer, Content content, Pick pick, Visit visit) {
+  private boolean fill(ByteBuffer buffer, Content content, SampledBlock pick, Visit visit) {
     try {
       while (buffer.hasRemaining() && !stopped.getAsBoolean()) {
         if (content.read(buffer, pick.offset + buffer.position()) < 0) {

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spot;
 
-import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.Input;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -50,7 +50,7 @@ final class Visit {
     return unopenable;
   }
 
-  synchronized void failed(Pick pick, IOException cause) {
+  synchronized void failed(SampledBlock pick, IOException cause) {
     if (!faultReported) {
       findings.error(input.name(), Failures.reason(cause) + " (at offset " + pick.offset + ")", 0);
     }

@@ -1,10 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amount;
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.Cost;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
@@ -18,15 +14,18 @@ import org.jspecify.annotations.Nullable;
  * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work chunks, which a
  * model codec sizes; what is left here is small files, holes and the uncompressed case.
  */
-final class BtrfsModel implements Model {
+final class BtrfsModel implements StorageModel {
   private static final long serialVersionUID = 1;
 
-  private static final Key COMPRESS_FORCE =
-      new Key("compress-force", "zstd, zstd:-15 to zstd:15, zlib, zlib:1 to zlib:9, or no");
-  private static final Key MAX_INLINE = new Key("max_inline", "a size from 0 to 4k");
-  private static final Key LARGE_FOLIOS =
-      new Key("large-folios", "on, or off for a kernel that gives zlib one page at a time");
-  static final List<Key> KEYS = List.of(COMPRESS_FORCE, MAX_INLINE, LARGE_FOLIOS);
+  private static final ParameterKey COMPRESS_FORCE =
+      new ParameterKey(
+          "compress-force", "zstd, zstd:-15 to zstd:15, zlib, zlib:1 to zlib:9, or no");
+  private static final ParameterKey MAX_INLINE =
+      new ParameterKey("max_inline", "a size from 0 to 4k");
+  private static final ParameterKey LARGE_FOLIOS =
+      new ParameterKey(
+          "large-folios", "on, or off for a kernel that gives zlib one page at a time");
+  static final List<ParameterKey> KEYS = List.of(COMPRESS_FORCE, MAX_INLINE, LARGE_FOLIOS);
 
   private static final String CODEC_PREFIX = "btrfs-";
   private static final int CHUNK = 512 * Sizes.KIB;
@@ -36,7 +35,7 @@ final class BtrfsModel implements Model {
   private final Cut cut;
   private final int maxInline;
 
-  BtrfsModel(Settings settings) {
+  BtrfsModel(ParameterValues settings) {
     String codec = settings.read(COMPRESS_FORCE, BtrfsModel::parseCompression, name -> name);
     boolean paged = !settings.isOn(LARGE_FOLIOS) && codec.startsWith("zlib");
     String model = CODEC_PREFIX + (paged ? "paged-" : "") + codec;
@@ -46,7 +45,7 @@ final class BtrfsModel implements Model {
 
   /** As in the mount option, the bare key means zlib, and level 0 the default level. */
   private static @Nullable String parseCompression(String text) {
-    Boolean on = Settings.parseSwitch(text);
+    Boolean on = ParameterValues.parseSwitch(text);
     if (on != null && !on) {
       return "no";
     }
@@ -90,22 +89,23 @@ final class BtrfsModel implements Model {
 
   @Override
   public Amounts amounts() {
-    Cost inline = (block, references) -> cost(block, 1) < SECTOR ? cost(block, references) : 0;
-    Cost extents = (block, references) -> cost(block, references) - inline.of(block, references);
+    BlockCost inline = (block, references) -> cost(block, 1) < SECTOR ? cost(block, references) : 0;
+    BlockCost extents =
+        (block, references) -> cost(block, references) - inline.of(block, references);
     return new Amounts(
-        new Amount(this::cost, Amount.PER_REFERENCE, 0, CHUNK),
+        new BlockSum(this::cost, BlockSum.PER_REFERENCE, 0, CHUNK),
         0,
         0,
         List.of(
-            new Amount(inline, Amount.PER_REFERENCE, 0, maxInline),
-            new Amount(extents, Amount.PER_REFERENCE, 0, CHUNK)));
+            new BlockSum(inline, BlockSum.PER_REFERENCE, 0, maxInline),
+            new BlockSum(extents, BlockSum.PER_REFERENCE, 0, CHUNK)));
   }
 
   @Override
   public List<TargetResult.Detail> details(long[] sums, long files) {
     return List.of(
-        Model.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
-        Model.detail(
+        StorageModel.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
+        StorageModel.detail(
             "checksumBytes", "Data checksums, one copy", sums[1] / SECTOR * CHECKSUM_BYTES));
   }
 

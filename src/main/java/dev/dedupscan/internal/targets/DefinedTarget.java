@@ -1,9 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.Target;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
@@ -15,7 +12,7 @@ record DefinedTarget(
     Map<String, String> parameters,
     TargetResult.Trust trust,
     List<String> assumptions,
-    Model model)
+    StorageModel model)
     implements Target {
   @Override
   public Cut cut() {

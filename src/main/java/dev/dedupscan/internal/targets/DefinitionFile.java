@@ -24,8 +24,8 @@ final class DefinitionFile {
 
   /** A value that is not a list has one item. */
   private record Entry(String key, List<String> items, String place) {
-    Setting setting() {
-      return new Setting(key, String.join(",", items), place);
+    Assignment setting() {
+      return new Assignment(key, String.join(",", items), place);
     }
   }
 
@@ -83,26 +83,27 @@ final class DefinitionFile {
   }
 
   /** Removes a key that has one value. */
-  @Nullable Setting take(String key) {
+  @Nullable Assignment take(String key) {
     Entry entry = remove(key);
     return entry == null ? null : entry.setting();
   }
 
   /** Removes a key that holds a list, and gives a setting for each item. */
-  List<Setting> takeList(String key) {
+  List<Assignment> takeList(String key) {
     Entry entry = remove(key);
     return entry == null
         ? List.of()
-        : entry.items.stream().map(item -> new Setting(key, item, entry.place)).toList();
+        : entry.items.stream().map(item -> new Assignment(key, item, entry.place)).toList();
   }
 
   /** The keys that were not taken. */
-  List<Setting> rest() {
+  List<Assignment> rest() {
     return entries.stream().map(Entry::setting).toList();
   }
 
   private @Nullable Entry remove(String key) {
-    List<Entry> found = entries.stream().filter(entry -> Key.same(entry.key, key)).toList();
+    List<Entry> found =
+        entries.stream().filter(entry -> ParameterKey.same(entry.key, key)).toList();
     if (found.size() > 1) {
       throw new IllegalArgumentException(
           found.get(1).place + ": " + key + " is set twice; keep one");

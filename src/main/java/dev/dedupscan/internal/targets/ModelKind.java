@@ -9,7 +9,7 @@ enum ModelKind {
   ZFS,
   BTRFS;
 
-  List<Key> keys() {
+  List<ParameterKey> keys() {
     return switch (this) {
       case RULES, VDO -> RuleModel.KEYS;
       case ZFS -> ZfsModel.KEYS;
@@ -17,7 +17,7 @@ enum ModelKind {
     };
   }
 
-  Model build(Settings settings) {
+  StorageModel build(ParameterValues settings) {
     return switch (this) {
       case RULES -> new RuleModel(settings);
       case VDO -> new VdoModel(new RuleModel(settings));

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param maxReferences the most references to one block, summed over its fragments
  */
 record Packing(int size, int capacity, int limit, long maxReferences) implements Serializable {
-  static final Key SIZE = new Key("pack-size", "a size from 512 to 64k");
-  static final Key HEADER = new Key("pack-header", "a size from 0 to half of pack-size");
-  static final Key LIMIT = new Key("pack-limit", "a count from 1 to 65536");
+  static final ParameterKey SIZE = new ParameterKey("pack-size", "a size from 512 to 64k");
+  static final ParameterKey HEADER =
+      new ParameterKey("pack-header", "a size from 0 to half of pack-size");
+  static final ParameterKey LIMIT = new ParameterKey("pack-limit", "a count from 1 to 65536");
 
   private static final int MAX_SIZE = 64 * Sizes.KIB;
 
   /** Null if the settings ask for no packing. */
-  static @Nullable Packing read(Settings settings, long maxReferences) {
+  static @Nullable Packing read(ParameterValues settings, long maxReferences) {
     if (!settings.has(SIZE) && !settings.has(HEADER) && !settings.has(LIMIT)) {
       return null;
     }

@@ -1,9 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amount;
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
@@ -22,25 +19,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A system that a few allocation rules describe. docs/targets.md defines each. */
-final class RuleModel implements Model {
+final class RuleModel implements StorageModel {
   private static final long serialVersionUID = 1;
 
-  static final Key COMPRESSION =
-      new Key("compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
-  static final Key DEDUP = new Key("dedup", "on or off", "deduplication");
-  private static final Key BLOCK_SIZE = new Key("block-size", "a size from 512 to 16m");
-  private static final Key TAIL = new Key("tail", "pad or keep");
-  private static final Key ZEROS = new Key("zeros", "free or stored");
-  private static final Key HEADER = new Key("header", "a size from 0 to the block size");
-  private static final Key MIN_SAVING =
-      new Key("min-saving", "a percentage from 0% to 100%, with its sign, such as 12.5%");
-  private static final Key ROUND_UP = new Key("round-up", "a size from 1 to 16m");
-  private static final Key BUCKETS =
-      new Key("buckets", "a list of up to 1024 sizes, of which the largest is the block size");
-  private static final Key MAX_REFERENCES =
-      new Key("max-references", "a count from 1 to " + Integer.MAX_VALUE);
+  static final ParameterKey COMPRESSION =
+      new ParameterKey(
+          "compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
+  static final ParameterKey DEDUP = new ParameterKey("dedup", "on or off", "deduplication");
+  private static final ParameterKey BLOCK_SIZE =
+      new ParameterKey("block-size", "a size from 512 to 16m");
+  private static final ParameterKey TAIL = new ParameterKey("tail", "pad or keep");
+  private static final ParameterKey ZEROS = new ParameterKey("zeros", "free or stored");
+  private static final ParameterKey HEADER =
+      new ParameterKey("header", "a size from 0 to the block size");
+  private static final ParameterKey MIN_SAVING =
+      new ParameterKey("min-saving", "a percentage from 0% to 100%, with its sign, such as 12.5%");
+  private static final ParameterKey ROUND_UP = new ParameterKey("round-up", "a size from 1 to 16m");
+  private static final ParameterKey BUCKETS =
+      new ParameterKey(
+          "buckets", "a list of up to 1024 sizes, of which the largest is the block size");
+  private static final ParameterKey MAX_REFERENCES =
+      new ParameterKey("max-references", "a count from 1 to " + Integer.MAX_VALUE);
 
-  static final List<Key> KEYS =
+  static final List<ParameterKey> KEYS =
       List.of(
           BLOCK_SIZE,
           TAIL,
@@ -70,7 +71,7 @@ final class RuleModel implements Model {
   private final long maxReferences;
   private final @Nullable Packing packing;
 
-  RuleModel(Settings settings) {
+  RuleModel(ParameterValues settings) {
     settings.orElse(TAIL, "pad").orElse(COMPRESSION, "lz4");
     settings.orElse(DEDUP, "on").orElse(ZEROS, "free");
     int blockSize = settings.size(BLOCK_SIZE, Cut.MIN_BLOCK_SIZE, Cut.MAX_BLOCK_SIZE);
@@ -95,11 +96,11 @@ final class RuleModel implements Model {
   }
 
   private static String parseCodec(String text) {
-    Boolean on = Settings.parseSwitch(text);
+    Boolean on = ParameterValues.parseSwitch(text);
     return on == null ? Codecs.canonical(text) : on ? "lz4" : "off";
   }
 
-  private static int readMinSaving(Settings settings) {
+  private static int readMinSaving(ParameterValues settings) {
     return settings.read(
         MIN_SAVING,
         RuleModel::parsePerMillion,
@@ -116,7 +117,7 @@ final class RuleModel implements Model {
     return share <= MILLION ? share : null;
   }
 
-  private static int[] readBuckets(Settings settings, int blockSize) {
+  private static int[] readBuckets(ParameterValues settings, int blockSize) {
     long[] sizes =
         settings.read(
             BUCKETS,
@@ -189,7 +190,7 @@ final class RuleModel implements Model {
   }
 
   private long copies(long references) {
-    return dedup ? Model.ceilDiv(references, maxReferences) : references;
+    return dedup ? StorageModel.ceilDiv(references, maxReferences) : references;
   }
 
   @Override
@@ -199,13 +200,13 @@ final class RuleModel implements Model {
 
   @Override
   public Amounts amounts() {
-    long period = dedup ? maxReferences : Amount.PER_REFERENCE;
+    long period = dedup ? maxReferences : BlockSum.PER_REFERENCE;
     long largest = unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
-    Amount space = new Amount(this::cost, period, 0, largest);
+    BlockSum space = new BlockSum(this::cost, period, 0, largest);
     if (packing == null) {
       return new Amounts(space, 0, (long) buckets.length * cut.blockSize(), List.of());
     }
-    Amount fragments = new Amount(this::fragments, period, 0, 1);
+    BlockSum fragments = new BlockSum(this::fragments, period, 0, 1);
     return new Amounts(
         space, packing.size(), (long) Packer.BINS * packing.size(), List.of(fragments));
   }
@@ -218,7 +219,7 @@ final class RuleModel implements Model {
   public List<TargetResult.Detail> details(long[] sums, long files) {
     return packing == null
         ? List.of()
-        : List.of(Model.detail("fragments", "Fragments offered for packing", sums[0]));
+        : List.of(StorageModel.detail("fragments", "Fragments offered for packing", sums[0]));
   }
 
   private static final class RuleFold implements TargetFold {

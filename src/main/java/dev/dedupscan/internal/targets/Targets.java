@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Target;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -16,20 +15,20 @@ public final class Targets {
    * @throws IllegalArgumentException with a message for the user
    */
   public static Target parse(String typed) {
-    String builtIn = Definition.builtInName(typed.split(":", 2)[0]);
+    String builtIn = TargetDefinition.builtInName(typed.split(":", 2)[0]);
     int end = builtIn != null ? (typed + ":").indexOf(':') : endOfFileName(typed);
-    Definition definition =
+    TargetDefinition definition =
         builtIn != null
-            ? Definition.builtIn(builtIn)
-            : Definition.read(Path.of(typed.substring(0, end).strip()));
+            ? TargetDefinition.builtIn(builtIn)
+            : TargetDefinition.read(Path.of(typed.substring(0, end).strip()));
     String overrides = typed.substring(Math.min(end + 1, typed.length()));
-    return definition.with(Setting.parseList(overrides, "target '" + typed + "'")).target(typed);
+    return definition.with(Assignment.parseList(overrides, "target '" + typed + "'")).target(typed);
   }
 
   /** The built-in targets, in the order in which to list them. */
-  public static List<Description> builtIn() {
-    return Definition.BUILT_IN.stream()
-        .map(name -> Definition.builtIn(name).describe(name))
+  public static List<TargetDescription> builtIn() {
+    return TargetDefinition.BUILT_IN.stream()
+        .map(name -> TargetDefinition.builtIn(name).describe(name))
         .toList();
   }
 
@@ -45,7 +44,7 @@ public final class Targets {
             + typed
             + "' names neither a built-in target nor a file; write NAME or NAME:key=value,..."
             + " with the path of a definition file or one of "
-            + String.join(", ", Definition.BUILT_IN));
+            + String.join(", ", TargetDefinition.BUILT_IN));
   }
 
   private static boolean isFile(String name) {

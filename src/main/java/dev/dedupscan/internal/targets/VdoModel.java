@@ -1,9 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amount;
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.TargetResult;
@@ -11,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Linux dm-vdo. Rules give its space; this adds the size of its index and block map. */
-record VdoModel(RuleModel rules) implements Model {
+record VdoModel(RuleModel rules) implements StorageModel {
   private static final long DENSE_RECORDS_PER_GIB = 1L << 28;
   private static final int SPARSE_FACTOR = 10;
   private static final int MAP_PAGE_BYTES = 4096;
@@ -51,11 +48,11 @@ record VdoModel(RuleModel rules) implements Model {
   @Override
   public Amounts amounts() {
     Amounts ruled = rules.amounts();
-    List<Amount> details = new ArrayList<>(ruled.details());
+    List<BlockSum> details = new ArrayList<>(ruled.details());
     details.add(
-        new Amount(
+        new BlockSum(
             (block, references) -> rules.stores(block) ? references : 0,
-            Amount.PER_REFERENCE,
+            BlockSum.PER_REFERENCE,
             1,
             1));
     return new Amounts(ruled.space(), ruled.packSize(), ruled.slackBytes(), details);
@@ -69,21 +66,21 @@ record VdoModel(RuleModel rules) implements Model {
   private static List<TargetResult.Detail> withMapAndIndex(
       List<TargetResult.Detail> ruled, long writes, boolean indexed) {
     List<TargetResult.Detail> details = new ArrayList<>(ruled);
-    long map = Model.ceilDiv(writes, MAP_PAGE_ENTRIES) * MAP_PAGE_BYTES;
-    details.add(Model.detail("blockMapBytes", "Block map, at least", map));
+    long map = StorageModel.ceilDiv(writes, MAP_PAGE_ENTRIES) * MAP_PAGE_BYTES;
+    details.add(StorageModel.detail("blockMapBytes", "Block map, at least", map));
     if (indexed) {
       long dense = indexBytes(writes, DENSE_RECORDS_PER_GIB);
       long sparse = indexBytes(writes, DENSE_RECORDS_PER_GIB * SPARSE_FACTOR);
-      details.add(Model.detail("indexRecords", "Index records", writes));
-      details.add(Model.detail("denseIndexRamBytes", "RAM for a dense index", dense));
-      details.add(Model.detail("sparseIndexRamBytes", "RAM for a sparse index", sparse));
+      details.add(StorageModel.detail("indexRecords", "Index records", writes));
+      details.add(StorageModel.detail("denseIndexRamBytes", "RAM for a dense index", dense));
+      details.add(StorageModel.detail("sparseIndexRamBytes", "RAM for a sparse index", sparse));
     }
     return details;
   }
 
   /** An index comes in 256, 512 or 768 MiB, or in whole GiB. */
   private static long indexBytes(long records, long recordsPerGib) {
-    long quarters = Math.max(1, Model.ceilDiv(records, recordsPerGib / 4));
+    long quarters = Math.max(1, StorageModel.ceilDiv(records, recordsPerGib / 4));
     return (quarters < 4 ? quarters : Sizes.roundUp(quarters, 4)) * (Sizes.GIB / 4);
   }
 

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Block;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.List;
@@ -33,7 +33,7 @@ record ZfsCompression(String name, Family family, int level) implements Serializ
   private static final int ZSTD_HEADER_LESS_MAGIC = 4;
 
   static @Nullable ZfsCompression parse(String text) {
-    Boolean on = text.equals("lz4") ? Boolean.TRUE : Settings.parseSwitch(text);
+    Boolean on = text.equals("lz4") ? Boolean.TRUE : ParameterValues.parseSwitch(text);
     if (on != null) {
       return on
           ? new ZfsCompression("lz4", Family.LZ4, 0)

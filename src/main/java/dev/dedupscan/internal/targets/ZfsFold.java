@@ -1,10 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amount;
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.Cost;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.report.TargetResult.Detail;
 import dev.dedupscan.report.TargetResult.HistogramRow;
 import dev.dedupscan.report.TargetResult.Usage;
@@ -93,29 +89,30 @@ final class ZfsFold implements TargetFold {
   /** The sums of {@link #add}, in the order that {@link #details(ZfsModel, long[], long)} takes. */
   static Amounts amounts(ZfsModel model) {
     ZfsLayout layout = model.layout();
-    long period = model.deduplicates() ? Amount.ONCE : Amount.PER_REFERENCE;
+    long period = model.deduplicates() ? BlockSum.ONCE : BlockSum.PER_REFERENCE;
     long largest = layout.allocated(model.cut().blockSize());
     long largestRaw = layout.raw(largest);
     long mostPadding = (long) layout.parity() * layout.sector();
-    Cost raw =
+    BlockCost raw =
         (block, references) ->
             (model.deduplicates() ? Math.min(1, references) : references)
                 * layout.raw(Math.max(0, model.physicalSize(block)));
-    Cost parity = (block, references) -> raw.of(block, references) - model.cost(block, references);
-    Cost pointers =
+    BlockCost parity =
+        (block, references) -> raw.of(block, references) - model.cost(block, references);
+    BlockCost pointers =
         (block, references) -> model.physicalSize(block) == ZfsModel.HOLE ? 0 : references;
-    Cost entries =
+    BlockCost entries =
         (block, references) ->
             model.physicalSize(block) > ZfsModel.EMBEDDED ? Math.min(1, references) : 0;
     return new Amounts(
-        new Amount(model::cost, period, 0, largest),
+        new BlockSum(model::cost, period, 0, largest),
         0,
         0,
         List.of(
-            new Amount(raw, period, 0, largestRaw),
-            new Amount(parity, period, 0, largestRaw - largest + mostPadding),
-            new Amount(pointers, Amount.PER_REFERENCE, 1, 1),
-            new Amount(entries, Amount.ONCE, model.embeds() ? 0 : 1, 1)));
+            new BlockSum(raw, period, 0, largestRaw),
+            new BlockSum(parity, period, 0, largestRaw - largest + mostPadding),
+            new BlockSum(pointers, BlockSum.PER_REFERENCE, 1, 1),
+            new BlockSum(entries, BlockSum.ONCE, model.embeds() ? 0 : 1, 1)));
   }
 
   static List<Detail> details(ZfsModel model, long[] sums, long files) {
@@ -126,13 +123,13 @@ final class ZfsFold implements TargetFold {
     long oneCopy = files * DNODE_BYTES + pointers * POINTER_BYTES + table;
     long metadata = model.layout().raw(oneCopy * METADATA_COPIES);
     List<Detail> details = new ArrayList<>();
-    details.add(Model.detail("parityBytes", "Parity or mirror copies", sums[1]));
-    details.add(Model.detail("metadataBytes", "Metadata, roughly", metadata));
-    details.add(Model.detail("rawDiskBytes", "Raw disk needed", rawBytes + metadata));
+    details.add(StorageModel.detail("parityBytes", "Parity or mirror copies", sums[1]));
+    details.add(StorageModel.detail("metadataBytes", "Metadata, roughly", metadata));
+    details.add(StorageModel.detail("rawDiskBytes", "Raw disk needed", rawBytes + metadata));
     if (model.deduplicates()) {
       long ram = entries * ZfsModel.RAM_PER_ENTRY;
-      details.add(Model.detail("dedupTableEntries", "Dedup table entries", entries));
-      details.add(Model.detail("dedupTableRamBytes", "RAM for the dedup table", ram));
+      details.add(StorageModel.detail("dedupTableEntries", "Dedup table entries", entries));
+      details.add(StorageModel.detail("dedupTableRamBytes", "RAM for the dedup table", ram));
     }
     return details;
   }

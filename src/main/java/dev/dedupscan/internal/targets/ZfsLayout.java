@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param parity the parity disks of RAID-Z; otherwise 0
  */
 record ZfsLayout(int sector, int copies, int parity, int width) implements Serializable {
-  static final Key ASHIFT = new Key("ashift", "a number from 9 to 16");
-  static final Key LAYOUT = new Key("layout", "stripe, mirror, raidz1, raidz2 or raidz3");
-  static final Key WIDTH =
-      new Key("width", "the disks in one vdev, up to 255: 2 or more, and more than its parity");
+  static final ParameterKey ASHIFT = new ParameterKey("ashift", "a number from 9 to 16");
+  static final ParameterKey LAYOUT =
+      new ParameterKey("layout", "stripe, mirror, raidz1, raidz2 or raidz3");
+  static final ParameterKey WIDTH =
+      new ParameterKey(
+          "width", "the disks in one vdev, up to 255: 2 or more, and more than its parity");
 
   /** ZFS converts raw space to usable space at the rate that a block of this size gets. */
   private static final int NOMINAL_BLOCK = 128 * Sizes.KIB;
@@ -23,7 +25,7 @@ record ZfsLayout(int sector, int copies, int parity, int width) implements Seria
   private static final int UNIT = 512;
   private static final int MAX_WIDTH = 255;
 
-  static ZfsLayout read(Settings settings) {
+  static ZfsLayout read(ParameterValues settings) {
     int sector = 1 << settings.count(ASHIFT, 9, 16);
     String layout = settings.read(LAYOUT, ZfsLayout::parseName, name -> name);
     if (layout.equals("stripe")) {
@@ -57,8 +59,8 @@ record ZfsLayout(int sector, int copies, int parity, int width) implements Seria
 
   /** On all disks, with mirror copies, parity and RAID-Z's padding. */
   long raw(long physical) {
-    long sectors = Model.ceilDiv(physical, sector);
-    long paritySectors = parity * Model.ceilDiv(sectors, width - parity);
+    long sectors = StorageModel.ceilDiv(physical, sector);
+    long paritySectors = parity * StorageModel.ceilDiv(sectors, width - parity);
     return Sizes.roundUp(sectors + paritySectors, parity + 1L) * sector * copies;
   }
 

@@ -1,8 +1,6 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Amounts;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
@@ -11,22 +9,24 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** OpenZFS 2.2 to 2.4, after {@code zio_write_compress} and {@code dmu_write_policy}. */
-final class ZfsModel implements Model {
+final class ZfsModel implements StorageModel {
   private static final long serialVersionUID = 1;
 
-  private static final Key RECORDSIZE =
-      new Key("recordsize", "a power of two from 512 to 16m", "recsize");
-  private static final Key VOLBLOCKSIZE =
-      new Key("volblocksize", "a power of two from 512 to 16m, in place of recordsize", "volblock");
-  private static final Key COMPRESSION =
-      new Key(
+  private static final ParameterKey RECORDSIZE =
+      new ParameterKey("recordsize", "a power of two from 512 to 16m", "recsize");
+  private static final ParameterKey VOLBLOCKSIZE =
+      new ParameterKey(
+          "volblocksize", "a power of two from 512 to 16m, in place of recordsize", "volblock");
+  private static final ParameterKey COMPRESSION =
+      new ParameterKey(
           "compression",
           "off, lz4, gzip-1 to gzip-9, zstd-1 to zstd-19, or zstd-fast-N",
           "compress");
-  private static final Key DEDUP = new Key("dedup", "on or off");
-  private static final Key VERSION = new Key("version", "2.2, 2.3 or 2.4, or a release like 2.3.1");
+  private static final ParameterKey DEDUP = new ParameterKey("dedup", "on or off");
+  private static final ParameterKey VERSION =
+      new ParameterKey("version", "2.2, 2.3 or 2.4, or a release like 2.3.1");
 
-  static final List<Key> KEYS =
+  static final List<ParameterKey> KEYS =
       List.of(
           RECORDSIZE,
           VOLBLOCKSIZE,
@@ -55,12 +55,12 @@ final class ZfsModel implements Model {
   private final boolean embeds;
   private final boolean dropsZeros;
 
-  ZfsModel(Settings settings) {
+  ZfsModel(ParameterValues settings) {
     if (settings.has(VOLBLOCKSIZE) && settings.layer(VOLBLOCKSIZE) == settings.layer(RECORDSIZE)) {
       throw settings.wrong(VOLBLOCKSIZE, "set recordsize for files or volblocksize, not both");
     }
     boolean zvol = settings.layer(VOLBLOCKSIZE) > settings.layer(RECORDSIZE);
-    Key sizeKey = zvol ? VOLBLOCKSIZE : RECORDSIZE;
+    ParameterKey sizeKey = zvol ? VOLBLOCKSIZE : RECORDSIZE;
     int blockSize = settings.size(sizeKey, Cut.MIN_BLOCK_SIZE, Cut.MAX_BLOCK_SIZE);
     if (Integer.bitCount(blockSize) != 1) {
       throw settings.wrong(sizeKey, "write " + sizeKey.allowed());

@@ -22,7 +22,7 @@ public final class AtomicFile implements Closeable {
   private final Path temporary;
   private final FileChannel channel;
 
-  public AtomicFile(Path path, Disk disk) throws IOException {
+  public AtomicFile(Path path, FileOpener disk) throws IOException {
     // Renaming over a link would replace the link, not the file that the user means.
     destination = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
     if (Files.exists(destination) && !Files.isRegularFile(destination)) {
@@ -48,7 +48,7 @@ public final class AtomicFile implements Closeable {
   /** Fails now, without touching {@code path}, if it could not be written later. */
   public static void checkWritable(Path path) {
     try {
-      new AtomicFile(path, Disk.REAL).close();
+      new AtomicFile(path, FileOpener.REAL).close();
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "cannot write "
@@ -60,7 +60,7 @@ public final class AtomicFile implements Closeable {
     }
   }
 
-  public static void write(Path path, byte[] content, Disk disk) throws IOException {
+  public static void write(Path path, byte[] content, FileOpener disk) throws IOException {
     try (AtomicFile file = new AtomicFile(path, disk)) {
       Channels.newOutputStream(file.channel).write(content);
       file.commit();

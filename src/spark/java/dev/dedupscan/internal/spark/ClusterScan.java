@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.analysis.Outline;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.internal.model.Part;
-import dev.dedupscan.internal.model.Summary;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.store.SavedScanStream;
+import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.saved.SavedScanStream;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClusterScan implements AutoCloseable {
   private final JavaSparkContext spark;
-  private final Job job;
+  private final ClusterConfig job;
   private final Listing listing;
   private final long startedMillis = System.currentTimeMillis();
   private @Nullable JavaPairRDD<Long, byte[]> folded;
@@ -35,7 +35,7 @@ final class ClusterScan implements AutoCloseable {
   /** A finished scan. */
   record Result(Report report, Destination.Writer savedScan) {}
 
-  ClusterScan(JavaSparkContext spark, Job job) {
+  ClusterScan(JavaSparkContext spark, ClusterConfig job) {
     this.spark = spark;
     this.job = job;
     this.listing = new Listing(spark, job);
@@ -48,12 +48,12 @@ final class ClusterScan implements AutoCloseable {
    * @param taskBytes null for the default
    * @param save whether {@link Result#savedScan} is going to be used
    */
-  Result run(Account found, @Nullable Long taskBytes, boolean save, Consumer<String> progress)
+  Result run(TaskSummary found, @Nullable Long taskBytes, boolean save, Consumer<String> progress)
       throws IOException, ClassNotFoundException {
     spark.setJobDescription("dedupscan: listing");
     listing.run();
     List<String> volumes = listing.volumeNames();
-    Slicing slicing = Slicing.of(job.plan(), listing.account.weight, slots(), taskBytes);
+    TaskSplitter slicing = TaskSplitter.of(job.plan(), listing.account.weight, slots(), taskBytes);
     progress.accept(
         "reading in "
             + slicing.tasks()
@@ -66,26 +66,27 @@ final class ClusterScan implements AutoCloseable {
         scanAndFold(
             job,
             slicing.apply(job, listing.files(), volumes),
-            Outline.of(job.plan(), job.request(), volumes),
+            ReportPlan.of(job.plan(), job.request(), volumes),
             save);
     folded = save ? output.persist(StorageLevel.DISK_ONLY()) : null;
-    Outcome outcome = Wire.unpack(outcomes(output).treeReduce(Outcome::sum), Outcome.class);
+    ReducerResult outcome =
+        Serialization.unpack(outcomes(output).treeReduce(ReducerResult::sum), ReducerResult.class);
 
-    Account account = Wire.parse(outcome.account(), Account.class);
+    TaskSummary account = Serialization.parse(outcome.account(), TaskSummary.class);
     account.add(listing.account);
     account.add(found);
-    Summary summary = summarize(account, volumes, Math.min(slots(), slicing.tasks()));
+    ScanSummary summary = summarize(account, volumes, Math.min(slots(), slicing.tasks()));
     List<Run> runs = List.copyOf(new TreeMap<>(outcome.runs()).values());
     return new Result(
         outcome.folds().report(summary, List.of()),
         out -> {
           spark.setJobDescription("dedupscan: saving");
-          SavedScanStream.write(out, summary, runs, Saving.fetch(output, runs));
+          SavedScanStream.write(out, summary, runs, SavedScanTransfer.fetch(output, runs));
         });
   }
 
   private static JavaPairRDD<Long, byte[]> scanAndFold(
-      Job job, JavaRDD<String> slices, Outline outline, boolean save) {
+      ClusterConfig job, JavaRDD<String> slices, ReportPlan outline, boolean save) {
     ShardPartitioner shards = new ShardPartitioner(slices.getNumPartitions());
     return slices
         .<Integer, byte[]>mapPartitionsToPair(own -> new ScanTask(job, own))
@@ -106,13 +107,13 @@ final class ClusterScan implements AutoCloseable {
         1, spark.defaultParallelism() / new ExecutorSettings(spark.getConf()).threadsPerTask());
   }
 
-  private Summary summarize(Account account, List<String> volumes, int tasksAtOnce) {
+  private ScanSummary summarize(TaskSummary account, List<String> volumes, int tasksAtOnce) {
     InputSummary input = account.input();
     Origin origin =
         new Origin(
             UUID.randomUUID().toString(),
             job.label(),
-            job.roots().stream().limit(Findings.LIST_LIMIT).map(Root::typed).toList(),
+            job.roots().stream().limit(Findings.LIST_LIMIT).map(ScanArgument::typed).toList(),
             input.bytes(),
             startedMillis,
             System.currentTimeMillis() - startedMillis,
@@ -120,12 +121,12 @@ final class ClusterScan implements AutoCloseable {
             tasksAtOnce * job.budget().totalBytes(),
             account.spilledBytes,
             account.codecVersions());
-    return new Summary(
+    return new ScanSummary(
         job.plan(),
         job.request().asked(),
-        Summary.statusOf(true, input),
+        ScanSummary.statusOf(true, input),
         input,
-        List.of(new Part(origin, volumes, account.marks())));
+        List.of(new ScanPart(origin, volumes, account.marks())));
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Disk;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -28,7 +28,8 @@ final class Destination {
   Destination(String typed, Configuration hadoop) throws IOException {
     this.typed = typed;
     this.hadoop = hadoop;
-    URI named = Root.hasScheme(typed) ? Root.locate(typed, hadoop) : Path.of(typed).toUri();
+    URI named =
+        ScanArgument.hasScheme(typed) ? ScanArgument.locate(typed, hadoop) : Path.of(typed).toUri();
     if (Storages.isLocal(named)) {
       AtomicFile.checkWritable(Path.of(named));
       uri = real(Path.of(named)).toUri();
@@ -52,13 +53,13 @@ final class Destination {
           "cannot write "
               + typed
               + ": "
-              + Attempt.reason(e)
+              + TaskAttempt.reason(e)
               + ". Name a file in a writable directory.",
           e);
     }
   }
 
-  /** Where it is, in the form of {@link Item#uri}. */
+  /** Where it is, in the form of {@link FileEntry#uri}. */
   URI uri() {
     return uri;
   }
@@ -78,7 +79,7 @@ final class Destination {
         RemoteFile.write(uri, hadoop, writer);
         return;
       }
-      try (AtomicFile file = new AtomicFile(Path.of(uri), Disk.REAL)) {
+      try (AtomicFile file = new AtomicFile(Path.of(uri), FileOpener.REAL)) {
         writer.writeTo(Channels.newOutputStream(file.channel()));
         file.commit();
       }

@@ -6,14 +6,14 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.cli.FigureOptions;
 import dev.dedupscan.internal.cli.Values;
-import dev.dedupscan.internal.model.Plan;
 import dev.dedupscan.internal.model.Precision;
-import dev.dedupscan.internal.source.VolumeMode;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.VolumeMode;
 
 /** What the figure options ask for. */
-record Figures(Request request, Plan plan, VolumeMode volumes) {
+record Figures(Request request, ScanPlan plan, VolumeMode volumes) {
   static Figures of(FigureOptions options) {
     if (options.spotCheck) {
       throw new IllegalArgumentException(

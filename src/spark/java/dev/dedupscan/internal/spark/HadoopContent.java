@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.EOFException;
 import java.io.IOException;

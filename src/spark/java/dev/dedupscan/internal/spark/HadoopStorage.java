@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.source.FileInfo;
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Locale;
@@ -36,13 +36,13 @@ final class HadoopStorage implements Storage {
   }
 
   @Override
-  public Item resolve(URI uri) throws IOException {
+  public FileEntry resolve(URI uri) throws IOException {
     Path real = system.resolvePath(new Path(uri));
     return item(real.getFileSystem(system.getConf()).getFileStatus(real));
   }
 
   @Override
-  public Children list(Item directory) throws IOException {
+  public Children list(FileEntry directory) throws IOException {
     RemoteIterator<FileStatus> statuses = system.listStatusIterator(new Path(directory.uri()));
     return new Children() {
       @Override
@@ -50,7 +50,7 @@ final class HadoopStorage implements Storage {
         if (!statuses.hasNext()) {
           return null;
         }
-        Item item = item(statuses.next());
+        FileEntry item = item(statuses.next());
         return new Child(item.name(), item.real(), () -> item);
       }
 
@@ -59,7 +59,7 @@ final class HadoopStorage implements Storage {
     };
   }
 
-  private static Item item(FileStatus status) {
+  private static FileEntry item(FileStatus status) {
     URI uri = status.getPath().toUri();
     boolean usualPort = "hdfs".equals(uri.getScheme()) && uri.getPort() == HDFS_PORT;
     String server = usualPort ? uri.getHost() : Objects.toString(uri.getAuthority(), "");
@@ -68,8 +68,8 @@ final class HadoopStorage implements Storage {
         status.isSymlink()
             ? FileInfo.Type.LINK
             : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
-    long place = Mix.of(identity);
-    return new Item(
+    long place = SplitMix.of(identity);
+    return new FileEntry(
         type,
         uri,
         status.getPath().getName(),
@@ -83,7 +83,7 @@ final class HadoopStorage implements Storage {
   }
 
   @Override
-  public Content open(Item file, long from, long to, int overlap) throws IOException {
+  public Content open(FileEntry file, long from, long to, int overlap) throws IOException {
     Path path = new Path(file.uri());
     FileStatus now = system.getFileStatus(path);
     FutureDataInputStreamBuilder opening = system.openFile(path).withFileStatus(now);

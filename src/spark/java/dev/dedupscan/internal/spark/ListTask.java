@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.FileMarks;
-import dev.dedupscan.internal.source.FileInfo;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.NameRules;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.walk.NameRules;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Lists some directories, yielding what is in them and, last, an {@link Account}. */
+/** Lists some directories, yielding what is in them and, last, an {@link TaskSummary}. */
 final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   static final int FILE = 0;
   static final int DIRECTORY = 1;
@@ -25,31 +25,31 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   private static final String IMAGE_NOTE =
       "Some files are named like disk images. On Spark they are read as plain files, not as their guests see them.";
 
-  private final Job job;
+  private final ClusterConfig job;
   private final Iterator<String> given;
   private final boolean descend;
-  private final Attempt attempt;
+  private final TaskAttempt attempt;
   private final NameRules rules;
-  private final Findings findings = Account.newFindings();
+  private final Findings findings = TaskSummary.newFindings();
   private final Storages storages;
-  private final Account account = new Account();
+  private final TaskSummary account = new TaskSummary();
   private final FileMarks marks = new FileMarks();
-  private final Deque<Found> pending = new ArrayDeque<>();
+  private final Deque<ListedPath> pending = new ArrayDeque<>();
   private @Nullable Open open;
   private boolean accounted;
 
-  private record Open(Found directory, Storage.Children children) {}
+  private record Open(ListedPath directory, Storage.Children children) {}
 
   /**
    * Starts from {@code given}, which may also hold arguments that are files.
    *
    * @param descend whether to list subdirectories too, instead of yielding them
    */
-  ListTask(Job job, Iterator<String> given, boolean descend) {
+  ListTask(ClusterConfig job, Iterator<String> given, boolean descend) {
     this.job = job;
     this.given = given;
     this.descend = descend;
-    this.attempt = new Attempt(job);
+    this.attempt = new TaskAttempt(job);
     this.rules = job.filter().nameRules();
     this.storages = new Storages(job.hadoop().value(), findings);
     attempt.<Closeable>own(this::closeDirectory);
@@ -59,19 +59,19 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   protected @Nullable Tuple2<Integer, String> computeNext() {
     while (open != null || !pending.isEmpty() || given.hasNext()) {
       attempt.checkNotKilled();
-      Found found = open != null ? nextChild(open) : start();
+      ListedPath found = open != null ? nextChild(open) : start();
       if (found == null) {
         continue;
       }
       if (!found.item().isDirectory()) {
         if (admit(found.item())) {
-          return new Tuple2<>(FILE, Wire.json(found));
+          return new Tuple2<>(FILE, Serialization.json(found));
         }
       } else if (descend) {
         pending.push(found);
       } else {
         account.directories++;
-        return new Tuple2<>(DIRECTORY, Wire.json(found));
+        return new Tuple2<>(DIRECTORY, Serialization.json(found));
       }
     }
     if (accounted) {
@@ -80,13 +80,14 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     accounted = true;
     account.addCounts(findings.summary());
     account.addMarks(marks.marks());
-    return new Tuple2<>(ACCOUNT, Wire.json(account));
+    return new Tuple2<>(ACCOUNT, Serialization.json(account));
   }
 
   /** Opens the next directory, or returns the next argument if that is a file. */
-  private @Nullable Found start() {
-    Found found = pending.isEmpty() ? Wire.parse(given.next(), Found.class) : pending.pop();
-    Item item = found.item();
+  private @Nullable ListedPath start() {
+    ListedPath found =
+        pending.isEmpty() ? Serialization.parse(given.next(), ListedPath.class) : pending.pop();
+    FileEntry item = found.item();
     if (found.below().isEmpty() && skips(job.nameOf(found), item.real(), "", item.isDirectory())) {
       return null;
     }
@@ -101,7 +102,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     return null;
   }
 
-  private @Nullable Found nextChild(Open listing) {
+  private @Nullable ListedPath nextChild(Open listing) {
     try {
       Storage.Child child = listing.children.next();
       if (child != null) {
@@ -114,17 +115,17 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     return null;
   }
 
-  private @Nullable Found lookAt(Found parent, Storage.Child child) {
+  private @Nullable ListedPath lookAt(ListedPath parent, Storage.Child child) {
     String below = parent.below().isEmpty() ? child.name() : parent.below() + "/" + child.name();
     String name = job.roots().get(parent.root()).name(below);
     if (skips(name, child.real(), below, false)) {
       return null;
     }
     try {
-      Item item = child.lookUp().item();
+      FileEntry item = child.lookUp().item();
       return item.isDirectory() && skips(name, child.real(), below, true)
           ? null
-          : new Found(parent.root(), below, item);
+          : new ListedPath(parent.root(), below, item);
     } catch (IOException e) {
       report(name, e);
       return null;
@@ -135,11 +136,11 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     return skip(rules.judge(name, real, below, directory));
   }
 
-  private boolean admit(Item file) {
+  private boolean admit(FileEntry file) {
     if (skip(reasonToSkip(file))) {
       return false;
     }
-    account.weight += Slicing.weight(file);
+    account.weight += TaskSplitter.weight(file);
     if (file.size() > 0) {
       marks.add(file.inode(), file.size(), file.modified());
     }
@@ -149,7 +150,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     return true;
   }
 
-  private Findings.@Nullable Skip reasonToSkip(Item file) {
+  private Findings.@Nullable Skip reasonToSkip(FileEntry file) {
     if (file.type() != FileInfo.Type.FILE) {
       return file.type() == FileInfo.Type.LINK ? Findings.Skip.LINK : Findings.Skip.SPECIAL;
     }

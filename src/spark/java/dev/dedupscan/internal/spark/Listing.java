@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.source.VolumeMode;
-import dev.dedupscan.internal.source.VolumeNames;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.walk.VolumeMode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,30 +25,32 @@ final class Listing implements AutoCloseable {
   private static final int TASKS_PER_SLOT = 4;
   private static final int ENOUGH_DIRECTORIES_PER_SLOT = 16;
 
-  final Account account = new Account();
+  final TaskSummary account = new TaskSummary();
 
   private final JavaSparkContext spark;
-  private final Job job;
-  private final List<Found> roots = new ArrayList<>();
+  private final ClusterConfig job;
+  private final List<ListedPath> roots = new ArrayList<>();
   private final List<JavaPairRDD<Integer, String>> rounds = new ArrayList<>();
 
-  Listing(JavaSparkContext spark, Job job) {
+  Listing(JavaSparkContext spark, ClusterConfig job) {
     this.spark = spark;
     this.job = job;
-    for (Root root : job.roots()) {
-      roots.add(new Found(roots.size(), "", root.item()));
+    for (ScanArgument root : job.roots()) {
+      roots.add(new ListedPath(roots.size(), "", root.item()));
     }
   }
 
   void run() {
     JavaRDD<String> level =
         spark.parallelize(
-            new ArrayList<>(Lists.transform(roots, Wire::json)), tasksFor(roots.size()));
+            new ArrayList<>(Lists.transform(roots, Serialization::json)), tasksFor(roots.size()));
     boolean descend = false;
     while (true) {
       JavaPairRDD<Integer, String> round = list(job, level, descend);
       rounds.add(round);
-      Account found = Wire.parse(only(round, ListTask.ACCOUNT).reduce(Account::sum), Account.class);
+      TaskSummary found =
+          Serialization.parse(
+              only(round, ListTask.ACCOUNT).reduce(TaskSummary::sum), TaskSummary.class);
       account.add(found);
       if (found.directories == 0) {
         return;
@@ -65,7 +67,7 @@ final class Listing implements AutoCloseable {
     return (int) Math.max(1, Math.min(directories, TASKS_PER_SLOT * spark.defaultParallelism()));
   }
 
-  /** Each {@link Found} file. One that several arguments reach appears for each. */
+  /** Each {@link ListedPath} file. One that several arguments reach appears for each. */
   JavaRDD<String> files() {
     JavaRDD<String> files = spark.emptyRDD();
     for (JavaPairRDD<Integer, String> round : rounds) {
@@ -77,7 +79,7 @@ final class Listing implements AutoCloseable {
   /** The names of the volumes, by argument and then by name. */
   List<String> volumeNames() {
     VolumeMode mode = job.volumes();
-    List<Found.Volume> volumes = new ArrayList<>();
+    List<ListedPath.Volume> volumes = new ArrayList<>();
     if (mode == VolumeMode.ARGUMENTS) {
       roots.forEach(root -> volumes.add(root.volume(mode)));
     } else if (mode != VolumeMode.NONE) {
@@ -91,10 +93,11 @@ final class Listing implements AutoCloseable {
             "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
       }
       for (String json : volumesOf(starts, mode).collect()) {
-        volumes.add(Wire.parse(json, Found.Volume.class));
+        volumes.add(Serialization.parse(json, ListedPath.Volume.class));
       }
     }
-    volumes.sort(Comparator.comparingInt(Found.Volume::root).thenComparing(Found.Volume::below));
+    volumes.sort(
+        Comparator.comparingInt(ListedPath.Volume::root).thenComparing(ListedPath.Volume::below));
     VolumeNames names = new VolumeNames();
     volumes.forEach(volume -> names.idOf(volume.name(job.roots())));
     return names.names();
@@ -102,11 +105,13 @@ final class Listing implements AutoCloseable {
 
   private static JavaRDD<String> volumesOf(JavaRDD<String> found, VolumeMode mode) {
     return found.map(
-        json -> Wire.json(Objects.requireNonNull(Wire.parse(json, Found.class).volume(mode))));
+        json ->
+            Serialization.json(
+                Objects.requireNonNull(Serialization.parse(json, ListedPath.class).volume(mode))));
   }
 
   private static JavaPairRDD<Integer, String> list(
-      Job job, JavaRDD<String> level, boolean descend) {
+      ClusterConfig job, JavaRDD<String> level, boolean descend) {
     return level
         .<Integer, String>mapPartitionsToPair(given -> new ListTask(job, given, descend))
         .persist(StorageLevel.DISK_ONLY());
@@ -115,7 +120,8 @@ final class Listing implements AutoCloseable {
   /** By name, not in turn, so that a round that is computed again fills the same partitions. */
   private static JavaRDD<String> spread(JavaRDD<String> directories, int tasks) {
     return directories
-        .mapToPair(json -> new Tuple2<>(Wire.parse(json, Found.class).item().home(), json))
+        .mapToPair(
+            json -> new Tuple2<>(Serialization.parse(json, ListedPath.class).item().home(), json))
         .partitionBy(new HashPartitioner(tasks))
         .values();
   }

@@ -2,7 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import com.github.luben.zstd.Zstd;
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.Versions;
 import java.security.CodeSource;
 import java.util.Map;
@@ -15,7 +15,7 @@ final class LoadedCodecs {
 
   private LoadedCodecs() {}
 
-  static Map<String, String> versions(Plan plan) {
+  static Map<String, String> versions(ScanPlan plan) {
     return Maps.transformValues(
         plan.codecVersions(),
         built -> LIBRARIES.containsKey(built) ? jarOf(LIBRARIES.get(built)) : built);

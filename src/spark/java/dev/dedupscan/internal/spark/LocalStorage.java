@@ -1,13 +1,13 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.source.FileInfo;
-import dev.dedupscan.internal.source.FileSystemAccess;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.NameRules;
-import dev.dedupscan.internal.source.PathNames;
-import dev.dedupscan.internal.source.ReadOptions;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.ReadOptions;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.walk.NameRules;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -32,13 +32,13 @@ final class LocalStorage implements Storage {
   }
 
   @Override
-  public Item resolve(URI uri) throws IOException {
+  public FileEntry resolve(URI uri) throws IOException {
     return item(Path.of(uri).toRealPath());
   }
 
   @Override
   @SuppressWarnings("StreamResourceLeak") // Closed with what is returned.
-  public Children list(Item directory) throws IOException {
+  public Children list(FileEntry directory) throws IOException {
     DirectoryStream<Path> stream = Files.newDirectoryStream(Path.of(directory.uri()));
     Iterator<Path> paths = stream.iterator();
     return new Children() {
@@ -62,7 +62,7 @@ final class LocalStorage implements Storage {
     };
   }
 
-  private Item item(Path path) throws IOException {
+  private FileEntry item(Path path) throws IOException {
     // A device is not opened for its size, since it is never read.
     boolean special =
         Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).isOther();
@@ -75,7 +75,7 @@ final class LocalStorage implements Storage {
     String real = PathNames.name(path);
     // Each host numbers the device of a share in its own way, so size and time stand in for it.
     String identity = hardLinked ? inode + " " + info.size() + " " + info.modifiedNanos() : real;
-    return new Item(
+    return new FileEntry(
         info.type(),
         path.toUri(),
         lastName(path),
@@ -94,7 +94,7 @@ final class LocalStorage implements Storage {
   }
 
   @Override
-  public Content open(Item file, long from, long to, int overlap) throws IOException {
+  public Content open(FileEntry file, long from, long to, int overlap) throws IOException {
     Path path = Path.of(file.uri());
     FileInfo now = access.stat(path, false);
     if (now.type() != FileInfo.Type.FILE) {

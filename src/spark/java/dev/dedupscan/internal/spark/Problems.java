@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.source.Findings;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.report.InputSummary;
 import java.util.ArrayList;
 import java.util.List;

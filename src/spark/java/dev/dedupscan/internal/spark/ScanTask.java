@@ -1,16 +1,16 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.Engine;
+import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.scan.Engine;
-import dev.dedupscan.internal.scan.Ledger;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.Input;
-import dev.dedupscan.internal.util.Disk;
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,36 +22,42 @@ import org.apache.spark.TaskKilledException;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Reads slices into an index of its own, and yields that as {@link Batches}. */
+/** Reads slices into an index of its own, and yields that as {@link ShuffleRecords}. */
 final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   private static final long POLL_MILLIS = 200;
 
-  private final Job job;
-  private final Attempt attempt;
+  private final ClusterConfig job;
+  private final TaskAttempt attempt;
   private final SpillingIndex index;
-  private final Account account = new Account();
+  private final TaskSummary account = new TaskSummary();
   private final int runs;
   private int run;
   private @Nullable EntryCursor cursor;
 
-  ScanTask(Job job, Iterator<String> slices) throws IOException {
+  ScanTask(ClusterConfig job, Iterator<String> slices) throws IOException {
     this.job = job;
-    this.attempt = new Attempt(job);
+    this.attempt = new TaskAttempt(job);
     this.runs = job.plan().streams() * EntryShape.SHARDS;
-    RunStore store = job.budget().newRunStore(job.plan(), attempt.newSpillArea(), Disk.REAL);
+    RunStore store = job.budget().newRunStore(job.plan(), attempt.newSpillArea(), FileOpener.REAL);
     this.index = attempt.own(new SpillingIndex(store, job.budget().indexBytes()));
     attempt.<Closeable>own(this::closeCursor);
 
-    List<Slice> sorted = new ArrayList<>();
-    slices.forEachRemaining(json -> sorted.add(Wire.parse(json, Slice.class)));
-    sorted.sort(Slice.ORDER);
+    List<FileRange> sorted = new ArrayList<>();
+    slices.forEachRemaining(json -> sorted.add(Serialization.parse(json, FileRange.class)));
+    sorted.sort(FileRange.ORDER);
     read(sorted);
   }
 
-  private void read(List<Slice> slices) throws IOException {
-    Findings findings = Account.newFindings();
+  private void read(List<FileRange> slices) throws IOException {
+    Findings findings = TaskSummary.newFindings();
     try (Engine engine =
-        new Engine(job.plan(), job.budget(), index, findings, Ledger.NONE, Mix.of(job.label()))) {
+        new Engine(
+            job.plan(),
+            job.budget(),
+            index,
+            findings,
+            ReadProgress.NONE,
+            SplitMix.of(job.label()))) {
       try {
         feed(engine, slices, findings);
       } finally {
@@ -70,15 +76,15 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     LoadedCodecs.versions(job.plan()).forEach(account::addCodec);
   }
 
-  private void feed(Engine engine, List<Slice> slices, Findings findings) throws IOException {
+  private void feed(Engine engine, List<FileRange> slices, Findings findings) throws IOException {
     Storages storages = new Storages(job.hadoop().value(), findings);
-    Slice previous = null;
-    for (Slice slice : slices) {
+    FileRange previous = null;
+    for (FileRange slice : slices) {
       attempt.checkNotKilled();
       boolean repeat = previous != null && slice.sameRange(previous);
       if (previous == null || !repeat || slice.volume() != previous.volume()) {
         Storage storage = storages.of(slice.file().item().uri());
-        Input input = new WatchedSlice(slice, job, repeat, storage, attempt, account).input();
+        Input input = new RetryingOpener(slice, job, repeat, storage, attempt, account).input();
         engine.add(input, slice.from(), slice.to());
       } else if (slice.from() == 0) {
         findings.skip(Findings.Skip.REPEAT);
@@ -97,7 +103,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
         if (cursor == null) {
           cursor = index.open(run / EntryShape.SHARDS, run % EntryShape.SHARDS);
         }
-        Batches.Packed batch = Batches.pack(cursor, index.store().buffers());
+        ShuffleRecords.Packed batch = ShuffleRecords.pack(cursor, index.store().buffers());
         if (batch == null || batch.last()) {
           closeCursor();
           run++;
@@ -110,7 +116,8 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       throw new UncheckedIOException(e);
     }
     return run++ == runs
-        ? new Tuple2<>(Batches.ACCOUNT, Wire.json(account).getBytes(StandardCharsets.UTF_8))
+        ? new Tuple2<>(
+            ShuffleRecords.ACCOUNT, Serialization.json(account).getBytes(StandardCharsets.UTF_8))
         : endOfData();
   }
 

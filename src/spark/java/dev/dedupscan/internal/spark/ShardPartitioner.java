@@ -24,7 +24,9 @@ final class ShardPartitioner extends Partitioner {
   @Override
   public int getPartition(Object key) {
     int run = (Integer) key;
-    return run == Batches.ACCOUNT ? 0 : run % EntryShape.SHARDS * reducers / EntryShape.SHARDS;
+    return run == ShuffleRecords.ACCOUNT
+        ? 0
+        : run % EntryShape.SHARDS * reducers / EntryShape.SHARDS;
   }
 
   List<Integer> shardsOf(int reducer) {

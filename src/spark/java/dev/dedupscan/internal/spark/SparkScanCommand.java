@@ -7,7 +7,7 @@ import dev.dedupscan.internal.cli.FigureOptions;
 import dev.dedupscan.internal.cli.OutputOptions;
 import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
-import dev.dedupscan.internal.scan.Budget;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
@@ -122,7 +122,8 @@ final class SparkScanCommand implements Callable<Integer> {
       return scan(cluster.get(), wanted);
     } catch (SparkException e) {
       throw new IOException(
-          "Spark gave up: " + Attempt.reason(Failures.root(e)) + ". Its log has the details.", e);
+          "Spark gave up: " + TaskAttempt.reason(Failures.root(e)) + ". Its log has the details.",
+          e);
     }
   }
 
@@ -144,23 +145,23 @@ final class SparkScanCommand implements Callable<Integer> {
         readers,
         typed -> readersPerTask = Budget.checkThreads("readers", Values.count(typed)));
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
-    if (taskBytes != null && taskBytes < Slicing.MIN_TASK_BYTES) {
+    if (taskBytes != null && taskBytes < TaskSplitter.MIN_TASK_BYTES) {
       throw new IllegalArgumentException(
           "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
     }
     filter().nameRules();
   }
 
-  private Job.Filter filter() {
-    return new Job.Filter(excludes, minBytes, skipNothing);
+  private ClusterConfig.Filter filter() {
+    return new ClusterConfig.Filter(excludes, minBytes, skipNothing);
   }
 
   private int scan(JavaSparkContext spark, Figures wanted)
       throws IOException, ClassNotFoundException, SparkException {
     Configuration hadoop = spark.hadoopConfiguration();
     HadoopStorage.tune(hadoop);
-    Account found = new Account();
-    List<Root> roots = findRoots(hadoop, found);
+    TaskSummary found = new TaskSummary();
+    List<ScanArgument> roots = findRoots(hadoop, found);
     List<URI> precious = new ArrayList<>(Lists.transform(roots, root -> root.item().uri()));
     Destination saved = destination(save, hadoop, precious);
     Destination reported = destination(reportUri(), hadoop, precious);
@@ -187,23 +188,23 @@ final class SparkScanCommand implements Callable<Integer> {
     }
   }
 
-  private List<Root> findRoots(Configuration hadoop, Account found) throws IOException {
-    Storages storages = new Storages(hadoop, Account.newFindings());
-    List<Root> roots = new ArrayList<>();
+  private List<ScanArgument> findRoots(Configuration hadoop, TaskSummary found) throws IOException {
+    Storages storages = new Storages(hadoop, TaskSummary.newFindings());
+    List<ScanArgument> roots = new ArrayList<>();
     for (String typed : uris) {
       try {
-        roots.add(Root.find(typed, hadoop, storages));
+        roots.add(ScanArgument.find(typed, hadoop, storages));
       } catch (IOException e) {
-        if (!Attempt.isLasting(e)) {
+        if (!TaskAttempt.isLasting(e)) {
           throw new IOException(
               "cannot reach "
                   + typed
                   + ": "
-                  + Attempt.reason(e)
+                  + TaskAttempt.reason(e)
                   + ". Check the URI and the file system's settings.",
               e);
         }
-        found.errors.add(typed, Attempt.reason(e), true);
+        found.errors.add(typed, TaskAttempt.reason(e), true);
       }
     }
     return roots;
@@ -215,7 +216,7 @@ final class SparkScanCommand implements Callable<Integer> {
   private @Nullable String reportUri() {
     List<String> values = Objects.requireNonNull(spec).findOption("-o").originalStringValues();
     String typed = values.isEmpty() ? "" : values.get(values.size() - 1);
-    return Root.hasScheme(typed) ? typed : null;
+    return ScanArgument.hasScheme(typed) ? typed : null;
   }
 
   private static @Nullable Destination destination(
@@ -229,11 +230,12 @@ final class SparkScanCommand implements Callable<Integer> {
     return destination;
   }
 
-  private Job job(JavaSparkContext spark, Figures wanted, List<Root> roots, List<URI> ownFiles) {
+  private ClusterConfig job(
+      JavaSparkContext spark, Figures wanted, List<ScanArgument> roots, List<URI> ownFiles) {
     ExecutorSettings executors = new ExecutorSettings(spark.getConf());
     long bytes =
         memoryBytes != null ? memoryBytes : executors.bytesPerTask(spark.defaultParallelism());
-    return new Job(
+    return new ClusterConfig(
         roots,
         filter(),
         ownFiles,

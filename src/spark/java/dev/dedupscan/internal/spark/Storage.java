@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.source.Content;
+import dev.dedupscan.internal.content.Content;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
 /** A file system, as far as a scan needs it. */
 interface Storage {
   /** Looks up an argument, following links. */
-  Item resolve(URI uri) throws IOException;
+  FileEntry resolve(URI uri) throws IOException;
 
-  Children list(Item directory) throws IOException;
+  Children list(FileEntry directory) throws IOException;
 
   /**
    * Opens a file to read the range from {@code from} to {@code to}.
    *
    * @param overlap how far a read may run into the next one, and the last past the range
    */
-  Content open(Item file, long from, long to, int overlap) throws IOException;
+  Content open(FileEntry file, long from, long to, int overlap) throws IOException;
 
   /** The entries of one directory, fetched as they are needed. */
   interface Children extends Closeable {
@@ -31,6 +31,6 @@ interface Storage {
 
   /** Finds out the rest about a {@link Child}, without following a link. */
   interface LookUp {
-    Item item() throws IOException;
+    FileEntry item() throws IOException;
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import dev.dedupscan.internal.cli.FigureOptions;
-import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.model.ScanPlan;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,10 +76,12 @@ class SparkOptionsTest {
 
   @Test
   void tasksGrowWithTheLakeUpToALimit() {
-    Plan plan = Figures.of(new FigureOptions()).plan();
-    assertThat(Slicing.of(plan, 0, 8, null).tasks()).isEqualTo(1);
-    assertThat(Slicing.of(plan, 100 * MIB, 8, null).tasks()).isEqualTo(2);
-    assertThat(Slicing.of(plan, 10_000 * MIB, 8, null)).isEqualTo(new Slicing(8, 64 * MIB));
-    assertThat(Slicing.of(plan, 1L << 50, 1024, null)).isEqualTo(new Slicing(65_536, 128 * MIB));
+    ScanPlan plan = Figures.of(new FigureOptions()).plan();
+    assertThat(TaskSplitter.of(plan, 0, 8, null).tasks()).isEqualTo(1);
+    assertThat(TaskSplitter.of(plan, 100 * MIB, 8, null).tasks()).isEqualTo(2);
+    assertThat(TaskSplitter.of(plan, 10_000 * MIB, 8, null))
+        .isEqualTo(new TaskSplitter(8, 64 * MIB));
+    assertThat(TaskSplitter.of(plan, 1L << 50, 1024, null))
+        .isEqualTo(new TaskSplitter(65_536, 128 * MIB));
   }
 }

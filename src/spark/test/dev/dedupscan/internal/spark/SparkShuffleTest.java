@@ -7,7 +7,7 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,9 +54,9 @@ class SparkShuffleTest {
       throws IOException {
     List<byte[]> batches = new ArrayList<>();
     EntryCursor cursor = over(counts);
-    Batches.Packed batch;
+    ShuffleRecords.Packed batch;
     do {
-      batch = Batches.pack(cursor, buffers);
+      batch = ShuffleRecords.pack(cursor, buffers);
       if (batch != null) {
         batches.add(batch.bytes().toByteArray());
       }
@@ -73,7 +73,7 @@ class SparkShuffleTest {
     List<byte[]> packed = pack(counts, buffers);
     SortedMap<Long, Long> unpacked = new TreeMap<>();
     for (byte[] batch : packed) {
-      unpacked.putAll(drain(Batches.open(batch, 0, buffers)));
+      unpacked.putAll(drain(ShuffleRecords.open(batch, 0, buffers)));
     }
     assertThat(packed).hasSize(batches);
     assertThat(unpacked).isEqualTo(counts);
@@ -85,8 +85,8 @@ class SparkShuffleTest {
     Random random = new Random(fanIn);
     SortedMap<Long, Long> expected = new TreeMap<>();
     try (SpillArea area = new SpillArea(List.of(dir), unheard -> {})) {
-      RunStore store = new RunStore(SHAPES, area, Disk.REAL, fanIn, 0);
-      Inbox inbox = new Inbox(store, fanIn, heapLimit);
+      RunStore store = new RunStore(SHAPES, area, FileOpener.REAL, fanIn, 0);
+      ReceivedRuns inbox = new ReceivedRuns(store, fanIn, heapLimit);
       for (int task = 0; task < 1001; task++) {
         SortedMap<Long, Long> counts = new TreeMap<>();
         random.longs(50, 0, 20_000).forEach(key -> counts.merge(key, 1L, Long::sum));

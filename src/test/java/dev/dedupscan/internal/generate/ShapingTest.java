@@ -28,7 +28,7 @@ class ShapingTest {
   @Test
   void shuffleIsAPermutation() {
     for (int size : new int[] {1, 2, 3, 4, 5, 63, 64, 65, 1000, 4097}) {
-      Shuffle shuffle = new Shuffle(size, size);
+      Permutation shuffle = new Permutation(size, size);
       assertThat(LongStream.range(0, size).map(shuffle::apply).sorted().toArray())
           .isEqualTo(LongStream.range(0, size).toArray());
     }
@@ -77,14 +77,14 @@ class ShapingTest {
   @Test
   void readsAmountsAsTyped() {
     assertThat(List.of("2.5", "2,5", "2.5x", " 2.5 X", "5:2", "2.5 : 1", "2.5 to 1", "5/2"))
-        .allMatch(typed -> Amounts.ratio(typed) == 2.5);
+        .allMatch(typed -> Ratios.ratio(typed) == 2.5);
     assertThat(List.of("25%", "25 %", "25", "0.25", ".25", "0,25"))
-        .allMatch(typed -> Amounts.share(typed) == 0.25);
+        .allMatch(typed -> Ratios.share(typed) == 0.25);
     for (String typed : List.of("0.5", "1:2", "50%", "2:0", "1,500", "NaN", "")) {
-      assertThatThrownBy(() -> Amounts.ratio(typed)).hasMessageContaining("not a ratio");
+      assertThatThrownBy(() -> Ratios.ratio(typed)).hasMessageContaining("not a ratio");
     }
-    assertThatThrownBy(() -> Amounts.share("1")).hasMessageContaining("1% or 100%");
-    assertThatThrownBy(() -> Amounts.share("101%")).hasMessageContaining("not a share");
+    assertThatThrownBy(() -> Ratios.share("1")).hasMessageContaining("1% or 100%");
+    assertThatThrownBy(() -> Ratios.share("101%")).hasMessageContaining("not a share");
   }
 
   @ParameterizedTest
@@ -106,7 +106,7 @@ class ShapingTest {
     Path file =
         Files.writeString(
             root.resolve("h.txt"), "\uFEFF" + HEADING + "5,2", StandardCharsets.UTF_16LE);
-    assertThat(Likeness.read(file, 512, null).size()).isEqualTo(5120);
+    assertThat(DataProfile.read(file, 512, null).size()).isEqualTo(5120);
   }
 
   @Test
@@ -149,7 +149,7 @@ class ShapingTest {
     assertThat(read(name, HEADING + "1,1").shape().blockSize()).isEqualTo(blockSize);
   }
 
-  private Likeness read(String name, String text) throws IOException {
-    return Likeness.read(Files.writeString(root.resolve(name), text), null, null);
+  private DataProfile read(String name, String text) throws IOException {
+    return DataProfile.read(Files.writeString(root.resolve(name), text), null, null);
   }
 }

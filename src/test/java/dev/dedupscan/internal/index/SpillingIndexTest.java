@@ -3,7 +3,7 @@ package dev.dedupscan.internal.index;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +47,8 @@ class SpillingIndexTest {
     TreeMap<Key, Long> expected = new TreeMap<>(ORDER);
     try (SpillArea area = new SpillArea(List.of(directory), message -> {});
         SpillingIndex index =
-            new SpillingIndex(new RunStore(List.of(shape), area, Disk.REAL, 3, 0), 96 << 10)) {
+            new SpillingIndex(
+                new RunStore(List.of(shape), area, FileOpener.REAL, 3, 0), 96 << 10)) {
       for (int i = 0; i < 40_000; i++) {
         long high = new Random(random.nextInt(random.nextBoolean() ? 20 : 20_000)).nextLong() >> 6;
         int tag = shape.tagged() ? random.nextInt(1 << random.nextInt(EntryShape.TAG_BITS + 1)) : 0;
@@ -85,7 +86,7 @@ class SpillingIndexTest {
     try (SpillArea area = new SpillArea(List.of(directory), message -> {});
         SpillingIndex index =
             new SpillingIndex(
-                new RunStore(List.of(EntryShape.BARE), area, Disk.REAL, 8, 0), 1 << 30)) {
+                new RunStore(List.of(EntryShape.BARE), area, FileOpener.REAL, 8, 0), 1 << 30)) {
       for (long key = 1; key <= 1000; key++) {
         index.add(0, key << 40, 0, 0, 1, 1, ShardedMap.NO_SIZES);
       }
@@ -101,7 +102,7 @@ class SpillingIndexTest {
 
   @Test
   void aWriteErrorNamesTheDirectoryAndARemedy() throws IOException {
-    Disk full =
+    FileOpener full =
         (file, options) -> {
           throw new IOException("No space left on device");
         };
@@ -128,7 +129,7 @@ class SpillingIndexTest {
 
   @Test
   void refusesToBeReadOnceASpillHasLostEntries(@TempDir Path spill) throws IOException {
-    Disk full =
+    FileOpener full =
         (file, options) -> {
           throw new IOException("No space left on device");
         };

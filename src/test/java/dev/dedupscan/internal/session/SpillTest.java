@@ -7,8 +7,9 @@ import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.util.Disk;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
@@ -154,7 +155,7 @@ class SpillTest {
                 .worstCaseSpillBytes())
         .isZero();
     Budget budget = new Budget(16 << 20, 2, 2, 256 << 10, 64, 4096, 3 << 19);
-    ScanConfig config = Configs.of(settings().hash("xxh3"), budget, Disk.REAL);
+    ScanConfig config = Configs.of(settings().hash("xxh3"), budget, FileOpener.REAL);
     DryRun estimate = ScanSession.dryRun(config, ScanListener.NONE);
     assertThat(estimate.files()).isEqualTo(1);
     assertThat(estimate.bytes()).isEqualTo(48 << 20);

@@ -2,19 +2,19 @@ package dev.dedupscan.internal.spot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dedupscan.internal.analysis.SpotFolds;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Tail;
-import dev.dedupscan.internal.model.Plan;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.estimate.SpotCheckEstimator;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.scan.Budget;
-import dev.dedupscan.internal.source.Content;
-import dev.dedupscan.internal.source.FileInfo;
-import dev.dedupscan.internal.source.Findings;
-import dev.dedupscan.internal.source.Input;
-import dev.dedupscan.internal.util.Mix;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,7 +40,7 @@ class SpotCheckTest {
 
   private static Input input(String name, long size, Input.Opener opener) {
     FileInfo info = new FileInfo(FileInfo.Type.FILE, size, size, 0, 1, null);
-    return new Input(name, Mix.of(name), info, 0, false, opener);
+    return new Input(name, SplitMix.of(name), info, 0, false, opener);
   }
 
   /** A hole in its first half, ones in the rest, and unreadable from {@code badFrom} on. */
@@ -83,16 +83,17 @@ class SpotCheckTest {
         });
   }
 
-  private SpotFolds.Drawn read(BooleanSupplier stopped, Input... inputs) throws IOException {
+  private SpotCheckEstimator.Drawn read(BooleanSupplier stopped, Input... inputs)
+      throws IOException {
     SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
     Stream.of(inputs).forEach(check::add);
-    Plan plan = new Plan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
-    SpotFolds.Drawn drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
+    ScanPlan plan = new ScanPlan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
+    SpotCheckEstimator.Drawn drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
     assertThat(open).hasValue(0);
     return drawn;
   }
 
-  private static double holeShare(SpotFolds.Drawn drawn) {
+  private static double holeShare(SpotCheckEstimator.Drawn drawn) {
     long holes =
         drawn.spots().stream().filter(spot -> spot.block().kind() == BlockKind.HOLE).count();
     return (double) holes / drawn.spots().size();
@@ -100,7 +101,7 @@ class SpotCheckTest {
 
   @Test
   void aPetabyteCostsOnlyItsSampleAndHolesCostNoRead() throws IOException {
-    SpotFolds.Drawn drawn = read(() -> false, disk("huge", 1L << 50, Long.MAX_VALUE));
+    SpotCheckEstimator.Drawn drawn = read(() -> false, disk("huge", 1L << 50, Long.MAX_VALUE));
 
     assertThat(drawn.allBytes()).isEqualTo(1L << 50);
     assertThat(drawn.spots()).hasSize(16_384);
@@ -110,7 +111,8 @@ class SpotCheckTest {
 
   @Test
   void aStopLeavesARandomSample() throws IOException {
-    SpotFolds.Drawn drawn = read(() -> reads.get() > 3000, disk("huge", 1L << 40, Long.MAX_VALUE));
+    SpotCheckEstimator.Drawn drawn =
+        read(() -> reads.get() > 3000, disk("huge", 1L << 40, Long.MAX_VALUE));
 
     assertThat(drawn.spots()).hasSize(2048);
     assertThat(holeShare(drawn)).isBetween(0.47, 0.53);
@@ -125,7 +127,8 @@ class SpotCheckTest {
             () -> {
               throw new AccessDeniedException("locked");
             });
-    SpotFolds.Drawn drawn = read(() -> false, disk("failing", 100 * 4096, 90 * 4096), locked);
+    SpotCheckEstimator.Drawn drawn =
+        read(() -> false, disk("failing", 100 * 4096, 90 * 4096), locked);
 
     InputSummary input = findings.summary();
     assertThat(drawn.spots()).hasSize(90);
@@ -155,7 +158,7 @@ class SpotCheckTest {
   }
 
   private static List<String> draw(List<Input> inputs) {
-    Draw draw = new Draw(CUT, 5);
+    BlockSampler draw = new BlockSampler(CUT, 5);
     inputs.forEach(draw::add);
     return draw.picks().stream().map(pick -> pick.input.info().size() + "@" + pick.offset).toList();
   }

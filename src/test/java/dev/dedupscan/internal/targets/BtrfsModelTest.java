@@ -3,8 +3,6 @@ package dev.dedupscan.internal.targets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
-import dev.dedupscan.internal.analysis.Target;
-import dev.dedupscan.internal.analysis.TargetFold;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;

@@ -7,8 +7,7 @@ import static dev.dedupscan.internal.targets.TestBlock.fold;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import java.util.ArrayList;
 import java.util.Collections;

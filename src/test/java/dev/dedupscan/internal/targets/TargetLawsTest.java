@@ -2,9 +2,7 @@ package dev.dedupscan.internal.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.Target;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import java.io.ByteArrayInputStream;
@@ -24,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TargetLawsTest {
   static Stream<String> targets() {
     return Stream.concat(
-        Definition.BUILT_IN.stream(),
+        TargetDefinition.BUILT_IN.stream(),
         Stream.of(
             "zfs:dedup=on,compression=zstd,layout=raidz2,width=7",
             "vdo:dedup=off",

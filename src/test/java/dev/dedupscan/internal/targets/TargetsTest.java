@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.dedupscan.internal.analysis.Target;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
@@ -55,9 +54,9 @@ class TargetsTest {
   void listsEveryBundledFileAndACopyOfEachMeansTheSame() throws IOException {
     try (Stream<Path> files = Files.list(Path.of("config/targets"))) {
       assertThat(files.map(file -> file.getFileName().toString().replace(".toml", "")))
-          .containsExactlyInAnyOrderElementsOf(Definition.BUILT_IN);
+          .containsExactlyInAnyOrderElementsOf(TargetDefinition.BUILT_IN);
     }
-    for (Description description : Targets.builtIn()) {
+    for (TargetDescription description : Targets.builtIn()) {
       Target copy = Targets.parse("config/targets/" + description.name() + ".toml");
       assertThat(description.summary()).isNotBlank();
       assertThat(copy.trust()).isEqualTo(description.trust());

@@ -7,8 +7,7 @@ import static dev.dedupscan.internal.targets.TestBlock.fold;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdCompressCtx;
-import dev.dedupscan.internal.analysis.Block;
-import dev.dedupscan.internal.analysis.TargetFold;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;

@@ -39,7 +39,7 @@ class AtomicFileTest {
       names = {"WRITE", "SYNC"})
   void failureLeavesTheOldFileAndNoOther(FaultyDisk.Operation failing) throws IOException {
     Path file = Files.writeString(dir.resolve("file"), "old");
-    Disk faulty =
+    FileOpener faulty =
         new FaultyDisk(
             (disk, operation, path) -> {
               if (operation == failing) {
@@ -58,7 +58,7 @@ class AtomicFileTest {
     Path secret = Files.createFile(folder.resolve("secret"));
     Files.setPosixFilePermissions(secret, PosixFilePermissions.fromString("rw-------"));
 
-    try (AtomicFile file = new AtomicFile(secret, Disk.REAL);
+    try (AtomicFile file = new AtomicFile(secret, FileOpener.REAL);
         Stream<Path> both = Files.list(folder)) {
       assertThat(both.toList())
           .hasSize(2)

@@ -1,0 +1,352 @@
+package dev.dedupscan.internal.checkpoint;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.InputRange;
+import dev.dedupscan.internal.engine.Engine;
+import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.format.Envelope;
+import dev.dedupscan.internal.format.Manifest;
+import dev.dedupscan.internal.index.DamagedFileException;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.index.RunDirectory;
+import dev.dedupscan.internal.index.RunFile;
+import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.RefusedFileException;
+import dev.dedupscan.internal.util.TemporaryNames;
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Origin;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The directory from which a scan can resume: run files, a journal of inputs, and a manifest.
+ *
+ * <p>Run files and the journal are only added to. A manifest replaces the last one only after all
+ * that it names is on disk, and a file is deleted only when no manifest names it. So a crash or a
+ * full disk at any point leaves the last checkpoint whole.
+ */
+public final class Checkpoint implements RunDirectory, Closeable {
+  /** How the note of {@link #noteVanished} begins. */
+  public static final String VANISHED = "Files that an earlier run read and that are gone now: ";
+
+  static final String REMEDY =
+      "The last checkpoint is whole: free some space and run the same command again.";
+
+  private static final String MANIFEST = "manifest";
+  private static final String JOURNAL = "journal";
+  private static final String RUN_SUFFIX = ".run";
+  private static final int SHOWN_CHARACTERS = 300;
+
+  private final Path directory;
+  private final Map<String, String> settings;
+  private final FileOpener disk;
+  private final @Nullable Manifest resumed;
+  private final Journal journal;
+  private final AtomicLong nextFile;
+  private final Map<Long, List<Run>> synced = new HashMap<>();
+  private final List<Path> retired = new ArrayList<>();
+
+  /** Where the files are, inside the directory that the user named, which may hold others. */
+  public static Path directoryIn(Path named) {
+    return named.resolve("dedupscan-checkpoint");
+  }
+
+  /**
+   * Opens or makes a checkpoint, and refuses one that other settings made or another scan holds.
+   */
+  public Checkpoint(Path named, Map<String, String> settings, FileOpener disk, ScratchSpace scratch)
+      throws IOException {
+    this.directory = directoryIn(named);
+    this.settings = settings;
+    this.disk = disk;
+    FileChannel journalFile = openLocked(named);
+    try {
+      resumed = readManifest();
+      nextFile = new AtomicLong(resumed == null ? 0 : resumed.nextFile());
+      removeUnlisted();
+      journal =
+          new Journal(
+              directory.resolve(JOURNAL).toString(),
+              journalFile,
+              resumed == null ? new Journal.Mark(0, 0) : resumed.journal(),
+              scratch);
+    } catch (DamagedFileException e) {
+      journalFile.close();
+      throw withRemedy(e);
+    } catch (IOException | RuntimeException e) {
+      journalFile.close();
+      throw e;
+    }
+  }
+
+  private FileChannel openLocked(Path named) throws IOException {
+    FileChannel file;
+    try {
+      Files.createDirectories(directory);
+      if (AtomicFile.isPosix(directory)) {
+        Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
+      }
+      AtomicFile.syncDirectory(named);
+      file =
+          disk.open(
+              directory.resolve(JOURNAL),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot keep a checkpoint in "
+              + named
+              + ": "
+              + Failures.reason(e)
+              + ". Name a writable directory.",
+          e);
+    }
+    try {
+      if (file.tryLock() != null) {
+        return file;
+      }
+    } catch (OverlappingFileLockException e) {
+      // The other scan is in this JVM.
+    }
+    file.close();
+    throw new RefusedFileException(
+        "another scan is using the checkpoint in "
+            + named
+            + "; wait for it, or choose another directory");
+  }
+
+  private @Nullable Manifest readManifest() throws IOException {
+    Path path = directory.resolve(MANIFEST);
+    if (!Files.exists(path)) {
+      return null;
+    }
+    Manifest manifest;
+    try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
+      manifest = Envelope.CHECKPOINT.open(path.toString(), file, Manifest.class).content();
+    }
+    for (Map.Entry<String, String> setting : settings.entrySet()) {
+      String before = manifest.settings().get(setting.getKey());
+      if (!setting.getValue().equals(before)) {
+        throw new IllegalArgumentException(
+            "the checkpoint was made with "
+                + setting.getKey()
+                + " "
+                + abridge(String.valueOf(before), setting.getValue())
+                + ", not "
+                + abridge(setting.getValue(), String.valueOf(before))
+                + ". Repeat that to resume, or remove "
+                + directory
+                + " to start again.");
+      }
+    }
+    for (Manifest.Tier tier : manifest.files()) {
+      RunFile file = runFile(tier);
+      if (!Files.exists(file.path()) || Files.size(file.path()) < file.end()) {
+        throw new DamagedFileException(
+            directory.toString(), file.path().getFileName() + " is missing or truncated");
+      }
+      synced.put(tier.file(), tier.runs());
+    }
+    return manifest;
+  }
+
+  /** The part of a long value, such as a list of paths, in which it first differs from another. */
+  private static String abridge(String value, String other) {
+    int from = Math.max(0, Strings.commonPrefix(value, other).length() - SHOWN_CHARACTERS / 2);
+    return (from == 0 ? "" : "...")
+        + Ascii.truncate(value.substring(from), SHOWN_CHARACTERS, "...");
+  }
+
+  private void removeUnlisted() throws IOException {
+    Set<String> listed = new HashSet<>();
+    synced.keySet().forEach(number -> listed.add(number + RUN_SUFFIX));
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(directory, "{[0-9]*.run," + TemporaryNames.FILE_GLOB + "}")) {
+      for (Path file : files) {
+        if (!listed.contains(file.getFileName().toString())) {
+          Files.delete(file);
+        }
+      }
+    }
+  }
+
+  /** Loads the last checkpoint, if there is one, and returns the scan that it belongs to. */
+  public @Nullable Origin restore(RunStore store, Findings read, VolumeNames volumes)
+      throws IOException {
+    if (resumed == null) {
+      return null;
+    }
+    for (Manifest.Tier tier : resumed.files()) {
+      if (tier.stream() >= store.shapes().size()) {
+        throw withRemedy(
+            new DamagedFileException(
+                directory.resolve(MANIFEST).toString(), "it lists an unknown stream"));
+      }
+      store.restore(tier.stream(), tier.shard(), tier.tier(), runFile(tier));
+    }
+    read.add(resumed.read());
+    resumed.volumes().forEach(volumes::idOf);
+    return resumed.origin();
+  }
+
+  public ReadProgress ledger() {
+    return journal;
+  }
+
+  /** What earlier runs have left of an input. Notes if it has changed since they read it. */
+  public List<InputRange> remaining(Input input, Findings findings) throws IOException {
+    return journal.remaining(input, findings);
+  }
+
+  /** After the walk, notes the files that earlier runs counted and this one has not met. */
+  public void noteVanished(Findings findings) {
+    long gone = resumed == null ? 0 : resumed.read().files() - journal.recognised();
+    if (gone > 0) {
+      findings.note(VANISHED + gone + ". They stay in the figures.");
+    }
+  }
+
+  /** Adds the remedy for damage to a checkpoint, which every further run would meet again. */
+  public RefusedFileException withRemedy(DamagedFileException damage) {
+    return new RefusedFileException(
+        damage.getMessage() + " To start again, first remove " + directory + ".");
+  }
+
+  /** Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. */
+  public void commit(
+      Engine engine,
+      SpillingIndex index,
+      int threads,
+      Supplier<Origin> origin,
+      Supplier<InputSummary> read,
+      VolumeNames volumes)
+      throws IOException {
+    engine.pause();
+    try {
+      index.flush(threads);
+      Manifest manifest =
+          new Manifest(
+              settings,
+              origin.get(),
+              read.get(),
+              volumes.names(),
+              journal.mark(),
+              nextFile.get(),
+              tiers(index.store()));
+      List<Path> unneeded = takeRetired();
+      engine.resume();
+      sync(manifest, threads);
+      AtomicFile.write(directory.resolve(MANIFEST), Envelope.CHECKPOINT.wrap(manifest), disk);
+      for (Path file : unneeded) {
+        Files.delete(file);
+      }
+    } catch (DamagedFileException e) {
+      throw withRemedy(e);
+    } catch (IOException e) {
+      throw Failures.explain(
+          "cannot write the checkpoint in " + directory, Failures.root(e), REMEDY);
+    }
+  }
+
+  private List<Manifest.Tier> tiers(RunStore store) {
+    List<Manifest.Tier> tiers = new ArrayList<>();
+    for (int stream = 0; stream < store.shapes().size(); stream++) {
+      for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
+        List<@Nullable RunFile> files = store.files(stream, shard);
+        for (int tier = 0; tier < files.size(); tier++) {
+          RunFile file = files.get(tier);
+          if (file != null) {
+            tiers.add(new Manifest.Tier(stream, shard, tier, numberOf(file.path()), file.runs()));
+          }
+        }
+      }
+    }
+    return tiers;
+  }
+
+  private void sync(Manifest manifest, int threads) throws IOException {
+    Parallel.run(
+        threads,
+        manifest.files().size(),
+        (thread, number) -> {
+          Manifest.Tier tier = manifest.files().get(number);
+          if (!tier.runs().equals(synced.get(tier.file()))) {
+            try (FileChannel file = disk.open(runFile(tier).path(), StandardOpenOption.WRITE)) {
+              file.force(true);
+            }
+          }
+        });
+    journal.sync();
+    AtomicFile.syncDirectory(directory);
+    synced.clear();
+    manifest.files().forEach(tier -> synced.put(tier.file(), tier.runs()));
+  }
+
+  private RunFile runFile(Manifest.Tier tier) {
+    return new RunFile(directory.resolve(tier.file() + RUN_SUFFIX), tier.runs());
+  }
+
+  private static long numberOf(Path runFile) {
+    return Long.parseLong(runFile.getFileName().toString().replace(RUN_SUFFIX, ""));
+  }
+
+  @Override
+  public Path newFile() {
+    return directory.resolve(nextFile.getAndIncrement() + RUN_SUFFIX);
+  }
+
+  @Override
+  public synchronized void retire(Path file) {
+    retired.add(file);
+  }
+
+  private synchronized List<Path> takeRetired() {
+    List<Path> files = List.copyOf(retired);
+    retired.clear();
+    return files;
+  }
+
+  /** Removes the checkpoint of a scan that has ended, so that the same command starts afresh. */
+  public void discard() throws IOException {
+    Files.deleteIfExists(directory.resolve(MANIFEST));
+    AtomicFile.syncDirectory(directory);
+    synced.clear();
+    removeUnlisted();
+    journal.close();
+    Files.delete(directory.resolve(JOURNAL));
+    Files.delete(directory);
+  }
+
+  @Override
+  public void close() throws IOException {
+    journal.close();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.dedupscan.internal.content;
+
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+
+/** A file or block device, up to the size that it had when it was found. */
+final class FileContent implements Content {
+  private final SystemFiles.OpenFile file;
+  private final FileInfo found;
+  private final FileSystemAccess.Reading reading;
+  private final boolean sparse;
+
+  /** Finding the end of a run of data takes time in proportion to it, so the last is kept. */
+  private volatile Run lastData = new Run(0, 0);
+
+  private record Run(long start, long end) {
+    boolean contains(long position) {
+      return start <= position && position < end;
+    }
+  }
+
+  FileContent(SystemFiles.OpenFile file, FileInfo found, FileSystemAccess.Reading reading) {
+    this.file = file;
+    this.found = found;
+    this.reading = reading;
+    sparse = !reading.options().readHoles() && found.allocated() < found.size();
+  }
+
+  @Override
+  public long size() {
+    return found.size();
+  }
+
+  @Override
+  public int read(ByteBuffer into, long position) throws IOException {
+    if (position >= size()) {
+      return -1;
+    }
+    int wanted = reading.throttle().portion((int) Math.min(into.remaining(), size() - position));
+    if (wanted == 0) {
+      return 0;
+    }
+    int unit = file.isDirect() ? SystemFiles.ALIGNMENT : 1;
+    int span = (int) Sizes.roundUp(wanted, unit);
+    boolean fits =
+        into.isDirect()
+            && span <= into.remaining()
+            && position % unit == 0
+            && into.alignmentOffset(into.position(), unit) == 0;
+    int count =
+        fits ? readInPlace(into, position, wanted, span) : bounce(into, position, wanted, unit);
+    if (reading.options().direct() && !file.isDirect()) {
+      reading
+          .findings()
+          .note("A file system refused direct I/O, so its files were read through the page cache.");
+    }
+    return count > 0 ? count : -1;
+  }
+
+  private int readInPlace(ByteBuffer into, long position, int wanted, int span) throws IOException {
+    int start = into.position();
+    int limit = into.limit();
+    try {
+      int count = Math.min(wanted, fetch(into.limit(start + span), position));
+      into.position(start + count);
+      return count;
+    } finally {
+      into.limit(limit);
+    }
+  }
+
+  private int bounce(ByteBuffer into, long position, int wanted, int unit) throws IOException {
+    int lead = (int) (position % unit);
+    ByteBuffer buffer = reading.buffers().take();
+    try {
+      buffer.limit((int) Math.min(BounceBuffers.BYTES, Sizes.roundUp((long) lead + wanted, unit)));
+      int count = Math.min(wanted, fetch(buffer, position - lead) - lead);
+      if (count > 0) {
+        into.put(buffer.limit(lead + count).position(lead));
+      }
+      return count;
+    } finally {
+      reading.buffers().give(buffer);
+    }
+  }
+
+  private int fetch(ByteBuffer into, long position) throws IOException {
+    reading.throttle().pay((int) Math.min(into.remaining(), size() - position));
+    return file.read(into, position);
+  }
+
+  @Override
+  public long nextData(long position) throws IOException {
+    boolean known = !sparse || position >= size() || lastData.contains(position);
+    return Math.min(size(), known ? position : file.seekData(position));
+  }
+
+  @Override
+  public long nextHole(long position) throws IOException {
+    if (!sparse || position >= size()) {
+      return size();
+    }
+    Run run = lastData;
+    if (!run.contains(position)) {
+      run = new Run(position, Math.min(size(), file.seekHole(position)));
+      lastData = run;
+    }
+    return run.end();
+  }
+
+  @Override
+  public boolean changed() throws IOException {
+    if (found.type() == FileInfo.Type.BLOCK_DEVICE) {
+      // The times of a device's node say nothing of its data.
+      return file.deviceSize() != size();
+    }
+    try {
+      FileInfo now = file.stat();
+      return now.size() != size() || now.modifiedNanos() != found.modifiedNanos();
+    } catch (NoSuchFileException vanished) {
+      return true;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.dedupscan.internal.content;
+
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.LinuxFiles;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.PortableFiles;
+import dev.dedupscan.internal.os.SystemFiles;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+
+/** Reads this machine's files, devices and pipes as gently as the options ask. Thread-safe. */
+public final class FileSystemAccess implements FileAccess {
+  private static final String JNA_SEARCH_PATH = "jna.platform.library.path";
+  private static final FileInfo STANDARD_INPUT =
+      new FileInfo(
+          FileInfo.Type.PIPE,
+          FileInfo.UNKNOWN_SIZE,
+          FileInfo.UNKNOWN_SIZE,
+          0,
+          1,
+          new FileInfo.Identity(Long.MIN_VALUE, 0));
+
+  private final SystemFiles system;
+  private final Reading reading;
+
+  /** What all open files share. */
+  record Reading(
+      ReadOptions options, Findings findings, Throttle throttle, BounceBuffers buffers) {}
+
+  public FileSystemAccess(ReadOptions options, Findings findings) {
+    this(options, findings, bestSystem(findings));
+  }
+
+  public FileSystemAccess(ReadOptions options, Findings findings, SystemFiles system) {
+    this.system = system;
+    reading =
+        new Reading(options, findings, new Throttle(options.bytesPerSecond()), new BounceBuffers());
+  }
+
+  /**
+   * Loads the native binding ahead of its first use. Only for a program that owns its JVM: to save
+   * JNA from running ldconfig, it empties the path on which JNA looks for other libraries.
+   */
+  public static void warmUp() {
+    System.getProperties().putIfAbsent(JNA_SEARCH_PATH, "");
+    bestSystem(new Findings(ignored -> {}));
+  }
+
+  private static SystemFiles bestSystem(Findings findings) {
+    try {
+      return LinuxFiles.suitsThisSystem() ? new LinuxFiles() : new PortableFiles();
+    } catch (LinkageError e) {
+      findings.note(
+          "JNA could not load, so holes are read and access times may change. If ~/.cache or"
+              + " the temp directory is noexec, give Java another with -Djna.tmpdir=DIR.");
+      return new PortableFiles();
+    }
+  }
+
+  @Override
+  public FileInfo stat(Path path, boolean followLink) throws IOException {
+    if (PathNames.isStandardInput(path)) {
+      return STANDARD_INPUT;
+    }
+    byte[] bytes = PathNames.bytes(path);
+    FileInfo info = system.stat(bytes, followLink);
+    if (info.type() != FileInfo.Type.BLOCK_DEVICE) {
+      return info;
+    }
+    try (SystemFiles.OpenFile device = system.open(bytes, info.type(), followLink, false)) {
+      long size = device.deviceSize();
+      if (size == 0) {
+        throw new FileSystemException(
+            PathNames.name(bytes),
+            null,
+            "The device reports a size of 0; attach its medium, or pipe its data to 'scan -'");
+      }
+      // The node's time changes at every boot, which must not look like a change of data.
+      return new FileInfo(info.type(), size, size, 0, 1, info.identity());
+    }
+  }
+
+  @Override
+  public Content open(Path path, FileInfo info) throws IOException {
+    return info.type() == FileInfo.Type.PIPE
+        ? new StreamContent(path, reading.throttle())
+        : open(PathNames.bytes(path), info, true);
+  }
+
+  public Content open(byte[] path, FileInfo info, boolean followLink) throws IOException {
+    if (info.type() != FileInfo.Type.FILE && info.type() != FileInfo.Type.BLOCK_DEVICE) {
+      throw new FileSystemException(PathNames.name(path), null, "Not a file or block device");
+    }
+    boolean direct = reading.options().direct();
+    return new FileContent(system.open(path, info.type(), followLink, direct), info, reading);
+  }
+
+  public SystemFiles system() {
+    return system;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.dedupscan.internal.engine;
+
+import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.util.Sizes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One buffer and the pieces in it: a chunk of a large input, or many small files. */
+final class Batch {
+  static final int MAX_PIECES = 256;
+
+  private final int capacity;
+  private final List<BufferedRange> pieces = new ArrayList<>();
+  private @Nullable ByteBuffer buffer;
+  private int count;
+  private int used;
+
+  Batch(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** Made on first use, since a small scan needs few batches. */
+  ByteBuffer buffer() {
+    if (buffer == null) {
+      buffer =
+          ByteBuffer.allocateDirect(capacity + SystemFiles.ALIGNMENT)
+              .alignedSlice(SystemFiles.ALIGNMENT);
+    }
+    return buffer.clear();
+  }
+
+  int count() {
+    return count;
+  }
+
+  BufferedRange piece(int index) {
+    return pieces.get(index);
+  }
+
+  boolean hasRoom(long bytes) {
+    return count < MAX_PIECES && used + bytes <= capacity;
+  }
+
+  BufferedRange add(long start, long ownedEnd, long end, boolean allHole) {
+    if (count == pieces.size()) {
+      pieces.add(new BufferedRange());
+    }
+    BufferedRange piece = pieces.get(count++);
+    piece.start = start;
+    piece.ownedEnd = ownedEnd;
+    piece.end = end;
+    piece.allHole = allHole;
+    piece.opensFile = start == 0;
+    piece.at = used;
+    piece.reading = null;
+    piece.holes.clear();
+    piece.unreadable.clear();
+    used += allHole ? 0 : (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT);
+    return piece;
+  }
+
+  void clear() {
+    count = 0;
+    used = 0;
+  }
+}

@@ -1,0 +1,168 @@
+package dev.dedupscan.internal.engine;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.index.RunDirectory;
+import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Serializable;
+import java.lang.management.ManagementFactory;
+
+/**
+ * How one memory budget is divided among read buffers, workers, merging and the index.
+ *
+ * @param threads workers that hash and compress, and later merge
+ * @param readers reads in flight
+ * @param fanIn the most runs that one merge reads
+ * @param runBufferBytes the buffer for each of those runs
+ */
+public record Budget(
+    long totalBytes,
+    int threads,
+    int readers,
+    int chunkBytes,
+    int fanIn,
+    int runBufferBytes,
+    long indexBytes)
+    implements Serializable {
+  public static final long MIN_BYTES = 16L * Sizes.MIB;
+  public static final int MAX_THREADS = 1024;
+  public static final int DEFAULT_READERS = 8;
+
+  private static final int LARGE_CHUNK = Sizes.MIB;
+  private static final int SMALL_CHUNK = 256 * Sizes.KIB;
+
+  /** A disk image's usual cluster, which smaller reads would each have to fetch whole. */
+  private static final int PACED_CHUNK = 64 * Sizes.KIB;
+
+  /** Bytes past a chunk's end are read twice, so a paced chunk is this many times as long. */
+  private static final int OVERHANGS_PER_CHUNK = 16;
+
+  private static final int FAN_IN = 64;
+
+  /** A page for every shard, and half as much again, so that runs are not all tiny. */
+  private static final long MIN_INDEX_BYTES_PER_STREAM = 3L * Sizes.MIB / 2;
+
+  /** Leaf buffers, frame buffers and folds. */
+  private static final int THREAD_SUNDRIES = 384 * Sizes.KIB;
+
+  public static int defaultThreads() {
+    return Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
+  }
+
+  public static int checkThreads(String kind, int count) {
+    if (count < 1 || count > MAX_THREADS) {
+      throw new IllegalArgumentException(
+          "the number of " + kind + " must be from 1 to " + MAX_THREADS);
+    }
+    return count;
+  }
+
+  /** A quarter of what the machine or container has. */
+  public static long defaultBytes() {
+    OperatingSystemMXBean system =
+        (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    return Math.max(MIN_BYTES, system.getTotalMemorySize() / 4 & -Sizes.MIB);
+  }
+
+  /**
+   * Gives the index at least half, by shrinking chunks, then readers, then threads. Only a budget
+   * that one thread cannot work in is refused.
+   */
+  public static Budget divide(ScanPlan plan, long totalBytes, int threads, int readers) {
+    Budget budget = of(plan, totalBytes, threads, readers, LARGE_CHUNK);
+    long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams();
+    long wantedIndex = Math.max(minIndex, totalBytes / 2);
+    int fewerThreads = threads;
+    int fewerReaders = readers;
+    while (budget.indexBytes < wantedIndex && fewerThreads > 0) {
+      budget = of(plan, totalBytes, fewerThreads, fewerReaders, SMALL_CHUNK);
+      if (fewerReaders > Math.max(1, fewerThreads / 2)) {
+        fewerReaders--;
+      } else {
+        fewerThreads--;
+      }
+    }
+    if (totalBytes < MIN_BYTES || budget.indexBytes < minIndex) {
+      long least = MIN_BYTES;
+      while (of(plan, least, 1, 1, SMALL_CHUNK).indexBytes < minIndex) {
+        least += Sizes.MIB;
+      }
+      throw new IllegalArgumentException(
+          "a memory budget of "
+              + Sizes.format(totalBytes)
+              + " is too small for these settings; give --memory "
+              + Sizes.asOption(least)
+              + " or more");
+    }
+    return budget;
+  }
+
+  /**
+   * Shrinks chunks, then readers, until the reads under way take about a second at this rate, since
+   * a stop or a checkpoint waits for them. A rate of 0 changes nothing.
+   */
+  public Budget pacedTo(ScanPlan plan, long bytesPerSecond) {
+    if (bytesPerSecond == 0) {
+      return this;
+    }
+    long overhang = new RangeLayout(plan.cuts(), chunkBytes).overhang;
+    long least = Math.max(PACED_CHUNK, OVERHANGS_PER_CHUNK * overhang);
+    long wanted = Math.min(chunkBytes, Math.max(least, bytesPerSecond / readers));
+    int chunk = new RangeLayout(plan.cuts(), Integer.highestOneBit((int) wanted)).chunkBytes;
+    int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / chunk));
+    return new Budget(totalBytes, threads, fewer, chunk, fanIn, runBufferBytes, indexBytes);
+  }
+
+  /** For work that only merges runs: as many of the threads as have room for their buffers. */
+  public static Budget forMerging(long totalBytes, int threads) {
+    if (totalBytes < MIN_BYTES) {
+      throw new IllegalArgumentException(
+          "a memory budget of "
+              + Sizes.format(totalBytes)
+              + " is too small; give --memory 16m or more");
+    }
+    int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
+    int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
+    return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
+  }
+
+  /** For fingerprints that are handed in: all but the merge buffers is for the index. */
+  public static Budget forCounting(long totalBytes, int threads) {
+    Budget merging = forMerging(totalBytes, threads);
+    int runBuffer = Math.max(merging.runBufferBytes, RunBuffers.minBytes(0));
+    long buffers = merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_SUNDRIES);
+    return new Budget(totalBytes, merging.threads, 0, 0, FAN_IN, runBuffer, totalBytes - buffers);
+  }
+
+  private static Budget of(
+      ScanPlan plan, long totalBytes, int threads, int readers, int preferredChunk) {
+    RangeLayout chunking = new RangeLayout(plan.cuts(), preferredChunk);
+    int runBuffer = runBuffer(totalBytes, threads);
+    long perThread = (long) chunking.bufferBytes() + THREAD_SUNDRIES;
+    for (Cut cut : plan.cuts()) {
+      runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
+      perThread += CutWorker.bytesFor(cut, chunking);
+    }
+    perThread += (FAN_IN + 2L) * runBuffer;
+    long fixed = threads * perThread + (long) batches(threads, readers) * chunking.bufferBytes();
+    return new Budget(
+        totalBytes, threads, readers, chunking.chunkBytes, FAN_IN, runBuffer, totalBytes - fixed);
+  }
+
+  private static int runBuffer(long totalBytes, int threads) {
+    return (int) Math.min(Sizes.MIB / 4, totalBytes / 64 / threads / FAN_IN);
+  }
+
+  static int batches(int threads, int readers) {
+    return threads + readers + 1;
+  }
+
+  public RunStore newRunStore(ScanPlan plan, RunDirectory home, FileOpener disk) {
+    return new RunStore(plan.shapes(), home, disk, fanIn, runBufferBytes);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.dedupscan.internal.engine;
+
+import dev.dedupscan.internal.content.OpenInput;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the batches under way, and lets a scan be paused or stopped between them. Its monitor also
+ * guards the queue of inputs, since the same threads wait for both. Thread-safe.
+ */
+final class WorkQueue {
+  /** Enough for the walk to run well ahead of the readers, in a few MiB of heap. */
+  private static final int QUEUE_LIMIT = 16_384;
+
+  private final ArrayDeque<OpenInput> queue = new ArrayDeque<>();
+  private int batches;
+  private int producers = 1;
+  private boolean underWay;
+  private boolean paused;
+  private volatile boolean stopped;
+
+  /** Blocks while the queue is full. */
+  synchronized void offer(OpenInput reading) throws InterruptedIOException {
+    while (queue.size() >= QUEUE_LIMIT && !stopped) {
+      await(0);
+    }
+    checkRunning();
+    queue.add(reading);
+    if (queue.size() == 1) {
+      notifyAll();
+    }
+  }
+
+  synchronized @Nullable OpenInput poll() {
+    if (queue.size() == QUEUE_LIMIT / 2) {
+      notifyAll();
+    }
+    underWay = !queue.isEmpty();
+    return queue.poll();
+  }
+
+  /** Says that the input last polled has been handed out to its end. */
+  synchronized void handedOut() {
+    underWay = false;
+  }
+
+  /** Waits for something to read and counts a batch for it; false if there will be nothing. */
+  synchronized boolean enterReader() {
+    while (!stopped && (paused || (!hasInput() && producers > 0))) {
+      await(0);
+    }
+    boolean entered = !stopped && hasInput();
+    batches += entered ? 1 : 0;
+    return entered;
+  }
+
+  /** Counts a batch of pushed bytes. */
+  synchronized void enter() throws InterruptedIOException {
+    checkRunning();
+    batches++;
+  }
+
+  synchronized void leave() {
+    if (--batches == 0) {
+      notifyAll();
+    }
+  }
+
+  /** A producer is whatever may still bring input: the engine's owner, and each open stream. */
+  synchronized void addProducer() throws InterruptedIOException {
+    checkRunning();
+    producers++;
+  }
+
+  synchronized void removeProducer() {
+    if (!stopped && --producers == 0) {
+      notifyAll();
+    }
+  }
+
+  /** Returns once no batch is under way. */
+  synchronized void pause() {
+    paused = true;
+    while (batches > 0) {
+      await(0);
+    }
+  }
+
+  synchronized void resume() {
+    paused = false;
+    notifyAll();
+  }
+
+  synchronized void stop() {
+    stopped = true;
+    notifyAll();
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  /** Whether all input has been counted. */
+  synchronized boolean isComplete() {
+    return batches == 0 && producers == 0 && !hasInput();
+  }
+
+  /** Waits up to {@code millis}, and says whether nothing more will be counted. */
+  synchronized boolean awaitEnd(long millis) {
+    long deadline = System.nanoTime() + millis * 1_000_000;
+    while (!isComplete() && !(stopped && batches == 0)) {
+      long left = (deadline - System.nanoTime()) / 1_000_000;
+      if (left <= 0) {
+        return false;
+      }
+      await(left);
+    }
+    return true;
+  }
+
+  private boolean hasInput() {
+    return underWay || !queue.isEmpty();
+  }
+
+  void checkRunning() throws InterruptedIOException {
+    if (stopped) {
+      throw new InterruptedIOException("the scan has been stopped");
+    }
+  }
+
+  /**
+   * An interrupt stops the scan and is used up, since the waits that follow must not be cut short.
+   */
+  @SuppressWarnings("WaitNotInLoop") // Every caller loops.
+  private void await(long millis) {
+    try {
+      wait(millis);
+    } catch (InterruptedException e) {
+      stop();
+    }
+  }
+}

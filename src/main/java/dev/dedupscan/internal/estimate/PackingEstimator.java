@@ -1,0 +1,102 @@
+package dev.dedupscan.internal.estimate;
+
+import dev.dedupscan.internal.analysis.PlainBlock;
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.targets.BlockSum;
+import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.internal.targets.TargetFold;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Learns what packing wastes by running a target's own packer on the sample.
+ *
+ * <p>Packed space is no sum over blocks, so the sample does not show its variance. But one more
+ * fragment adds at most about twice its own share, since a packer of this kind keeps blocks over
+ * half full, and those ceilings bound the variance.
+ */
+final class PackingEstimator implements Serializable {
+  private static final long serialVersionUID = 1;
+  private static final int MOST_COPIES = 64;
+
+  private final Target target;
+  private final BlockSum space;
+  private final TargetFold packed;
+  private final PlainBlock copy;
+  private final MomentsAccumulator costs;
+  private final MomentsAccumulator ceilings;
+
+  /** Each block is packed so many times, lest the few bins left open be scaled up with the rest. */
+  private final int copies;
+
+  private @Nullable TargetFold empty;
+
+  PackingEstimator(Target target, BlockSum space, long oneIn, Samples samples) {
+    this.target = target;
+    this.space = space;
+    packed = target.newFold();
+    copy = new PlainBlock(target.cut().codecs().size());
+    costs = samples.newSample();
+    ceilings = samples.newSample();
+    copies = (int) Math.min(oneIn, MOST_COPIES);
+  }
+
+  void addEmpty(Block block) {
+    emptyFold().add(block);
+  }
+
+  private TargetFold emptyFold() {
+    if (empty == null) {
+      empty = target.newFold();
+    }
+    return empty;
+  }
+
+  void addDistinct(Block block) {
+    long rest = block.references() % space.period();
+    if (rest > 0) {
+      measure(block, rest, 1);
+      copy.copying(block, rest);
+      for (int i = 0; i < copies; i++) {
+        packed.add(copy);
+      }
+    }
+  }
+
+  void addPositions(Block block) {
+    if (space.period() == BlockSum.PER_REFERENCE) {
+      measure(block, 1, block.references());
+      packed.add(copy.copying(block, block.references() * copies));
+    }
+  }
+
+  /** A fragment uses up a block's bytes or its references, whichever run out first. */
+  private void measure(Block block, long references, long times) {
+    double cost = (double) space.cost().of(block, references);
+    double share = Math.max(cost, references * space.slope(block));
+    costs.add(cost, 1, times);
+    ceilings.add(Math.min((double) space.most(), 2 * share), 1, times);
+  }
+
+  void merge(PackingEstimator other) {
+    packed.merge(other.packed);
+    if (other.empty != null) {
+      emptyFold().merge(other.empty);
+    }
+  }
+
+  Moments withWaste(Moments unpacked) {
+    double waste = (double) packed.allocatedBytes() / copies - costs.moments().value();
+    double value = unpacked.value() + waste;
+    return new Moments(
+        unpacked.weight(),
+        value,
+        unpacked.weightSquares(),
+        value,
+        ceilings.moments().valueSquares());
+  }
+
+  long emptyBytes() {
+    return empty == null ? 0 : empty.allocatedBytes();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.dedupscan.internal.estimate;
+
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.ReportParts;
+import dev.dedupscan.internal.fold.Section;
+import dev.dedupscan.internal.model.Sampling;
+
+/** A section of a sampled scan: what its estimates share. */
+public abstract class SampledSection extends Section {
+  private static final long serialVersionUID = 1;
+
+  final Sampling sampling;
+  public final Samples samples = new Samples();
+
+  /** Distinct non-zero blocks in the index. */
+  long indexed;
+
+  private long indexedReferences;
+  private long sized;
+
+  SampledSection(CutColumns binding, Sampling sampling) {
+    super(binding, null);
+    this.sampling = sampling;
+  }
+
+  /** Adds a distinct non-zero block of the slice that was compressed. */
+  abstract void addSized(Block block);
+
+  /** Adds a non-zero block with as many references as the sample of positions holds. */
+  public abstract void addPositions(Block block);
+
+  @Override
+  public void add(Block block) {
+    super.add(block);
+    if (block.kind() == BlockKind.DATA) {
+      indexed++;
+      indexedReferences += block.references();
+      if (binding.columns().isEmpty() || block.size(0) != Block.NOT_SIZED) {
+        sized++;
+        addSized(block);
+      }
+    }
+  }
+
+  @Override
+  public void merge(Section section) {
+    super.merge(section);
+    SampledSection other = (SampledSection) section;
+    samples.merge(other.samples);
+    indexed += other.indexed;
+    indexedReferences += other.indexedReferences;
+    sized += other.sized;
+  }
+
+  /** Distinct non-zero blocks, in the form of {@link Estimate#valueWithin}. */
+  final Estimate distinct(ReportParts figures) {
+    Estimate distinct =
+        Estimate.count(indexed, Sampling.rate(sampling.index()))
+            .valueWithin(fewestDistinct(), mostDistinct());
+    figures.noteIfFew(sized, distinct.high());
+    return distinct;
+  }
+
+  final double fewestDistinct() {
+    return Math.min(indexed + 1.0, mostDistinct());
+  }
+
+  /** Each block outside the index has at least one reference. */
+  final double mostDistinct() {
+    return (double) (indexed + tallies.get(Tally.DATA_BLOCKS) - indexedReferences);
+  }
+}

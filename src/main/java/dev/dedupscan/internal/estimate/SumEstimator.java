@@ -1,0 +1,74 @@
+package dev.dedupscan.internal.estimate;
+
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.targets.BlockSum;
+import java.io.Serializable;
+import java.util.function.UnaryOperator;
+
+/**
+ * Estimates one {@link BlockSum}, in two parts that are both bounded for each block. What grows
+ * with references comes from the sample of positions, and the rest from the sample of fingerprints.
+ * So a block with a million references weighs no more in either than any other.
+ */
+final class SumEstimator implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private final BlockSum amount;
+  private final MomentsAccumulator empty;
+  private final MomentsAccumulator distinct;
+  private final MomentsAccumulator positions;
+
+  SumEstimator(BlockSum amount, Samples samples) {
+    this.amount = amount;
+    empty = samples.newSample();
+    distinct = samples.newSample();
+    positions = samples.newSample();
+  }
+
+  /** Adds empty blocks, which are counted in full. */
+  void addEmpty(Block block) {
+    empty.add((double) amount.cost().of(block, block.references()), 1, 1);
+  }
+
+  void addDistinct(Block block) {
+    long rest = block.references() % amount.period();
+    if (rest > 0) {
+      distinct.add(amount.cost().of(block, rest) - rest * amount.slope(block), 1, 1);
+    } else {
+      distinct.add(0, 1, 1);
+    }
+  }
+
+  void addPositions(Block block) {
+    positions.add(amount.slope(block), 1, block.references());
+  }
+
+  Estimate total(Population all) {
+    return total(all, moments -> moments).plus(Estimate.exact(empty.moments().value()));
+  }
+
+  /**
+   * The total without empty blocks, after {@code adjust} has seen the part that holds fragments.
+   */
+  Estimate total(Population all, UnaryOperator<Moments> adjust) {
+    long period = amount.period();
+    double least = all.withEmpty() ? 0 : (double) amount.least();
+    double most = (double) amount.most();
+    double blocks = (double) all.positions();
+    Estimate total = Estimate.exact(0);
+    if (period != BlockSum.ONCE) {
+      Moments seen = positions.moments();
+      Moments adjusted = period == BlockSum.PER_REFERENCE ? adjust.apply(seen) : seen;
+      total =
+          Estimate.exact(blocks).times(adjusted.ratio(blocks, 1, least / period, most / period));
+    }
+    if (period != BlockSum.PER_REFERENCE) {
+      Estimate each =
+          adjust
+              .apply(distinct.moments())
+              .ratio(all.distinct().value(), 1, period == BlockSum.ONCE ? least : -most, most);
+      total = total.plus(all.distinct().times(each));
+    }
+    return total.within(0, blocks * most);
+  }
+}

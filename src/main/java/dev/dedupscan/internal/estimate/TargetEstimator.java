@@ -1,0 +1,139 @@
+package dev.dedupscan.internal.estimate;
+
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.targets.Amounts;
+import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.TargetResult;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates the figures of one target. Its owner settles and merges the {@link Samples}. */
+final class TargetEstimator implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Large enough to move any figure that depends on a sum, and too small to overflow one. */
+  private static final long FAR_MORE = 1L << 40;
+
+  private final Target target;
+  private final Amounts amounts;
+
+  /** The space, then the sums behind the details. */
+  private final SumEstimator[] sums;
+
+  private final @Nullable PackingEstimator packing;
+
+  TargetEstimator(Target target, long oneIn, Samples samples) {
+    this.target = target;
+    amounts = target.amounts();
+    sums = new SumEstimator[1 + amounts.details().size()];
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] = new SumEstimator(i == 0 ? amounts.space() : amounts.details().get(i - 1), samples);
+    }
+    packing =
+        amounts.packSize() == 0
+            ? null
+            : new PackingEstimator(target, amounts.space(), oneIn, samples);
+  }
+
+  void addEmpty(Block block) {
+    for (SumEstimator sum : sums) {
+      sum.addEmpty(block);
+    }
+    if (packing != null) {
+      packing.addEmpty(block);
+    }
+  }
+
+  void addDistinct(Block block) {
+    for (SumEstimator sum : sums) {
+      sum.addDistinct(block);
+    }
+    if (packing != null) {
+      packing.addDistinct(block);
+    }
+  }
+
+  void addPositions(Block block) {
+    for (SumEstimator sum : sums) {
+      sum.addPositions(block);
+    }
+    if (packing != null) {
+      packing.addPositions(block);
+    }
+  }
+
+  void merge(TargetEstimator other) {
+    if (packing != null && other.packing != null) {
+      packing.merge(other.packing);
+    }
+  }
+
+  TargetResult result(Population all, Figure dataBytes, long files, Set<String> notes) {
+    if (target.hasHistogram()) {
+      notes.add("The zdb -S histogram is left out, since a sample cannot give its rows.");
+    }
+    return new TargetResult(
+        target.name(),
+        target.parameters(),
+        target.trust(),
+        target.assumptions(),
+        space(all).figure(),
+        dataBytes,
+        details(all, files),
+        List.of(),
+        null);
+  }
+
+  private Estimate space(Population all) {
+    Estimate space =
+        packing == null
+            ? sums[0].total(all)
+            : sums[0]
+                .total(all, packing::withWaste)
+                .plus(Estimate.exact((double) packing.emptyBytes()));
+    return new Estimate(
+        space.value(),
+        Math.max(0, space.low() - amounts.packSize()),
+        space.high()
+            + Math.min(
+                (double) amounts.slackBytes(), (double) all.positions() * amounts.space().most()));
+  }
+
+  /** No detail falls as a sum rises, so the bounds of the sums give the bounds of each. */
+  private List<TargetResult.Detail> details(Population all, long files) {
+    int count = sums.length - 1;
+    long[] values = new long[count];
+    long[] lows = new long[count];
+    long[] highs = new long[count];
+    long[] shifted = new long[count];
+    for (int i = 0; i < count; i++) {
+      Figure sum = sums[i + 1].total(all).figure();
+      values[i] = sum.value();
+      lows[i] = sum.low();
+      highs[i] = sum.high();
+      shifted[i] = sum.low() == sum.high() ? sum.value() : sum.high() + FAR_MORE;
+    }
+    List<TargetResult.Detail> atValue = target.details(values, files);
+    List<TargetResult.Detail> atLow = target.details(lows, files);
+    List<TargetResult.Detail> atHigh = target.details(highs, files);
+    List<TargetResult.Detail> atShifted = target.details(shifted, files);
+    List<TargetResult.Detail> details = new ArrayList<>();
+    for (int i = 0; i < atValue.size(); i++) {
+      TargetResult.Detail detail = atValue.get(i);
+      // A step function may be flat across the interval, and still be an estimate.
+      boolean estimated = !atShifted.get(i).equals(detail);
+      Figure figure =
+          new Figure(
+              detail.figure().value(),
+              atLow.get(i).figure().value(),
+              atHigh.get(i).figure().value(),
+              estimated);
+      details.add(new TargetResult.Detail(detail.key(), detail.label(), figure));
+    }
+    return details;
+  }
+}

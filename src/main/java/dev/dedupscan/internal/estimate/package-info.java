@@ -1,0 +1,5 @@
+/** Figures from samples, with their intervals. docs/estimates.md explains the statistics. */
+@NullMarked
+package dev.dedupscan.internal.estimate;
+
+import org.jspecify.annotations.NullMarked;

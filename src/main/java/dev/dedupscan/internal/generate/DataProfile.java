@@ -1,0 +1,53 @@
+package dev.dedupscan.internal.generate;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.io.input.XmlStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a real scan's output tells of its data.
+ *
+ * @param size the bytes that were scanned
+ * @param caveat what the user should know about this source, if anything
+ */
+public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
+  private static final int PEEK = 4096;
+
+  /**
+   * Reads a JSON report or a CompScan hashes CSV.
+   *
+   * @param blockSize which of a report's block sizes, or a CSV's own; null for the default
+   * @param codec which of a report's codecs; null for the first
+   */
+  public static DataProfile read(Path file, @Nullable Integer blockSize, @Nullable String codec)
+      throws IOException {
+    if (!Files.exists(file) || Files.isDirectory(file)) {
+      throw new IllegalArgumentException(
+          "there is no file " + file + "; name a JSON report or a hashes CSV");
+    }
+    // Despite its name this reader takes any text: by its byte order mark, or else as UTF-8.
+    try (BufferedReader text =
+        new BufferedReader(
+            XmlStreamReader.builder().setInputStream(Files.newInputStream(file)).get())) {
+      return firstSign(text) == '{'
+          ? JsonReportReader.read(text, blockSize, codec)
+          : HashesCsvReader.read(text, String.valueOf(file.getFileName()), blockSize);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static int firstSign(Reader text) throws IOException {
+    text.mark(PEEK);
+    int sign = ' ';
+    for (int read = 0; read < PEEK && Character.isWhitespace(sign); read++) {
+      sign = text.read();
+    }
+    text.reset();
+    return sign;
+  }
+}

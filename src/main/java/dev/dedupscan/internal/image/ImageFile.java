@@ -1,0 +1,54 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.UUID;
+
+/** A file that holds some of a virtual disk: the image itself, an extent or a base. */
+record ImageFile(Path path, FileInfo info) {
+  /** The same for all paths to one file. */
+  FileInfo.Identity key() {
+    FileInfo.Identity identity = info.identity();
+    if (identity != null) {
+      return identity;
+    }
+    Path location;
+    try {
+      location = path.toRealPath();
+    } catch (IOException vanished) {
+      location = path.toAbsolutePath();
+    }
+    UUID hash = UUID.nameUUIDFromBytes(PathNames.bytes(location));
+    return new FileInfo.Identity(hash.getMostSignificantBits(), hash.getLeastSignificantBits());
+  }
+
+  /** The path that this image spells with the given bytes, whatever the locale. */
+  Path reference(byte[] name) throws ImageException {
+    try {
+      return PathNames.path(name);
+    } catch (IllegalArgumentException e) {
+      throw damaged("it refers to a name that no file can have");
+    }
+  }
+
+  ImageException damaged(String cause) {
+    return refused("is damaged: " + cause);
+  }
+
+  ImageException unsupported(String feature) {
+    return refused("is " + feature + ", which is not supported");
+  }
+
+  ImageException refused(String predicate) {
+    return new ImageException(
+        "disk image "
+            + PathNames.name(Objects.requireNonNullElse(path.getFileName(), path))
+            + " "
+            + predicate
+            + "; "
+            + ImageException.RAW_REMEDY);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.content.HeaderFields;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The containers that can be told from a file's content. */
+enum ImageFormat {
+  RAW("raw"),
+  QCOW2("qcow2"),
+  VMDK("VMDK"),
+  VHD("VHD"),
+  VHDX("VHDX"),
+  ESXI_SNAPSHOT("ESXi snapshot (COWD or seSparse)"),
+  QED("QED"),
+  VDI("VirtualBox VDI"),
+  PARALLELS("Parallels");
+
+  /** The bytes at a file's start that {@link #ofSignature} needs. */
+  static final int SIGNATURE_BYTES = 68;
+
+  private static final int HEAD_BYTES = 4096;
+
+  private final String label;
+
+  ImageFormat(String label) {
+    this.label = label;
+  }
+
+  String label() {
+    return label;
+  }
+
+  static ImageFormat of(ImageFile part, OpenFiles files) throws IOException {
+    long size = files.size(part);
+    ByteBuffer head = files.structure(part, 0, (int) Math.min(size, HEAD_BYTES), "the header");
+    ImageFormat format = ofSignature(head, 0, head.limit());
+    if (size >= Layer.SECTOR && size % Layer.SECTOR == 0) {
+      // The guest of a fixed VHD owns the first bytes, and may have put any signature there.
+      ByteBuffer tail = files.structure(part, size - Layer.SECTOR, Layer.SECTOR, "the footer");
+      if (VhdLayer.isFooter(tail) && (format == RAW || VhdLayer.endsFixedDisk(tail, size))) {
+        return VHD;
+      }
+    }
+    return format == RAW && VmdkDescriptor.startsIn(head) ? VMDK : format;
+  }
+
+  /** Judges by the binary signature in {@code length} bytes at {@code at}. */
+  static ImageFormat ofSignature(ByteBuffer bytes, int at, int length) {
+    if (length < SIGNATURE_BYTES) {
+      return length >= 4 && HeaderFields.has(bytes, at, "QFI\373") ? QCOW2 : RAW;
+    }
+    // Text can begin with the four letters too, but not with a small binary version after them.
+    boolean versioned = bytes.get(at + 6) == 0 && bytes.get(at + 7) == 0;
+    if (HeaderFields.has(bytes, at, "QFI\373")) {
+      return QCOW2;
+    } else if (versioned && HeaderFields.has(bytes, at, "KDMV")) {
+      return VMDK;
+    } else if (HeaderFields.has(bytes, at, "conectix\0")) {
+      return VHD;
+    } else if (HeaderFields.has(bytes, at, "vhdxfile")
+        && bytes.get(at + SIGNATURE_BYTES - 1) == 0) {
+      return VHDX;
+    } else if (versioned
+        && (HeaderFields.has(bytes, at, "COWD")
+            || HeaderFields.has(bytes, at, "\276\272\376\312\0\0"))) {
+      return ESXI_SNAPSHOT;
+    } else if (HeaderFields.has(bytes, at, "QED\0\0")) {
+      return QED;
+    } else if (HeaderFields.has(bytes, at + 64, "\177\020\332\276")) {
+      return VDI;
+    }
+    return HeaderFields.has(bytes, at, "WithoutFreeSpace\2")
+            || HeaderFields.has(bytes, at, "WithouFreSpacExt\2")
+        ? PARALLELS
+        : RAW;
+  }
+}

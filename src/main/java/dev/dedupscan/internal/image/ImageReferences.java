@@ -1,0 +1,111 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.Failures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the paths that images name, as far as the user has allowed. */
+final class ImageReferences {
+  private final FileAccess access;
+  private final List<Path> scannedPaths;
+  private final Walked walked;
+  private final boolean allowOutside;
+  private @Nullable Set<Path> realScannedPaths;
+
+  /** Knows the files that the walk met, which a list of paths may have named. */
+  @FunctionalInterface
+  interface Walked {
+    boolean includes(ImageFile part) throws IOException;
+  }
+
+  ImageReferences(FileAccess access, List<Path> scannedPaths, Walked walked, boolean allowOutside) {
+    this.walked = walked;
+    this.access = access;
+    this.scannedPaths = scannedPaths;
+    this.allowOutside = allowOutside;
+  }
+
+  /**
+   * A file that an image names.
+   *
+   * @param asNamed its path with links left in, from which its own references start, as in QEMU
+   */
+  record Found(ImageFile part, Path asNamed) {}
+
+  /** Finds the file that {@code from}, in the chain of {@code top}, calls {@code name}. */
+  Found follow(ImageFile top, Found from, Path name) throws IOException {
+    String subject = "refers to '" + PathNames.name(name) + "'";
+    Path named;
+    Path real;
+    FileInfo info;
+    boolean near;
+    try {
+      named = folder(from.asNamed).resolve(name);
+      if (!Files.exists(named)) {
+        named = folder(from.part.path().toRealPath()).resolve(name);
+      }
+      real = named.toRealPath();
+      info = access.stat(real, false);
+      near = isBeside(real, top.path()) || isBeside(real, from.part.path());
+    } catch (IOException e) {
+      throw from.part.refused(subject + ", which cannot be opened: " + Failures.reason(e));
+    }
+    boolean device = info.type() == FileInfo.Type.BLOCK_DEVICE;
+    if (!device && info.type() != FileInfo.Type.FILE) {
+      throw from.part.refused(subject + ", which is not a regular file");
+    }
+    ImageFile part = new ImageFile(real, info);
+    boolean inside = device ? scanned().contains(real) : near || isScanned(real);
+    if (!allowOutside && !inside && !walked.includes(part)) {
+      throw from.part.refused(
+          subject
+              + ", which leads to "
+              + (device ? "the device " : "")
+              + PathNames.name(real)
+              + ", outside its folder and the scanned paths; --allow-outside-images follows it");
+    }
+    return new Found(part, named);
+  }
+
+  /** Whether a path without links is one of the scanned paths or lies below one. */
+  private boolean isScanned(Path real) {
+    for (Path path = real; path != null; path = path.getParent()) {
+      if (scanned().contains(path)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isBeside(Path real, Path image) throws IOException {
+    return real.startsWith(folder(image.toRealPath()))
+        || real.startsWith(folder(image).toRealPath());
+  }
+
+  private static Path folder(Path file) {
+    return Objects.requireNonNull(file.toAbsolutePath().getParent());
+  }
+
+  private Set<Path> scanned() {
+    if (realScannedPaths == null) {
+      realScannedPaths = new HashSet<>();
+      for (Path path : scannedPaths) {
+        try {
+          realScannedPaths.add(path.toRealPath());
+        } catch (IOException missing) {
+          // Standard input, or a path that the walk reports as gone: nothing lies below it.
+        }
+      }
+    }
+    return realScannedPaths;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.util.Failures;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/** Opens the files of one disk as they are needed, and keeps only a few open. Thread-safe. */
+final class OpenFiles implements Closeable {
+  static final int OPEN_LIMIT = 32;
+
+  private final FileAccess access;
+  private final IdentityHashMap<ImageFile, Handle> open = new IdentityHashMap<>();
+  private long clock;
+  private boolean changed;
+  private boolean closed;
+
+  OpenFiles(FileAccess access) {
+    this.access = access;
+  }
+
+  private static final class Handle {
+    final Content content;
+    final RangeCache stretches = new RangeCache();
+    int users;
+    long lastUse;
+
+    Handle(Content content) {
+      this.content = content;
+    }
+  }
+
+  long size(ImageFile part) throws IOException {
+    Handle handle = acquire(part);
+    try {
+      return handle.content.size();
+    } finally {
+      release(handle);
+    }
+  }
+
+  /** Fills the buffer, unless the file ends first. */
+  void readUpTo(ImageFile part, ByteBuffer into, long offset) throws IOException {
+    Handle handle = acquire(part);
+    try {
+      for (long at = offset; into.hasRemaining() && at < handle.content.size(); ) {
+        int count = handle.content.read(into, at);
+        if (count < 0) {
+          return;
+        }
+        at += count;
+      }
+    } finally {
+      release(handle);
+    }
+  }
+
+  /** Reads a structure whose length the caller has capped. The buffer is big-endian. */
+  ByteBuffer structure(ImageFile part, long offset, int length, String what) throws IOException {
+    require(part, offset, length, what);
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    readUpTo(part, bytes, offset);
+    if (bytes.hasRemaining()) {
+      throw pastEnd(part, what);
+    }
+    return bytes.flip();
+  }
+
+  /** Checks that the file holds a range. */
+  void require(ImageFile part, long offset, long length, String what) throws IOException {
+    if (offset < 0 || length < 0 || offset > size(part) - length) {
+      throw pastEnd(part, what);
+    }
+  }
+
+  static ImageException pastEnd(ImageFile part, String what) {
+    return part.damaged(what + " lies past the end of the file, which may be cut short");
+  }
+
+  /** The file's own data or hole at an offset. What is missing from its end is no hole. */
+  RangeCache.Stretch stretchAt(ImageFile part, long offset) throws IOException {
+    Handle handle = acquire(part);
+    try {
+      RangeCache.Stretch known = handle.stretches.at(offset);
+      if (known != null) {
+        return known;
+      }
+      Content file = handle.content;
+      if (offset >= file.size()) {
+        return handle.stretches.add(file.size(), Long.MAX_VALUE, true);
+      }
+      long data = file.nextData(offset);
+      return data > offset
+          ? handle.stretches.add(offset, data, false)
+          : handle.stretches.add(offset, Math.max(offset + 1, file.nextHole(offset)), true);
+    } finally {
+      release(handle);
+    }
+  }
+
+  /** Whether any file that was opened has been written to since it was found. */
+  synchronized boolean changed() throws IOException {
+    for (Handle handle : open.values()) {
+      changed |= handle.content.changed();
+    }
+    return changed;
+  }
+
+  private synchronized Handle acquire(ImageFile part) throws IOException {
+    Handle handle = open.get(part);
+    if (handle == null) {
+      if (closed) {
+        throw new IOException("the disk image is closed");
+      }
+      if (open.size() >= OPEN_LIMIT) {
+        closeLongestIdle();
+      }
+      try {
+        handle = new Handle(access.open(part.path(), part.info()));
+      } catch (IOException e) {
+        throw part.refused("cannot be opened: " + Failures.reason(e));
+      }
+      open.put(part, handle);
+    }
+    handle.users++;
+    handle.lastUse = clock++;
+    return handle;
+  }
+
+  private synchronized void release(Handle handle) {
+    handle.users--;
+  }
+
+  private void closeLongestIdle() throws IOException {
+    ImageFile idlest = null;
+    long oldest = Long.MAX_VALUE;
+    for (Map.Entry<ImageFile, Handle> entry : open.entrySet()) {
+      if (entry.getValue().users == 0 && entry.getValue().lastUse < oldest) {
+        idlest = entry.getKey();
+        oldest = entry.getValue().lastUse;
+      }
+    }
+    Handle handle = open.remove(idlest);
+    if (handle != null) {
+      try (Content file = handle.content) {
+        changed |= file.changed();
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    IOException failure = null;
+    for (Handle handle : open.values()) {
+      try {
+        handle.content.close();
+      } catch (IOException e) {
+        failure = e;
+      }
+    }
+    open.clear();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+}

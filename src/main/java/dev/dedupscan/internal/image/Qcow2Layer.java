@@ -1,0 +1,233 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A qcow2 image of version 2 or 3, in its current state: internal snapshots are left out. */
+final class Qcow2Layer implements Layer {
+  private static final int V2_HEADER = 72;
+  private static final int V3_HEADER = 104;
+  private static final int NAME_LIMIT = 1023;
+  private static final int L1_ENTRY_LIMIT = 4 << 20;
+  private static final int BACKING_FORMAT_EXTENSION = 0xE2792ACA;
+
+  private static final long MARKED_CORRUPT = 1 << 1;
+  private static final long EXTERNAL_DATA = 1 << 2;
+  private static final long EXTENDED_L2 = 1 << 4;
+  private static final long KNOWN_FEATURES = 0x1F;
+
+  private static final long OFFSET_MASK = 0x00FFFFFFFFFFFE00L;
+  private static final long COPIED = 1L << 63;
+  private static final long COMPRESSED = 1L << 62;
+  private static final long READS_AS_ZERO = 1;
+  private static final int SUBCLUSTERS_LOG = 5;
+
+  private final ImageFile part;
+  private final long size;
+  private final int clusterBits;
+  private final boolean extended;
+  private final long l2Flags;
+  private final int tableReachBits;
+  private final long l1Offset;
+  private final MappedRange.Kind packing;
+  private final @Nullable Base base;
+
+  Qcow2Layer(ImageFile part, OpenFiles files) throws IOException {
+    this.part = part;
+    ByteBuffer header = files.structure(part, 0, V2_HEADER, "the header");
+    int version = header.getInt(4);
+    if (!HeaderFields.has(header, 0, "QFI\373")) {
+      throw part.damaged("it lacks the qcow2 signature");
+    }
+    if (version != 2 && version != 3) {
+      throw part.unsupported("qcow version " + Integer.toUnsignedString(version));
+    }
+    clusterBits = header.getInt(20);
+    if (clusterBits < 9 || clusterBits > 21) {
+      throw part.damaged("its cluster size is not between 512 bytes and 2 MiB");
+    }
+    if (header.getInt(32) != 0) {
+      throw part.refused("is encrypted");
+    }
+    long features = 0;
+    int headerLength = V2_HEADER;
+    if (version == 3) {
+      header = files.structure(part, 0, V3_HEADER + 1, "the header");
+      features = header.getLong(72);
+      headerLength = header.getInt(100);
+      if (headerLength < V3_HEADER || headerLength > 1 << clusterBits) {
+        throw part.damaged("its header length is invalid");
+      }
+    }
+    checkFeatures(features);
+    extended = (features & EXTENDED_L2) != 0;
+    l2Flags = version == 3 && !extended ? COPIED | READS_AS_ZERO : COPIED;
+    packing = packing(headerLength > V3_HEADER ? header.get(V3_HEADER) : 0);
+    size = Layer.checkedSize(part, header.getLong(24), 1);
+    tableReachBits = 2 * clusterBits - (extended ? 4 : 3);
+    l1Offset = header.getLong(40);
+    long l1Entries = Layer.units(0, size, tableReachBits);
+    int l1Stated = header.getInt(36);
+    if (l1Entries > l1Stated || l1Stated > L1_ENTRY_LIMIT || !isClusterStart(l1Offset)) {
+      throw part.damaged("its L1 table is misplaced or does not fit its size");
+    }
+    files.require(part, l1Offset, l1Entries * Long.BYTES, "the L1 table");
+    base = readBase(files, header, headerLength);
+  }
+
+  private void checkFeatures(long features) throws ImageException {
+    if ((features & MARKED_CORRUPT) != 0) {
+      throw part.refused("is marked corrupt (see qemu-img check)");
+    }
+    if ((features & EXTERNAL_DATA) != 0) {
+      throw part.unsupported("a qcow2 with an external data file");
+    }
+    if ((features & ~KNOWN_FEATURES) != 0) {
+      throw part.unsupported("a qcow2 with feature bits 0x" + Long.toHexString(features));
+    }
+    if ((features & EXTENDED_L2) != 0 && clusterBits < 14) {
+      throw part.damaged("its clusters are too small for extended L2 entries");
+    }
+  }
+
+  private MappedRange.Kind packing(int type) throws ImageException {
+    return switch (type) {
+      case 0 -> MappedRange.Kind.DEFLATE;
+      case 1 -> MappedRange.Kind.ZSTD;
+      default -> throw part.unsupported("a qcow2 with compression type " + (type & 0xFF));
+    };
+  }
+
+  private @Nullable Base readBase(OpenFiles files, ByteBuffer header, int headerLength)
+      throws IOException {
+    long nameOffset = header.getLong(8);
+    int nameLength = header.getInt(16);
+    if (nameOffset == 0 || nameLength == 0) {
+      return null;
+    }
+    if (nameOffset < 0
+        || nameOffset > 1 << clusterBits
+        || nameLength < 0
+        || nameLength > NAME_LIMIT) {
+      throw part.damaged("the name of its backing file is misplaced or too long");
+    }
+    ByteBuffer name = files.structure(part, nameOffset, nameLength, "the backing file's name");
+    ByteBuffer extensions = files.structure(part, 0, (int) nameOffset, "the header");
+    ImageFormat format = null;
+    for (int at = headerLength; at + 8 <= nameOffset && extensions.getInt(at) != 0; ) {
+      int length = extensions.getInt(at + 4);
+      if (length < 0 || length > nameOffset - at - 8) {
+        throw part.damaged("a header extension is too long");
+      }
+      if (extensions.getInt(at) == BACKING_FORMAT_EXTENSION) {
+        format = formatNamed(HeaderFields.text(extensions, at + 8, Math.min(length, 16)));
+      }
+      at += 8 + (int) Sizes.roundUp(length, 8);
+    }
+    return new Base(
+        part.reference(HeaderFields.bytes(name, 0, nameLength)), format, OptionalLong.empty());
+  }
+
+  private ImageFormat formatNamed(String name) throws ImageException {
+    return switch (name) {
+      case "raw", "file", "host_device" -> ImageFormat.RAW;
+      case "qcow2" -> ImageFormat.QCOW2;
+      case "vmdk" -> ImageFormat.VMDK;
+      case "vpc" -> ImageFormat.VHD;
+      case "vhdx" -> ImageFormat.VHDX;
+      default -> throw part.unsupported("backed by a file in the format '" + name + "'");
+    };
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public @Nullable Base base() {
+    return base;
+  }
+
+  @Override
+  public void locate(long position, long limit, TableCache tables, MappedRange span)
+      throws IOException {
+    span.end = Layer.endOf(position, tableReachBits, 1);
+    long l1At = l1Offset + (position >> tableReachBits) * Long.BYTES;
+    long table = tables.bigEndianLong(part, l1At) & ~COPIED;
+    if (table == 0) {
+      int run =
+          tables.equalEntries(part, l1At, Long.BYTES, Layer.units(position, limit, tableReachBits));
+      span.empty(false, Layer.endOf(position, tableReachBits, run));
+      return;
+    }
+    if (!isClusterStart(table)) {
+      throw part.damaged("an L1 entry is invalid");
+    }
+    int width = extended ? 16 : 8;
+    long at = table + ((position & ((1L << tableReachBits) - 1)) >> clusterBits) * width;
+    long entry = tables.bigEndianLong(part, at);
+    long subclusters = extended ? tables.bigEndianLong(part, at + Long.BYTES) : 0;
+    long clustersLeft = Layer.units(position, Math.min(limit, span.end), clusterBits);
+    span.end = Layer.endOf(position, clusterBits, 1);
+    long cluster = entry & ~l2Flags;
+    if ((entry & COMPRESSED) != 0) {
+      locateCompressed(position, entry, span);
+    } else if (!isClusterStart(cluster)) {
+      throw part.damaged("an L2 entry is invalid");
+    } else if (extended && subclusters != 0 && subclusters != -1L << Integer.SIZE) {
+      locateSubclusters(position, cluster, subclusters, span);
+    } else if (extended || cluster == 0 || (entry & READS_AS_ZERO) != 0) {
+      span.empty(
+          subclusters != 0 || (entry & READS_AS_ZERO) != 0,
+          Layer.endOf(position, clusterBits, tables.equalEntries(part, at, width, clustersLeft)));
+    } else {
+      span.stored(part, cluster + withinCluster(position), span.end);
+    }
+  }
+
+  private void locateCompressed(long position, long entry, MappedRange span) {
+    int offsetBits = 70 - clusterBits;
+    long offset = entry & ((1L << offsetBits) - 1);
+    long sectors = ((entry & (COMPRESSED - 1)) >> offsetBits) + 1;
+    span.packed(
+        packing,
+        part,
+        offset,
+        (int) (sectors * SECTOR - offset % SECTOR),
+        position,
+        1 << clusterBits);
+  }
+
+  private void locateSubclusters(long position, long cluster, long bitmap, MappedRange span)
+      throws ImageException {
+    long stored = bitmap & 0xFFFFFFFFL;
+    long zero = bitmap >>> Integer.SIZE;
+    if ((stored & zero) != 0 || (stored != 0 && cluster == 0)) {
+      throw part.damaged("a subcluster bitmap is invalid");
+    }
+    int bits = clusterBits - SUBCLUSTERS_LOG;
+    int index = (int) (withinCluster(position) >> bits);
+    boolean isStored = (stored >> index & 1) != 0;
+    boolean isZero = (zero >> index & 1) != 0;
+    long alike = isStored ? stored : isZero ? zero : (stored | zero) ^ 0xFFFFFFFFL;
+    long end = Layer.endOf(position, bits, Long.numberOfTrailingZeros(~(alike >> index)));
+    if (isStored) {
+      span.stored(part, cluster + withinCluster(position), end);
+    } else {
+      span.empty(isZero, end);
+    }
+  }
+
+  private boolean isClusterStart(long offset) {
+    return (offset & ~OFFSET_MASK) == 0 && withinCluster(offset) == 0;
+  }
+
+  private long withinCluster(long offset) {
+    return offset & ((1L << clusterBits) - 1);
+  }
+}

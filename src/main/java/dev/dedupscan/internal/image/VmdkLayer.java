@@ -1,0 +1,110 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.content.HeaderFields;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A whole VMDK: its extents end to end. */
+final class VmdkLayer implements Layer {
+  private final List<Layer> extents = new ArrayList<>();
+  private final long[] ends;
+  private final @Nullable VmdkDescriptor descriptor;
+
+  /** Leads from an extent's name to its file. */
+  @FunctionalInterface
+  interface ExtentFinder {
+    ImageFile find(Path name) throws IOException;
+  }
+
+  VmdkLayer(ImageFile part, OpenFiles files, ExtentFinder finder) throws IOException {
+    if (HeaderFields.has(files.structure(part, 0, 4, "the header"), 0, "KDMV")) {
+      VmdkSparseLayer self = new VmdkSparseLayer(part, files);
+      descriptor = self.descriptor(files);
+      // The name that it gives itself may be out of date, so the file at hand is the extent.
+      if (descriptor == null || self.size() > 0) {
+        if (descriptor != null && descriptor.extents().size() > 1) {
+          throw part.unsupported("a sparse VMDK that holds data and lists further extents");
+        }
+        extents.add(self);
+        ends = new long[] {self.size()};
+        return;
+      }
+    } else {
+      descriptor = VmdkDescriptor.read(part, files, 0, files.size(part));
+    }
+    long[] found = new long[descriptor.extents().size()];
+    long end = 0;
+    for (VmdkDescriptor.Extent extent : descriptor.extents()) {
+      if (extent.size() > 0) {
+        end = Layer.checkedSize(part, end + extent.size(), 1);
+        found[extents.size()] = end;
+        extents.add(open(extent, files, finder));
+      }
+    }
+    ends = Arrays.copyOf(found, extents.size());
+  }
+
+  private static Layer open(VmdkDescriptor.Extent extent, OpenFiles files, ExtentFinder finder)
+      throws IOException {
+    Path name = extent.file();
+    if (name == null) {
+      return new Zeros(extent.size());
+    }
+    ImageFile file = finder.find(name);
+    if (!extent.sparse()) {
+      files.require(file, extent.start(), extent.size(), "some of its data");
+      return new FlatLayer(file, extent.start(), extent.size());
+    }
+    Layer sparse = new VmdkSparseLayer(file, files);
+    if (sparse.size() < extent.size()) {
+      throw file.damaged("it is a smaller extent than its descriptor says");
+    }
+    return sparse;
+  }
+
+  private record Zeros(long size) implements Layer {
+    @Override
+    public void locate(long position, long limit, TableCache tables, MappedRange span) {
+      span.empty(true, size);
+    }
+  }
+
+  /** Whether it is one extent of a split disk, read without its descriptor. */
+  boolean isLoneExtent() {
+    return descriptor == null;
+  }
+
+  OptionalLong contentId() {
+    return descriptor == null ? OptionalLong.empty() : descriptor.contentId();
+  }
+
+  @Override
+  public @Nullable Base base() {
+    return descriptor == null ? null : descriptor.parent();
+  }
+
+  @Override
+  public long size() {
+    return ends.length == 0 ? 0 : ends[ends.length - 1];
+  }
+
+  @Override
+  public void locate(long position, long limit, TableCache tables, MappedRange span)
+      throws IOException {
+    int match = Arrays.binarySearch(ends, position);
+    int index = match >= 0 ? match + 1 : -match - 1;
+    long start = index == 0 ? 0 : ends[index - 1];
+    try {
+      extents
+          .get(index)
+          .locate(position - start, Math.min(limit, ends[index]) - start, tables, span);
+    } finally {
+      span.end = Math.min(span.end + start, ends[index]);
+    }
+  }
+}

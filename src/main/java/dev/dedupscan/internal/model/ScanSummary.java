@@ -1,0 +1,59 @@
+package dev.dedupscan.internal.model;
+
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Report;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Everything about one scan, or several merged, except its entries. */
+public record ScanSummary(
+    ScanPlan plan, Asked asked, Report.Status status, InputSummary input, List<ScanPart> parts) {
+  public ScanSummary {
+    Objects.requireNonNull(plan);
+    Objects.requireNonNull(asked);
+    Objects.requireNonNull(status);
+    Objects.requireNonNull(input);
+    parts = List.copyOf(parts);
+  }
+
+  public static Report.Status statusOf(boolean reachedEnd, InputSummary input) {
+    if (!reachedEnd) {
+      return Report.Status.STOPPED;
+    }
+    return input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+  }
+
+  public int volumeCount() {
+    int count = 0;
+    for (ScanPart part : parts) {
+      count += part.volumes().size();
+    }
+    return count;
+  }
+
+  /** The volumes in order of number. A name that several scans have is led by its scan's label. */
+  public List<String> volumeNames() {
+    Map<String, Integer> uses = new HashMap<>();
+    for (ScanPart part : parts) {
+      for (String name : part.volumes()) {
+        uses.put(name, uses.getOrDefault(name, 0) + 1);
+      }
+    }
+    Set<String> names = new LinkedHashSet<>();
+    for (ScanPart part : parts) {
+      for (String name : part.volumes()) {
+        String labelled =
+            uses.getOrDefault(name, 0) == 1 ? name : part.origin().label() + ":" + name;
+        String unique = labelled;
+        for (int copy = 2; !names.add(unique); copy++) {
+          unique = labelled + " (" + copy + ")";
+        }
+      }
+    }
+    return List.copyOf(names);
+  }
+}

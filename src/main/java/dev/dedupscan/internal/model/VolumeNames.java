@@ -1,0 +1,48 @@
+package dev.dedupscan.internal.model;
+
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.InputSink;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Numbers the volumes of a scan from 0. A name keeps its number. Thread-safe. */
+public final class VolumeNames {
+  public static final int LIMIT = 1_000_000;
+
+  private final Map<String, Integer> ids = new LinkedHashMap<>();
+
+  public synchronized int idOf(String name) {
+    Integer id = ids.get(name);
+    if (id == null) {
+      if (ids.size() == LIMIT) {
+        throw new IllegalArgumentException(
+            "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
+      }
+      id = ids.size();
+      ids.put(name, id);
+    }
+    return id;
+  }
+
+  /** Numbers each input that is a volume by itself, on its way to {@code next}. */
+  public InputSink numbering(InputSink next) {
+    return (path, input) ->
+        next.accept(
+            path,
+            input.volume() == Input.OWN_VOLUME
+                ? new Input(
+                    input.name(),
+                    input.place(),
+                    input.info(),
+                    idOf(input.name()),
+                    input.repeat(),
+                    input.opener())
+                : input);
+  }
+
+  /** The names in the order of their numbers. */
+  public synchronized List<String> names() {
+    return List.copyOf(ids.keySet());
+  }
+}

@@ -1,0 +1,171 @@
+package dev.dedupscan.internal.render;
+
+import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.TargetResult;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The page's charts, as bars whose lengths are percentages for the style sheet. */
+final class Charts {
+  private static final int SERIES_COLOURS = 6;
+
+  private Charts() {}
+
+  /**
+   * One horizontal bar.
+   *
+   * @param tone the class that colours it
+   * @param removed the length of the outline that follows it: what this step took away
+   * @param whisker its 99% interval; null unless it is an estimate
+   */
+  record Bar(
+      String label,
+      Cell value,
+      String remark,
+      String tone,
+      String length,
+      String removed,
+      @Nullable Whisker whisker) {}
+
+  record Whisker(String from, String span) {}
+
+  record Group(String title, List<Bar> bars) {}
+
+  /** One upright bar of a distribution. */
+  record Column(String label, String share, String blocks, String height) {}
+
+  record Histogram(String title, List<Column> columns) {}
+
+  /** From all that was scanned down to the answer. */
+  static List<Bar> steps(Report report, Answer answer) {
+    Figure scanned = Figure.exact(report.input().bytes());
+    Figure data = answer.data();
+    Figure stored = answer.stored();
+    long scale = Math.max(scanned.value(), Math.max(data.high(), stored.high()));
+    List<Bar> bars = new ArrayList<>();
+    bars.add(bar("Scanned", scanned, "", "raw", scale, 0));
+    bars.add(step("Data", scanned, data, "empty space", "data", scale));
+    Combination basis = answer.combination();
+    Figure unique = basis == null ? null : basis.result().uniqueBytes();
+    if (basis == null) {
+      bars.add(step("Stored", data, stored, "", "stored", scale));
+    } else if (basis.both() != null && unique != null) {
+      bars.add(step("After dedup", data, unique, "duplicates", "step", scale));
+      bars.add(step("Stored", unique, stored, "compression", "stored", scale));
+    } else {
+      bars.add(step("Stored", data, stored, basis.savings(), "stored", scale));
+    }
+    return bars;
+  }
+
+  private static Bar step(
+      String label, Figure before, Figure after, String cause, String tone, long scale) {
+    long removed = before.value() - after.value();
+    String about = before.estimated() || after.estimated() ? "about " : "";
+    String change = about + Sizes.format(Math.abs(removed)) + (removed < 0 ? " more" : " less");
+    String remark = removed == 0 ? "" : cause.isEmpty() ? change : change + ": " + cause;
+    return bar(label, after, remark, tone, scale, Math.max(0, removed));
+  }
+
+  /** For each block size, the stored size under each codec, all to one scale. */
+  static List<Group> comparison(Report report) {
+    List<Combination> combinations = Combination.allOf(report);
+    long scale = 0;
+    for (Combination combination : combinations) {
+      Figure stored = combination.stored();
+      scale = stored == null ? scale : Math.max(scale, stored.high());
+    }
+    Map<String, List<Bar>> bySize = new LinkedHashMap<>();
+    for (Combination combination : combinations) {
+      Figure stored = combination.stored();
+      if (stored != null) {
+        String title = Numbers.blockSize(combination.result().blockSize()) + " blocks";
+        List<Bar> bars = bySize.computeIfAbsent(title, unused -> new ArrayList<>());
+        CodecResult codec = combination.codec();
+        String label = codec == null ? "no codec" : codec.codec();
+        String ratio = Cell.ratio(combination.ratioTo(stored)).text();
+        bars.add(bar(label, stored, ratio, "series" + bars.size() % SERIES_COLOURS, scale, 0));
+      }
+    }
+    return bySize.entrySet().stream()
+        .map(size -> new Group(size.getKey(), size.getValue()))
+        .toList();
+  }
+
+  /** Each target's stored size, with the outline of the data that it holds. */
+  static List<Bar> targets(Report report) {
+    long scale = 0;
+    for (TargetResult target : report.targets()) {
+      Figure stored = target.allocatedBytes();
+      if (stored != null) {
+        scale = Math.max(scale, Math.max(stored.high(), target.dataBytes().value()));
+      }
+    }
+    List<Bar> bars = new ArrayList<>();
+    for (TargetResult target : report.targets()) {
+      Figure stored = target.allocatedBytes();
+      if (stored != null) {
+        long saved = target.dataBytes().value() - stored.value();
+        String ratio = Cell.ratio(Ratio.of(target.dataBytes(), stored)).text();
+        String tone = saved < 0 ? "grown" : "stored";
+        bars.add(bar(target.target(), stored, ratio, tone, scale, Math.max(0, saved)));
+      }
+    }
+    return bars;
+  }
+
+  /** The distributions to one scale, so that they can be compared by eye. */
+  static List<Histogram> histograms(List<Distribution> distributions) {
+    double tallest =
+        distributions.stream()
+            .flatMap(distribution -> distribution.bars().stream())
+            .mapToDouble(Distribution.Bar::share)
+            .max()
+            .orElse(0);
+    List<Histogram> histograms = new ArrayList<>();
+    for (Distribution distribution : distributions) {
+      List<Column> columns = new ArrayList<>();
+      for (Distribution.Bar bar : distribution.bars()) {
+        columns.add(
+            new Column(
+                bar.label().replace("%", ""),
+                bar.blocks() == 0 ? "" : Numbers.percent(bar.share()),
+                Numbers.count(bar.blocks(), "distinct block"),
+                percentOf(bar.share(), tallest)));
+      }
+      histograms.add(new Histogram(distribution.title(), columns));
+    }
+    return histograms;
+  }
+
+  private static Bar bar(
+      String label, Figure size, String remark, String tone, long scale, long removed) {
+    Whisker whisker =
+        size.estimated()
+            ? new Whisker(percentOf(size.low(), scale), percentOf(size.high() - size.low(), scale))
+            : null;
+    return new Bar(
+        PlainText.of(label),
+        Cell.size(size),
+        remark,
+        tone,
+        percentOf(size.value(), scale),
+        removed == 0 ? "" : percentOf(removed, scale),
+        whisker);
+  }
+
+  private static String percentOf(long part, long whole) {
+    return percentOf((double) part, (double) whole);
+  }
+
+  private static String percentOf(double part, double whole) {
+    return Numbers.decimal(whole == 0 ? 0 : 100 * part / whole, 2);
+  }
+}

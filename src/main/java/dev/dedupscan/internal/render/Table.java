@@ -1,0 +1,68 @@
+package dev.dedupscan.internal.render;
+
+import dev.dedupscan.internal.util.PlainText;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Labelled rows of figures, worded once for both the terminal and the page. */
+final class Table {
+  private final List<String> headings;
+  private final List<Row> rows = new ArrayList<>();
+
+  /** The first heading is that of the labels. */
+  Table(String... headings) {
+    this.headings = new ArrayList<>();
+    for (String heading : headings) {
+      this.headings.add(PlainText.of(heading));
+    }
+  }
+
+  /** Adds a row; cells left out at its end are blank. */
+  void add(String label, Cell... cells) {
+    List<Cell> padded = new ArrayList<>(List.of(cells));
+    while (padded.size() < headings.size() - 1) {
+      padded.add(Cell.BLANK);
+    }
+    rows.add(new Row(PlainText.of(label), padded));
+  }
+
+  /** Drops each column in which nothing was computed. */
+  Table trimmed() {
+    for (int column = headings.size() - 2; column >= 0; column--) {
+      if (isBlank(column)) {
+        headings.remove(column + 1);
+        for (Row row : rows) {
+          row.cells().remove(column);
+        }
+      }
+    }
+    return this;
+  }
+
+  private boolean isBlank(int column) {
+    for (Row row : rows) {
+      if (!row.cells().get(column).text().isEmpty()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean hasHeadings() {
+    return !String.join("", headings).isEmpty();
+  }
+
+  String labelHeading() {
+    return headings.get(0);
+  }
+
+  List<String> cellHeadings() {
+    return headings.subList(1, headings.size());
+  }
+
+  List<Row> rows() {
+    return rows;
+  }
+
+  record Row(String label, List<Cell> cells) {}
+}

@@ -1,0 +1,68 @@
+package dev.dedupscan.internal.render;
+
+import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.VolumeBreakdown;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A breakdown by volume as the page's sortable table.
+ *
+ * @param folded whether there are more rows than the style sheet shows at first
+ * @param remarks the shared remainder, any removal, and any cut in the list
+ */
+record VolumeTable(
+    String title, List<Row> rows, String count, boolean folded, List<String> remarks) {
+  /** Keeps the page a size that mail and browsers accept, at about 5 MB a table. */
+  static final int MAX_ROWS = 20_000;
+
+  /** The rule for {@code .folded} in page.css has the same number. */
+  private static final int ROWS_AT_FIRST = 25;
+
+  record Row(String name, List<Value> values) {}
+
+  /**
+   * One figure.
+   *
+   * @param order the exact number to sort by
+   */
+  record Value(String text, String order) {}
+
+  static VolumeTable of(String title, VolumeBreakdown breakdown) {
+    List<Row> rows =
+        ReportTables.largestFirst(breakdown).stream()
+            .limit(MAX_ROWS)
+            .map(VolumeTable::row)
+            .toList();
+    List<String> remarks = new ArrayList<>(List.of(Sentences.shared(breakdown)));
+    if (breakdown.without() != null) {
+      remarks.add(PlainText.of(Sentences.removal(breakdown.without())));
+    }
+    String count = Numbers.count(rows.size());
+    if (breakdown.volumes().size() > rows.size()) {
+      String all = Numbers.count(breakdown.volumes().size());
+      remarks.add(
+          "These are the " + count + " largest of " + all + "; JSON and CSV list them all.");
+    }
+    return new VolumeTable(PlainText.of(title), rows, count, rows.size() > ROWS_AT_FIRST, remarks);
+  }
+
+  private static Row row(VolumeBreakdown.Volume volume) {
+    Ratio ratio = ReportTables.ratioAlone(volume);
+    return new Row(
+        PlainText.of(volume.name()),
+        List.of(
+            size(volume.bytes()),
+            size(volume.dataBytes()),
+            size(volume.aloneBytes()),
+            new Value(
+                Cell.ratio(ratio).text(), ratio == null ? "" : Double.toString(ratio.value())),
+            size(volume.exclusiveBytes()),
+            size(volume.attributedBytes())));
+  }
+
+  private static Value size(long bytes) {
+    return new Value(Sizes.format(bytes), Long.toString(bytes));
+  }
+}

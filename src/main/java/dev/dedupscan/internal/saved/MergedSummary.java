@@ -1,0 +1,211 @@
+package dev.dedupscan.internal.saved;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.util.RefusedFileException;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** Decides whether saved scans may be merged, and what the merged scan says of itself. */
+final class MergedSummary {
+  private MergedSummary() {}
+
+  static ScanSummary of(List<SavedScanFile> scans, Consumer<String> warnings) throws IOException {
+    SavedScanFile first = scans.get(0);
+    if (scans.size() == 1) {
+      return first.summary;
+    }
+    Findings input = new Findings(warnings);
+    Report.Status status = Report.Status.COMPLETE;
+    boolean volumes = false;
+    Sampling sampling = Sampling.EXACT;
+    for (SavedScanFile scan : scans) {
+      checkSettings(first, scan);
+      input.add(scan.summary.input());
+      status = Collections.max(List.of(status, scan.summary.status()));
+      volumes |= scan.summary.plan().volumes();
+      sampling = sampling.coarser(scan.summary.plan().sampling());
+    }
+    noteCoarserSampling(scans, sampling, input);
+    if (volumes && !sampling.isExact()) {
+      input.note("Figures per volume are left out, since they need every merged scan to be exact.");
+      volumes = false;
+    }
+    checkEachScanOnce(scans);
+    warnOfSharedData(scans, input);
+    ScanPlan plan = first.summary.plan();
+    List<ScanPart> parts = parts(scans, volumes);
+    if (volumes && scans.stream().anyMatch(scan -> !scan.summary.plan().volumes())) {
+      input.note(
+          "A scan that was made without --volumes is listed as one volume, under its label.");
+    }
+    warnOfCodecVersions(parts, input);
+    ScanSummary merged =
+        new ScanSummary(
+            new ScanPlan(plan.cuts(), plan.digest(), sampling, volumes),
+            first.summary.asked(),
+            status,
+            input.summary(),
+            parts);
+    if (merged.volumeCount() > VolumeNames.LIMIT) {
+      throw new RefusedFileException(
+          "these scans have more than 1,000,000 volumes between them; merge fewer");
+    }
+    return merged;
+  }
+
+  /** Beside scans that have volumes, a file that has none becomes one volume. */
+  private static List<ScanPart> parts(List<SavedScanFile> scans, boolean volumes) {
+    List<ScanPart> parts = new ArrayList<>();
+    for (SavedScanFile scan : scans) {
+      int start = parts.size();
+      for (ScanPart part : scan.summary.parts()) {
+        parts.add(volumes ? part : new ScanPart(part.origin(), List.of(), part.fileMarks()));
+      }
+      if (volumes && !scan.summary.plan().volumes()) {
+        Set<String> labels = new LinkedHashSet<>();
+        scan.summary.parts().forEach(part -> labels.add(part.origin().label()));
+        ScanPart lead = parts.get(start);
+        parts.set(
+            start,
+            new ScanPart(lead.origin(), List.of(String.join("+", labels)), lead.fileMarks()));
+      }
+    }
+    return parts;
+  }
+
+  private static void noteCoarserSampling(
+      List<SavedScanFile> scans, Sampling merged, Findings input) {
+    for (SavedScanFile scan : scans) {
+      if (!scan.summary.plan().sampling().equals(merged)) {
+        input.note("The scans differ in sampling, so they are merged at the coarsest among them.");
+      }
+    }
+  }
+
+  private static void checkSettings(SavedScanFile one, SavedScanFile other) throws IOException {
+    Map<String, String> ours = settings(one.summary.plan());
+    Map<String, String> theirs = settings(other.summary.plan());
+    for (Map.Entry<String, String> setting : ours.entrySet()) {
+      String differing = theirs.get(setting.getKey());
+      if (!setting.getValue().equals(differing)) {
+        throw new RefusedFileException(
+            one.path
+                + " and "
+                + other.path
+                + " cannot be merged: they differ in "
+                + setting.getKey()
+                + ", "
+                + setting.getValue()
+                + " against "
+                + differing
+                + ". Scan again with the same options.");
+      }
+    }
+  }
+
+  /** What must agree, in forms that do not depend on the order of options. */
+  private static Map<String, String> settings(ScanPlan plan) {
+    Set<String> sizes = new TreeSet<>();
+    Set<String> codecs = new TreeSet<>();
+    Set<String> cuts = new TreeSet<>();
+    for (Cut cut : plan.cuts()) {
+      sizes.add(Sizes.asOption(cut.blockSize()));
+      codecs.addAll(cut.codecs());
+      cuts.add(
+          Sizes.asOption(cut.blockSize()) + " " + cut.tail() + " " + new TreeSet<>(cut.codecs()));
+    }
+    Map<String, String> settings = new LinkedHashMap<>();
+    settings.put("hash (--hash)", plan.digest().label());
+    settings.put("block size (--block-size)", sizes.toString());
+    settings.put("codec (--codec)", codecs.toString());
+    settings.put("what their targets need (--target)", cuts.toString());
+
+    return settings;
+  }
+
+  private static void checkEachScanOnce(List<SavedScanFile> scans) throws IOException {
+    Map<String, SavedScanFile> holders = new HashMap<>();
+    for (SavedScanFile scan : scans) {
+      for (ScanPart part : scan.summary.parts()) {
+        SavedScanFile earlier = holders.put(part.origin().id(), scan);
+        if (earlier != null) {
+          throw new RefusedFileException(
+              earlier.path
+                  + " and "
+                  + scan.path
+                  + " both hold the same scan, labelled '"
+                  + part.origin().label()
+                  + "'. Given twice, all its blocks would look like duplicates; leave one out.");
+        }
+      }
+    }
+  }
+
+  private static void warnOfSharedData(List<SavedScanFile> scans, Findings input) {
+    Map<Long, SavedScanFile> byMark = new HashMap<>();
+    Map<Long, SavedScanFile> bySize = new HashMap<>();
+    for (SavedScanFile scan : scans) {
+      SavedScanFile twin = bySize.put(scan.summary.input().bytes(), scan);
+      SavedScanFile overlapping =
+          twin != null && scan.summary.input().bytes() > 0 && twin.sameEntries(scan) ? twin : null;
+      for (ScanPart part : scan.summary.parts()) {
+        for (Long mark : part.fileMarks()) {
+          SavedScanFile earlier = byMark.putIfAbsent(mark, scan);
+          overlapping = earlier == null || earlier.equals(scan) ? overlapping : earlier;
+        }
+      }
+      if (overlapping != null) {
+        input.note(
+            describe(overlapping)
+                + " and "
+                + describe(scan)
+                + " seem to have scanned the same data. If both saw"
+                + " one shared copy, the merge invents duplicates; scan shared storage from one host only.");
+      }
+    }
+  }
+
+  private static String describe(SavedScanFile scan) {
+    return scan.path + " (" + scan.summary.parts().get(0).origin().label() + ")";
+  }
+
+  private static void warnOfCodecVersions(List<ScanPart> parts, Findings input) {
+    Map<String, Set<String>> versions = new TreeMap<>();
+    for (ScanPart part : parts) {
+      part.origin()
+          .codecVersions()
+          .forEach(
+              (codec, version) ->
+                  versions.computeIfAbsent(codec, name -> new TreeSet<>()).add(version));
+    }
+    versions.forEach(
+        (codec, used) -> {
+          if (used.size() > 1) {
+            input.note(
+                "The scans used different versions of "
+                    + codec
+                    + " ("
+                    + String.join(", ", used)
+                    + "). Where they sized the same block, the smaller size is kept.");
+          }
+        });
+  }
+}

@@ -1,0 +1,87 @@
+package dev.dedupscan.internal.saved;
+
+import dev.dedupscan.internal.format.Envelope;
+import dev.dedupscan.internal.format.SavedHeader;
+import dev.dedupscan.internal.index.DamagedFileException;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.LazyFile;
+import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.RefusedFileException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** A saved scan whose header has been read and checked. It keeps no file open. */
+final class SavedScanFile {
+  final Path path;
+  final ScanSummary summary;
+
+  private final FileOpener disk;
+  private final List<Run> runs;
+  private final TotalsCheck balance;
+
+  private SavedScanFile(Path path, FileOpener disk, ScanSummary summary, List<Run> runs) {
+    this.path = path;
+    this.disk = disk;
+    this.summary = summary;
+    this.runs = runs;
+    this.balance = new TotalsCheck(path, summary);
+  }
+
+  static SavedScanFile open(Path path, FileOpener disk) throws IOException {
+    if (!Files.isRegularFile(path)) {
+      throw new IllegalArgumentException(
+          path
+              + (Files.exists(path) ? " is not a regular file" : " does not exist")
+              + "; name a file made by scan --save");
+    }
+    try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
+      Envelope.Opened<SavedHeader> opened =
+          Envelope.SAVED_SCAN.open(path.toString(), file, SavedHeader.class);
+      List<Run> runs = opened.content().placeRuns(opened.end());
+      long length = runs.get(runs.size() - 1).end();
+      if (file.size() != length) {
+        throw new DamagedFileException(
+            path.toString(),
+            (file.size() < length ? "it is truncated to " : "it has grown to ")
+                + file.size()
+                + " bytes from "
+                + length);
+      }
+      return new SavedScanFile(path, disk, opened.content().scan(), runs);
+    } catch (RefusedFileException e) {
+      throw e;
+    } catch (IOException e) {
+      throw Failures.explain("cannot read " + path, e, "Check the file and its permissions.");
+    }
+  }
+
+  /** Whether both hold just the same entries. */
+  boolean sameEntries(SavedScanFile other) {
+    boolean same = runs.size() == other.runs.size();
+    for (int i = 0; same && i < runs.size(); i++) {
+      same = runs.get(i).checksum() == other.runs.get(i).checksum();
+    }
+    return same;
+  }
+
+  EntryCursor open(int stream, int shard, RunBuffers buffers) {
+    Run run = runs.get(stream * EntryShape.SHARDS + shard);
+    int codecs = summary.plan().cutOf(stream).codecs().size();
+    return new CheckedCursor(
+        new LazyFile(disk, path).reader(run, codecs, buffers),
+        path,
+        summary,
+        balance.sheet(stream, shard),
+        stream,
+        shard);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.dedupscan.internal.saved;
+
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.format.Envelope;
+import dev.dedupscan.internal.format.SavedHeader;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.index.RunWriter;
+import dev.dedupscan.internal.model.ProgressCounter;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Writes a saved scan. It merges twice, first only to learn each run's length: then shards can be
+ * written in parallel, each to its final place, with no temporary copy.
+ */
+public final class SavedScanWriter {
+  private SavedScanWriter() {}
+
+  public static void write(
+      Path path,
+      ScanSummary summary,
+      EntrySource entries,
+      Budget budget,
+      FileOpener disk,
+      ScanListener listener)
+      throws IOException {
+    int runCount = summary.plan().streams() * EntryShape.SHARDS;
+    RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.plan().shapes());
+    ProgressCounter steps = new ProgressCounter(Progress.Phase.SAVING, 2L * runCount, listener);
+    SavedHeader.Extent[] extents = new SavedHeader.Extent[runCount];
+    Parallel.run(
+        budget.threads(),
+        runCount,
+        (thread, number) -> {
+          extents[number] =
+              SavedHeader.Extent.of(copy(entries, number, SavedScanWriter::discard, 0, buffers));
+          steps.step();
+        });
+    List<List<SavedHeader.Extent>> runs = new ArrayList<>();
+    for (int first = 0; first < runCount; first += EntryShape.SHARDS) {
+      runs.add(Arrays.asList(extents).subList(first, first + EntryShape.SHARDS));
+    }
+    SavedHeader header = new SavedHeader(summary, runs);
+    byte[] envelope = Envelope.SAVED_SCAN.wrap(header);
+    List<Run> placed = header.placeRuns(envelope.length);
+    try (AtomicFile file = new AtomicFile(path, disk)) {
+      Channels.newOutputStream(file.channel()).write(envelope);
+      Parallel.run(
+          budget.threads(),
+          runCount,
+          (thread, number) -> {
+            Run expected = placed.get(number);
+            if (!copy(entries, number, file.channel()::write, expected.offset(), buffers)
+                .equals(expected)) {
+              throw new IOException("the index changed while it was being saved");
+            }
+            steps.step();
+          });
+      file.commit();
+    } catch (IOException e) {
+      throw Failures.explain(
+          "cannot save to " + path,
+          e,
+          "Any earlier file is unchanged; free some space or choose another disk.");
+    }
+  }
+
+  /** Whether a file begins like a saved scan. */
+  public static boolean hasWritten(Path file) throws IOException {
+    return Files.isRegularFile(file) && Files.isReadable(file) && Envelope.SAVED_SCAN.begins(file);
+  }
+
+  private static Run copy(
+      EntrySource entries, int number, RunWriter.Output output, long offset, RunBuffers buffers)
+      throws IOException {
+    try (EntryCursor cursor =
+        entries.open(number / EntryShape.SHARDS, number % EntryShape.SHARDS)) {
+      return RunWriter.write(cursor, output, offset, buffers);
+    }
+  }
+
+  private static int discard(ByteBuffer bytes, long unusedPosition) {
+    int length = bytes.remaining();
+    bytes.position(bytes.limit());
+    return length;
+  }
+}

@@ -1,0 +1,118 @@
+package dev.dedupscan.internal.saved;
+
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.index.DamagedFileException;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * Checks, as a saved scan's last shard ends, that its entries add up to its tallies and those to
+ * its header. Checksums cannot show that the program which wrote a file left entries out.
+ * Thread-safe.
+ */
+final class TotalsCheck {
+  // The sums of one stream. Those of the tallies follow, by number.
+  private static final int DATA_BLOCKS = 0;
+  private static final int STORED_BYTES = 1;
+  private static final int EMPTY_BYTES = 2;
+  private static final int TALLIES = 3;
+  private static final int SUMS = TALLIES + Tally.values().length;
+
+  private final Path path;
+  private final ScanSummary summary;
+  private final long[][] totals;
+  private final BitSet[] finished;
+
+  TotalsCheck(Path path, ScanSummary summary) {
+    this.path = path;
+    this.summary = summary;
+    totals = new long[summary.plan().cuts().size()][SUMS];
+    finished = new BitSet[totals.length];
+    Arrays.setAll(finished, stream -> new BitSet());
+  }
+
+  Sheet sheet(int stream, int shard) {
+    return new Sheet(stream, shard);
+  }
+
+  /** The sums of one reading of one shard. Not thread-safe. */
+  final class Sheet {
+    private final int stream;
+    private final int shard;
+    private final long[] sums = new long[SUMS];
+
+    private Sheet(int stream, int shard) {
+      this.stream = stream;
+      this.shard = shard;
+    }
+
+    void add(EntryCursor entry) throws DamagedFileException {
+      if (stream >= totals.length || ScanPlan.isRepeat(entry.tag)) {
+        return;
+      }
+      Tally tally = Tally.of(entry.high, entry.low);
+      if (tally != null) {
+        increase(sums, TALLIES + tally.number(), entry.count);
+      } else if (entry.high == BlockKind.EMPTY_HIGH) {
+        increase(sums, EMPTY_BYTES, entry.count * entry.length);
+      } else {
+        increase(sums, DATA_BLOCKS, entry.count);
+        increase(sums, STORED_BYTES, entry.count * entry.length);
+      }
+    }
+
+    void finish() throws DamagedFileException {
+      if (stream < totals.length) {
+        enter(stream, shard, sums);
+      }
+    }
+  }
+
+  private synchronized void enter(int stream, int shard, long[] sums) throws DamagedFileException {
+    if (finished[stream].get(shard)) {
+      return;
+    }
+    finished[stream].set(shard);
+    for (int sum = 0; sum < SUMS; sum++) {
+      increase(totals[stream], sum, sums[sum]);
+    }
+    if (finished[stream].cardinality() == EntryShape.SHARDS) {
+      check(summary.plan().cuts().get(stream), totals[stream]);
+    }
+  }
+
+  private void check(Cut cut, long[] sums) throws DamagedFileException {
+    long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number()];
+    if (summary.plan().sampling().index() == 1) {
+      require(sums[DATA_BLOCKS] == sums[TALLIES + Tally.DATA_BLOCKS.number()]);
+      require(
+          cut.tail() == Tail.KEEP
+              ? sums[STORED_BYTES] == dataBytes
+              : sums[STORED_BYTES] >= dataBytes);
+    }
+    // Around a stop or a bad sector each cut covers different bytes, and the header has one figure.
+    if (totals.length == 1) {
+      long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number()];
+      require(dataBytes + emptyBytes == summary.input().bytes());
+    }
+  }
+
+  private void increase(long[] sums, int sum, long amount) throws DamagedFileException {
+    sums[sum] += amount;
+    require(sums[sum] >= 0);
+  }
+
+  private void require(boolean balanced) throws DamagedFileException {
+    if (!balanced) {
+      throw new DamagedFileException(path.toString(), "its entries do not add up to its totals");
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.dedupscan.internal.targets;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * One key and value, as the user wrote them.
+ *
+ * @param place where that was, to open an error message
+ */
+record Assignment(String key, String value, String place) {
+  private static final Pattern SEPARATOR = Pattern.compile("[,;]|\\s(?=[a-zA-Z][\\w-]*+\\s*+=)");
+
+  /** Reads {@code key=value,...}. A bare key means "on", and a bare number continues a list. */
+  static List<Assignment> parseList(String text, String place) {
+    List<Assignment> settings = new ArrayList<>();
+    for (String piece : SEPARATOR.split(text.replaceAll("\\h", " "), -1)) {
+      String[] parts = piece.split("=", 2);
+      String key = parts[0].strip();
+      if (parts.length == 2) {
+        settings.add(new Assignment(key, parts[1].strip(), place));
+      } else if (!settings.isEmpty() && !key.isEmpty() && Character.isDigit(key.charAt(0))) {
+        Assignment last = settings.remove(settings.size() - 1);
+        settings.add(new Assignment(last.key, last.value + "," + key, place));
+      } else if (!key.isEmpty()) {
+        settings.add(new Assignment(key, "on", place));
+      }
+    }
+    return settings;
+  }
+
+  IllegalArgumentException wrong(String remedy) {
+    return new IllegalArgumentException(
+        place + ": " + key + " cannot be '" + value + "'; " + remedy);
+  }
+}

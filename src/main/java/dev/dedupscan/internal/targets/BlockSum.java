@@ -1,0 +1,22 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.block.Block;
+import java.io.Serializable;
+
+/**
+ * A sum over blocks, with what must be known of it to estimate it from a sample.
+ *
+ * @param period so many more references always add the cost of that many: {@link #PER_REFERENCE},
+ *     {@link #ONCE}, or a cap on the references to one stored copy
+ * @param least the lowest cost of a non-zero block with from 1 to {@code period} references
+ * @param most the highest such cost, of any block
+ */
+public record BlockSum(BlockCost cost, long period, long least, long most) implements Serializable {
+  public static final long PER_REFERENCE = 1;
+  public static final long ONCE = Long.MAX_VALUE;
+
+  /** What each reference to a block adds in the long run. */
+  public double slope(Block block) {
+    return period == ONCE ? 0 : (double) cost.of(block, period) / period;
+  }
+}

@@ -1,0 +1,183 @@
+package dev.dedupscan.internal.targets;
+
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.report.TargetResult.Trust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target as its file describes it, with any overrides.
+ *
+ * @param source the file's name, for messages
+ * @param layers the settings of the built-in target that it is like, its own, and the overrides
+ * @param trustedLayers how many of the layers {@code trust} speaks for
+ * @param verified the sets of canonical parameters that were compared with the real system
+ */
+record TargetDefinition(
+    String source,
+    ModelKind kind,
+    String summary,
+    List<String> assumptions,
+    List<List<Assignment>> layers,
+    Trust trust,
+    int trustedLayers,
+    List<List<Assignment>> verified) {
+
+  /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
+  static final List<String> BUILT_IN =
+      List.of(
+          "zfs",
+          "btrfs",
+          "vdo",
+          "xtremio-x1",
+          "xtremio-x2",
+          "vmax",
+          "powermax",
+          "vsan-osa",
+          "vsan-esa",
+          "ceph",
+          "ontap");
+
+  static @Nullable String builtInName(String typed) {
+    return BUILT_IN.stream().filter(name -> ParameterKey.same(name, typed)).findAny().orElse(null);
+  }
+
+  static TargetDefinition builtIn(String name) {
+    String file = name + ".toml";
+    try (InputStream in =
+        TargetDefinition.class.getResourceAsStream("/dev/dedupscan/targets/" + file)) {
+      return of(new DefinitionFile(Objects.requireNonNull(in, file), file), file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static TargetDefinition read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return of(new DefinitionFile(in, file.toString()), file.toString());
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot read target " + file + ": " + Failures.reason(e) + ". Give a readable file.", e);
+    }
+  }
+
+  private static TargetDefinition of(DefinitionFile file, String source) {
+    TargetDefinition base = base(file);
+    Assignment summary = file.take("summary");
+    Assignment trust = file.take("trust");
+    List<String> assumptions = new ArrayList<>(base.assumptions);
+    file.takeList("assumptions").forEach(item -> assumptions.add(item.value()));
+    List<List<Assignment>> verified = new ArrayList<>(base.verified);
+    for (Assignment item : file.takeList("verified")) {
+      verified.add(Assignment.parseList(item.value(), item.place()));
+    }
+    List<List<Assignment>> layers = base.with(file.rest()).layers;
+    return new TargetDefinition(
+        source,
+        base.kind,
+        summary == null ? base.summary : summary.value(),
+        assumptions,
+        layers,
+        trust == null
+            ? base.trust
+            : constant(Trust.values(), trust, "write verified, from-source or approximate"),
+        trust == null ? base.trustedLayers : layers.size(),
+        verified);
+  }
+
+  /** What a file starts from: a built-in target, or a bare model. */
+  private static TargetDefinition base(DefinitionFile file) {
+    Assignment like = file.take("like");
+    Assignment model = file.take("model");
+    if (like == null) {
+      ModelKind kind =
+          model == null
+              ? ModelKind.RULES
+              : constant(ModelKind.values(), model, "write rules, zfs, btrfs or vdo");
+      return new TargetDefinition(
+          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of());
+    }
+    if (model != null) {
+      throw model.wrong("remove it, since 'like' chooses the model");
+    }
+    String name = builtInName(like.value());
+    if (name == null) {
+      throw like.wrong("choose from " + String.join(", ", BUILT_IN));
+    }
+    return builtIn(name);
+  }
+
+  private static <E extends Enum<E>> E constant(E[] constants, Assignment setting, String remedy) {
+    return Arrays.stream(constants)
+        .filter(constant -> ParameterKey.same(constant.name(), setting.value()))
+        .findAny()
+        .orElseThrow(() -> setting.wrong(remedy));
+  }
+
+  TargetDefinition with(List<Assignment> overrides) {
+    List<List<Assignment>> more = new ArrayList<>(layers);
+    more.add(overrides);
+    return new TargetDefinition(
+        source, kind, summary, assumptions, more, trust, trustedLayers, verified);
+  }
+
+  Target target(String name) {
+    ParameterValues settings = new ParameterValues(kind.keys(), layers, source);
+    StorageModel model = kind.build(settings);
+    Map<String, String> parameters = settings.parameters();
+    List<String> assumed = new ArrayList<>(assumptions);
+    assumed.addAll(model.assumptions());
+    return new DefinedTarget(name, parameters, trustIn(parameters), List.copyOf(assumed), model);
+  }
+
+  private Trust trustIn(Map<String, String> parameters) {
+    for (List<Assignment> compared : verified) {
+      if (!compared.isEmpty()
+          && compared.stream().allMatch(one -> one.value().equals(parameters.get(one.key())))) {
+        return Trust.VERIFIED;
+      }
+    }
+    if (trust == Trust.APPROXIMATE) {
+      return trust;
+    }
+    ParameterValues trusted =
+        new ParameterValues(kind.keys(), layers.subList(0, trustedLayers), source);
+    kind.build(trusted);
+    Map<String, String> stated = trusted.parameters();
+    if (stated.equals(parameters)) {
+      return trust;
+    }
+    // Switching a feature off leaves the system as it is. Any other change of rules makes a new
+    // one.
+    Map<String, String> switchedOff = new HashMap<>(stated);
+    for (ParameterKey key : List.of(RuleModel.COMPRESSION, RuleModel.DEDUP)) {
+      if ("off".equals(parameters.get(key.name()))) {
+        switchedOff.put(key.name(), "off");
+      }
+    }
+    boolean sameSystem = !kind.takesRules() || switchedOff.equals(parameters);
+    return sameSystem && trust == Trust.FROM_SOURCE ? trust : Trust.APPROXIMATE;
+  }
+
+  TargetDescription describe(String name) {
+    Target target = target(name);
+    List<TargetDescription.Parameter> parameters = new ArrayList<>();
+    for (ParameterKey key : kind.keys()) {
+      String value = target.parameters().getOrDefault(key.name(), "");
+      if (!value.isEmpty() || !kind.takesRules()) {
+        parameters.add(new TargetDescription.Parameter(key.name(), value, key.allowed()));
+      }
+    }
+    return new TargetDescription(name, summary, target.trust(), parameters);
+  }
+}

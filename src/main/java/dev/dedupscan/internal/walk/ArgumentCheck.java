@@ -1,0 +1,81 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.os.DeviceOverlaps;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.Failures;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses, before any work is done, the paths that a scan cannot give a right answer for. */
+final class ArgumentCheck {
+  private ArgumentCheck() {}
+
+  /** See {@link Walker#check}. */
+  static boolean check(WalkOptions options, FileSystemAccess access) {
+    Excludes.check(options.excludes());
+    DeviceOverlaps devices = new DeviceOverlaps();
+    boolean streams = false;
+    for (Path path : options.paths()) {
+      FileInfo info = find(path, access, "cannot scan ");
+      if (info == null) {
+        continue;
+      }
+      if (info.type() == FileInfo.Type.OTHER) {
+        throw new IllegalArgumentException(
+            "cannot scan "
+                + PathNames.name(path)
+                + ": it is a character device or socket, which may never end. Pipe a fixed amount"
+                + " of it to 'scan -', for example with 'head -c 1G'.");
+      }
+      String overlap = devices.add(PathNames.name(path), info);
+      if (overlap != null) {
+        throw new IllegalArgumentException(overlap);
+      }
+      streams |= info.type() == FileInfo.Type.PIPE;
+    }
+    for (Path list : options.pathLists()) {
+      streams |= checkList(list, options, access);
+    }
+    return streams;
+  }
+
+  private static boolean checkList(Path list, WalkOptions options, FileSystemAccess access) {
+    FileInfo info = find(list, access, "cannot read the path list ");
+    if (PathNames.isStandardInput(list) && options.paths().contains(list)) {
+      throw new IllegalArgumentException(
+          "standard input cannot be both data and a list of paths. Put the list in a file.");
+    }
+    if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
+      throw new IllegalArgumentException(
+          "the path list "
+              + PathNames.name(list)
+              + " is a directory. To scan it, name it without --files-from.");
+    }
+    return info != null && info.type() != FileInfo.Type.FILE;
+  }
+
+  /** Null for a path that may exist but cannot be looked at, which the walk reports. */
+  private static @Nullable FileInfo find(Path path, FileSystemAccess access, String failure) {
+    if (!path.getFileSystem().equals(FileSystems.getDefault())) {
+      throw new IllegalArgumentException(
+          failure + path + ": it is not on the default file system. Write its bytes to a sink.");
+    }
+    if (path.toString().isEmpty()) {
+      throw new IllegalArgumentException("a path is empty. Write . for the working directory.");
+    }
+    try {
+      return access.stat(path, true);
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      throw new IllegalArgumentException(
+          failure + PathNames.name(path) + ": " + Failures.reason(e) + ". Check the path.", e);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+}

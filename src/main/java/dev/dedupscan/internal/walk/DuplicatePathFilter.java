@@ -1,0 +1,124 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.InputSink;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.walk.VisitedFiles.Sighting;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets each file into the totals once, and into each volume that reaches it once.
+ *
+ * <p>Remembering every file would cost memory and time. A file with one link is reached twice only
+ * if its directory is, or if it is named or mounted by itself. So directories are remembered, and
+ * only those files for which the directory does not tell.
+ */
+final class DuplicatePathFilter {
+  private final VolumeMode mode;
+  private final Findings findings;
+  private final VolumeNames volumes;
+  private final VisitedFiles sightings;
+  private final InputSink sink;
+  private final Set<FileInfo.Identity> watched = new HashSet<>();
+  private boolean watchAll;
+  private boolean everyRoute;
+
+  DuplicatePathFilter(
+      WalkOptions options,
+      Findings findings,
+      VolumeNames volumes,
+      VisitedFiles sightings,
+      InputSink sink) {
+    this.mode = options.volumes();
+    this.findings = findings;
+    this.volumes = volumes;
+    this.sightings = sightings;
+    this.sink = sink;
+  }
+
+  /** Announces, before the walk, a file that can be reached other than through its directory. */
+  void watch(FileInfo info) {
+    if (info.type() == FileInfo.Type.FILE && info.identity() != null) {
+      watched.add(info.identity());
+    }
+  }
+
+  void watchAll() {
+    watchAll = true;
+  }
+
+  /** Has a directory listed again for each further argument that reaches it. */
+  void enterEveryRoute() {
+    everyRoute = true;
+  }
+
+  /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
+  void register(WalkedPath directory) {
+    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
+      volumes.idOf(PathNames.name(volumeOf(directory)));
+    }
+  }
+
+  /**
+   * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
+   * mount it can, since a bind mount shows none of the file systems mounted below its source.
+   */
+  @Nullable Sighting enter(WalkedPath directory, FileInfo info, long mount) throws IOException {
+    // As an argument it is split into volumes, unlike the child of the same name.
+    boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
+    long scope = split ? ~scopeOf(directory) : scopeOf(directory);
+    long route = everyRoute ? PathHash.append(mount, directory.typedRoot()) : mount;
+    if (!sightings.isNewRoute(info.identity(), PathHash.append(route, scope))) {
+      findings.skip(Findings.Skip.REPEAT);
+      return null;
+    }
+    return sightings.see(info.identity(), scope);
+  }
+
+  /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */
+  void offer(Path path, WalkedPath place, FileInfo info, Sighting parent, Input.Opener opener)
+      throws IOException {
+    boolean remembered =
+        watchAll
+            || place.isRoot()
+            || info.links() != 1
+            || !watched.isEmpty() && watched.contains(info.identity());
+    Sighting sighting = remembered ? sightings.see(info.identity(), scopeOf(place)) : parent;
+
+    boolean repeat = sighting != Sighting.FIRST;
+    if (sighting == Sighting.AGAIN || repeat && info.type() == FileInfo.Type.PIPE) {
+      findings.skip(Findings.Skip.REPEAT);
+    } else {
+      long where = PathHash.of(place.real());
+      sink.accept(path, new Input(place.name(), where, info, volumeId(place), repeat, opener));
+    }
+  }
+
+  private int volumeId(WalkedPath file) {
+    if (mode == VolumeMode.NONE) {
+      return 0;
+    }
+    String name = PathNames.name(volumeOf(file));
+    return name.equals(file.name()) ? Input.OWN_VOLUME : volumes.idOf(name);
+  }
+
+  private long scopeOf(WalkedPath place) {
+    return mode == VolumeMode.NONE ? VisitedFiles.WHOLE_SCAN : PathHash.of(volumeOf(place));
+  }
+
+  private byte[] volumeOf(WalkedPath place) {
+    return switch (mode) {
+      case ARGUMENTS -> place.typedRoot();
+      case CHILDREN -> place.topChild();
+      case FILES, NONE -> place.typed();
+    };
+  }
+}

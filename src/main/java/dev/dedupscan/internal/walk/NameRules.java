@@ -1,0 +1,51 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.util.TemporaryNames;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a walk decides from names alone, for listings that are not made by {@link Walker}. */
+public final class NameRules {
+  private final Excludes excludes;
+  private final boolean skipNothing;
+
+  /** Throws {@link IllegalArgumentException} for a malformed glob. */
+  public NameRules(List<String> globs, boolean skipNothing) {
+    this.excludes = new Excludes(globs);
+    this.skipNothing = skipNothing;
+  }
+
+  /** The {@link Input#place} of a local file. */
+  public static long place(Path real) {
+    return PathHash.of(PathNames.bytes(real));
+  }
+
+  /**
+   * Why a path is left out, or null if it is not.
+   *
+   * @param typed the argument as it was given, then the names below it
+   * @param real the absolute path
+   * @param below the names below the argument; empty for the argument itself
+   */
+  public Findings.@Nullable Skip judge(String typed, String real, String below, boolean directory) {
+    String path = typed.replaceFirst("/+$", "");
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    if (name.isEmpty() || name.equals(".") || name.equals("..")) {
+      return null;
+    }
+    if (excludes.match(name, directory, () -> new Excludes.Spellings(path, real, below))) {
+      return Findings.Skip.EXCLUDED;
+    }
+    if (directory && below.isEmpty()) {
+      return null;
+    }
+    if (TemporaryNames.matches(name, directory)) {
+      return Findings.Skip.OWN_FILE;
+    }
+    return directory && !skipNothing && PathFilter.isSnapshot(name) ? Findings.Skip.SNAPSHOT : null;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Findings.Skip;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.MountTable;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.TemporaryNames;
+import java.nio.file.Path;
+
+/** Decides what a walk leaves out, and counts it. Not thread-safe. */
+final class PathFilter {
+  private final WalkOptions options;
+  private final Findings findings;
+  private final Excludes excludes;
+  private final OutputPaths own;
+  private final MountTable mounts = new MountTable();
+
+  PathFilter(WalkOptions options, FileSystemAccess access, Findings findings) {
+    this.options = options;
+    this.findings = findings;
+    excludes = new Excludes(options.excludes());
+    own = new OutputPaths(options.ownPaths(), access.system());
+  }
+
+  boolean dependsOnPath() {
+    return excludes.dependOnPath();
+  }
+
+  MountTable mounts() {
+    return mounts;
+  }
+
+  /** Asked before an entry is looked at, so that an excluded dead mount cannot hang the walk. */
+  boolean skipsByName(WalkedPath entry, String name, byte[] realParent, FileInfo parent) {
+    if (own.contains(realParent, parent, name)) {
+      return skip(Skip.OWN_FILE);
+    }
+    return isExcluded(entry, name, false) && skip(Skip.EXCLUDED);
+  }
+
+  /** Judges a directory that was found inside {@code parent}. */
+  boolean skipsDirectory(WalkedPath entry, String name, FileInfo info, FileInfo parent) {
+    if (isExcluded(entry, name, true)) {
+      return skip(Skip.EXCLUDED);
+    }
+    if (TemporaryNames.matches(name, true)) {
+      return skip(Skip.OWN_FILE);
+    }
+    if (!options.skipNothing() && isSnapshot(name)) {
+      return skip(Skip.SNAPSHOT);
+    }
+    FileInfo.Identity inner = info.identity();
+    FileInfo.Identity outer = parent.identity();
+    if (inner == null || outer == null || inner.device() == outer.device()) {
+      return false;
+    }
+    if (options.oneFileSystem()) {
+      return skip(Skip.OTHER_FILE_SYSTEM);
+    }
+    return skipsAsPseudo(entry, info);
+  }
+
+  boolean skipsAsPseudo(WalkedPath place, FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    return !options.skipNothing()
+        && identity != null
+        && info.type() != FileInfo.Type.BLOCK_DEVICE
+        && mounts.isPseudo(identity.device(), place.typed())
+        && skip(Skip.PSEUDO_FILE_SYSTEM);
+  }
+
+  /** Judges a file, device or stream, wherever it was found. */
+  boolean skipsFile(Path path, String name, FileInfo info) {
+    if (TemporaryNames.matches(name, false)) {
+      return skip(Skip.OWN_FILE);
+    }
+    if (!options.fileFilter().test(path)) {
+      return skip(Skip.EXCLUDED);
+    }
+    return info.size() != FileInfo.UNKNOWN_SIZE
+        && info.size() < options.minSize()
+        && skip(Skip.TOO_SMALL);
+  }
+
+  /** Judges an argument or a listed path. */
+  boolean skipsRoot(Path path, Path real, boolean directory) {
+    if (own.contains(real)) {
+      findings.note(PathNames.name(path) + " was left out because this scan writes to it.");
+      return skip(Skip.OWN_FILE);
+    }
+    return isExcluded(path, real, directory) && skip(Skip.EXCLUDED);
+  }
+
+  /** A list from find(1) names all that is inside a directory, which must stay out with it. */
+  boolean skipsAncestorOf(Path listed, Path real) {
+    Path realParent = real.getParent();
+    for (Path parent = listed.getParent();
+        parent != null && realParent != null;
+        parent = parent.getParent(), realParent = realParent.getParent()) {
+      if (own.contains(realParent) || TemporaryNames.matches(lastName(parent), true)) {
+        return skip(Skip.OWN_FILE);
+      }
+      if (isExcluded(parent, realParent, true)) {
+        return skip(Skip.EXCLUDED);
+      }
+    }
+    return false;
+  }
+
+  static boolean isSnapshot(String directoryName) {
+    return directoryName.equals(".snapshot") || directoryName.equals(".zfs");
+  }
+
+  static String lastName(Path path) {
+    Path name = path.getFileName();
+    return name == null ? "" : PathNames.name(name);
+  }
+
+  private boolean isExcluded(Path path, Path real, boolean directory) {
+    if (excludes.isEmpty()) {
+      return false;
+    }
+    // "." and ".." are not the directory's name: --exclude '.*' must not empty a scan of ".".
+    String name = lastName(path);
+    boolean unnamed = name.isEmpty() || name.equals(".") || name.equals("..");
+    return !unnamed && isExcluded(new WalkedPath(path, real), name, directory);
+  }
+
+  private boolean isExcluded(WalkedPath place, String name, boolean directory) {
+    return !excludes.isEmpty() && excludes.match(name, directory, place::spellings);
+  }
+
+  private boolean skip(Skip reason) {
+    findings.skip(reason);
+    return true;
+  }
+}

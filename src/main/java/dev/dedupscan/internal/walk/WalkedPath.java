@@ -1,0 +1,73 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.os.PathNames;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** A path as the walk reached it: from an argument, down through some names. Immutable. */
+final class WalkedPath {
+  private static final byte[] NOTHING = {};
+
+  private final byte[] typedRoot;
+  private final byte[] realRoot;
+  private final byte[] below;
+
+  WalkedPath(Path typed, Path real) {
+    this(PathNames.bytes(typed), PathNames.bytes(real), NOTHING);
+  }
+
+  private WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
+    this.typedRoot = typedRoot;
+    this.realRoot = realRoot;
+    this.below = below;
+  }
+
+  WalkedPath resolve(byte[] names) {
+    return new WalkedPath(typedRoot, realRoot, PathNames.join(below, names));
+  }
+
+  boolean isRoot() {
+    return below.length == 0;
+  }
+
+  byte[] typedRoot() {
+    return typedRoot;
+  }
+
+  byte[] below() {
+    return below;
+  }
+
+  byte[] typed() {
+    return PathNames.join(typedRoot, below);
+  }
+
+  byte[] real() {
+    return PathNames.join(realRoot, below);
+  }
+
+  /** The path, as typed, of the argument's child that this is or lies in. */
+  byte[] topChild() {
+    int end = 0;
+    while (end < below.length && below[end] != PathNames.SEPARATOR) {
+      end++;
+    }
+    return PathNames.join(typedRoot, Arrays.copyOf(below, end));
+  }
+
+  byte[] lastName() {
+    int start = below.length;
+    while (start > 0 && below[start - 1] != PathNames.SEPARATOR) {
+      start--;
+    }
+    return Arrays.copyOfRange(below, start, below.length);
+  }
+
+  String name() {
+    return PathNames.name(typed());
+  }
+
+  Excludes.Spellings spellings() {
+    return new Excludes.Spellings(name(), PathNames.name(real()), PathNames.name(below));
+  }
+}

@@ -1,0 +1,53 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.walk.NameRules;
+import dev.dedupscan.internal.walk.VolumeMode;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.List;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * What every task needs to know.
+ *
+ * @param ownFiles the {@link FileEntry#uri} of each file that the job will write
+ * @param attempts how often Spark tries a task before it gives up
+ * @param budget the memory and threads of one task
+ */
+record ClusterConfig(
+    List<ScanArgument> roots,
+    Filter filter,
+    List<URI> ownFiles,
+    VolumeMode volumes,
+    Request request,
+    ScanPlan plan,
+    String label,
+    Budget budget,
+    int attempts,
+    SerializableConfiguration hadoop)
+    implements Serializable {
+
+  /** What the listing leaves out. */
+  record Filter(List<String> excludes, long minSize, boolean skipNothing) implements Serializable {
+    NameRules nameRules() {
+      return new NameRules(excludes, skipNothing);
+    }
+  }
+
+  /** How far a read runs past its range, to finish a block whose size does not divide it. */
+  int overlap() {
+    int most = 0;
+    for (Cut cut : plan.cuts()) {
+      most = Math.max(most, Integer.bitCount(cut.blockSize()) == 1 ? 0 : cut.blockSize());
+    }
+    return most;
+  }
+
+  String nameOf(ListedPath found) {
+    return roots.get(found.root()).name(found.below());
+  }
+}

@@ -1,0 +1,22 @@
+package dev.dedupscan.internal.spark;
+
+import java.util.Comparator;
+
+/**
+ * The blocks of a file that start in one range.
+ *
+ * @param volume its number, or 0 in a scan without volumes
+ */
+record FileRange(ListedPath file, int volume, long from, long to) {
+  /** Puts the sightings of one range side by side, that of the first argument first. */
+  static final Comparator<FileRange> ORDER =
+      Comparator.comparing((FileRange slice) -> slice.file.item().identity())
+          .thenComparingLong(FileRange::from)
+          .thenComparingInt(FileRange::volume)
+          .thenComparingInt(slice -> slice.file.root())
+          .thenComparing(slice -> slice.file.below());
+
+  boolean sameRange(FileRange other) {
+    return from == other.from && file.item().identity().equals(other.file.item().identity());
+  }
+}

@@ -1,0 +1,86 @@
+package dev.dedupscan.internal.spark;
+
+import com.google.common.collect.Iterators;
+import com.google.common.io.ByteStreams;
+import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.spark.Partitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import scala.Tuple2;
+
+/**
+ * Brings the reducers' runs to the driver in file order, a little at a time. So a scan can be saved
+ * wherever the driver can write, and no attempt of any task ever touches the file.
+ */
+final class SavedScanTransfer {
+  private static final int PIECE_BYTES = Sizes.MIB;
+  private static final long FETCH_BYTES = 64 * Sizes.MIB;
+
+  private SavedScanTransfer() {}
+
+  /** Cuts a run into pieces, each keyed by the run's number and its own. */
+  static Iterator<Tuple2<Long, byte[]>> pieces(int number, Run run, FileChannel file) {
+    return LongStream.range(0, Sizes.roundUp(run.bytes(), PIECE_BYTES) / PIECE_BYTES)
+        .mapToObj(i -> new Tuple2<>((long) number << Integer.SIZE | i, read(run, i, file)))
+        .iterator();
+  }
+
+  private static byte[] read(Run run, long piece, FileChannel file) {
+    long start = run.offset() + piece * PIECE_BYTES;
+    byte[] bytes = new byte[(int) Math.min(PIECE_BYTES, run.end() - start)];
+    try {
+      ByteStreams.readFully(Channels.newInputStream(file.position(start)), bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes;
+  }
+
+  /** The runs, end to end. */
+  static InputStream fetch(JavaPairRDD<Long, byte[]> folded, List<Run> runs) {
+    long[] starts = new long[runs.size() + 1];
+    for (int i = 0; i < runs.size(); i++) {
+      starts[i + 1] = starts[i] + runs.get(i).bytes();
+    }
+    Iterator<byte[]> pieces =
+        folded
+            .filter(pair -> pair._1() != FoldTask.OUTCOME)
+            .repartitionAndSortWithinPartitions(new ByOffset(starts))
+            .values()
+            .toLocalIterator();
+    return new SequenceInputStream(
+        Iterators.asEnumeration(Iterators.transform(pieces, ByteArrayInputStream::new)));
+  }
+
+  private static final class ByOffset extends Partitioner {
+    private static final long serialVersionUID = 1;
+
+    private final long[] starts;
+
+    ByOffset(long[] starts) {
+      this.starts = starts;
+    }
+
+    @Override
+    public int numPartitions() {
+      return (int) (starts[starts.length - 1] / FETCH_BYTES) + 1;
+    }
+
+    @Override
+    public int getPartition(Object key) {
+      long both = (Long) key;
+      long offset = starts[(int) (both >>> Integer.SIZE)] + (long) (int) both * PIECE_BYTES;
+      return (int) Math.min(numPartitions() - 1, offset / FETCH_BYTES);
+    }
+  }
+}

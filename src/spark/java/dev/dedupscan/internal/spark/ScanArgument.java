@@ -1,0 +1,90 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.Failures;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+
+/** One argument: as it was typed, and what it leads to. */
+record ScanArgument(String typed, FileEntry item) implements Serializable {
+  private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+(?=:/)");
+
+  static boolean hasScheme(String typed) {
+    return SCHEME.matcher(typed).find();
+  }
+
+  /** Reads a URI as Hadoop's own commands do: a plain path is on {@code fs.defaultFS}. */
+  static URI locate(String typed, Configuration hadoop) {
+    if (typed.isBlank()) {
+      throw new IllegalArgumentException(
+          "a URI is empty; check the shell variable that should hold it");
+    }
+    try {
+      Path path =
+          hasScheme(typed)
+              ? new Path(
+                  SCHEME
+                      .matcher(typed)
+                      .replaceFirst(found -> found.group().toLowerCase(Locale.ROOT)))
+              : new Path(null, null, typed);
+      URI uri = path.getFileSystem(hadoop).makeQualified(path).toUri();
+      return Storages.isLocal(uri)
+          ? PathNames.path(uri.getPath().getBytes(StandardCharsets.UTF_8)).toUri()
+          : uri;
+    } catch (IOException | RuntimeException e) {
+      boolean noConnector =
+          e instanceof UnsupportedFileSystemException
+              || Failures.root(e) instanceof ClassNotFoundException;
+      throw new IllegalArgumentException(
+          "cannot use "
+              + typed
+              + ": "
+              + Failures.reason(Failures.root(e))
+              + (noConnector
+                  ? ". Check the scheme, and give spark-submit its connector with --packages or --jars."
+                  : ". Write it as file:///dir, hdfs://namenode/dir or s3a://bucket/dir."),
+          e);
+    }
+  }
+
+  /** Refuses what is missing, or cannot be read by ranges from any host. */
+  static ScanArgument find(String typed, Configuration hadoop, Storages storages)
+      throws IOException {
+    if (typed.equals("-")) {
+      throw new IllegalArgumentException("executors cannot read standard input; name a URI");
+    }
+    URI uri = locate(typed, hadoop);
+    FileEntry item;
+    try {
+      item = storages.of(uri).resolve(uri);
+    } catch (FileNotFoundException | NoSuchFileException e) {
+      throw new IllegalArgumentException(
+          "cannot scan "
+              + typed
+              + ": No such file or directory. Check the URI; wildcards are not expanded.",
+          e);
+    }
+    if (!item.isDirectory() && item.type() != FileInfo.Type.FILE) {
+      throw new IllegalArgumentException(
+          "cannot scan "
+              + typed
+              + ": a device or pipe belongs to one host. Run 'dedupscan scan --save' there, and merge the scans.");
+    }
+    return new ScanArgument(typed, item);
+  }
+
+  /** The name of what lies {@code below} it. */
+  String name(String below) {
+    return below.isEmpty() || typed.endsWith("/") ? typed + below : typed + "/" + below;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/**
+ * Divides the files among the tasks.
+ *
+ * <p>A slice's task follows from its file and offset alone. So a file that was reached twice meets
+ * itself there, and a listing that is computed again, after the lake has changed, still cannot give
+ * one range to two tasks.
+ */
+record TaskSplitter(int tasks, long sliceBytes) implements Serializable {
+  static final long MIN_TASK_BYTES = Sizes.MIB;
+
+  /** What opening a file costs. It also bounds the files that one task holds in memory. */
+  private static final long FILE_WEIGHT = 256 * Sizes.KIB;
+
+  /** Larger tasks meet more of a block's copies, and so compress and shuffle it less often. */
+  private static final long USUAL_MAX_TASK_BYTES = 16 * Sizes.GIB;
+
+  private static final long USUAL_MIN_TASK_BYTES = 64 * Sizes.MIB;
+  private static final long MAX_SLICE_BYTES = 128 * Sizes.MIB;
+  private static final int SLICES_PER_TASK = 16;
+  private static final int MAX_TASKS = 1_000_000;
+
+  static long weight(FileEntry file) {
+    return file.size() + FILE_WEIGHT;
+  }
+
+  /** By default, one task for each slot, or as many more as keep them to the usual size. */
+  static TaskSplitter of(ScanPlan plan, long weight, int slots, @Nullable Long taskBytes) {
+    long wanted =
+        taskBytes != null
+            ? ceil(weight, taskBytes)
+            : Math.min(
+                ceil(weight, USUAL_MIN_TASK_BYTES),
+                slots * ceil(weight, slots * USUAL_MAX_TASK_BYTES));
+    int tasks = (int) Math.max(1, Math.min(MAX_TASKS, wanted));
+    long slice = Math.min(MAX_SLICE_BYTES, weight / tasks / SLICES_PER_TASK);
+    for (Cut cut : plan.cuts()) {
+      slice = Math.max(slice, 2L * cut.blockSize() - 1);
+    }
+    // A power of two that holds any block, so that slices start where all usual blocks do.
+    return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, slice)));
+  }
+
+  private static long ceil(long amount, long unit) {
+    return -Math.floorDiv(-amount, unit);
+  }
+
+  /** One partition of {@link FileRange}s for each task. */
+  JavaRDD<String> apply(ClusterConfig job, JavaRDD<String> files, List<String> volumeNames) {
+    Map<String, Integer> numbers = new HashMap<>();
+    volumeNames.forEach(name -> numbers.put(name, numbers.size()));
+    return files
+        .flatMapToPair(
+            json -> {
+              ListedPath file = Serialization.parse(json, ListedPath.class);
+              ListedPath.Volume volume = file.volume(job.volumes());
+              Integer number =
+                  volume == null ? Integer.valueOf(0) : numbers.get(volume.name(job.roots()));
+              // Only a listing that was computed again can hold a volume that is newer than the
+              // scan.
+              return number == null ? Collections.emptyIterator() : slices(file, number);
+            })
+        .partitionBy(new HashPartitioner(tasks))
+        .values();
+  }
+
+  private Iterator<Tuple2<Integer, String>> slices(ListedPath file, int volume) {
+    long size = file.item().size();
+    long firstTask = Math.floorMod(file.item().home(), tasks);
+    return LongStream.range(0, Math.max(1, ceil(size, sliceBytes)))
+        .mapToObj(
+            i -> {
+              long from = i * sliceBytes;
+              FileRange slice =
+                  new FileRange(file, volume, from, from + Math.min(sliceBytes, size - from));
+              return new Tuple2<>((int) ((firstTask + i) % tasks), Serialization.json(slice));
+            })
+        .iterator();
+  }
+}

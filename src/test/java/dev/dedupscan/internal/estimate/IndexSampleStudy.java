@@ -1,0 +1,83 @@
+package dev.dedupscan.internal.estimate;
+
+import dev.dedupscan.internal.analysis.Analysis;
+import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Digest;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Offers a billion distinct fingerprints to an index under {@code --index-sample 1024}, and prints
+ * its size and the estimate. Run it with {@code scripts/check-estimates index}.
+ */
+public final class IndexSampleStudy {
+  private static final long DISTINCT = 1_000_000_000;
+  private static final int BLOCK = 4096;
+
+  private IndexSampleStudy() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Request request = Request.of(List.of(), List.of(), List.of());
+    ScanPlan plan = new ScanPlan(request.cuts(), Digest.XXH3, new Sampling(1, 1024), false);
+    Budget budget = Budget.divide(plan, Sizes.GIB, 1, 1);
+    try (SpillArea spill = new SpillArea(List.of(), System.err::println);
+        SpillingIndex index =
+            new SpillingIndex(
+                budget.newRunStore(plan, spill, FileOpener.REAL), budget.indexBytes())) {
+      fill(index, plan);
+      ScanSummary summary = Synthetic.summary(plan, request);
+      Figure unique =
+          Analysis.fold(summary, index, request, 1, ScanListener.NONE)
+              .report(summary, List.of())
+              .results()
+              .get(0)
+              .uniqueBlocks();
+      System.out.printf(
+          Locale.ROOT,
+          "index %s, spilled %s%nuniqueBlocks %,d (%,d to %,d), error %+.3f%%%n",
+          Sizes.format(index.nativeBytes()),
+          Sizes.format(index.store().writtenBytes()),
+          unique.value(),
+          unique.low(),
+          unique.high(),
+          100.0 * (unique.value() - DISTINCT) / DISTINCT);
+    }
+  }
+
+  /** A tenth occur twice, so that the count of all blocks does not give the answer away. */
+  private static void fill(SpillingIndex index, ScanPlan plan) throws IOException {
+    long blocks = DISTINCT + DISTINCT / 10;
+    long sliceEnd = Sampling.sliceEnd(plan.sampling().index());
+    int positionLevel = plan.sampling().positionLevel();
+    int[] sizes = {BLOCK / 2};
+    for (long position = 0; position < blocks; position++) {
+      long block = position < DISTINCT ? position : position - DISTINCT;
+      int low = (int) SplitMix.of(2, block);
+      if (Integer.toUnsignedLong(low) < sliceEnd) {
+        index.add(0, SplitMix.of(1, block), low, 0, 1, BLOCK, sizes);
+      }
+      int level = Long.numberOfLeadingZeros(SplitMix.of(3, position));
+      if (level >= positionLevel) {
+        index.add(plan.positionStream(0), SplitMix.of(1, block), low, level, 1, BLOCK, sizes);
+      }
+    }
+    int[] none = {Block.NOT_SIZED};
+    index.add(0, BlockKind.EMPTY_HIGH, Tally.DATA_BLOCKS.low(), 0, blocks, 1, none);
+    index.add(0, BlockKind.EMPTY_HIGH, Tally.DATA_BYTES.low(), 0, blocks * BLOCK, 1, none);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.dedupscan.internal.image;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.ReadOptions;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.report.InputSummary;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a resolver made of some files. */
+record Resolved(List<Input> inputs, InputSummary summary) {
+  static FileAccess access() {
+    return new FileSystemAccess(new ReadOptions(false, 0, false), new Findings(warning -> {}));
+  }
+
+  static Input input(FileAccess access, Path path, int volume, boolean repeat) throws IOException {
+    FileInfo info = access.stat(path, true);
+    return new Input(
+        path.getFileName().toString(),
+        path.hashCode(),
+        info,
+        volume,
+        repeat,
+        () -> access.open(path, info));
+  }
+
+  static List<Path> filesIn(Path folder) throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return new ArrayList<>(all.filter(Files::isRegularFile).sorted().toList());
+    }
+  }
+
+  static Resolved folder(Path folder) throws IOException {
+    return of(access(), List.of(folder), false, filesIn(folder));
+  }
+
+  static Resolved files(Path... files) throws IOException {
+    return of(access(), List.of(files), false, List.of(files));
+  }
+
+  /** Walks {@code files} in their order. Each is a volume, and one met again is a repeat. */
+  static Resolved of(FileAccess access, List<Path> scanned, boolean allowOutside, List<Path> files)
+      throws IOException {
+    Findings findings = new Findings(warning -> {});
+    List<Input> inputs = new ArrayList<>();
+    Set<FileInfo.Identity> seen = new HashSet<>();
+    try (ImageResolver resolver =
+        new ImageResolver(
+            access,
+            findings,
+            scanned,
+            allowOutside,
+            () -> Files.createTempFile("images", ""),
+            (path, input) -> inputs.add(input))) {
+      int volume = 0;
+      for (Path file : files) {
+        resolver.accept(
+            file, input(access, file, volume++, !seen.add(access.stat(file, true).identity())));
+      }
+      resolver.finish();
+    }
+    return new Resolved(inputs, findings.summary());
+  }
+
+  List<String> names() {
+    return inputs.stream().map(Input::name).toList();
+  }
+
+  Content openOnly() throws IOException {
+    assertThat(summary.errors()).isEmpty();
+    assertThat(inputs).hasSize(1);
+    return inputs.get(0).opener().open();
+  }
+
+  byte[] onlyBytes() throws IOException {
+    try (Content disk = openOnly()) {
+      return read(disk, 0, (int) disk.size());
+    }
+  }
+
+  String onlyError() {
+    assertThat(summary.errors()).hasSize(1);
+    return summary.errors().get(0).message();
+  }
+
+  static byte[] read(Content disk, long position, int length) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(length);
+    while (buffer.hasRemaining()) {
+      assertThat(disk.read(buffer, position + buffer.position())).isPositive();
+    }
+    byte[] bytes = new byte[length];
+    buffer.get(0, bytes);
+    return bytes;
+  }
+
+  static List<Long> dataRanges(Content disk) throws IOException {
+    List<Long> edges = new ArrayList<>();
+    for (long at = disk.nextData(0); at < disk.size(); at = disk.nextData(at)) {
+      edges.add(at);
+      at = disk.nextHole(at);
+      edges.add(at);
+    }
+    return edges;
+  }
+
+  static void patch(Path file, long offset, ByteBuffer bytes) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.write(bytes.rewind(), offset);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.dedupscan.internal.scratch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScratchStructuresTest {
+  @TempDir Path directory;
+  private int scratchFiles;
+
+  private Path newFile() {
+    return directory.resolve("scratch-" + scratchFiles++);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4, 9, 19})
+  void keyTableEqualsHashMapOnTheHeapAndInAFile(int heapBits) throws IOException {
+    Random random = new Random(heapBits);
+    Map<List<Long>, Long> expected = new HashMap<>();
+    try (KeyTable table = new KeyTable(this::newFile, heapBits)) {
+      for (int i = 0; i < 30_000; i++) {
+        long high = random.nextInt(3) - 1;
+        long low = (long) random.nextInt(5_000) << 32 * random.nextInt(2);
+        long value = i % 3 == 0 ? 0 : random.nextLong();
+        long old = expected.getOrDefault(List.of(high, low), -1L);
+        assertThat(table.get(high, low)).isEqualTo(old);
+        assertThat(table.put(high, low, value)).isEqualTo(old);
+        expected.put(List.of(high, low), value);
+      }
+      for (Map.Entry<List<Long>, Long> entry : expected.entrySet()) {
+        assertThat(table.get(entry.getKey().get(0), entry.getKey().get(1)))
+            .isEqualTo(entry.getValue());
+      }
+    }
+    assertThat(scratchFiles > 0).isEqualTo(heapBits < 19);
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
+  void pathStackEqualsDequeWhileItSpills() throws IOException {
+    Random random = new Random(1);
+    Deque<byte[]> expected = new ArrayDeque<>();
+    try (PathStack stack = new PathStack(this::newFile, 128)) {
+      for (int i = 0; i < 5_000 || !expected.isEmpty(); i++) {
+        if (i < 5_000 && (expected.isEmpty() || random.nextInt(5) < 3)) {
+          byte[] path = new byte[random.nextInt(300)];
+          random.nextBytes(path);
+          stack.push(path);
+          expected.push(path);
+        } else {
+          assertThat(stack.pop()).isEqualTo(expected.pop());
+        }
+        assertThat(stack.isEmpty()).isEqualTo(expected.isEmpty());
+      }
+    }
+    assertThat(scratchFiles).isOne();
+    assertThat(directory).isEmptyDirectory();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.dedupscan.testing;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.ReadOptions;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.LinuxFiles;
+import dev.dedupscan.internal.os.PortableFiles;
+
+/** The two ways to the operating system, which must agree. */
+public enum Backend {
+  LINUX,
+  PORTABLE;
+
+  public static final ReadOptions PLAIN = new ReadOptions(false, 0, false);
+
+  public FileSystemAccess access(ReadOptions options, Findings findings) {
+    assumeTrue(this == PORTABLE || LinuxFiles.suitsThisSystem());
+    return new FileSystemAccess(
+        options, findings, this == LINUX ? new LinuxFiles() : new PortableFiles());
+  }
+
+  public FileSystemAccess access() {
+    return access(PLAIN, new Findings(ignored -> {}));
+  }
+}

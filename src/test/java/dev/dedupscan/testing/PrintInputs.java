@@ -1,0 +1,37 @@
+package dev.dedupscan.testing;
+
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.walk.Walker;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+
+/** Prints what a walk finds, for tests that need another locale, user or standard input. */
+public final class PrintInputs {
+  private PrintInputs() {}
+
+  public static void main(String[] arguments) throws IOException {
+    PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+    Findings findings = new Findings(out::println);
+    String backend = System.getProperty("backend");
+    FileSystemAccess access =
+        backend == null
+            ? new FileSystemAccess(Backend.PLAIN, findings)
+            : Backend.valueOf(backend).access(Backend.PLAIN, findings);
+    Walk walk = new Walk(Backend.PORTABLE, Path.of(""), arguments);
+    if (System.getProperty("list") != null) {
+      walk.lists.add(Path.of(System.getProperty("list")));
+    }
+    if (Walker.check(walk.options(), access)) {
+      out.println("streams");
+    }
+    new Walker(walk.options(), access, findings, walk.volumes, () -> Path.of("scratch"))
+        .walk(
+            (path, input) -> {
+              String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
+              out.println(input.name() + " holds " + text);
+            });
+  }
+}

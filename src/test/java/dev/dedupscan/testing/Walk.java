@@ -1,0 +1,108 @@
+package dev.dedupscan.testing;
+
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.InputSink;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.walk.WalkOptions;
+import dev.dedupscan.internal.walk.Walker;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** One walk, set up and inspected by a test. Paths are given and shown relative to a base. */
+public final class Walk {
+  public final Findings findings = new Findings(ignored -> {});
+  public final VolumeNames volumes = new VolumeNames();
+  public final List<Input> inputs = new ArrayList<>();
+  public final List<Path> paths = new ArrayList<>();
+  public final List<Path> lists = new ArrayList<>();
+  public final List<String> excludes = new ArrayList<>();
+  public final List<Path> own = new ArrayList<>();
+  final FileSystemAccess access;
+  public boolean oneFileSystem;
+  public boolean skipNothing;
+  public long minSize;
+  public VolumeMode mode = VolumeMode.NONE;
+  public Predicate<Path> filter = path -> true;
+  public InputSink observer = (path, input) -> {};
+
+  private final Path base;
+
+  public Walk(Backend backend, Path base, String... arguments) {
+    this.base = base;
+    access = backend.access(Backend.PLAIN, findings);
+    for (String argument : arguments) {
+      paths.add(base.resolve(argument));
+    }
+  }
+
+  /** Creates files that hold their own path, and directories where the path ends in a slash. */
+  public static void create(Path base, String... paths) throws IOException {
+    for (String path : paths) {
+      Path file = base.resolve(path);
+      Files.createDirectories(path.endsWith("/") ? file : file.getParent());
+      if (!path.endsWith("/")) {
+        Files.writeString(file, path);
+      }
+    }
+  }
+
+  public static byte[] readAll(Input.Opener opener) throws IOException {
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    ByteBuffer buffer = ByteBuffer.allocate(10_000);
+    try (Content content = opener.open()) {
+      while (content.read(buffer.clear(), all.size()) > 0) {
+        all.write(buffer.array(), 0, buffer.position());
+      }
+    }
+    return all.toByteArray();
+  }
+
+  WalkOptions options() {
+    return new WalkOptions(
+        paths, lists, excludes, oneFileSystem, minSize, skipNothing, mode, filter, own);
+  }
+
+  public boolean check() {
+    return Walker.check(options(), access);
+  }
+
+  public Walk run() throws IOException {
+    ScratchSpace scratch = () -> base.resolve("scratch-" + UUID.randomUUID());
+    new Walker(options(), access, findings, volumes, scratch)
+        .walk(
+            (path, input) -> {
+              inputs.add(input);
+              observer.accept(path, input);
+            });
+    return this;
+  }
+
+  public List<String> names() {
+    return inputs.stream().map(input -> relative(input.name())).toList();
+  }
+
+  public List<String> volumeNames() {
+    return volumes.names().stream().map(this::relative).toList();
+  }
+
+  public Map<String, Long> skipped() {
+    return findings.summary().skipped();
+  }
+
+  public String relative(String name) {
+    return name.replace(base + "/", "");
+  }
+}
