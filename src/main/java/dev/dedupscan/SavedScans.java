@@ -12,6 +12,7 @@ import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -143,7 +144,7 @@ public final class SavedScans {
                   + target.cut().describe()
                   + ". Give the one that the scan used with -t.");
         }
-      } catch (IllegalArgumentException e) {
+      } catch (InvalidSettingException e) {
         notes.add(
             "Target "
                 + name

@@ -2,6 +2,7 @@ package dev.dedupscan;
 
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.session.SpotSession;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
@@ -63,8 +64,9 @@ public final class Scan implements Closeable {
   /** Lists and sizes what a scan would read, without reading it. */
   public static DryRun dryRun(ScanSettings settings, ScanListener listener) throws IOException {
     if (settings.isSpotCheck()) {
-      throw new IllegalArgumentException(
-          "a spot check reads little and never spills, so it has no dry run; drop --dry-run or --spot-check");
+      throw new InvalidSettingException(
+          "a spot check reads little and never spills, so it has no dry run; drop --dry-run or"
+              + " --spot-check");
     }
     return ScanSession.dryRun(settings.config(), listener);
   }

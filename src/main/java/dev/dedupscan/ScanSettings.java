@@ -14,6 +14,7 @@ import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.internal.walk.WalkOptions;
@@ -359,7 +360,7 @@ public final class ScanSettings {
 
     private static void require(boolean condition, String otherwise) {
       if (!condition) {
-        throw new IllegalArgumentException(otherwise);
+        throw new InvalidSettingException(otherwise);
       }
     }
   }

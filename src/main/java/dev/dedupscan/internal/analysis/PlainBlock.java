@@ -6,8 +6,6 @@ import java.io.Serializable;
 
 /** A block outside any index and any volume, whose fields its owner sets. */
 public final class PlainBlock implements Block, Serializable {
-  private static final long serialVersionUID = 1;
-
   public final int[] sizes;
   public BlockKind kind = BlockKind.DATA;
   public int length;

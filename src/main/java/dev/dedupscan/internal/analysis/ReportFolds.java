@@ -30,8 +30,6 @@ import java.util.List;
 
 /** All the folds of one report, over the shards that one thread or task has been given. */
 public final class ReportFolds implements Serializable {
-  private static final long serialVersionUID = 1;
-
   private final ReportPlan outline;
   private final List<Section> sections = new ArrayList<>();
 

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The figures at one block size. */
 final class ResultSection extends Section {
-  private static final long serialVersionUID = 1;
-
   private final int blockSize;
   private final List<Asked.NamedCodec> codecs;
   private final TotalsFold totals;

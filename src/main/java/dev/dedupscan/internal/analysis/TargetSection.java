@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The figures on one storage target. */
 final class TargetSection extends Section {
-  private static final long serialVersionUID = 1;
-
   private final Target target;
   private final TargetFold fold;
 

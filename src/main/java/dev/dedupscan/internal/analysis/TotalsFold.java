@@ -7,7 +7,6 @@ import dev.dedupscan.internal.fold.Sums;
 
 /** The headline sums at one block size, over the non-zero blocks of an exact scan. */
 public final class TotalsFold implements Fold<TotalsFold> {
-  private static final long serialVersionUID = 1;
   private static final int TENTHS = 10;
 
   final RepeatCounts repeats = new RepeatCounts();

@@ -17,7 +17,6 @@ import java.util.List;
  * 2^-24ths of a byte; integer sums make the outcome independent of order.
  */
 public final class VolumeFold implements Fold<VolumeFold> {
-  private static final long serialVersionUID = 1;
   private static final int FRACTION_BITS = 24;
 
   private final BlockCost cost;

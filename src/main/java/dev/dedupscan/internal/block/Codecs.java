@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.block;
 
 import com.google.common.primitives.Ints;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.spi.BlockSizer;
 import dev.dedupscan.spi.Codec;
 import java.io.IOException;
@@ -68,18 +69,13 @@ public final class Codecs {
       return new Choice(codec, codec.defaultLevel());
     }
     if (codec.minLevel() == codec.maxLevel()) {
-      throw new IllegalArgumentException(
-          "codec '" + typed + "' has no levels; write just " + codec.name());
+      throw new InvalidSettingException(
+          "codec '%s' has no levels; write just %s", typed, codec.name());
     }
     Integer level = Ints.tryParse(parts[1].strip());
     if (level == null || level < codec.minLevel() || level > codec.maxLevel()) {
-      throw new IllegalArgumentException(
-          "codec '"
-              + typed
-              + "' needs a level from "
-              + codec.minLevel()
-              + " to "
-              + codec.maxLevel());
+      throw new InvalidSettingException(
+          "codec '%s' needs a level from %s to %s", typed, codec.minLevel(), codec.maxLevel());
     }
     return new Choice(codec, level);
   }
@@ -102,19 +98,17 @@ public final class Codecs {
         }
       }
     } catch (ServiceConfigurationError e) {
-      throw new IllegalArgumentException(
-          "a codec on the class path cannot be loaded: "
-              + e.getMessage()
-              + ". Mend or remove its jar.",
-          e);
+      throw new InvalidSettingException(
+          e,
+          "a codec on the class path cannot be loaded: %s. Mend or remove its jar.",
+          e.getMessage());
     }
-    throw new IllegalArgumentException(
-        "unknown codec '"
-            + name
-            + "'; choose from "
-            + String.join(", ", known)
-            + (name.equals("gzip") || name.equals("zlib")
-                ? ". deflate is the method of gzip and zlib"
-                : ""));
+    throw new InvalidSettingException(
+        "unknown codec '%s'; choose from %s%s",
+        name,
+        String.join(", ", known),
+        name.equals("gzip") || name.equals("zlib")
+            ? ". deflate is the method of gzip and zlib"
+            : "");
   }
 }

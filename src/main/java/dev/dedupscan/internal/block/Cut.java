@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.block;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -26,8 +27,8 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   public static int checkBlockSize(long bytes) {
     if (bytes < MIN_BLOCK_SIZE || bytes > MAX_BLOCK_SIZE) {
-      throw new IllegalArgumentException(
-          "block size " + Sizes.asOption(bytes) + " is out of range; choose one from 512 to 16m");
+      throw new InvalidSettingException(
+          "block size %s is out of range; choose one from 512 to 16m", Sizes.asOption(bytes));
     }
     return (int) bytes;
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.block;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.Locale;
 
 /** The hash behind fingerprints. A fingerprint is its first 96 bits, as they are written in hex. */
@@ -16,7 +17,7 @@ public enum Digest {
         return digest;
       }
     }
-    throw new IllegalArgumentException("unknown hash '" + typed + "'; choose sha1, sha256 or xxh3");
+    throw new InvalidSettingException("unknown hash '%s'; choose sha1, sha256 or xxh3", typed);
   }
 
   public String label() {

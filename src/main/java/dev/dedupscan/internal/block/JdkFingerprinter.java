@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.block;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.nio.ByteBuffer;
 import java.security.DigestException;
 import java.security.MessageDigest;
@@ -14,8 +15,7 @@ final class JdkFingerprinter implements Fingerprinter {
     try {
       digest = MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException e) {
-      throw new IllegalArgumentException(
-          "this JVM has no " + algorithm + "; choose another --hash", e);
+      throw new InvalidSettingException(e, "this JVM has no %s; choose another --hash", algorithm);
     }
     result = ByteBuffer.allocate(digest.getDigestLength());
   }

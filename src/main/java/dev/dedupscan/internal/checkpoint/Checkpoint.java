@@ -21,6 +21,7 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.TemporaryNames;
@@ -121,13 +122,11 @@ public final class Checkpoint implements RunDirectory, Closeable {
               StandardOpenOption.READ,
               StandardOpenOption.WRITE);
     } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "cannot keep a checkpoint in "
-              + named
-              + ": "
-              + Failures.reason(e)
-              + ". Name a writable directory.",
-          e);
+      throw new InvalidSettingException(
+          e,
+          "cannot keep a checkpoint in %s: %s. Name a writable directory.",
+          named,
+          Failures.reason(e));
     }
     try {
       if (file.tryLock() != null) {
@@ -138,9 +137,8 @@ public final class Checkpoint implements RunDirectory, Closeable {
     }
     file.close();
     throw new RefusedFileException(
-        "another scan is using the checkpoint in "
-            + named
-            + "; wait for it, or choose another directory");
+        "another scan is using the checkpoint in %s; wait for it, or choose another directory",
+        named);
   }
 
   private @Nullable Manifest readManifest() throws IOException {
@@ -155,16 +153,13 @@ public final class Checkpoint implements RunDirectory, Closeable {
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       String before = manifest.settings().get(setting.getKey());
       if (!setting.getValue().equals(before)) {
-        throw new IllegalArgumentException(
-            "the checkpoint was made with "
-                + setting.getKey()
-                + " "
-                + abridge(String.valueOf(before), setting.getValue())
-                + ", not "
-                + abridge(setting.getValue(), String.valueOf(before))
-                + ". Repeat that to resume, or remove "
-                + directory
-                + " to start again.");
+        throw new InvalidSettingException(
+            "the checkpoint was made with %s %s, not %s. Repeat that to resume, or remove %s to"
+                + " start again.",
+            setting.getKey(),
+            abridge(String.valueOf(before), setting.getValue()),
+            abridge(setting.getValue(), String.valueOf(before)),
+            directory);
       }
     }
     for (Manifest.Tier tier : manifest.files()) {
@@ -237,7 +232,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
   /** Adds the remedy for damage to a checkpoint, which every further run would meet again. */
   public RefusedFileException withRemedy(DamagedFileException damage) {
     return new RefusedFileException(
-        damage.getMessage() + " To start again, first remove " + directory + ".");
+        "%s To start again, first remove %s.", damage.getMessage(), directory);
   }
 
   /** Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. */

@@ -1,13 +1,14 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.PlainText;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
@@ -85,6 +86,9 @@ public final class Cli {
               + e.getMessage()
               + "); lower --memory or --threads, or give java a larger -Xmx");
       return ExitCode.FAILED;
+    } catch (Error e) {
+      // picocli passes only exceptions to its handler.
+      return failed(e);
     }
   }
 
@@ -92,7 +96,7 @@ public final class Cli {
     CommandLine command = problem.getCommandLine();
     Throwable cause = problem.getCause();
     boolean refusedValue =
-        cause instanceof IllegalArgumentException
+        cause instanceof InvalidSettingException
             && problem.getArgSpec() instanceof CommandLine.Model.OptionSpec;
     terminal.say(
         refusedValue && cause != null
@@ -126,26 +130,29 @@ public final class Cli {
     return word + " is not a command; start with one of " + String.join(", ", COMMANDS);
   }
 
-  private int failed(Exception problem) {
+  private int failed(Throwable problem) {
     if (problem instanceof CancellationException && terminal.signals().received()) {
       terminal.say("stopped; nothing was written");
       return terminal.signals().exitCodeOr(ExitCode.FAILED);
     }
-    if (problem instanceof IllegalArgumentException) {
-      terminal.say(Failures.reason(problem));
-      return ExitCode.USAGE;
-    }
-    if (problem instanceof FileSystemException onFile) {
-      terminal.say(onFile.getFile() + ": " + Failures.reason(problem));
-    } else if (problem instanceof IOException) {
-      terminal.say(Failures.reason(problem));
+    Throwable cause = problem instanceof UncheckedIOException io ? io.getCause() : problem;
+    if (cause instanceof FileSystemException onFile) {
+      terminal.say(onFile.getFile() + ": " + Failures.reason(cause));
+    } else if (cause instanceof IOException || cause instanceof InvalidSettingException) {
+      terminal.say(Failures.reason(cause));
     } else {
-      terminal.say(
-          "internal error, please report it: "
-              + problem
-              + " at "
-              + Arrays.stream(problem.getStackTrace()).findFirst().orElse(null));
+      terminal.say("internal error, please report this bug: " + problem + " at " + origin(problem));
     }
-    return ExitCode.FAILED;
+    return cause instanceof InvalidSettingException ? ExitCode.USAGE : ExitCode.FAILED;
+  }
+
+  /** The innermost frame outside the JDK, whose own frames say nothing about whose bug it is. */
+  private static String origin(Throwable bug) {
+    for (StackTraceElement frame : bug.getStackTrace()) {
+      if (frame.getModuleName() == null) {
+        return frame.toString();
+      }
+    }
+    return "an unknown place";
   }
 }

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -134,9 +135,9 @@ final class CompScanCommand implements Callable<Integer> {
               case "NORMAL" -> Mode.NORMAL;
               case "VMDK" -> Mode.VMDK;
               case "BIG" -> Mode.big(Sizes.parse(words.isEmpty() ? "" : words.pop()));
-              default -> throw new IllegalArgumentException("choose NORMAL, BIG SIZE or VMDK");
+              default -> throw new InvalidSettingException("choose NORMAL, BIG SIZE or VMDK");
             });
-      } catch (IllegalArgumentException e) {
+      } catch (InvalidSettingException e) {
         throw new ParameterException(command.commandLine(), "--mode: " + e.getMessage(), e);
       }
     }
@@ -146,11 +147,11 @@ final class CompScanCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     CompScanRun job = job();
     if (!Files.exists(input)) {
-      throw new IllegalArgumentException(
-          "pathIn " + PathNames.name(input) + " does not exist; name a directory or file to read");
+      throw new InvalidSettingException(
+          "pathIn %s does not exist; name a directory or file to read", PathNames.name(input));
     }
     if (log != null && Files.exists(log) && Files.isSameFile(log, input)) {
-      throw new IllegalArgumentException("--log names the input; choose another file");
+      throw new InvalidSettingException("--log names the input; choose another file");
     }
     ProgressBar progress = new ProgressBar(terminal, terminal.interactive(), System::nanoTime);
     ScanConfig config =

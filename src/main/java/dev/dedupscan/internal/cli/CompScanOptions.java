@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,8 +74,8 @@ final class CompScanOptions {
 
   private static long bytesPerSecond(String typed) {
     if (!typed.strip().matches("\\d+\\.?\\d*|\\.\\d+")) {
-      throw new IllegalArgumentException(
-          "'" + typed + "' is not a number of MB a second; write it as 200 or 0.5");
+      throw new InvalidSettingException(
+          "'%s' is not a number of MB a second; write it as 200 or 0.5", typed);
     }
     return (long) Math.ceil(Double.parseDouble(typed) * MEGABYTE);
   }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -76,7 +77,7 @@ public final class FigureOptions {
   /** Refuses, before anything is read, the figures that leave no scan to save. */
   public void checkSavable() {
     if (spotCheck) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "a spot check has no index to save; drop --save or --spot-check");
     }
   }
@@ -101,7 +102,7 @@ public final class FigureOptions {
     } else {
       return;
     }
-    throw new IllegalArgumentException("there is no path '" + word + "' to scan; " + remedy);
+    throw new InvalidSettingException("there is no path '%s' to scan; %s", word, remedy);
   }
 
   public void applyTo(ScanSettings.Builder settings) {

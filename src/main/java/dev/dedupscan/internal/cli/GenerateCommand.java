@@ -8,6 +8,7 @@ import dev.dedupscan.internal.generate.Generator;
 import dev.dedupscan.internal.generate.Layout;
 import dev.dedupscan.internal.generate.Outputs;
 import dev.dedupscan.internal.generate.Ratios;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.Progress;
@@ -116,7 +117,7 @@ final class GenerateCommand implements Callable<Integer> {
     List<Path> targets = files == null ? paths : numberedFiles();
     for (Path target : targets) {
       if (shaping.like != null && Files.exists(target) && Files.isSameFile(target, shaping.like)) {
-        throw new IllegalArgumentException(target + " is the --like file; choose another name");
+        throw new InvalidSettingException("%s is the --like file; choose another name", target);
       }
     }
     return targets;
@@ -126,7 +127,7 @@ final class GenerateCommand implements Callable<Integer> {
     int count = Values.read("--files", files, Values::count, 1);
     Path directory = paths.get(0);
     if (count < 1 || count > MAX_FILES || paths.size() > 1 || directory.equals(Outputs.STANDARD)) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "--files takes a number from 1 to 1000000, and one directory in place of FILE");
     }
     if (!Files.isDirectory(directory)) {

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -94,7 +95,7 @@ final class InputOptions {
 
   void applyTo(ScanSettings.Builder settings) {
     if (paths.isEmpty() && pathLists.isEmpty()) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "nothing to scan; name a path, as in: dedupscan scan /data");
     }
     settings

@@ -4,6 +4,7 @@ import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import java.io.IOException;
@@ -53,15 +54,15 @@ public final class OutputOptions {
       case "csv" -> ReportFormat.CSV;
       case "html", "htm" -> ReportFormat.HTML;
       case "dds" ->
-          throw new IllegalArgumentException(
-              "-o writes a report, but "
-                  + file
-                  + " is named like a saved scan; make one with 'scan --save' or 'merge'");
+          throw new InvalidSettingException(
+              "-o writes a report, but %s is named like a saved scan; make one with 'scan --save'"
+                  + " or 'merge'",
+              file);
       case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml" ->
-          throw new IllegalArgumentException(
-              "no report has the format of "
-                  + file
-                  + "; end the name in .html (which prints well), .csv, .json or .txt, or add -f");
+          throw new InvalidSettingException(
+              "no report has the format of %s; end the name in .html (which prints well), .csv,"
+                  + " .json or .txt, or add -f",
+              file);
       default -> ReportFormat.TEXT;
     };
   }
@@ -77,8 +78,8 @@ public final class OutputOptions {
       checkOutput(target, precious);
       // As in "report -o *.dds", where the report's name was forgotten.
       if (SavedScanWriter.hasWritten(target)) {
-        throw new IllegalArgumentException(
-            target + " is a saved scan, which the report would replace; choose another name");
+        throw new InvalidSettingException(
+            "%s is a saved scan, which the report would replace; choose another name", target);
       }
     }
     // Refuses a name that promises another kind of file.
@@ -87,7 +88,7 @@ public final class OutputOptions {
 
   public static void checkOutput(Path output, List<Path> precious) throws IOException {
     if (isStandardOutput(output)) {
-      throw new IllegalArgumentException("a saved scan cannot go to standard output; name a file");
+      throw new InvalidSettingException("a saved scan cannot go to standard output; name a file");
     }
     for (Path named : precious) {
       Path other = named.toString().equals("-") ? Path.of("/dev/stdin") : named;
@@ -96,10 +97,9 @@ public final class OutputOptions {
               ? Files.isSameFile(output, other)
               : output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
       if (same) {
-        throw new IllegalArgumentException(
-            "writing "
-                + output
-                + " would replace a file that this command also uses; choose another name");
+        throw new InvalidSettingException(
+            "writing %s would replace a file that this command also uses; choose another name",
+            output);
       }
     }
     AtomicFile.checkWritable(output);

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -61,7 +62,7 @@ public final class RawArguments {
 
   public Path path(String value) {
     if (value.isEmpty()) {
-      throw new IllegalArgumentException(EMPTY_PATH);
+      throw new InvalidSettingException(EMPTY_PATH);
     }
     byte[] bytes = bytesOf.get(value);
     return bytes == null ? Path.of(value) : PathNames.path(bytes);

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
@@ -136,7 +137,7 @@ final class ScanCommand implements Callable<Integer> {
     if (checkpoint != null) {
       settings.checkpoint(checkpoint);
     } else if (checkpointInterval != null) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "--checkpoint-interval has no effect alone; add --checkpoint DIR");
     }
     List<Path> precious = new ArrayList<>(input.paths);

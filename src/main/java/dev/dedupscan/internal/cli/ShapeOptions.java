@@ -6,6 +6,7 @@ import dev.dedupscan.internal.generate.Compressibility;
 import dev.dedupscan.internal.generate.DataProfile;
 import dev.dedupscan.internal.generate.DataShape;
 import dev.dedupscan.internal.generate.Ratios;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -82,8 +83,7 @@ final class ShapeOptions {
             Values.read("--zeros", zeros, Ratios::share, usual.zeros()));
     long bytes = Values.read("--size", size, Sizes::parse, base.size());
     if (bytes <= 0) {
-      throw new IllegalArgumentException(
-          "there is nothing to write; give a size, as in --size 10g");
+      throw new InvalidSettingException("there is nothing to write; give a size, as in --size 10g");
     }
     return new DataProfile(shape, bytes, base.caveat());
   }

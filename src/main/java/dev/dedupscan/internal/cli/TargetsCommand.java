@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import com.google.common.base.Strings;
 import dev.dedupscan.internal.targets.TargetDescription;
 import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -69,8 +70,8 @@ final class TargetsCommand implements Callable<Integer> {
     for (String name : names.isEmpty() ? known.keySet() : names) {
       TargetDescription target = known.get(name.strip().toLowerCase(Locale.ROOT));
       if (target == null) {
-        throw new IllegalArgumentException(
-            "unknown target '" + name + "'; choose from " + String.join(", ", known.keySet()));
+        throw new InvalidSettingException(
+            "unknown target '%s'; choose from %s", name, String.join(", ", known.keySet()));
       }
       chosen.add(target);
     }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.cli;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,8 +33,7 @@ public final class Values {
 
   public static int count(String typed) {
     if (!typed.strip().matches("\\d{1," + MAX_DIGITS + "}")) {
-      throw new IllegalArgumentException(
-          "'" + typed + "' is not a whole number of up to nine digits");
+      throw new InvalidSettingException("'%s' is not a whole number of up to nine digits", typed);
     }
     return Integer.parseInt(typed.strip());
   }
@@ -48,8 +48,8 @@ public final class Values {
     double millis = 0;
     do {
       if (!part.lookingAt()) {
-        throw new IllegalArgumentException(
-            "'" + typed + "' is not a length of time; write it as 45s, 90m, 6h or 1h30m");
+        throw new InvalidSettingException(
+            "'%s' is not a length of time; write it as 45s, 90m, 6h or 1h30m", typed);
       }
       millis += Double.parseDouble(part.group(1)) * unitMillis(part.group(2));
       part.region(part.end(), part.regionEnd());
@@ -74,7 +74,7 @@ public final class Values {
       }
       names.add(choice.name().toLowerCase(Locale.ROOT));
     }
-    throw new IllegalArgumentException("'" + typed + "' is not one of " + String.join(", ", names));
+    throw new InvalidSettingException("'%s' is not one of %s", typed, String.join(", ", names));
   }
 
   /** The converted value, or {@code absent}. A refusal names the option. */
@@ -102,8 +102,8 @@ public final class Values {
   static <T> T read(String option, String typed, Function<String, T> reader) {
     try {
       return reader.apply(typed);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(option + ": " + e.getMessage(), e);
+    } catch (InvalidSettingException e) {
+      throw new InvalidSettingException(e, "%s: %s", option, e.getMessage());
     }
   }
 }

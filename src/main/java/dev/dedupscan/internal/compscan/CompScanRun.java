@@ -10,6 +10,7 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.internal.walk.WalkOptions;
@@ -37,9 +38,9 @@ public record CompScanRun(
   public CompScanRun {
     blockSizes = List.copyOf(new LinkedHashSet<>(blockSizes));
     if (superblockSize < Collections.max(blockSizes)) {
-      throw new IllegalArgumentException(
-          "the superblock is smaller than a block; give one of at least "
-              + Sizes.asOption(Collections.max(blockSizes)));
+      throw new InvalidSettingException(
+          "the superblock is smaller than a block; give one of at least %s",
+          Sizes.asOption(Collections.max(blockSizes)));
     }
   }
 

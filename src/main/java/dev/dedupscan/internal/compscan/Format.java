@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.compscan;
 
 import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,8 +29,8 @@ public record Format(String codec, int extraBytes) {
       case "gzip" -> new Format("deflate:" + level(match, 1, 9, 6), GZIP_OVER_ZLIB);
       case "lz4" -> new Format(lz4(level(match, 0, LZ4_TOP, LZ4_DEFAULT)), 0);
       default ->
-          throw new IllegalArgumentException(
-              "'" + typed + "' is not one of None, LZ4[:0-17], GZIP[:1-9], LZW, ZSTD[:level]");
+          throw new InvalidSettingException(
+              "'%s' is not one of None, LZ4[:0-17], GZIP[:1-9], LZW, ZSTD[:level]", typed);
     };
   }
 
@@ -43,8 +44,8 @@ public record Format(String codec, int extraBytes) {
   private static int level(Matcher match, int least, int most, int usual) {
     int level = match.group(2) == null ? usual : Integer.parseInt(match.group(2));
     if (level < least || level > most) {
-      throw new IllegalArgumentException(
-          match.group(1).toUpperCase(Locale.ROOT) + " needs a level from " + least + " to " + most);
+      throw new InvalidSettingException(
+          "%s needs a level from %s to %s", match.group(1).toUpperCase(Locale.ROOT), least, most);
     }
     return level;
   }

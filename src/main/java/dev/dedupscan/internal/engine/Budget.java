@@ -8,6 +8,7 @@ import dev.dedupscan.internal.index.RunDirectory;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
@@ -56,8 +57,7 @@ public record Budget(
 
   public static int checkThreads(String kind, int count) {
     if (count < 1 || count > MAX_THREADS) {
-      throw new IllegalArgumentException(
-          "the number of " + kind + " must be from 1 to " + MAX_THREADS);
+      throw new InvalidSettingException("the number of %s must be from 1 to %s", kind, MAX_THREADS);
     }
     return count;
   }
@@ -92,12 +92,9 @@ public record Budget(
       while (of(plan, least, 1, 1, SMALL_CHUNK).indexBytes < minIndex) {
         least += Sizes.MIB;
       }
-      throw new IllegalArgumentException(
-          "a memory budget of "
-              + Sizes.format(totalBytes)
-              + " is too small for these settings; give --memory "
-              + Sizes.asOption(least)
-              + " or more");
+      throw new InvalidSettingException(
+          "a memory budget of %s is too small for these settings; give --memory %s or more",
+          Sizes.format(totalBytes), Sizes.asOption(least));
     }
     return budget;
   }
@@ -121,10 +118,9 @@ public record Budget(
   /** For work that only merges runs: as many of the threads as have room for their buffers. */
   public static Budget forMerging(long totalBytes, int threads) {
     if (totalBytes < MIN_BYTES) {
-      throw new IllegalArgumentException(
-          "a memory budget of "
-              + Sizes.format(totalBytes)
-              + " is too small; give --memory 16m or more");
+      throw new InvalidSettingException(
+          "a memory budget of %s is too small; give --memory 16m or more",
+          Sizes.format(totalBytes));
     }
     int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
     int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));

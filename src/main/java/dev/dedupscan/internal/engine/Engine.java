@@ -7,6 +7,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
@@ -77,10 +78,8 @@ public final class Engine implements AutoCloseable {
    */
   public void add(Input input, long from, long to) throws IOException {
     if (!limit.admit(to - from)) {
-      throw new IllegalArgumentException(
-          "with "
-              + input.name()
-              + " the input passes the limit of 4 EiB; leave it out with --exclude");
+      throw new InvalidSettingException(
+          "with %s the input passes the limit of 4 EiB; leave it out with --exclude", input.name());
     }
     gate.offer(new OpenInput(input, from, to, findings));
   }

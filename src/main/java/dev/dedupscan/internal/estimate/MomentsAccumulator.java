@@ -9,7 +9,6 @@ import java.util.Arrays;
  * floating point; shards come in any order, so their sums are added without rounding.
  */
 final class MomentsAccumulator implements Serializable {
-  private static final long serialVersionUID = 1;
   private static final int SUMS = 5;
 
   private final double[] open = new double[SUMS];

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * half full, and those ceilings bound the variance.
  */
 final class PackingEstimator implements Serializable {
-  private static final long serialVersionUID = 1;
   private static final int MOST_COPIES = 64;
 
   private final Target target;

@@ -20,8 +20,6 @@ public final class SampledResultSection extends SampledSection {
   static final String NO_COMPRESSIBILITY =
       "The counts of blocks by compressibility are left out, since they need every block to be compressed.";
 
-  private static final long serialVersionUID = 1;
-
   private final int blockSize;
   private final List<Asked.NamedCodec> codecs;
   private final RepeatCounts repeats = new RepeatCounts();

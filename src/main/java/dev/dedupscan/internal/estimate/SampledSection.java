@@ -10,8 +10,6 @@ import dev.dedupscan.internal.model.Sampling;
 
 /** A section of a sampled scan: what its estimates share. */
 public abstract class SampledSection extends Section {
-  private static final long serialVersionUID = 1;
-
   final Sampling sampling;
   public final Samples samples = new Samples();
 

@@ -13,8 +13,6 @@ import java.util.List;
 
 /** The figures on one storage target, from a sampled scan. */
 public final class SampledTargetSection extends SampledSection {
-  private static final long serialVersionUID = 1;
-
   private final TargetEstimator target;
 
   public SampledTargetSection(Target target, CutColumns binding, Sampling sampling) {

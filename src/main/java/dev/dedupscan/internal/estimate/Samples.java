@@ -6,8 +6,6 @@ import java.util.List;
 
 /** All the samples of one section, so that they are settled and merged together. */
 public final class Samples implements Serializable {
-  private static final long serialVersionUID = 1;
-
   private final List<MomentsAccumulator> all = new ArrayList<>();
 
   MomentsAccumulator newSample() {

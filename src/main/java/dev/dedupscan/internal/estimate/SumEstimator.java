@@ -11,8 +11,6 @@ import java.util.function.UnaryOperator;
  * So a block with a million references weighs no more in either than any other.
  */
 final class SumEstimator implements Serializable {
-  private static final long serialVersionUID = 1;
-
   private final BlockSum amount;
   private final MomentsAccumulator empty;
   private final MomentsAccumulator distinct;

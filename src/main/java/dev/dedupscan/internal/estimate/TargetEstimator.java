@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Estimates the figures of one target. Its owner settles and merges the {@link Samples}. */
 final class TargetEstimator implements Serializable {
-  private static final long serialVersionUID = 1;
-
   /** Large enough to move any figure that depends on a sum, and too small to overflow one. */
   private static final long FAR_MORE = 1L << 40;
 

@@ -8,8 +8,6 @@ import java.util.TreeMap;
 
 /** How many distinct blocks have each reference count. */
 public final class RepeatCounts implements Serializable {
-  private static final long serialVersionUID = 1;
-
   private long[] common = new long[4];
 
   /** N references can make at most the root of 2N different counts, so this stays small. */

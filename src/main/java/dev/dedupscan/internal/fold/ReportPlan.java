@@ -5,6 +5,7 @@ import dev.dedupscan.internal.analysis.VolumeFold;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.targets.BlockCost;
 import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -37,21 +38,17 @@ public record ReportPlan(
       CutColumns binding =
           CutColumns.find(request.asked().cut(blockSize), plan, withoutShortBlocks);
       if (binding == null) {
-        throw new IllegalArgumentException(
-            "the scan does not hold blocks of " + Sizes.asOption(blockSize) + " with these codecs");
+        throw new InvalidSettingException(
+            "the scan does not hold blocks of %s with these codecs", Sizes.asOption(blockSize));
       }
       bindings.add(binding);
     }
     for (Target target : request.targets()) {
       CutColumns binding = CutColumns.find(target.cut(), plan, withoutShortBlocks);
       if (binding == null) {
-        throw new IllegalArgumentException(
-            "target "
-                + target.name()
-                + " needs "
-                + target.cut().describe()
-                + ", which the scan does not hold; scan again with -t "
-                + target.name());
+        throw new InvalidSettingException(
+            "target %s needs %s, which the scan does not hold; scan again with -t %s",
+            target.name(), target.cut().describe(), target.name());
       }
       bindings.add(binding);
     }
@@ -67,17 +64,15 @@ public record ReportPlan(
     }
     for (String typed : request.without()) {
       if (!plan.volumes()) {
-        throw new IllegalArgumentException("--without needs a scan that was made with --volumes");
+        throw new InvalidSettingException("--without needs a scan that was made with --volumes");
       }
       // Shell completion adds a slash to a directory's name.
       Integer volume =
           numbers.getOrDefault(typed, numbers.get(typed.strip().replaceFirst("/+$", "")));
       if (volume == null) {
-        throw new IllegalArgumentException(
-            "the scan has no volume '"
-                + typed
-                + "'; its volumes include "
-                + String.join(", ", names.subList(0, Math.min(5, names.size()))));
+        throw new InvalidSettingException(
+            "the scan has no volume '%s'; its volumes include %s",
+            typed, String.join(", ", names.subList(0, Math.min(5, names.size()))));
       }
       removed.set(volume);
     }

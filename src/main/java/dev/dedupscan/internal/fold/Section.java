@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The folds behind one result or one target, over the blocks of one cut. */
 public abstract class Section implements Fold<Section> {
-  private static final long serialVersionUID = 1;
-
   public final CutColumns binding;
   public final Tallies tallies = new Tallies();
   private final @Nullable VolumeFold volumes;

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
 public final class Tallies implements Fold<Tallies> {
-  private static final long serialVersionUID = 1;
-
   private final long[] sums = new long[Tally.values().length];
   private long emptyBlocks;
   private long paddedEmptyBytes;

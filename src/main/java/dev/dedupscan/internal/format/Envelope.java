@@ -88,7 +88,7 @@ public enum Envelope {
         new String(
             preamble, 0, Math.min(MAGIC_BYTES, preamble.length), StandardCharsets.ISO_8859_1);
     if (!magic.startsWith(found)) {
-      throw new RefusedFileException(name + " is not " + expected);
+      throw new RefusedFileException("%s is not %s", name, expected);
     }
     if (preamble.length < PREAMBLE_BYTES) {
       throw new DamagedFileException(name, "it is truncated");
@@ -97,12 +97,9 @@ public enum Envelope {
     long version = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES));
     if (version > VERSION) {
       throw new RefusedFileException(
-          name
-              + " has format version "
-              + version
-              + ", newer than the "
-              + VERSION
-              + " that this dedupscan reads; use a newer dedupscan");
+          "%s has format version %s, newer than the %s that this dedupscan reads; use a newer"
+              + " dedupscan",
+          name, version, VERSION);
     }
     long length = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES + Integer.BYTES));
     if (PREAMBLE_BYTES + length + Integer.BYTES > file.size()) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.generate;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
@@ -26,8 +27,8 @@ public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
   public static DataProfile read(Path file, @Nullable Integer blockSize, @Nullable String codec)
       throws IOException {
     if (!Files.exists(file) || Files.isDirectory(file)) {
-      throw new IllegalArgumentException(
-          "there is no file " + file + "; name a JSON report or a hashes CSV");
+      throw new InvalidSettingException(
+          "there is no file %s; name a JSON report or a hashes CSV", file);
     }
     // Despite its name this reader takes any text: by its byte order mark, or else as UTF-8.
     try (BufferedReader text =
@@ -36,8 +37,8 @@ public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
       return firstSign(text) == '{'
           ? JsonReportReader.read(text, blockSize, codec)
           : HashesCsvReader.read(text, String.valueOf(file.getFileName()), blockSize);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
+    } catch (InvalidSettingException e) {
+      throw new InvalidSettingException(e, "%s: %s", file, e.getMessage());
     }
   }
 

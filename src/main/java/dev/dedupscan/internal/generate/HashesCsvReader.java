@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -76,7 +77,7 @@ final class HashesCsvReader {
         }
       }
     }
-    throw new IllegalArgumentException(
+    throw new InvalidSettingException(
         "it is neither a JSON report nor a CSV with the headings 'number of blocks' and"
             + " 'number of repeats'; name a report, or CompScan's hashes file saved as CSV");
   }
@@ -110,7 +111,7 @@ final class HashesCsvReader {
   private static Repeats rows(
       String text, int skipped, char separator, int blocksAt, int referencesAt) throws IOException {
     if (text.length() > MAX_CHARS) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "it is over 16 MiB, which no hashes file is; check the name");
     }
     BufferedReader rest = new BufferedReader(new StringReader(text));
@@ -129,8 +130,9 @@ final class HashesCsvReader {
         List<String> cells = row.toList();
         if (!SPACE.matchesAllOf(
             String.join("", cells.subList(Math.min(columns, cells.size()), cells.size())))) {
-          throw new IllegalArgumentException(
-              line + " has more cells than the heading; save numbers without thousands separators");
+          throw new InvalidSettingException(
+              "%s has more cells than the heading; save numbers without thousands separators",
+              line);
         }
         long blocks = count(row, blocksAt, separator, line);
         long references = count(row, referencesAt, separator, line);
@@ -139,11 +141,11 @@ final class HashesCsvReader {
         }
       }
     } catch (UncheckedIOException e) {
-      throw new IllegalArgumentException(
-          "it is damaged (" + Failures.reason(Failures.root(e)) + "); save it as CSV again", e);
+      throw new InvalidSettingException(
+          e, "it is damaged (%s); save it as CSV again", Failures.reason(Failures.root(e)));
     }
     if (weights.isEmpty()) {
-      throw new IllegalArgumentException("it lists no blocks; use the hashes file of a real scan");
+      throw new InvalidSettingException("it lists no blocks; use the hashes file of a real scan");
     }
     return new Repeats(weights);
   }
@@ -157,8 +159,8 @@ final class HashesCsvReader {
     Matcher grouped = GROUPED.matcher(digits);
     // Where commas separate cells, the decimal mark is a point.
     if (digits.matches(separator == ',' ? "[1-9]\\d{0,2}\\.000" : "[1-9]\\d{0,2}[.,]000")) {
-      throw new IllegalArgumentException(
-          line + ": '" + cell + "' may have decimals or thousands; save plain whole numbers");
+      throw new InvalidSettingException(
+          "%s: '%s' may have decimals or thousands; save plain whole numbers", line, cell);
     }
     if (grouped.matches()) {
       digits = CharMatcher.inRange('0', '9').retainFrom(grouped.group(1));
@@ -170,10 +172,8 @@ final class HashesCsvReader {
         return number.longValue();
       }
     }
-    throw new IllegalArgumentException(
-        line
-            + ": '"
-            + Ascii.truncate(cell, MAX_CELL, "...")
-            + "' is not a count; keep only rows of whole numbers below the heading");
+    throw new InvalidSettingException(
+        "%s: '%s' is not a count; keep only rows of whole numbers below the heading",
+        line, Ascii.truncate(cell, MAX_CELL, "..."));
   }
 }

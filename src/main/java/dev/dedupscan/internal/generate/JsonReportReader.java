@@ -5,6 +5,7 @@ import com.google.gson.JsonParseException;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -42,12 +43,12 @@ final class JsonReportReader {
       report = new Gson().fromJson(text, Document.class);
     } catch (JsonParseException e) {
       String reason = Failures.reason(Failures.root(e)).lines().findFirst().orElse("");
-      throw new IllegalArgumentException(
-          "it is not a whole JSON report (" + reason + "); write it again with 'scan -f json'", e);
+      throw new InvalidSettingException(
+          e, "it is not a whole JSON report (%s); write it again with 'scan -f json'", reason);
     }
     if (report.schema != SCHEMA) {
-      throw new IllegalArgumentException(
-          "it is not a report of schema " + SCHEMA + "; write one with 'scan -f json'");
+      throw new InvalidSettingException(
+          "it is not a report of schema %s; write one with 'scan -f json'", SCHEMA);
     }
     Result result = pickResult(report, blockSize);
     long zeros = count("zeroBytes", result.zeroBytes);
@@ -92,8 +93,8 @@ final class JsonReportReader {
     throw missing("--codec", offered);
   }
 
-  private static IllegalArgumentException missing(String option, List<String> offered) {
-    return new IllegalArgumentException(
+  private static InvalidSettingException missing(String option, List<String> offered) {
+    return new InvalidSettingException(
         offered.isEmpty()
             ? "it has no figures by " + option + "; scan again with that option"
             : "it has figures only for " + option + " " + String.join(" or ", offered));
@@ -125,8 +126,8 @@ final class JsonReportReader {
 
   private static long count(String key, @Nullable Long value) {
     if (value == null || value < 0) {
-      throw new IllegalArgumentException(
-          "it has no count for \"" + key + "\"; use the report of a scan that measures it");
+      throw new InvalidSettingException(
+          "it has no count for \"%s\"; use the report of a scan that measures it", key);
     }
     return value;
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.generate;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import java.nio.ByteBuffer;
@@ -50,15 +51,13 @@ public final class Layout {
       double overall = shape.compressibility().overall();
       double least = calibration.leastFraction();
       if (overall < least * 0.999) {
-        throw new IllegalArgumentException(
-            shape.codec()
-                + " cannot reach a compression ratio of "
-                + Ratios.format(1 / overall)
-                + " on distinct blocks of "
-                + Sizes.asOption(blockSize)
-                + "; choose one from 1:1 to "
-                + Ratios.format(1 / least)
-                + ", or another --codec or --block-size");
+        throw new InvalidSettingException(
+            "%s cannot reach a compression ratio of %s on distinct blocks of %s; choose one from"
+                + " 1:1 to %s, or another --codec or --block-size",
+            shape.codec(),
+            Ratios.format(1 / overall),
+            Sizes.asOption(blockSize),
+            Ratios.format(1 / least));
       }
       addGroups(shape, calibration);
       long noise = (long) calibration.doseFor(overall).more() * dataTail / blockSize;

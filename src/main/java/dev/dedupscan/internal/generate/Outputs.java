@@ -2,6 +2,7 @@ package dev.dedupscan.internal.generate;
 
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -45,14 +46,14 @@ public final class Outputs implements Closeable {
     this.force = force;
     this.standard = standard;
     if (files.size() > Math.max(1, layout.size() / layout.blockSize())) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "there are more files than blocks; raise --size, which is for all files together");
     }
     Set<Object> seen = new HashSet<>();
     for (int i = 0; i < files.size(); i++) {
       Path file = files.get(i);
       if (!seen.add(file.equals(STANDARD) ? file : check(file, start(i + 1) - start(i)))) {
-        throw new IllegalArgumentException(file + " is named twice; name each file once");
+        throw new InvalidSettingException("%s is named twice; name each file once", file);
       }
     }
   }
@@ -60,26 +61,26 @@ public final class Outputs implements Closeable {
   /** Returns what tells this file from any other. */
   private Object check(Path file, long length) throws IOException {
     if (Files.isDirectory(file)) {
-      throw new IllegalArgumentException(
-          file + " is a directory; name a file, or add --files N to fill it");
+      throw new InvalidSettingException(
+          "%s is a directory; name a file, or add --files N to fill it", file);
     }
     if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       Path parent = Objects.requireNonNull(file.toAbsolutePath().getParent());
       if (!Files.isDirectory(parent)) {
-        throw new IllegalArgumentException("there is no directory " + parent + "; create it first");
+        throw new InvalidSettingException("there is no directory %s; create it first", parent);
       }
       return parent.toRealPath().resolve(file.getFileName());
     }
     if (!force && type(file) != FIFO) {
-      throw new IllegalArgumentException(
-          file + " exists; choose another name, or add --force to destroy what it holds");
+      throw new InvalidSettingException(
+          "%s exists; choose another name, or add --force to destroy what it holds", file);
     }
     if (type(file) == BLOCK_DEVICE) {
       try (FileChannel device = FileChannel.open(file)) {
         // Some JDKs give 0 for any device.
         if (device.size() > 0 && device.size() < length) {
-          throw new IllegalArgumentException(
-              file + " is too small; give --size " + Sizes.asOption(device.size()) + " or less");
+          throw new InvalidSettingException(
+              "%s is too small; give --size %s or less", file, Sizes.asOption(device.size()));
         }
       }
     }

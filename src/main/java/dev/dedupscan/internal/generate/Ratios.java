@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.generate;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.regex.Matcher;
@@ -24,10 +25,9 @@ public final class Ratios {
             ? Double.NaN
             : number(match.group(1)) / (match.group(2) == null ? 1 : number(match.group(2)));
     if (!Double.isFinite(ratio) || ratio < 1) {
-      throw new IllegalArgumentException(
-          "'"
-              + typed
-              + "' is not a ratio of 1 or more; write size before over size after, as 2, 2.5x or 2:1");
+      throw new InvalidSettingException(
+          "'%s' is not a ratio of 1 or more; write size before over size after, as 2, 2.5x or 2:1",
+          typed);
     }
     return ratio;
   }
@@ -36,12 +36,12 @@ public final class Ratios {
   public static double share(String typed) {
     Matcher match = SHARE.matcher(typed);
     if (!match.matches() || number(match.group(1)) > 100) {
-      throw new IllegalArgumentException(
-          "'" + typed + "' is not a share from 0% to 100%; write it as 25% or 0.25");
+      throw new InvalidSettingException(
+          "'%s' is not a share from 0% to 100%; write it as 25% or 0.25", typed);
     }
     double number = number(match.group(1));
     if (number == 1 && match.group(2) == null) {
-      throw new IllegalArgumentException("'" + typed + "' is ambiguous; write 1% or 100%");
+      throw new InvalidSettingException("'%s' is ambiguous; write 1% or 100%", typed);
     }
     return match.group(2) != null || number > 1 ? number / 100 : number;
   }

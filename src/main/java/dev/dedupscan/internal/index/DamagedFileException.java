@@ -4,8 +4,6 @@ import dev.dedupscan.internal.util.RefusedFileException;
 
 /** One of dedupscan's own files is not as it was written. */
 public final class DamagedFileException extends RefusedFileException {
-  private static final long serialVersionUID = 1;
-
   public DamagedFileException(String name, String problem) {
     super(name + " is damaged: " + problem + ". Use another copy of it, or scan again.");
   }

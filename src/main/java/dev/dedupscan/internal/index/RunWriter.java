@@ -75,7 +75,7 @@ public final class RunWriter {
     return rows;
   }
 
-  private void encode(long firstHigh, int rows) {
+  private void encode(long firstHigh, int rows) throws IOException {
     int start = filled;
     buffer[start + 2] = (byte) (rows - 1);
     RunFormat.putWord(buffer, start + 3, firstHigh);
@@ -92,7 +92,7 @@ public final class RunWriter {
     filled += RunFormat.CHECKSUM_BYTES;
   }
 
-  private void describe(int column, int rows) {
+  private void describe(int column, int rows) throws IOException {
     long min = Long.MAX_VALUE;
     long max = 0;
     for (int i = column * ROWS; i < column * ROWS + rows; i++) {
@@ -102,7 +102,7 @@ public final class RunWriter {
     least[column] = min;
     width[column] = Long.SIZE - Long.numberOfLeadingZeros(max - min);
     if (width[column] > RunFormat.MAX_WIDTH) {
-      throw new IllegalArgumentException("a block has more than 2^56 references");
+      throw new IOException("a block has more than 2^56 references; scan or merge less at once");
     }
     buffer[filled++] = (byte) width[column];
     for (; min > 0x7F; min >>>= 7) {

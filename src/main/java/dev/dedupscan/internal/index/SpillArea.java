@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.Closeable;
 import java.io.IOException;
@@ -44,10 +45,8 @@ public final class SpillArea implements RunDirectory, Closeable {
     parents = given.isEmpty() ? List.of(defaultParent(warnings)) : given;
     for (Path parent : given) {
       if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
-        throw new IllegalArgumentException(
-            "spill directory "
-                + parent
-                + " is not a writable directory; create it or choose another");
+        throw new InvalidSettingException(
+            "spill directory %s is not a writable directory; create it or choose another", parent);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.model;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.Serializable;
 
 /**
@@ -22,8 +23,8 @@ public record Sampling(long compress, long index) implements Serializable {
   /** Only indexed blocks can be compressed, so the thinner slice decides. */
   public Sampling {
     if (Math.min(compress, index) < 1 || Math.max(compress, index) > LIMIT) {
-      throw new IllegalArgumentException(
-          "a sample takes one block in N, with N from 1 to " + LIMIT);
+      throw new InvalidSettingException(
+          "a sample takes one block in N, with N from 1 to %s", LIMIT);
     }
     compress = Math.max(compress, index);
   }

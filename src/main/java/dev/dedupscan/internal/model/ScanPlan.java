@@ -4,6 +4,7 @@ import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.spi.Codec;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -27,16 +28,15 @@ public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean
     cuts = List.copyOf(cuts);
     Objects.requireNonNull(digest);
     if (cuts.isEmpty() || cuts.size() > MAX_CUTS) {
-      throw new IllegalArgumentException("a scan takes from 1 to " + MAX_CUTS + " block sizes");
+      throw new InvalidSettingException("a scan takes from 1 to %s block sizes", MAX_CUTS);
     }
     for (Cut cut : cuts) {
       if (cut.codecs().size() > EntryShape.MAX_CODECS) {
-        throw new IllegalArgumentException(
-            "a scan takes at most " + EntryShape.MAX_CODECS + " codecs");
+        throw new InvalidSettingException("a scan takes at most %s codecs", EntryShape.MAX_CODECS);
       }
     }
     if (!sampling.isExact() && volumes) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "figures per volume need an exact scan; drop --volumes, or --fast and the sample options");
     }
   }

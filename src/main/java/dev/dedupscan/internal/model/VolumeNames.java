@@ -2,6 +2,7 @@ package dev.dedupscan.internal.model;
 
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.InputSink;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +17,9 @@ public final class VolumeNames {
     Integer id = ids.get(name);
     if (id == null) {
       if (ids.size() == LIMIT) {
-        throw new IllegalArgumentException(
-            "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
+        throw new InvalidSettingException(
+            "there are more than 1,000,000 volumes; use --volumes children or arguments, or"
+                + " --min-size");
       }
       id = ids.size();
       ids.put(name, id);

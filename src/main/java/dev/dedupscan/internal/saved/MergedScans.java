@@ -13,6 +13,7 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.Progress;
@@ -38,7 +39,7 @@ public final class MergedScans implements EntrySource {
       List<Path> files, Budget budget, RunDirectory home, FileOpener disk, ScanListener listener)
       throws IOException {
     if (files.isEmpty()) {
-      throw new IllegalArgumentException("name at least one saved scan");
+      throw new InvalidSettingException("name at least one saved scan");
     }
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));

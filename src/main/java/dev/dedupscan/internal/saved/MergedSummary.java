@@ -107,16 +107,9 @@ final class MergedSummary {
       String differing = theirs.get(setting.getKey());
       if (!setting.getValue().equals(differing)) {
         throw new RefusedFileException(
-            one.path
-                + " and "
-                + other.path
-                + " cannot be merged: they differ in "
-                + setting.getKey()
-                + ", "
-                + setting.getValue()
-                + " against "
-                + differing
-                + ". Scan again with the same options.");
+            "%s and %s cannot be merged: they differ in %s, %s against %s. Scan again with the"
+                + " same options.",
+            one.path, other.path, setting.getKey(), setting.getValue(), differing);
       }
     }
   }
@@ -148,12 +141,9 @@ final class MergedSummary {
         SavedScanFile earlier = holders.put(part.origin().id(), scan);
         if (earlier != null) {
           throw new RefusedFileException(
-              earlier.path
-                  + " and "
-                  + scan.path
-                  + " both hold the same scan, labelled '"
-                  + part.origin().label()
-                  + "'. Given twice, all its blocks would look like duplicates; leave one out.");
+              "%s and %s both hold the same scan, labelled '%s'. Given twice, all its blocks would"
+                  + " look like duplicates; leave one out.",
+              earlier.path, scan.path, part.origin().label());
         }
       }
     }

@@ -11,6 +11,7 @@ import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -38,10 +39,9 @@ final class SavedScanFile {
 
   static SavedScanFile open(Path path, FileOpener disk) throws IOException {
     if (!Files.isRegularFile(path)) {
-      throw new IllegalArgumentException(
-          path
-              + (Files.exists(path) ? " is not a regular file" : " does not exist")
-              + "; name a file made by scan --save");
+      throw new InvalidSettingException(
+          "%s%s; name a file made by scan --save",
+          path, Files.exists(path) ? " is not a regular file" : " does not exist");
     }
     try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
       Envelope.Opened<SavedHeader> opened =

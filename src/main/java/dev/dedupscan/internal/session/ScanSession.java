@@ -14,6 +14,7 @@ import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.HostName;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.DryRun;
@@ -107,8 +108,9 @@ public final class ScanSession implements Closeable {
 
   private static void refuseUnresumable(ScanConfig config, Sources sources) {
     if (config.schedule().checkpoint() != null && sources.hasStream) {
-      throw new IllegalArgumentException(
-          "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
+      throw new InvalidSettingException(
+          "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file"
+              + " or device");
     }
   }
 

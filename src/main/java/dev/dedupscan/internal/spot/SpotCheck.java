@@ -5,6 +5,7 @@ import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.estimate.SpotCheckEstimator;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
@@ -49,9 +50,10 @@ public final class SpotCheck {
     }
   }
 
-  public static IllegalArgumentException pipeRefusal() {
-    return new IllegalArgumentException(
-        "a spot check jumps about in its input, which a pipe does not allow; use --fast, or name a file or device");
+  public static InvalidSettingException pipeRefusal() {
+    return new InvalidSettingException(
+        "a spot check jumps about in its input, which a pipe does not allow; use --fast, or"
+            + " name a file or device");
   }
 
   /** How much of the sample has been read. Any thread may ask. */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -30,8 +31,7 @@ record Assignment(String key, String value, String place) {
     return settings;
   }
 
-  IllegalArgumentException wrong(String remedy) {
-    return new IllegalArgumentException(
-        place + ": " + key + " cannot be '" + value + "'; " + remedy);
+  InvalidSettingException wrong(String remedy) {
+    return new InvalidSettingException("%s: %s cannot be '%s'; %s", place, key, value, remedy);
   }
 }

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * model codec sizes; what is left here is small files, holes and the uncompressed case.
  */
 final class BtrfsModel implements StorageModel {
-  private static final long serialVersionUID = 1;
-
   private static final ParameterKey COMPRESS_FORCE =
       new ParameterKey(
           "compress-force", "zstd, zstd:-15 to zstd:15, zlib, zlib:1 to zlib:9, or no");
@@ -110,8 +108,6 @@ final class BtrfsModel implements StorageModel {
   }
 
   private static final class BtrfsFold implements TargetFold {
-    private static final long serialVersionUID = 1;
-
     private final BtrfsModel model;
     private long inlineBytes;
     private long extentBytes;

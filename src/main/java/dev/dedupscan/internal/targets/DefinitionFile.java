@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,8 +39,8 @@ final class DefinitionFile {
       List<String> items = new ArrayList<>();
       for (Object item : value instanceof TomlArray array ? array.toList() : List.of(value)) {
         if (item instanceof TomlTable || item instanceof TomlArray) {
-          throw new IllegalArgumentException(
-              place + ": '" + key + "' is a table or a nested list; write plain key = value lines");
+          throw new InvalidSettingException(
+              "%s: '%s' is a table or a nested list; write plain key = value lines", place, key);
         }
         items.add(item.toString());
       }
@@ -50,14 +51,14 @@ final class DefinitionFile {
   private static String text(InputStream in, String name) throws IOException {
     byte[] bytes = in.readNBytes(MAX_BYTES + 1);
     if (bytes.length > MAX_BYTES) {
-      throw new IllegalArgumentException(
-          name + " is over 64 KiB, too large for a target definition; give a TOML file of rules");
+      throw new InvalidSettingException(
+          "%s is over 64 KiB, too large for a target definition; give a TOML file of rules", name);
     }
     try {
       String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
     } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException(name + " is not UTF-8 text; save it as UTF-8", e);
+      throw new InvalidSettingException(e, "%s is not UTF-8 text; save it as UTF-8", name);
     }
   }
 
@@ -66,18 +67,15 @@ final class DefinitionFile {
     try {
       toml = Toml.parse(text);
     } catch (StackOverflowError e) {
-      throw new IllegalArgumentException(
-          name + " nests too deeply; write plain key = value lines", e);
+      throw new InvalidSettingException(
+          e, "%s nests too deeply; write plain key = value lines", name);
     }
     if (toml.hasErrors()) {
       TomlParseError error = toml.errors().get(0);
-      throw new IllegalArgumentException(
-          name
-              + ", line "
-              + error.position().line()
-              + ": "
-              + error.getMessage()
-              + ". Write TOML, with words and sizes in straight quotes: block-size = \"16k\"");
+      throw new InvalidSettingException(
+          "%s, line %s: %s. Write TOML, with words and sizes in straight quotes: block-size ="
+              + " \"16k\"",
+          name, error.position().line(), error.getMessage());
     }
     return toml;
   }
@@ -105,8 +103,7 @@ final class DefinitionFile {
     List<Entry> found =
         entries.stream().filter(entry -> ParameterKey.same(entry.key, key)).toList();
     if (found.size() > 1) {
-      throw new IllegalArgumentException(
-          found.get(1).place + ": " + key + " is set twice; keep one");
+      throw new InvalidSettingException("%s: %s is set twice; keep one", found.get(1).place, key);
     }
     entries.removeAll(found);
     return found.isEmpty() ? null : found.get(0);

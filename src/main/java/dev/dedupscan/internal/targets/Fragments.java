@@ -18,8 +18,6 @@ import java.util.stream.LongStream;
  * references, and each is charged a kth of the cap, so no block ever exceeds it.
  */
 final class Fragments implements Serializable {
-  private static final long serialVersionUID = 1;
-
   /** Every count up to 15 divides it, so equal fragments leave no partly filled block to scale. */
   private static final int SAMPLE = 360_360;
 

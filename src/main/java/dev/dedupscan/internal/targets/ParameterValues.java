@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.util.Arrays;
 import java.util.Collections;
@@ -31,8 +32,8 @@ final class ParameterValues {
       for (Assignment setting : layers.get(layer)) {
         ParameterKey key = find(setting);
         if (layer(key) == layer) {
-          throw new IllegalArgumentException(
-              setting.place() + ": " + key.name() + " is set twice; keep one");
+          throw new InvalidSettingException(
+              "%s: %s is set twice; keep one", setting.place(), key.name());
         }
         given.put(key, setting);
         layerOf.put(key, layer);
@@ -46,12 +47,11 @@ final class ParameterValues {
         return key;
       }
     }
-    throw new IllegalArgumentException(
-        setting.place()
-            + ": unknown key '"
-            + setting.key()
-            + "'; choose from "
-            + keys.stream().map(ParameterKey::name).collect(Collectors.joining(", ")));
+    throw new InvalidSettingException(
+        "%s: unknown key '%s'; choose from %s",
+        setting.place(),
+        setting.key(),
+        keys.stream().map(ParameterKey::name).collect(Collectors.joining(", ")));
   }
 
   /** The last layer that sets the key, or -1. */
@@ -72,7 +72,7 @@ final class ParameterValues {
   /**
    * Reads a value.
    *
-   * @param parser gets it in lower case, and refuses it with null or an IllegalArgumentException
+   * @param parser gets it in lower case, and refuses it with null or an InvalidSettingException
    * @param spelling writes the result in its canonical form
    */
   <T> T read(ParameterKey key, Function<String, @Nullable T> parser, Function<T, String> spelling) {
@@ -83,7 +83,7 @@ final class ParameterValues {
     T value;
     try {
       value = parser.apply(setting.value().replaceAll("\\h", " ").strip().toLowerCase(Locale.ROOT));
-    } catch (IllegalArgumentException e) {
+    } catch (InvalidSettingException | NumberFormatException e) {
       value = null;
     }
     if (value == null) {
@@ -129,11 +129,11 @@ final class ParameterValues {
   }
 
   /** An error that names the key, its value and where it was set. */
-  IllegalArgumentException wrong(ParameterKey key, String remedy) {
+  InvalidSettingException wrong(ParameterKey key, String remedy) {
     Assignment setting = given.get(key);
     return setting != null
         ? setting.wrong(remedy)
-        : new IllegalArgumentException(place + ": " + key.name() + " is missing; " + remedy);
+        : new InvalidSettingException("%s: %s is missing; %s", place, key.name(), remedy);
   }
 
   /** The canonical values of the keys that were read, in the model's order. */

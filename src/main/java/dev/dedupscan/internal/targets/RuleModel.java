@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A system that a few allocation rules describe. docs/targets.md defines each. */
 final class RuleModel implements StorageModel {
-  private static final long serialVersionUID = 1;
-
   static final ParameterKey COMPRESSION =
       new ParameterKey(
           "compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
@@ -223,8 +221,6 @@ final class RuleModel implements StorageModel {
   }
 
   private static final class RuleFold implements TargetFold {
-    private static final long serialVersionUID = 1;
-
     private final RuleModel model;
     private final long[] bucketCounts;
     private final @Nullable Fragments fragments;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,8 +67,8 @@ record TargetDefinition(
     try (InputStream in = Files.newInputStream(file)) {
       return of(new DefinitionFile(in, file.toString()), file.toString());
     } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "cannot read target " + file + ": " + Failures.reason(e) + ". Give a readable file.", e);
+      throw new InvalidSettingException(
+          e, "cannot read target %s: %s. Give a readable file.", file, Failures.reason(e));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -12,7 +13,7 @@ public final class Targets {
   /**
    * Reads {@code NAME[:key=value,...]}, where the name is built in or is a definition file.
    *
-   * @throws IllegalArgumentException with a message for the user
+   * @throws InvalidSettingException with a message for the user
    */
   public static Target parse(String typed) {
     String builtIn = TargetDefinition.builtInName(typed.split(":", 2)[0]);
@@ -39,12 +40,10 @@ public final class Targets {
         return end;
       }
     }
-    throw new IllegalArgumentException(
-        "target '"
-            + typed
-            + "' names neither a built-in target nor a file; write NAME or NAME:key=value,..."
-            + " with the path of a definition file or one of "
-            + String.join(", ", TargetDefinition.BUILT_IN));
+    throw new InvalidSettingException(
+        "target '%s' names neither a built-in target nor a file; write NAME or"
+            + " NAME:key=value,... with the path of a definition file or one of %s",
+        typed, String.join(", ", TargetDefinition.BUILT_IN));
   }
 
   private static boolean isFile(String name) {

@@ -85,8 +85,6 @@ record VdoModel(RuleModel rules) implements StorageModel {
   }
 
   private static final class VdoFold implements TargetFold {
-    private static final long serialVersionUID = 1;
-
     private final RuleModel rules;
     private final TargetFold space;
     private long writes;

@@ -10,8 +10,6 @@ import java.util.List;
 
 /** Sums a pool's space, and the histogram that {@code zdb -S} would print for it. */
 final class ZfsFold implements TargetFold {
-  private static final long serialVersionUID = 1;
-
   private static final int DNODE_BYTES = 512;
   private static final int POINTER_BYTES = 128;
   private static final int METADATA_COPIES = 2;

@@ -10,8 +10,6 @@ import java.util.List;
 
 /** OpenZFS 2.2 to 2.4, after {@code zio_write_compress} and {@code dmu_write_policy}. */
 final class ZfsModel implements StorageModel {
-  private static final long serialVersionUID = 1;
-
   private static final ParameterKey RECORDSIZE =
       new ParameterKey("recordsize", "a power of two from 512 to 16m", "recsize");
   private static final ParameterKey VOLBLOCKSIZE =

@@ -50,13 +50,8 @@ public final class AtomicFile implements Closeable {
     try {
       new AtomicFile(path, FileOpener.REAL).close();
     } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "cannot write "
-              + path
-              + ": "
-              + Failures.reason(e)
-              + ". Name a file in a writable directory.",
-          e);
+      throw new InvalidSettingException(
+          e, "cannot write %s: %s. Name a file in a writable directory.", path, Failures.reason(e));
     }
   }
 

@@ -23,19 +23,19 @@ public final class Sizes {
   public static long parse(String text) {
     Matcher match = SIZE.matcher(text.toLowerCase(Locale.ROOT));
     if (!match.matches()) {
-      throw new IllegalArgumentException(
-          "'" + text + "' is not a size; write it as 4096, 4k, 16MiB or 1.5g");
+      throw new InvalidSettingException(
+          "'%s' is not a size; write it as 4096, 4k, 16MiB or 1.5g", text);
     }
     BigDecimal bytes = new BigDecimal(match.group(1));
     String prefix = match.group(2);
     if (prefix != null) {
       bytes = bytes.multiply(BigDecimal.valueOf(1L << 10 * (PREFIXES.indexOf(prefix) + 1)));
     } else if (bytes.scale() > 0) {
-      throw new IllegalArgumentException(
-          "'" + text + "' has a fraction but no unit; write whole bytes, or add k, m or g");
+      throw new InvalidSettingException(
+          "'%s' has a fraction but no unit; write whole bytes, or add k, m or g", text);
     }
     if (bytes.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
-      throw new IllegalArgumentException("'" + text + "' is too large; sizes end below 8 EiB");
+      throw new InvalidSettingException("'%s' is too large; sizes end below 8 EiB", text);
     }
     return bytes.longValue();
   }

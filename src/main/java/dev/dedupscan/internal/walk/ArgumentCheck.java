@@ -5,6 +5,7 @@ import dev.dedupscan.internal.os.DeviceOverlaps;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.NoSuchFileException;
@@ -27,15 +28,14 @@ final class ArgumentCheck {
         continue;
       }
       if (info.type() == FileInfo.Type.OTHER) {
-        throw new IllegalArgumentException(
-            "cannot scan "
-                + PathNames.name(path)
-                + ": it is a character device or socket, which may never end. Pipe a fixed amount"
-                + " of it to 'scan -', for example with 'head -c 1G'.");
+        throw new InvalidSettingException(
+            "cannot scan %s: it is a character device or socket, which may never end. Pipe a"
+                + " fixed amount of it to 'scan -', for example with 'head -c 1G'.",
+            PathNames.name(path));
       }
       String overlap = devices.add(PathNames.name(path), info);
       if (overlap != null) {
-        throw new IllegalArgumentException(overlap);
+        throw new InvalidSettingException(overlap);
       }
       streams |= info.type() == FileInfo.Type.PIPE;
     }
@@ -48,14 +48,13 @@ final class ArgumentCheck {
   private static boolean checkList(Path list, WalkOptions options, FileSystemAccess access) {
     FileInfo info = find(list, access, "cannot read the path list ");
     if (PathNames.isStandardInput(list) && options.paths().contains(list)) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "standard input cannot be both data and a list of paths. Put the list in a file.");
     }
     if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
-      throw new IllegalArgumentException(
-          "the path list "
-              + PathNames.name(list)
-              + " is a directory. To scan it, name it without --files-from.");
+      throw new InvalidSettingException(
+          "the path list %s is a directory. To scan it, name it without --files-from.",
+          PathNames.name(list));
     }
     return info != null && info.type() != FileInfo.Type.FILE;
   }
@@ -63,17 +62,17 @@ final class ArgumentCheck {
   /** Null for a path that may exist but cannot be looked at, which the walk reports. */
   private static @Nullable FileInfo find(Path path, FileSystemAccess access, String failure) {
     if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-      throw new IllegalArgumentException(
-          failure + path + ": it is not on the default file system. Write its bytes to a sink.");
+      throw new InvalidSettingException(
+          "%s%s: it is not on the default file system. Write its bytes to a sink.", failure, path);
     }
     if (path.toString().isEmpty()) {
-      throw new IllegalArgumentException("a path is empty. Write . for the working directory.");
+      throw new InvalidSettingException("a path is empty. Write . for the working directory.");
     }
     try {
       return access.stat(path, true);
     } catch (NoSuchFileException | NotDirectoryException e) {
-      throw new IllegalArgumentException(
-          failure + PathNames.name(path) + ": " + Failures.reason(e) + ". Check the path.", e);
+      throw new InvalidSettingException(
+          e, "%s%s: %s. Check the path.", failure, PathNames.name(path), Failures.reason(e));
     } catch (IOException e) {
       return null;
     }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,7 +23,7 @@ final class Excludes {
    */
   record Spellings(String typed, String real, String below) {}
 
-  /** Throws {@link IllegalArgumentException} for a malformed glob. */
+  /** Throws {@link InvalidSettingException} for a malformed glob. */
   Excludes(List<String> globs) {
     for (String glob : globs) {
       rules.add(parse(glob));
@@ -164,7 +165,7 @@ final class Excludes {
     return at + Character.charCount(character);
   }
 
-  private static IllegalArgumentException bad(String glob, String why) {
-    return new IllegalArgumentException("--exclude '" + glob + "' is not a glob: " + why);
+  private static InvalidSettingException bad(String glob, String why) {
+    return new InvalidSettingException("--exclude '%s' is not a glob: %s", glob, why);
   }
 }

@@ -13,7 +13,7 @@ public final class NameRules {
   private final Excludes excludes;
   private final boolean skipNothing;
 
-  /** Throws {@link IllegalArgumentException} for a malformed glob. */
+  /** Throws {@link InvalidSettingException} for a malformed glob. */
   public NameRules(List<String> globs, boolean skipNothing) {
     this.excludes = new Excludes(globs);
     this.skipNothing = skipNothing;

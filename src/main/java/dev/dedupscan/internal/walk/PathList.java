@@ -3,6 +3,7 @@ package dev.dedupscan.internal.walk;
 import com.google.common.io.CharSource;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -104,10 +105,10 @@ final class PathList implements Closeable {
       entry.write(buffer, start, at - start);
       ended = at++ < end;
       if (entry.size() > LONGEST_PATH) {
-        throw new IllegalArgumentException(
-            PathNames.name(file)
-                + " is not a list of paths: an entry is longer than 1 MiB. Separate paths by line"
-                + " ends or NUL.");
+        throw new InvalidSettingException(
+            "%s is not a list of paths: an entry is longer than 1 MiB. Separate paths by line"
+                + " ends or NUL.",
+            PathNames.name(file));
       }
     }
     byte[] path = entry.toByteArray();

@@ -39,7 +39,7 @@ public final class Walker {
    * Checks the options before a scan.
    *
    * @return whether an input or a path list is a stream, which can be read only once
-   * @throws IllegalArgumentException for a missing path, a bad glob, a character device, or a disk
+   * @throws InvalidSettingException for a missing path, a bad glob, a character device, or a disk
    *     given with its own partition
    */
   public static boolean check(WalkOptions options, FileSystemAccess access) {

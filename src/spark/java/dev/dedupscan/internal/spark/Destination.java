@@ -1,12 +1,15 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.channels.Channels;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,7 +32,9 @@ final class Destination {
     this.typed = typed;
     this.hadoop = hadoop;
     URI named =
-        ScanArgument.hasScheme(typed) ? ScanArgument.locate(typed, hadoop) : Path.of(typed).toUri();
+        ScanArgument.hasScheme(typed)
+            ? ScanArgument.locate(typed, hadoop)
+            : PathNames.path(typed.getBytes(StandardCharsets.UTF_8)).toUri();
     if (Storages.isLocal(named)) {
       AtomicFile.checkWritable(Path.of(named));
       uri = real(Path.of(named)).toUri();
@@ -49,13 +54,11 @@ final class Destination {
     try {
       RemoteFile.checkWritable(uri, hadoop);
     } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "cannot write "
-              + typed
-              + ": "
-              + TaskAttempt.reason(e)
-              + ". Name a file in a writable directory.",
-          e);
+      throw new InvalidSettingException(
+          e,
+          "cannot write %s: %s. Name a file in a writable directory.",
+          typed,
+          TaskAttempt.reason(e));
     }
   }
 
@@ -66,10 +69,9 @@ final class Destination {
 
   void checkIsNot(List<URI> precious) {
     if (precious.contains(uri)) {
-      throw new IllegalArgumentException(
-          "writing "
-              + typed
-              + " would replace a file that this command also uses; choose another name");
+      throw new InvalidSettingException(
+          "writing %s would replace a file that this command also uses; choose another name",
+          typed);
     }
   }
 

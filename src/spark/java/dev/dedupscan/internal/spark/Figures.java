@@ -9,6 +9,7 @@ import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.model.Precision;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
 
@@ -16,7 +17,7 @@ import dev.dedupscan.internal.walk.VolumeMode;
 record Figures(Request request, ScanPlan plan, VolumeMode volumes) {
   static Figures of(FigureOptions options) {
     if (options.spotCheck) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "--spot-check does not apply on Spark; it reads little, so run it on one host");
     }
     // For its refusals, which name the option at fault.

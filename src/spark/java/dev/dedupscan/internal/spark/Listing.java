@@ -2,6 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.walk.VolumeMode;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -89,8 +90,9 @@ final class Listing implements AutoCloseable {
               ? files()
               : only(rounds.get(0), ListTask.FILE).union(only(rounds.get(0), ListTask.DIRECTORY));
       if (starts.count() > VolumeNames.LIMIT) {
-        throw new IllegalArgumentException(
-            "there are more than 1,000,000 volumes; use --volumes children or arguments, or --min-size");
+        throw new InvalidSettingException(
+            "there are more than 1,000,000 volumes; use --volumes children or arguments, or"
+                + " --min-size");
       }
       for (String json : volumesOf(starts, mode).collect()) {
         volumes.add(Serialization.parse(json, ListedPath.Volume.class));

@@ -63,8 +63,6 @@ final class SavedScanTransfer {
   }
 
   private static final class ByOffset extends Partitioner {
-    private static final long serialVersionUID = 1;
-
     private final long[] starts;
 
     ByOffset(long[] starts) {

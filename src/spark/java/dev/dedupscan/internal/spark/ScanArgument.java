@@ -3,6 +3,7 @@ package dev.dedupscan.internal.spark;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
@@ -26,7 +27,7 @@ record ScanArgument(String typed, FileEntry item) implements Serializable {
   /** Reads a URI as Hadoop's own commands do: a plain path is on {@code fs.defaultFS}. */
   static URI locate(String typed, Configuration hadoop) {
     if (typed.isBlank()) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "a URI is empty; check the shell variable that should hold it");
     }
     try {
@@ -45,15 +46,14 @@ record ScanArgument(String typed, FileEntry item) implements Serializable {
       boolean noConnector =
           e instanceof UnsupportedFileSystemException
               || Failures.root(e) instanceof ClassNotFoundException;
-      throw new IllegalArgumentException(
-          "cannot use "
-              + typed
-              + ": "
-              + Failures.reason(Failures.root(e))
-              + (noConnector
-                  ? ". Check the scheme, and give spark-submit its connector with --packages or --jars."
-                  : ". Write it as file:///dir, hdfs://namenode/dir or s3a://bucket/dir."),
-          e);
+      throw new InvalidSettingException(
+          e,
+          "cannot use %s: %s%s",
+          typed,
+          Failures.reason(Failures.root(e)),
+          noConnector
+              ? ". Check the scheme, and give spark-submit its connector with --packages or --jars."
+              : ". Write it as file:///dir, hdfs://namenode/dir or s3a://bucket/dir.");
     }
   }
 
@@ -61,24 +61,23 @@ record ScanArgument(String typed, FileEntry item) implements Serializable {
   static ScanArgument find(String typed, Configuration hadoop, Storages storages)
       throws IOException {
     if (typed.equals("-")) {
-      throw new IllegalArgumentException("executors cannot read standard input; name a URI");
+      throw new InvalidSettingException("executors cannot read standard input; name a URI");
     }
     URI uri = locate(typed, hadoop);
     FileEntry item;
     try {
       item = storages.of(uri).resolve(uri);
     } catch (FileNotFoundException | NoSuchFileException e) {
-      throw new IllegalArgumentException(
-          "cannot scan "
-              + typed
-              + ": No such file or directory. Check the URI; wildcards are not expanded.",
-          e);
+      throw new InvalidSettingException(
+          e,
+          "cannot scan %s: No such file or directory. Check the URI; wildcards are not expanded.",
+          typed);
     }
     if (!item.isDirectory() && item.type() != FileInfo.Type.FILE) {
-      throw new IllegalArgumentException(
-          "cannot scan "
-              + typed
-              + ": a device or pipe belongs to one host. Run 'dedupscan scan --save' there, and merge the scans.");
+      throw new InvalidSettingException(
+          "cannot scan %s: a device or pipe belongs to one host. Run 'dedupscan scan --save'"
+              + " there, and merge the scans.",
+          typed);
     }
     return new ScanArgument(typed, item);
   }

@@ -7,8 +7,6 @@ import org.apache.spark.Partitioner;
 
 /** Gives each reducer a range of fingerprints in every stream, and the first one the accounts. */
 final class ShardPartitioner extends Partitioner {
-  private static final long serialVersionUID = 1;
-
   private final int reducers;
 
   /** Makes as many reducers as there are scan tasks, up to one for each shard. */

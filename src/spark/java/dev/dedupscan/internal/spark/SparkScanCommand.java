@@ -9,6 +9,7 @@ import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
@@ -130,11 +131,12 @@ final class SparkScanCommand implements Callable<Integer> {
   /** Refuses all that it can before Spark is started, which takes a while. */
   private void readOptions() {
     if (uris.isEmpty()) {
-      throw new IllegalArgumentException("nothing to scan; name a URI, as in: scan hdfs:///data");
+      throw new InvalidSettingException("nothing to scan; name a URI, as in: scan hdfs:///data");
     }
     if (images != null && !images.strip().equalsIgnoreCase("raw")) {
-      throw new IllegalArgumentException(
-          "--images: on Spark, disk images are only read raw; to read them as their guests do, run 'dedupscan scan --save' and merge the scans");
+      throw new InvalidSettingException(
+          "--images: on Spark, disk images are only read raw; to read them as their guests do,"
+              + " run 'dedupscan scan --save' and merge the scans");
     }
     Values.apply("--format", "", unused -> output.format());
     Values.apply("--label", label, ScanSettings.builder()::label);
@@ -146,7 +148,7 @@ final class SparkScanCommand implements Callable<Integer> {
         typed -> readersPerTask = Budget.checkThreads("readers", Values.count(typed)));
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
     if (taskBytes != null && taskBytes < TaskSplitter.MIN_TASK_BYTES) {
-      throw new IllegalArgumentException(
+      throw new InvalidSettingException(
           "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
     }
     filter().nameRules();
