@@ -45,8 +45,8 @@ public final class FingerprintCounter implements Closeable {
   public FingerprintCounter(long memoryBytes, Path... spillDirectories) {
     Budget budget = Budget.forCounting(memoryBytes, Budget.defaultThreads());
     threads = budget.threads();
-    spillArea = new SpillArea(List.of(spillDirectories), unheard -> {});
-    spillArea.clearAbandoned(unheard -> {});
+    spillArea = new SpillArea(List.of(spillDirectories), warning -> {});
+    spillArea.clearAbandoned(warning -> {});
     RunStore store =
         new RunStore(
             List.of(EntryShape.BARE),
@@ -95,13 +95,9 @@ public final class FingerprintCounter implements Closeable {
         threads,
         EntryShape.SHARDS,
         (thread, shard) -> {
-          long entries = 0;
           try (EntryCursor cursor = index.open(0, shard)) {
-            while (cursor.next()) {
-              entries++;
-            }
+            distinct.addAndGet(cursor.skipToEnd());
           }
-          distinct.addAndGet(entries);
         });
     size = distinct.get();
     state = State.FINISHED;

@@ -1,10 +1,11 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.analysis.Analysis;
-import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.analysis.ReportFolds;
 import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.format.HeaderChecks;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.MergedScans;
 import dev.dedupscan.internal.saved.SavedScanWriter;
@@ -98,11 +99,12 @@ public final class SavedScans {
     try (SpillArea spillArea = spillArea()) {
       MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
       ScanSummary summary = merged.summary();
-      List<String> notes = new ArrayList<>();
+      Notes notes = new Notes();
       Request request =
-          new Request(
-              summary.asked(), targets.isEmpty() ? savedTargets(summary, notes) : targets, without);
-      return Analysis.fold(summary, merged, request, budget.threads(), listener)
+          summary
+              .request()
+              .with(targets.isEmpty() ? savedTargets(summary, notes) : targets, without);
+      return ReportFolds.run(summary, merged, request, budget.threads(), listener)
           .report(summary, notes);
     }
   }
@@ -129,27 +131,27 @@ public final class SavedScans {
   }
 
   /** A definition file that the scan used may be missing on this host, or have changed. */
-  private static List<Target> savedTargets(ScanSummary summary, List<String> notes) {
+  private static List<Target> savedTargets(ScanSummary summary, Notes notes) {
     List<Target> found = new ArrayList<>();
-    for (String name : summary.asked().targets()) {
+    for (String name : summary.request().targetNames()) {
       try {
         Target target = Targets.parse(name);
-        if (HeaderChecks.holds(summary.plan(), target.cut())) {
+        if (summary.plan().holds(target.model().cut())) {
           found.add(target);
         } else {
           notes.add(
-              "Target "
-                  + name
-                  + " is left out: its definition has changed, and now needs "
-                  + target.cut().describe()
-                  + ". Give the one that the scan used with -t.");
+              NoteKind.FIGURE_LEFT_OUT,
+              "Target %s is left out: its definition has changed, and now needs %s. Give the one"
+                  + " that the scan used with -t.",
+              name,
+              target.model().cut().describe());
         }
       } catch (InvalidSettingException e) {
         notes.add(
-            "Target "
-                + name
-                + " is left out: a saved scan keeps only a target's name, and its"
-                + " definition cannot be loaded here. Copy the file to this host, and give it with -t.");
+            NoteKind.FIGURE_LEFT_OUT,
+            "Target %s is left out: a saved scan keeps only a target's name, and its definition"
+                + " cannot be loaded here. Copy the file to this host, and give it with -t.",
+            name);
       }
     }
     return found;

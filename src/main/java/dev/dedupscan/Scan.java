@@ -1,17 +1,15 @@
 package dev.dedupscan;
 
+import dev.dedupscan.internal.session.DryRunner;
 import dev.dedupscan.internal.session.ScanSession;
-import dev.dedupscan.internal.session.SpotSession;
-import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A running scan. {@link #run} is all that most programs need:
@@ -24,27 +22,12 @@ import org.jspecify.annotations.Nullable;
  * any number of scans may share a JVM.
  */
 public final class Scan implements Closeable {
-  /** Null in a spot check, which has no index. */
-  private final @Nullable ScanSession session;
-
-  private final @Nullable SpotSession spotCheck;
+  private final Session session;
   private final AtomicInteger openSinks = new AtomicInteger();
   private volatile boolean finishing;
-  private @Nullable Report report;
-  private boolean saveFailed;
-  private boolean closed;
 
-  private Scan(@Nullable ScanSession session, @Nullable SpotSession spotCheck) {
+  private Scan(Session session) {
     this.session = session;
-    this.spotCheck = spotCheck;
-  }
-
-  private ScanSession indexed() {
-    if (session == null) {
-      throw new IllegalStateException(
-          "a spot check has no index, so it takes no sinks and cannot be saved");
-    }
-    return session;
   }
 
   /** Scans the settings' paths and returns the report. */
@@ -56,19 +39,12 @@ public final class Scan implements Closeable {
 
   /** Starts reading the settings' paths, if there are any, in the background. */
   public static Scan start(ScanSettings settings, ScanListener listener) throws IOException {
-    return settings.isSpotCheck()
-        ? new Scan(null, new SpotSession(settings.config(), listener))
-        : new Scan(ScanSession.start(settings.config(), listener), null);
+    return new Scan(Session.start(settings.config(), listener));
   }
 
   /** Lists and sizes what a scan would read, without reading it. */
   public static DryRun dryRun(ScanSettings settings, ScanListener listener) throws IOException {
-    if (settings.isSpotCheck()) {
-      throw new InvalidSettingException(
-          "a spot check reads little and never spills, so it has no dry run; drop --dry-run or"
-              + " --spot-check");
-    }
-    return ScanSession.dryRun(settings.config(), listener);
+    return DryRunner.run(settings.config(), listener);
   }
 
   /**
@@ -83,8 +59,7 @@ public final class Scan implements Closeable {
       if (finishing) {
         throw new IllegalStateException("the scan has finished, and takes no more sinks");
       }
-      indexed().throwIfFailed();
-      return new Sink(indexed(), indexed().open(name), openSinks::decrementAndGet);
+      return new Sink(session, session.withIndex().open(name), openSinks::decrementAndGet);
     } catch (IOException | RuntimeException e) {
       openSinks.decrementAndGet();
       throw e;
@@ -96,11 +71,7 @@ public final class Scan implements Closeable {
    * {@link #finish} then reports on what was read.
    */
   public void cancel() {
-    if (spotCheck != null) {
-      spotCheck.stop();
-    } else {
-      indexed().stop();
-    }
+    session.stop();
   }
 
   /**
@@ -110,33 +81,12 @@ public final class Scan implements Closeable {
    * @throws IllegalStateException if a sink is still open and the scan has not been stopped
    */
   public synchronized Report finish() throws IOException {
-    if (closed) {
-      throw new IllegalStateException("the scan is closed");
+    finishing = true;
+    if (openSinks.get() > 0 && !session.isStopped()) {
+      finishing = false;
+      throw new IllegalStateException("close every sink before finishing the scan");
     }
-    if (report == null) {
-      finishing = true;
-      if (session != null && openSinks.get() > 0 && !session.isStopped()) {
-        finishing = false;
-        throw new IllegalStateException("close every sink before finishing the scan");
-      }
-      AtomicBoolean interrupted = new AtomicBoolean();
-      try {
-        report = awaitReport(() -> interrupted.set(true));
-      } finally {
-        if (interrupted.get()) {
-          Thread.currentThread().interrupt();
-        }
-      }
-    }
-    return report;
-  }
-
-  private Report awaitReport(Runnable onInterrupt) throws IOException {
-    if (spotCheck != null) {
-      return spotCheck.awaitReport(onInterrupt);
-    }
-    indexed().awaitSummary(onInterrupt);
-    return indexed().report();
+    return session.finish();
   }
 
   /**
@@ -146,11 +96,9 @@ public final class Scan implements Closeable {
    * @throws IllegalStateException if the scan is a spot check
    */
   public synchronized void save(Path file) throws IOException {
-    ScanSession saved = indexed();
+    ScanSession scan = session.withIndex();
     finish();
-    saveFailed = true;
-    saved.save(file);
-    saveFailed = false;
+    scan.save(file);
   }
 
   /**
@@ -159,17 +107,6 @@ public final class Scan implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    cancel();
-    synchronized (this) {
-      if (!closed) {
-        closed = true;
-        try (session;
-            spotCheck) {
-          if (session != null && report != null && !saveFailed) {
-            session.discardFinishedCheckpoint();
-          }
-        }
-      }
-    }
+    session.close();
   }
 }

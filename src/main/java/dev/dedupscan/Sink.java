@@ -1,7 +1,7 @@
 package dev.dedupscan;
 
 import dev.dedupscan.internal.engine.StreamSplitter;
-import dev.dedupscan.internal.session.ScanSession;
+import dev.dedupscan.internal.session.Session;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,25 +11,25 @@ import java.nio.ByteBuffer;
  * file with the same bytes.
  *
  * <p>One thread uses a sink at a time; different sinks may run at once. An open sink holds a buffer
- * of up to one chunk, usually 1 MiB, outside the memory budget. Once the scan has stopped, writing
- * throws {@link java.io.InterruptedIOException}.
+ * of about 1 MiB, or of the largest block size, outside the memory budget. Once the scan has
+ * stopped, writing throws {@link java.io.InterruptedIOException}.
  */
 public final class Sink implements Closeable {
-  private final ScanSession session;
-  private final StreamSplitter cutter;
+  private final Session session;
+  private final StreamSplitter splitter;
   private final Runnable onClose;
   private boolean closed;
 
-  Sink(ScanSession session, StreamSplitter cutter, Runnable onClose) {
+  Sink(Session session, StreamSplitter splitter, Runnable onClose) {
     this.session = session;
-    this.cutter = cutter;
+    this.splitter = splitter;
     this.onClose = onClose;
   }
 
   /** Takes all of the buffer's remaining bytes. The caller may reuse the buffer afterwards. */
   public void write(ByteBuffer bytes) throws IOException {
     session.throwIfFailed();
-    cutter.write(bytes);
+    splitter.write(bytes);
   }
 
   /** Takes a part of an array. */
@@ -40,7 +40,7 @@ public final class Sink implements Closeable {
   /** Adds so many zero bytes, as a hole, in a time that does not depend on their number. */
   public void skipZeros(long bytes) throws IOException {
     session.throwIfFailed();
-    cutter.skip(bytes);
+    splitter.skip(bytes);
   }
 
   /** Ends the file. */
@@ -48,7 +48,7 @@ public final class Sink implements Closeable {
   public void close() {
     if (!closed) {
       closed = true;
-      cutter.close();
+      splitter.close();
       onClose.run();
     }
   }

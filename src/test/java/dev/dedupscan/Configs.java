@@ -9,8 +9,8 @@ public final class Configs {
   private Configs() {}
 
   /** A budget so small that a few megabytes spill, and merge in several passes. */
-  public static Budget tiny(int threads, int chunkBytes) {
-    return new Budget(16 << 20, threads, 2, chunkBytes, 4, 4096, 256 << 10);
+  public static Budget tiny(int threads, int rangeBytes) {
+    return new Budget(16 << 20, threads, 2, rangeBytes, 4, 4096, 256 << 10);
   }
 
   public static ScanConfig of(ScanSettings.Builder settings, Budget budget, FileOpener disk) {
@@ -18,6 +18,7 @@ public final class Configs {
     return new ScanConfig(
         built.request(),
         built.plan(),
+        built.spotCheck(),
         built.inputs(),
         budget,
         built.spillDirectories(),

@@ -22,6 +22,6 @@ public enum Backend {
   }
 
   public FileSystemAccess access() {
-    return access(PLAIN, new Findings(ignored -> {}));
+    return access(PLAIN, new Findings());
   }
 }

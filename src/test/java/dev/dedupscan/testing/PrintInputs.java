@@ -1,7 +1,9 @@
 package dev.dedupscan.testing;
 
 import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.walk.ArgumentCheck;
 import dev.dedupscan.internal.walk.Walker;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -24,14 +26,20 @@ public final class PrintInputs {
     if (System.getProperty("list") != null) {
       walk.lists.add(Path.of(System.getProperty("list")));
     }
-    if (Walker.check(walk.options(), access)) {
+    if (ArgumentCheck.check(walk.options(), access)) {
       out.println("streams");
     }
-    new Walker(walk.options(), access, findings, walk.volumes, () -> Path.of("scratch"))
-        .walk(
-            (path, input) -> {
-              String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
-              out.println(input.name() + " holds " + text);
-            });
+    Walker.walk(
+        walk.options(),
+        access,
+        findings,
+        walk.volumes,
+        () -> Path.of("scratch"),
+        () -> {},
+        file -> {
+          Input input = file.asInput(access, walk.volumes);
+          String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
+          out.println(input.name() + " holds " + text);
+        });
   }
 }

@@ -15,21 +15,14 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Runs scans with the steps of {@link Scan}, for tests that bring their own budget or disk. */
+/** Runs scans for tests that bring their own budget or disk. */
 public final class Sessions {
   private Sessions() {}
 
   public static Report run(ScanConfig config) throws IOException {
     try (ScanSession session = ScanSession.start(config, ScanListener.NONE)) {
-      return finish(session);
+      return session.finish();
     }
-  }
-
-  public static Report finish(ScanSession session) throws IOException {
-    session.awaitSummary(() -> {});
-    Report report = session.report();
-    session.discardFinishedCheckpoint();
-    return report;
   }
 
   public static Report save(ScanSettings.Builder settings, Path file) throws IOException {
@@ -61,7 +54,7 @@ public final class Sessions {
     try (ScanSession session =
         ScanSession.start(Configs.of(settings, budget, faulty), ScanListener.NONE)) {
       started.complete(session);
-      return finish(session);
+      return session.finish();
     } finally {
       assertThat(faulty.openFiles()).as("files left open").isZero();
     }

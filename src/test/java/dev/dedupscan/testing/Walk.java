@@ -3,10 +3,10 @@ package dev.dedupscan.testing;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputSink;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.walk.ArgumentCheck;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.internal.walk.Walker;
@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 
 /** One walk, set up and inspected by a test. Paths are given and shown relative to a base. */
 public final class Walk {
-  public final Findings findings = new Findings(ignored -> {});
+  public final Findings findings = new Findings();
   public final VolumeNames volumes = new VolumeNames();
   public final List<Input> inputs = new ArrayList<>();
   public final List<Path> paths = new ArrayList<>();
@@ -36,7 +36,7 @@ public final class Walk {
   public long minSize;
   public VolumeMode mode = VolumeMode.NONE;
   public Predicate<Path> filter = path -> true;
-  public InputSink observer = (path, input) -> {};
+  public Input.Sink observer = input -> {};
 
   private final Path base;
 
@@ -76,17 +76,23 @@ public final class Walk {
   }
 
   public boolean check() {
-    return Walker.check(options(), access);
+    return ArgumentCheck.check(options(), access);
   }
 
   public Walk run() throws IOException {
     ScratchSpace scratch = () -> base.resolve("scratch-" + UUID.randomUUID());
-    new Walker(options(), access, findings, volumes, scratch)
-        .walk(
-            (path, input) -> {
-              inputs.add(input);
-              observer.accept(path, input);
-            });
+    Walker.walk(
+        options(),
+        access,
+        findings,
+        volumes,
+        scratch,
+        () -> {},
+        file -> {
+          Input input = file.asInput(access, volumes);
+          inputs.add(input);
+          observer.accept(input);
+        });
     return this;
   }
 

@@ -1,70 +1,96 @@
 package dev.dedupscan.internal.analysis;
 
+import com.google.common.primitives.Longs;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.RepeatCounts;
 import dev.dedupscan.internal.fold.ReportParts;
+import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
-import dev.dedupscan.internal.fold.Sums;
-import dev.dedupscan.internal.model.Asked;
+import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** The figures at one block size. */
-final class ResultSection extends Section {
+/** The exact figures at one block size. */
+final class ResultSection extends ExactSection {
+  private static final int TENTHS = 10;
+
   private final int blockSize;
-  private final List<Asked.NamedCodec> codecs;
-  private final TotalsFold totals;
+  private final List<Request.NamedCodec> codecs;
+  private final RepeatCounts repeats = new RepeatCounts();
+  private final long[] compressedBytes;
+  private final long[] uniqueCompressedBytes;
+  private final long[][] compressibility;
+  private long uniqueBlocks;
+  private long uniqueBytes;
 
-  ResultSection(
-      int blockSize,
-      List<Asked.NamedCodec> codecs,
-      CutColumns binding,
-      @Nullable VolumeFold volumes) {
-    super(binding, volumes);
+  ResultSection(int blockSize, CutColumns source, ReportPlan report) {
+    super(source, report, ResultSection::cost);
     this.blockSize = blockSize;
-    this.codecs = codecs;
-    this.totals = new TotalsFold(codecs.size());
+    codecs = report.request().codecs();
+    compressedBytes = new long[codecs.size()];
+    uniqueCompressedBytes = new long[codecs.size()];
+    compressibility = new long[codecs.size()][TENTHS];
   }
 
   /** The space for a block after dedup and the first codec. */
-  static long cost(Block block, long references) {
-    return references == 0 || block.kind() != BlockKind.DATA ? 0 : TotalsFold.storedSize(block, 0);
+  private static long cost(Block block, long references) {
+    return references == 0 || block.kind != BlockKind.DATA ? 0 : block.storedSize(0);
   }
 
   @Override
-  public void add(Block block) {
+  protected void add(Block block) {
     super.add(block);
-    totals.add(block);
+    if (block.kind != BlockKind.DATA) {
+      return;
+    }
+    uniqueBlocks++;
+    uniqueBytes += block.length;
+    repeats.add(block.references, 1);
+    for (int codec = 0; codec < compressedBytes.length; codec++) {
+      int size = block.storedSize(codec);
+      compressedBytes[codec] += size * block.references;
+      uniqueCompressedBytes[codec] += size;
+      compressibility[codec][(TENTHS * size - 1) / block.length]++;
+    }
   }
 
   @Override
-  public void merge(Section other) {
-    super.merge(other);
-    totals.merge(((ResultSection) other).totals);
+  public void merge(Section section) {
+    super.merge(section);
+    ResultSection other = (ResultSection) section;
+    uniqueBlocks += other.uniqueBlocks;
+    uniqueBytes += other.uniqueBytes;
+    repeats.merge(other.repeats);
+    LongArrays.add(compressedBytes, other.compressedBytes);
+    LongArrays.add(uniqueCompressedBytes, other.uniqueCompressedBytes);
+    for (int codec = 0; codec < compressibility.length; codec++) {
+      LongArrays.add(compressibility[codec], other.compressibility[codec]);
+    }
   }
 
   @Override
-  public void report(ReportParts figures, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, long files) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
       results.add(
           new CodecResult(
               codecs.get(codec).typed(),
-              Figure.exact(totals.compressedBytes[codec]),
-              Figure.exact(totals.uniqueCompressedBytes[codec]),
-              Sums.asList(totals.compressibility[codec])));
+              Figure.exact(compressedBytes[codec]),
+              Figure.exact(uniqueCompressedBytes[codec]),
+              Longs.asList(compressibility[codec])));
     }
-    figures.results.add(
+    parts.results.add(
         tallies.result(
             blockSize,
-            Figure.exact(totals.uniqueBlocks),
-            Figure.exact(totals.uniqueBytes),
-            totals.repeats.counts(),
+            Figure.exact(uniqueBlocks),
+            Figure.exact(uniqueBytes),
+            repeats.counts(),
             results,
-            breakdown(volumeNames, totals.uniqueCompressedBytes[0])));
+            breakdown(volumeNames, uniqueCompressedBytes[0])));
   }
 }

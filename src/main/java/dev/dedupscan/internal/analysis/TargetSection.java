@@ -2,29 +2,29 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportParts;
+import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Figure;
-import dev.dedupscan.report.TargetResult;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The figures on one storage target. */
-final class TargetSection extends Section {
+final class TargetSection extends ExactSection {
   private final Target target;
   private final TargetFold fold;
 
-  TargetSection(Target target, CutColumns binding, @Nullable VolumeFold volumes) {
-    super(binding, volumes);
+  TargetSection(Target target, CutColumns source, ReportPlan report) {
+    super(source, report, target.model()::cost);
     this.target = target;
-    this.fold = target.newFold();
+    this.fold = new TargetFold(target.model());
   }
 
   @Override
-  public void add(Block block) {
+  protected void add(Block block) {
     super.add(block);
     fold.add(block);
   }
@@ -36,26 +36,24 @@ final class TargetSection extends Section {
   }
 
   @Override
-  public void report(ReportParts figures, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, long files) {
     long allocated = fold.allocatedBytes();
-    if (understatesDeletions()) {
-      figures.notes.add(
-          "On "
-              + target.name()
-              + ", deleting a volume may free more than is shown, since files that several volumes reach have blocks in common with other files.");
+    if (volumes != null && volumes.understated) {
+      parts.notes.add(
+          NoteKind.VOLUMES_APPROXIMATE,
+          "On %s, deleting a volume may free more than is shown, since files that several"
+              + " volumes reach have blocks in common with other files.",
+          target.name());
     }
-    if (spreadsPackingLoss(allocated)) {
-      figures.notes.add(
-          "On "
-              + target.name()
-              + ", the figures per volume are approximate: the space lost in packing is spread over all volumes in proportion.");
+    if (volumes != null && volumes.totalCost() != allocated) {
+      parts.notes.add(
+          NoteKind.VOLUMES_APPROXIMATE,
+          "On %s, the figures per volume are approximate: the space lost in packing is spread"
+              + " over all volumes in proportion.",
+          target.name());
     }
-    figures.targets.add(
-        new TargetResult(
-            target.name(),
-            target.parameters(),
-            target.trust(),
-            target.assumptions(),
+    parts.targets.add(
+        target.result(
             Figure.exact(allocated),
             Figure.exact(tallies.get(Tally.DATA_BYTES)),
             fold.details(files),

@@ -3,9 +3,10 @@ package dev.dedupscan.internal.analysis;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.internal.fold.Sums;
-import dev.dedupscan.internal.targets.BlockCost;
+import dev.dedupscan.internal.targets.BlockSum;
+import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,10 +17,12 @@ import java.util.List;
  * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
  * 2^-24ths of a byte; integer sums make the outcome independent of order.
  */
-public final class VolumeFold implements Fold<VolumeFold> {
+final class VolumeFold implements Serializable {
+  static final int BYTES_PER_VOLUME = 6 * Long.BYTES;
+
   private static final int FRACTION_BITS = 24;
 
-  private final BlockCost cost;
+  private final BlockSum.Cost cost;
   private final BitSet removed;
   private final long[] emptyBytes;
   private final long[] dataBytes;
@@ -31,9 +34,9 @@ public final class VolumeFold implements Fold<VolumeFold> {
   private long freed;
 
   /** Whether some deletion may free more than is said. */
-  public boolean understated;
+  boolean understated;
 
-  public VolumeFold(int volumes, BitSet removed, BlockCost cost) {
+  VolumeFold(int volumes, BitSet removed, BlockSum.Cost cost) {
     this.cost = cost;
     this.removed = removed;
     emptyBytes = new long[volumes];
@@ -44,40 +47,39 @@ public final class VolumeFold implements Fold<VolumeFold> {
     shareFraction = new long[volumes];
   }
 
-  public void add(Tally tally, Block amounts) {
-    for (int i = 0; i < amounts.volumeCount(); i++) {
+  void add(Tally tally, Block amounts) {
+    for (int i = 0; i < amounts.volumeCount; i++) {
       if (tally == Tally.DATA_BYTES) {
-        dataBytes[amounts.volume(i)] += amounts.volumeReferences(i);
+        dataBytes[amounts.volumes[i]] += amounts.volumeReferences[i];
       } else if (tally == Tally.EMPTY_PADDING) {
-        emptyBytes[amounts.volume(i)] -= amounts.volumeReferences(i);
+        emptyBytes[amounts.volumes[i]] -= amounts.volumeReferences[i];
       }
     }
   }
 
-  @Override
-  public void add(Block block) {
+  void add(Block block) {
     long all = 0;
     long kept = 0;
     long mostKept = 0;
     long most = 0;
     long secondMost = 0;
-    for (int i = 0; i < block.volumeCount(); i++) {
-      long own = block.volumeReferences(i);
+    for (int i = 0; i < block.volumeCount; i++) {
+      long own = block.volumeReferences[i];
       all += own;
       secondMost = Math.max(secondMost, Math.min(most, own));
       most = Math.max(most, own);
-      if (!removed.get(block.volume(i))) {
+      if (!removed.get(block.volumes[i])) {
         kept += own;
         mostKept = Math.max(mostKept, own);
       }
     }
-    long whole = cost.of(block, block.references());
+    long whole = cost.of(block, block.references);
     total += whole;
     freed += whole - costOfRest(block, all - kept, kept, mostKept);
-    for (int i = 0; i < block.volumeCount(); i++) {
-      int volume = block.volume(i);
-      long own = block.volumeReferences(i);
-      emptyBytes[volume] += block.kind() == BlockKind.DATA ? 0 : own * block.length();
+    for (int i = 0; i < block.volumeCount; i++) {
+      int volume = block.volumes[i];
+      long own = block.volumeReferences[i];
+      emptyBytes[volume] += block.kind == BlockKind.DATA ? 0 : own * block.length;
       alone[volume] += cost.of(block, own);
       exclusive[volume] +=
           whole - costOfRest(block, own, all - own, own == most ? secondMost : most);
@@ -96,28 +98,27 @@ public final class VolumeFold implements Fold<VolumeFold> {
    * most that the rest can cost.
    */
   private long costOfRest(Block block, long gone, long rest, long mostInOneVolume) {
-    long most = Math.min(rest, block.references());
-    long fewest = Math.min(most, Math.max(block.references() - gone, mostInOneVolume));
+    long most = Math.min(rest, block.references);
+    long fewest = Math.min(most, Math.max(block.references - gone, mostInOneVolume));
     long restCost = cost.of(block, most);
     understated |= fewest < most && cost.of(block, fewest) < restCost;
     return restCost;
   }
 
-  @Override
-  public void merge(VolumeFold other) {
-    Sums.add(emptyBytes, other.emptyBytes);
-    Sums.add(dataBytes, other.dataBytes);
-    Sums.add(alone, other.alone);
-    Sums.add(exclusive, other.exclusive);
-    Sums.add(share, other.share);
-    Sums.add(shareFraction, other.shareFraction);
+  void merge(VolumeFold other) {
+    LongArrays.add(emptyBytes, other.emptyBytes);
+    LongArrays.add(dataBytes, other.dataBytes);
+    LongArrays.add(alone, other.alone);
+    LongArrays.add(exclusive, other.exclusive);
+    LongArrays.add(share, other.share);
+    LongArrays.add(shareFraction, other.shareFraction);
     total += other.total;
     freed += other.freed;
     understated |= other.understated;
   }
 
   /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */
-  public VolumeBreakdown breakdown(List<String> names, long storedBytes) {
+  VolumeBreakdown breakdown(List<String> names, long storedBytes) {
     List<Integer> byName = new ArrayList<>();
     for (int volume = 0; volume < names.size(); volume++) {
       byName.add(volume);
@@ -185,7 +186,7 @@ public final class VolumeFold implements Fold<VolumeFold> {
     return bytes;
   }
 
-  public long totalCost() {
+  long totalCost() {
     return total;
   }
 

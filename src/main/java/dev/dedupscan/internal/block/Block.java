@@ -1,37 +1,63 @@
 package dev.dedupscan.internal.block;
 
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
 /**
- * One distinct block, as a fold sees it. The same object describes the next block after the call
- * returns. Empty blocks come too, one for each kind and length.
+ * One distinct block, as folds and storage models see it. Its owner reuses it for the next block.
+ * Empty blocks come too, one for each kind and length.
  */
-public interface Block {
+public final class Block implements Serializable {
   /** The size under a codec that was not run on this block, which happens only when sampling. */
-  int NOT_SIZED = 0;
+  public static final int NOT_SIZED = 0;
 
-  BlockKind kind();
+  public BlockKind kind = BlockKind.DATA;
 
-  /** Its length after the cut's tail rule. */
-  int length();
+  /** Its length with any padding that the cut's tail rule added. */
+  public int length;
+
+  /** Whether it is what {@link Tail#BTRFS} calls a remainder. */
+  public boolean remainder;
 
   /** How often it occurs, with each file counted once. At least 1. */
-  long references();
+  public long references = 1;
 
-  /**
-   * The true length of a codec's output, which may exceed {@link #length}.
-   *
-   * @param codec an index into the codecs of the cut that the fold asked for
-   */
-  int size(int codec);
+  /** The true length of each codec's output, which may exceed {@link #length}. */
+  public final int[] sizes;
 
   /** In how many volumes it occurs; 0 in a scan without volumes. */
-  int volumeCount();
+  public int volumeCount;
 
-  /** The id of the {@code i}th of those volumes, in rising order. */
-  int volume(int i);
+  /** The numbers of those volumes, in rising order. */
+  public int[] volumes = {};
 
   /**
-   * How often it occurs in the {@code i}th volume. A file that several volumes reach counts in
-   * each, so these may add up to more than {@link #references}.
+   * How often it occurs in each of them. A file that several volumes reach counts in each, so these
+   * may add up to more than {@link #references}.
    */
-  long volumeReferences(int i);
+  public long[] volumeReferences = {};
+
+  public Block(int codecs) {
+    sizes = new int[codecs];
+  }
+
+  /** Storage keeps a block as it is rather than let a codec enlarge it. */
+  public int storedSize(int codec) {
+    return Math.min(sizes[codec], length);
+  }
+
+  /** Becomes a copy of another block, taking each codec's size from the given column if any. */
+  public Block copy(Block other, int @Nullable [] columns) {
+    kind = other.kind;
+    length = other.length;
+    remainder = other.remainder;
+    references = other.references;
+    volumeCount = other.volumeCount;
+    volumes = other.volumes;
+    volumeReferences = other.volumeReferences;
+    for (int codec = 0; codec < sizes.length; codec++) {
+      sizes[codec] = other.sizes[columns == null ? codec : columns[codec]];
+    }
+    return this;
+  }
 }

@@ -75,9 +75,7 @@ final class BtrfsCodec implements Codec {
   private record ChunkSizer(BlockSizer pieces) implements BlockSizer {
     @Override
     public int compressedSize(byte[] data, int offset, int length) {
-      if (length == Tail.BTRFS_REMAINDER) {
-        return SECTOR;
-      }
+
       if (length <= SECTOR) {
         return Math.min(length, pieces.compressedSize(data, offset, length));
       }

@@ -6,7 +6,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -21,7 +20,7 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   public Cut {
     checkBlockSize(blockSize);
-    Objects.requireNonNull(tail);
+
     codecs = List.copyOf(codecs);
   }
 
@@ -36,6 +35,15 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
   /** Whether both cuts yield the same blocks from any file, whatever their codecs. */
   public boolean cutsLike(Cut other) {
     return blockSize == other.blockSize && tail == other.tail;
+  }
+
+  /** For each of another cut's codecs, its place among the codecs of this one. */
+  public int[] columnsOf(Cut other) {
+    int[] columns = new int[other.codecs.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = codecs.indexOf(other.codecs.get(i));
+    }
+    return columns;
   }
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */

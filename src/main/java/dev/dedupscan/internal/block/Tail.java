@@ -2,7 +2,7 @@ package dev.dedupscan.internal.block;
 
 import dev.dedupscan.internal.util.Sizes;
 
-/** What becomes of a file's last, short block. Saved scans store these names. */
+/** What becomes of a file's last, short block. */
 public enum Tail {
   /** It keeps its real length. */
   KEEP,
@@ -11,27 +11,32 @@ public enum Tail {
   /** A file of one block is padded to whole 512-byte sectors, any other tail to the block size. */
   ZFS,
   /**
-   * As {@link #KEEP}, but a remainder of at most one sector, which Btrfs neither compresses nor
-   * inlines, is told from a small whole file by padding it to {@link #BTRFS_REMAINDER}.
+   * As {@link #KEEP}, but it tells a <i>remainder</i> from a small whole file. A remainder is at
+   * most one sector that follows other blocks, and Btrfs neither compresses nor inlines it.
    */
   BTRFS;
 
   /**
-   * The length that marks a short remainder. A block that really has this length gets one more
-   * byte, which changes nothing: its last piece takes one raw sector either way.
+   * Entries have no flag for a remainder, so the format pads one to this length. A block that
+   * really has this length gets one more byte, which costs nothing: its last piece takes one raw
+   * sector either way. Only {@link #paddedLength} and {@link #isRemainder} know of this.
    */
-  public static final int BTRFS_REMAINDER = BtrfsCodec.PIECE + 1;
+  private static final int BTRFS_REMAINDER = BtrfsCodec.PIECE + 1;
 
   private static final int SECTOR = 512;
 
   /** The length, at most {@code blockSize}, at which a block is hashed, compressed and stored. */
-  public int storedLength(int length, boolean wholeFile, int blockSize) {
+  public int paddedLength(int length, boolean wholeFile, int blockSize) {
     return switch (this) {
       case KEEP -> length;
       case PAD -> blockSize;
       case ZFS -> wholeFile ? (int) Math.min(blockSize, Sizes.roundUp(length, SECTOR)) : blockSize;
       case BTRFS -> Math.min(blockSize, btrfsLength(length, wholeFile));
     };
+  }
+
+  public boolean isRemainder(int paddedLength) {
+    return this == BTRFS && paddedLength == BTRFS_REMAINDER;
   }
 
   private static int btrfsLength(int length, boolean wholeFile) {

@@ -1,13 +1,8 @@
 package dev.dedupscan.internal.checkpoint;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Strings;
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputRange;
 import dev.dedupscan.internal.engine.Engine;
-import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.format.Envelope;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.format.Manifest;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryShape;
@@ -25,7 +20,6 @@ import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.TemporaryNames;
-import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
@@ -54,8 +48,6 @@ import org.jspecify.annotations.Nullable;
  * full disk at any point leaves the last checkpoint whole.
  */
 public final class Checkpoint implements RunDirectory, Closeable {
-  /** How the note of {@link #noteVanished} begins. */
-  public static final String VANISHED = "Files that an earlier run read and that are gone now: ";
 
   static final String REMEDY =
       "The last checkpoint is whole: free some space and run the same command again.";
@@ -63,28 +55,22 @@ public final class Checkpoint implements RunDirectory, Closeable {
   private static final String MANIFEST = "manifest";
   private static final String JOURNAL = "journal";
   private static final String RUN_SUFFIX = ".run";
-  private static final int SHOWN_CHARACTERS = 300;
 
   private final Path directory;
-  private final Map<String, String> settings;
+  private final ResumeSettings settings;
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
-  private final Journal journal;
+  public final Journal journal;
   private final AtomicLong nextFile;
   private final Map<Long, List<Run>> synced = new HashMap<>();
   private final List<Path> retired = new ArrayList<>();
 
-  /** Where the files are, inside the directory that the user named, which may hold others. */
-  public static Path directoryIn(Path named) {
-    return named.resolve("dedupscan-checkpoint");
-  }
-
   /**
    * Opens or makes a checkpoint, and refuses one that other settings made or another scan holds.
    */
-  public Checkpoint(Path named, Map<String, String> settings, FileOpener disk, ScratchSpace scratch)
+  public Checkpoint(Path named, ResumeSettings settings, FileOpener disk, ScratchSpace scratch)
       throws IOException {
-    this.directory = directoryIn(named);
+    this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
     this.disk = disk;
     FileChannel journalFile = openLocked(named);
@@ -96,7 +82,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
           new Journal(
               directory.resolve(JOURNAL).toString(),
               journalFile,
-              resumed == null ? new Journal.Mark(0, 0) : resumed.journal(),
+              resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal(),
               scratch);
     } catch (DamagedFileException e) {
       journalFile.close();
@@ -148,20 +134,9 @@ public final class Checkpoint implements RunDirectory, Closeable {
     }
     Manifest manifest;
     try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
-      manifest = Envelope.CHECKPOINT.open(path.toString(), file, Manifest.class).content();
+      manifest = Manifest.read(path.toString(), file, settings.knownFeatures());
     }
-    for (Map.Entry<String, String> setting : settings.entrySet()) {
-      String before = manifest.settings().get(setting.getKey());
-      if (!setting.getValue().equals(before)) {
-        throw new InvalidSettingException(
-            "the checkpoint was made with %s %s, not %s. Repeat that to resume, or remove %s to"
-                + " start again.",
-            setting.getKey(),
-            abridge(String.valueOf(before), setting.getValue()),
-            abridge(setting.getValue(), String.valueOf(before)),
-            directory);
-      }
-    }
+    settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
       RunFile file = runFile(tier);
       if (!Files.exists(file.path()) || Files.size(file.path()) < file.end()) {
@@ -171,13 +146,6 @@ public final class Checkpoint implements RunDirectory, Closeable {
       synced.put(tier.file(), tier.runs());
     }
     return manifest;
-  }
-
-  /** The part of a long value, such as a list of paths, in which it first differs from another. */
-  private static String abridge(String value, String other) {
-    int from = Math.max(0, Strings.commonPrefix(value, other).length() - SHOWN_CHARACTERS / 2);
-    return (from == 0 ? "" : "...")
-        + Ascii.truncate(value.substring(from), SHOWN_CHARACTERS, "...");
   }
 
   private void removeUnlisted() throws IOException {
@@ -212,20 +180,14 @@ public final class Checkpoint implements RunDirectory, Closeable {
     return resumed.origin();
   }
 
-  public ReadProgress ledger() {
-    return journal;
-  }
-
-  /** What earlier runs have left of an input. Notes if it has changed since they read it. */
-  public List<InputRange> remaining(Input input, Findings findings) throws IOException {
-    return journal.remaining(input, findings);
-  }
-
   /** After the walk, notes the files that earlier runs counted and this one has not met. */
   public void noteVanished(Findings findings) {
-    long gone = resumed == null ? 0 : resumed.read().files() - journal.recognised();
+    long gone = resumed == null ? 0 : resumed.read().summary().files() - journal.recognised();
     if (gone > 0) {
-      findings.note(VANISHED + gone + ". They stay in the figures.");
+      findings.note(
+          NoteKind.FILES_GONE,
+          "Files that an earlier run read and that are gone now: %s. They stay in the figures.",
+          gone);
     }
   }
 
@@ -241,7 +203,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
       SpillingIndex index,
       int threads,
       Supplier<Origin> origin,
-      Supplier<InputSummary> read,
+      Supplier<Findings> read,
       VolumeNames volumes)
       throws IOException {
     engine.pause();
@@ -249,7 +211,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
       index.flush(threads);
       Manifest manifest =
           new Manifest(
-              settings,
+              settings.stored(),
               origin.get(),
               read.get(),
               volumes.names(),
@@ -259,7 +221,8 @@ public final class Checkpoint implements RunDirectory, Closeable {
       List<Path> unneeded = takeRetired();
       engine.resume();
       sync(manifest, threads);
-      AtomicFile.write(directory.resolve(MANIFEST), Envelope.CHECKPOINT.wrap(manifest), disk);
+      AtomicFile.write(
+          directory.resolve(MANIFEST), manifest.encode(settings.requiredFeatures()), disk);
       for (Path file : unneeded) {
         Files.delete(file);
       }

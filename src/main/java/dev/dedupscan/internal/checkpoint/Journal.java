@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.checkpoint;
 
 import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputRange;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.format.Manifest;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.SystemFiles;
@@ -20,28 +20,32 @@ import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 
 /**
- * The list of how far each input has been read: 40-byte records, only ever added to, of which a
- * manifest vouches for so many. It names files by hashes, so order of the walk does not matter, and
- * is looked up through a table of fixed memory. Thread-safe.
+ * How far each input has been read: 40-byte records that are only ever added to, of which a
+ * manifest says how many count. Files are known by hashes, so the order of the walk does not
+ * matter. Look-ups see only the records of earlier runs, through a table of fixed memory.
+ * Thread-safe.
+ *
+ * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. A
+ * release that knows no facts takes it for a file that it never meets.
  */
 public final class Journal implements ReadProgress, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
-  // What the table of earlier runs holds. A volume's number is added to the first three.
-  private static final long OFFSET_OF_PLACE = 1L << 32;
-  private static final long STATE_OF_PLACE = 2L << 32;
+  // The second half of a key in the table. A volume's number is added to the first three.
+  private static final long OFFSET_OF_PATH = 1L << 32;
+  private static final long STATE_OF_PATH = 2L << 32;
   private static final long OFFSET_OF_FILE = 3L << 32;
-  private static final long OFFSET_IN_LATER_VOLUMES = 4L << 32;
+  private static final long OFFSET_OF_FILE_IN_LATER_VOLUMES = 4L << 32;
+  private static final long OFFSET_OF_PATH_IN_LATER_VOLUMES = 5L << 32;
+  private static final long FACT = 6L << 32;
 
-  /** The state of a place whose parts were read from different versions of its file. */
+  /** The state of a path whose parts were read from different versions of its file. */
   private static final long MIXED = -2;
 
   private final FileChannel file;
@@ -52,143 +56,183 @@ public final class Journal implements ReadProgress, Closeable {
   private long records;
   private long recognised;
 
-  /** Stretches that end before their input does, with the offset at which they end. */
-  private final IdentityHashMap<Input, Long> shortStretches = new IdentityHashMap<>();
-
-  /** How much of the journal a checkpoint covers. */
-  public record Mark(long records, long checksum) {
-    public Mark {
-      Objects.checkIndex(records, Long.MAX_VALUE / RECORD_BYTES);
-    }
-  }
-
   /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
-  Journal(String name, FileChannel file, Mark mark, ScratchSpace scratch) throws IOException {
+  Journal(String name, FileChannel file, Manifest.JournalMark mark, ScratchSpace scratch)
+      throws IOException {
     this.file = file;
     this.earlier = new KeyTable(scratch);
-    this.resumed = mark.records > 0;
+    this.resumed = mark.records() > 0;
     this.out =
         new DataOutputStream(
             new BufferedOutputStream(new CheckedOutputStream(Channels.newOutputStream(file), crc)));
-    if (file.size() < mark.records * RECORD_BYTES) {
+    if (file.size() < mark.records() * RECORD_BYTES) {
       throw new DamagedFileException(name, "it is truncated");
     }
-    file.truncate(mark.records * RECORD_BYTES);
+    file.truncate(mark.records() * RECORD_BYTES);
     DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(new CheckedInputStream(Channels.newInputStream(file), crc)));
-    for (; records < mark.records; records++) {
-      long place = in.readLong();
-      long placeAndState = in.readLong();
-      long fileAndState = in.readLong();
-      long volume = in.readLong();
-      long offset = in.readLong();
-      if (offset < 0 || offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
+    for (; records < mark.records(); records++) {
+      if (!load(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong())) {
         throw new DamagedFileException(name, "it holds an impossible record");
       }
-      earlier.put(place, OFFSET_OF_PLACE | volume, offset);
-      long state = earlier.put(place, STATE_OF_PLACE | volume, placeAndState >>> 1);
-      if (state != -1 && state != placeAndState >>> 1) {
-        earlier.put(place, STATE_OF_PLACE | volume, MIXED);
-      }
-      earlier.put(fileAndState, OFFSET_OF_FILE | volume, offset);
-      if (volume != 0 && offset > earlier.get(fileAndState, OFFSET_IN_LATER_VOLUMES)) {
-        earlier.put(fileAndState, OFFSET_IN_LATER_VOLUMES, offset);
-      }
     }
-    if (crc.getValue() != mark.checksum) {
+    if (crc.getValue() != mark.checksum()) {
       throw new DamagedFileException(name, "its checksum does not match");
     }
   }
 
-  /** What earlier runs have left of an input. Notes if it has changed since they read it. */
-  synchronized List<InputRange> remaining(Input input, Findings findings) throws IOException {
-    if (!resumed) {
-      return List.of(InputRange.whole(input));
+  private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
+      throws IOException {
+    if (offset < 0 || offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
+      return false;
     }
-    long size = input.info().size();
-    long identity = fileAndState(input);
-    // By identity too, since it may have been moved, or be met through another of its hard links.
-    long from =
-        Math.max(
-            offsetOfPlace(input, findings), earlier.get(identity, OFFSET_OF_FILE | input.volume()));
-    long inTotals =
-        input.repeat()
-            ? from
-            : Math.max(
-                from,
-                Math.max(
-                    earlier.get(identity, OFFSET_OF_FILE),
-                    earlier.get(identity, OFFSET_IN_LATER_VOLUMES)));
-    recognised += inTotals > 0 && !input.repeat() ? 1 : 0;
-    List<InputRange> stretches = new ArrayList<>();
+    if (path == pathAndState && path == fileAndState) {
+      earlier.put(path, FACT, 0);
+      return true;
+    }
+    earlier.put(path, OFFSET_OF_PATH | volume, offset);
+    long state = earlier.put(path, STATE_OF_PATH | volume, pathAndState >>> 1);
+    if (state != KeyTable.ABSENT && state != pathAndState >>> 1) {
+      earlier.put(path, STATE_OF_PATH | volume, MIXED);
+    }
+    earlier.put(fileAndState, OFFSET_OF_FILE | volume, offset);
+    if (volume != 0) {
+      raise(fileAndState, OFFSET_OF_FILE_IN_LATER_VOLUMES, offset);
+      raise(path, OFFSET_OF_PATH_IN_LATER_VOLUMES, offset);
+    }
+    return true;
+  }
+
+  private void raise(long hash, long key, long offset) throws IOException {
+    earlier.put(hash, key, Math.max(offset, earlier.get(hash, key)));
+  }
+
+  private synchronized long offset(long hash, long key) throws IOException {
+    return resumed ? Math.max(0, earlier.get(hash, key)) : 0;
+  }
+
+  public boolean isResumed() {
+    return resumed;
+  }
+
+  /** How far earlier runs read the file at this path, in whichever volume. */
+  public long offsetOfPath(long pathHash) throws IOException {
+    return Math.max(
+        offset(pathHash, OFFSET_OF_PATH), offset(pathHash, OFFSET_OF_PATH_IN_LATER_VOLUMES));
+  }
+
+  /**
+   * The same by identity, which finds a file that was moved or is met through another hard link.
+   */
+  public long offsetOfFile(long pathHash, FileInfo info) throws IOException {
+    long hash = fileAndState(pathHash, info);
+    return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
+  }
+
+  /** How far earlier runs counted the input in its own volume. */
+  public long offsetInVolume(Input input) throws IOException {
+    return Math.max(
+        offset(input.pathHash(), OFFSET_OF_PATH | input.volume()),
+        offset(fileAndState(input.pathHash(), input.info()), OFFSET_OF_FILE | input.volume()));
+  }
+
+  private long offsetInTotals(Input input) throws IOException {
+    return Math.max(
+        offsetInVolume(input), input.alias() ? 0 : offsetOfFile(input.pathHash(), input.info()));
+  }
+
+  /** What earlier runs have left of an input, in rising order. */
+  public List<Input.Range> remaining(Input input) throws IOException {
+    long from = offsetInVolume(input);
+    long inTotals = offsetInTotals(input);
+    List<Input.Range> ranges = new ArrayList<>();
     if (from < inTotals) {
-      // Another volume brought this much into the totals, so here it is a repeat.
-      Input repeat =
-          new Input(
-              input.name(), input.place(), input.info(), input.volume(), true, input.opener());
-      stretches.add(new InputRange(repeat, from, Math.min(inTotals, size)));
-      if (inTotals < size) {
-        shortStretches.put(repeat, inTotals);
-      }
+      // Another volume brought this much into the totals, so here it is an alias.
+      ranges.add(new Input.Range(input.asAlias(), from, Math.min(inTotals, input.size())));
     }
-    if (inTotals == 0 || inTotals < size) {
-      stretches.add(new InputRange(input, inTotals, size));
+    if (inTotals == 0 || inTotals < input.size()) {
+      ranges.add(new Input.Range(input, inTotals, input.size()));
     }
-    return stretches;
+    return ranges;
   }
 
-  private long offsetOfPlace(Input input, Findings findings) throws IOException {
-    long offset = earlier.get(input.place(), OFFSET_OF_PLACE | input.volume());
-    if (offset < 0) {
-      return 0;
+  /**
+   * Call it once for each input that the walk finds. Returns false, and reports a change, if
+   * earlier runs read another version of it.
+   */
+  public synchronized boolean recognise(Input input, Findings findings) throws IOException {
+    if (!resumed || input.alias()) {
+      return true;
     }
-    long state = earlier.get(input.place(), STATE_OF_PLACE | input.volume());
-    if (state != withState(input.place(), input) >>> 1 && !input.repeat()) {
-      findings.changed(
-          input.name(),
-          offset == DONE && state != MIXED
-              ? "changed after an earlier run had read it"
-              : "changed between two runs that each read a part");
+    recognised += offsetInTotals(input) > 0 ? 1 : 0;
+    long offset = offset(input.pathHash(), OFFSET_OF_PATH | input.volume());
+    long state = earlier.get(input.pathHash(), STATE_OF_PATH | input.volume());
+    if (offset == 0 || state == withState(input.pathHash(), input.info()) >>> 1) {
+      return true;
     }
-    return offset;
+    findings.changed(
+        input.name(),
+        offset == DONE && state != MIXED
+            ? "changed after an earlier run had read it"
+            : "changed between two runs that each read a part",
+        false);
+    return false;
   }
 
-  /** How many of the files that earlier runs counted have been asked about. */
+  /** How many of the files that earlier runs counted have been found again. */
   synchronized long recognised() {
     return recognised;
   }
 
+  public synchronized boolean knows(long fact) throws IOException {
+    return resumed && earlier.get(fact, FACT) != KeyTable.ABSENT;
+  }
+
+  public void learn(long fact) throws IOException {
+    if (!knows(fact)) {
+      write(fact, fact, fact, 0, DONE);
+    }
+  }
+
   @Override
-  public synchronized void reached(Input input, long offset) throws IOException {
+  public void reached(Input input, long offset) throws IOException {
+    long path = input.pathHash();
+    write(
+        path,
+        withState(path, input.info()),
+        fileAndState(path, input.info()),
+        input.volume(),
+        offset);
+  }
+
+  private synchronized void write(long... record) throws IOException {
     try {
-      out.writeLong(input.place());
-      out.writeLong(withState(input.place(), input));
-      out.writeLong(fileAndState(input));
-      out.writeLong(input.volume());
-      out.writeLong(offset == DONE ? shortStretches.getOrDefault(input, DONE) : offset);
+      for (long number : record) {
+        out.writeLong(number);
+      }
       records++;
     } catch (IOException e) {
       throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);
     }
   }
 
-  private static long fileAndState(Input input) {
-    FileInfo.Identity identity = input.info().identity();
+  private static long fileAndState(long pathHash, FileInfo info) {
+    FileInfo.Identity identity = info.identity();
     return withState(
         identity == null
-            ? input.place()
+            ? pathHash
             : SplitMix.of(SplitMix.of(0, identity.device()), identity.inode()),
-        input);
+        info);
   }
 
-  private static long withState(long hash, Input input) {
-    return SplitMix.of(SplitMix.of(hash, input.info().size()), input.info().modifiedNanos());
+  private static long withState(long hash, FileInfo info) {
+    return SplitMix.of(SplitMix.of(hash, info.size()), info.modifiedNanos());
   }
 
-  synchronized Mark mark() throws IOException {
+  synchronized Manifest.JournalMark mark() throws IOException {
     out.flush();
-    return new Mark(records, crc.getValue());
+    return new Manifest.JournalMark(records, crc.getValue());
   }
 
   void sync() throws IOException {

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
@@ -28,8 +29,6 @@ import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterConsumer;
@@ -145,7 +144,7 @@ final class CompScanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    CompScanRun job = job();
+    CompScanRun run = run();
     if (!Files.exists(input)) {
       throw new InvalidSettingException(
           "pathIn %s does not exist; name a directory or file to read", PathNames.name(input));
@@ -154,8 +153,15 @@ final class CompScanCommand implements Callable<Integer> {
       throw new InvalidSettingException("--log names the input; choose another file");
     }
     ProgressBar progress = new ProgressBar(terminal, terminal.interactive(), System::nanoTime);
-    ScanConfig config =
-        job.config(limits.resources(log == null ? List.of() : List.of(log)), announcer(progress));
+    ScanOptions settings = new ScanOptions();
+    limits.applyTo(settings);
+    run.applyTo(
+        settings,
+        verbose ? file -> progress.onWarning("Found " + PathNames.name(file)) : file -> {});
+    if (log != null) {
+      settings.outputFiles.add(log);
+    }
+    ScanConfig config = settings.build();
     OutputFolder folder = new OutputFolder(output, overwrite);
     if (limits.obsolete != null) {
       terminal.say("map and buffer tuning is no longer needed, and is ignored");
@@ -167,16 +173,17 @@ final class CompScanCommand implements Callable<Integer> {
     ScanListener listener = log == null ? progress : new ProgressLog(log, progress);
     try (ProgressBar bar = progress.abandoningOnSignal();
         ScanSession session = ScanSession.start(config, listener)) {
-      ScanSummary summary = session.awaitSummary(Thread.currentThread()::interrupt);
+      ScanSummary summary = session.awaitSummary();
       if (summary.status() == Report.Status.STOPPED) {
         throw new CancellationException();
       }
-      checkInput(summary.input(), job.mode(), listener);
-      ResultFiles results = new ResultFiles(job, summary, session.entries(), folder, listener);
+      checkInput(summary.input(), run.mode(), listener);
+      ResultFiles results = new ResultFiles(run, summary, session.entries(), folder, listener);
       bar.erase();
       try {
         if (hashes) {
-          HashListing.print(job, session.entries(), terminal.out(), terminal.signals()::received);
+          HashListing.print(
+              run, summary.plan(), session.entries(), terminal.out(), terminal.signals()::received);
         }
         terminal.print(results.totals());
       } finally {
@@ -188,7 +195,7 @@ final class CompScanCommand implements Callable<Integer> {
     }
   }
 
-  private CompScanRun job() {
+  private CompScanRun run() {
     List<Integer> sizes = new ArrayList<>();
     for (String size : Splitter.onPattern(Values.LIST).split(blockSizes)) {
       sizes.add(Cut.checkBlockSize(Sizes.parse(size)));
@@ -198,18 +205,6 @@ final class CompScanCommand implements Callable<Integer> {
             "superblockSize", superblockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
     return new CompScanRun(
         input, sizes, superblock, Format.parse(format), vmdk ? Mode.VMDK : mode, hashes);
-  }
-
-  /** A long scan walks a second time, on another thread, to learn its size. One walk is shown. */
-  private Consumer<Path> announcer(ScanListener listener) {
-    AtomicReference<@Nullable Thread> walker = new AtomicReference<>();
-    return file -> {
-      if (verbose
-          && (walker.compareAndSet(null, Thread.currentThread())
-              || Thread.currentThread().equals(walker.get()))) {
-        listener.onWarning("Found " + PathNames.name(file));
-      }
-    };
   }
 
   private void checkInput(InputSummary read, Mode mode, ScanListener listener) throws IOException {

@@ -1,13 +1,12 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -57,19 +56,16 @@ final class CompScanOptions {
       hidden = true)
   @Nullable String obsolete;
 
-  CompScanRun.Resources resources(List<Path> ownFiles) throws IOException {
-    if (mapDirectory != null && !Files.isDirectory(mapDirectory)) {
-      Files.createDirectories(mapDirectory);
+  void applyTo(ScanOptions settings) throws IOException {
+    if (mapDirectory != null) {
+      settings.spillDirectories.add(
+          Files.isDirectory(mapDirectory) ? mapDirectory : Files.createDirectories(mapDirectory));
     }
     long cap = Values.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
     long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
-    return new CompScanRun.Resources(
-        Values.read("--memory", memory, Sizes::parse, usual),
-        Budget.checkThreads(
-            "threads", Values.read("--threads", threads, Values::count, Budget.defaultThreads())),
-        Values.read("--rate", rate, CompScanOptions::bytesPerSecond, 0L),
-        mapDirectory == null ? List.of() : List.of(mapDirectory),
-        ownFiles);
+    settings.memory = Values.read("--memory", memory, Sizes::parse, usual);
+    settings.threads(Values.read("--threads", threads, Values::count, Budget.defaultThreads()));
+    settings.bytesPerSecond = Values.read("--rate", rate, CompScanOptions::bytesPerSecond, 0L);
   }
 
   private static long bytesPerSecond(String typed) {

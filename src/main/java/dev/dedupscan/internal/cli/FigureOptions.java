@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.VolumeMode;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ public final class FigureOptions {
       splitSynopsisLabel = ",",
       paramLabel = "SIZE",
       description = "Block sizes, from 512 to 16m. Default: 4k.")
-  public List<String> blockSizes = new ArrayList<>();
+  List<String> blockSizes = new ArrayList<>();
 
   @Option(
       names = {"-c", "--codec"},
@@ -29,50 +30,50 @@ public final class FigureOptions {
       splitSynopsisLabel = ",",
       paramLabel = "CODEC",
       description = "lz4, lz4hc[:9], zstd[:3], deflate[:6], lzw or none. Default: lz4.")
-  public List<String> codecs = new ArrayList<>();
+  List<String> codecs = new ArrayList<>();
 
   @Option(
       names = {"-t", "--target"},
       paramLabel = "NAME[:key=value,...]",
       description =
           "A storage system to predict, from 'dedupscan targets', or a definition file. Repeatable. Replaces the two defaults above.")
-  public List<String> targets = new ArrayList<>();
+  List<String> targets = new ArrayList<>();
 
   @Option(
       names = "--volumes",
       paramLabel = "WHICH",
       description =
           "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH) or files.")
-  public @Nullable String volumes;
+  @Nullable String volumes;
 
   @Option(
       names = "--fast",
       description = "Estimate compression from a sample, and hash with XXH3. Dedup stays exact.")
-  public boolean fast;
+  boolean fast;
 
   @Option(
       names = "--hash",
       paramLabel = "HASH",
       description = "sha1, sha256 or xxh3. Default: sha1.")
-  public @Nullable String hash;
+  @Nullable String hash;
 
   @Option(
       names = "--compress-sample",
       paramLabel = "N",
       description = "Compress only one distinct block in N.")
-  public @Nullable String compressSample;
+  @Nullable String compressSample;
 
   @Option(
       names = "--index-sample",
       paramLabel = "N",
       description = "Index only one distinct block in N, to save memory and spill.")
-  public @Nullable String indexSample;
+  @Nullable String indexSample;
 
   @Option(
       names = "--spot-check",
       description =
           "Read only a random sample. Estimates empty space and compression, but not dedup.")
-  public boolean spotCheck;
+  boolean spotCheck;
 
   /** Refuses, before anything is read, the figures that leave no scan to save. */
   public void checkSavable() {
@@ -105,19 +106,18 @@ public final class FigureOptions {
     throw new InvalidSettingException("there is no path '%s' to scan; %s", word, remedy);
   }
 
-  public void applyTo(ScanSettings.Builder settings) {
+  public void applyTo(ScanOptions settings) {
     for (String size : blockSizes) {
-      Values.apply("--block-size", size, typed -> settings.blockSizes(Sizes.parse(typed)));
+      Values.apply("--block-size", size, typed -> settings.addBlockSize(Sizes.parse(typed)));
     }
-    settings
-        .codecs(codecs.toArray(new String[0]))
-        .targets(targets.toArray(new String[0]))
-        .fast(fast)
-        .spotCheck(spotCheck);
+    codecs.forEach(settings::addCodec);
+    targets.forEach(settings::addTarget);
+    settings.fast = fast;
+    settings.spotCheck = spotCheck;
     Values.apply(
         "--volumes",
         volumes,
-        typed -> settings.volumes(Values.choice(typed, ScanSettings.Volumes.values())));
+        typed -> settings.volumes = Values.choice(typed, VolumeMode.values()));
     Values.apply("--hash", hash, settings::hash);
     Values.apply(
         "--compress-sample", compressSample, typed -> settings.compressSample(Values.oneIn(typed)));

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -30,24 +31,12 @@ final class InputOptions {
       description = "Also scan the paths listed here, in lines or separated by NUL.")
   List<Path> pathLists = new ArrayList<>();
 
-  @Option(
-      names = "--exclude",
-      paramLabel = "GLOB",
-      description = "Leave out names or paths that match. Repeatable.")
-  List<String> excludes = new ArrayList<>();
-
-  @Option(names = "--min-size", paramLabel = "SIZE", description = "Leave out smaller files.")
-  @Nullable String minSize;
+  @Mixin final FilterOptions filter = new FilterOptions();
 
   @Option(
       names = {"-x", "--one-file-system"},
       description = "Do not cross into other mounts.")
   boolean oneFileSystem;
-
-  @Option(
-      names = "--skip-nothing",
-      description = "Also enter pseudo file systems, .snapshot and .zfs.")
-  boolean skipNothing;
 
   @Option(
       names = "--images",
@@ -93,25 +82,24 @@ final class InputOptions {
     }
   }
 
-  void applyTo(ScanSettings.Builder settings) {
+  void applyTo(ScanOptions settings) {
     if (paths.isEmpty() && pathLists.isEmpty()) {
       throw new InvalidSettingException(
           "nothing to scan; name a path, as in: dedupscan scan /data");
     }
-    settings
-        .paths(paths.toArray(new Path[0]))
-        .filesFrom(pathLists.toArray(new Path[0]))
-        .exclude(excludes.toArray(new String[0]))
-        .oneFileSystem(oneFileSystem)
-        .skipNothing(skipNothing)
-        .allowOutsideImages(allowOutsideImages)
-        .readHoles(readHoles)
-        .direct(direct);
-    Values.apply("--min-size", minSize, typed -> settings.minSize(Sizes.parse(typed)));
+    settings.paths.addAll(paths);
+    settings.pathLists.addAll(pathLists);
+    settings.oneFileSystem = oneFileSystem;
+    settings.allowOutsideImages = allowOutsideImages;
+    settings.readHoles = readHoles;
+    settings.direct = direct;
+    filter.applyTo(settings);
     Values.apply(
         "--images",
         images,
-        typed -> settings.images(Values.choice(typed, ScanSettings.Images.values())));
+        typed ->
+            settings.decodeImages =
+                Values.choice(typed, ScanSettings.Images.values()) == ScanSettings.Images.AUTO);
     Values.apply("--rate", rate, typed -> settings.rate(Values.rate(typed)));
     Values.apply("--readers", readers, typed -> settings.readers(Values.count(typed)));
   }

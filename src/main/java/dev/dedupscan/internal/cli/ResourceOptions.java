@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,10 +35,10 @@ final class ResourceOptions {
   @Option(names = "--no-progress", description = "Show no progress bar on a terminal.")
   boolean noProgress;
 
-  void applyTo(ScanSettings.Builder settings) {
+  void applyTo(ScanOptions settings) {
     Values.apply("--threads", threads, typed -> settings.threads(Values.count(typed)));
-    Values.apply("--memory", memory, typed -> settings.memory(Sizes.parse(typed)));
-    settings.spillDirectories(spillDirectories.toArray(new Path[0]));
+    Values.apply("--memory", memory, typed -> settings.memory = Sizes.parse(typed));
+    settings.spillDirectories.addAll(spillDirectories);
   }
 
   SavedScans applyTo(SavedScans scans) {

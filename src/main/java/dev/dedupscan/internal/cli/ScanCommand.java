@@ -1,8 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.Scan;
-import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.session.DryRunner;
+import dev.dedupscan.internal.session.Session;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
@@ -80,7 +82,7 @@ final class ScanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    ScanSettings settings = settings();
+    ScanConfig settings = settings();
     try (ProgressBar progress = resources.progressBar(terminal)) {
       if (input.paths.size() == 1 && isSavedScan(input.paths.get(0))) {
         progress.onWarning(
@@ -88,19 +90,19 @@ final class ScanCommand implements Callable<Integer> {
                 + " is a saved scan, read here as plain data; 'dedupscan report' shows its figures.");
       }
       if (dryRun) {
-        DryRun estimate = Scan.dryRun(settings, progress);
+        DryRun estimate = DryRunner.run(settings, progress);
         terminal.print(DryRunText.render(estimate, output.format(), checkpoint != null));
         return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
       }
       terminal.signals().onStop(() -> {});
-      try (Scan scan = Scan.start(settings, progress)) {
+      try (Session scan = Session.start(settings, progress)) {
         terminal
             .signals()
             .onStop(
                 () -> {
                   progress.onWarning(
                       "Stopping. Press Ctrl-C again to exit at once, without a report.");
-                  scan.cancel();
+                  scan.stop();
                 });
         Report report = scan.finish();
         progress.erase();
@@ -108,7 +110,7 @@ final class ScanCommand implements Callable<Integer> {
           output.deliver(report, terminal);
         } finally {
           if (save != null) {
-            scan.save(save);
+            scan.withIndex().save(save);
           }
         }
         int code = ExitCode.of(report.status());
@@ -122,8 +124,8 @@ final class ScanCommand implements Callable<Integer> {
     return path.toString().endsWith(".dds") && SavedScanWriter.hasWritten(path);
   }
 
-  private ScanSettings settings() throws IOException {
-    ScanSettings.Builder settings = ScanSettings.builder();
+  private ScanConfig settings() throws IOException {
+    ScanOptions settings = new ScanOptions();
     input.paths.forEach(figures::checkNotAStrayValue);
     figures.applyTo(settings);
     input.applyTo(settings);
@@ -134,9 +136,8 @@ final class ScanCommand implements Callable<Integer> {
         "--checkpoint-interval",
         checkpointInterval,
         typed -> settings.checkpointInterval(Values.duration(typed)));
-    if (checkpoint != null) {
-      settings.checkpoint(checkpoint);
-    } else if (checkpointInterval != null) {
+    settings.checkpoint = checkpoint;
+    if (checkpoint == null && checkpointInterval != null) {
       throw new InvalidSettingException(
           "--checkpoint-interval has no effect alone; add --checkpoint DIR");
     }
@@ -146,12 +147,12 @@ final class ScanCommand implements Callable<Integer> {
       figures.checkSavable();
       OutputOptions.checkOutput(save, precious);
       precious.add(save);
-      settings.outputFiles(save);
+      settings.outputFiles.add(save);
     }
     output.check(precious);
     Path reportFile = output.file();
     if (reportFile != null) {
-      settings.outputFiles(reportFile);
+      settings.outputFiles.add(reportFile);
     }
     return settings.build();
   }

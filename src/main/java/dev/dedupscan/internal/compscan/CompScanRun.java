@@ -1,26 +1,17 @@
 package dev.dedupscan.internal.compscan;
 
-import dev.dedupscan.internal.analysis.Request;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Tail;
-import dev.dedupscan.internal.content.ReadOptions;
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
-import dev.dedupscan.internal.walk.WalkOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * What one run in CompScan's form counts.
@@ -44,40 +35,31 @@ public record CompScanRun(
     }
   }
 
-  /**
-   * What the run may use.
-   *
-   * @param bytesPerSecond 0 for no limit
-   * @param ownFiles files that are written meanwhile, and so are not read
-   */
-  public record Resources(
-      long memory,
-      int threads,
-      long bytesPerSecond,
-      List<Path> spillDirectories,
-      List<Path> ownFiles) {}
+  int superblockCut() {
+    int shared = blockSizes.indexOf(superblockSize);
+    return shared < 0 ? blockSizes.size() : shared;
+  }
 
-  /** Stream {@code i} holds the blocks of size {@code i}. */
-  ScanPlan plan() {
+  /**
+   * Sets what is read and recorded. Cut {@code i} holds the blocks of size {@code i}.
+   *
+   * @param onFile hears of each file whose name the mode admits
+   */
+  public void applyTo(ScanOptions settings, Consumer<Path> onFile) {
     List<Cut> cuts = new ArrayList<>();
     for (int blockSize : blockSizes) {
       cuts.add(new Cut(blockSize, Tail.PAD, List.of()));
     }
     cuts.add(new Cut(superblockSize, Tail.PAD, List.of(format.codec())));
+    settings.cuts = Cut.share(cuts);
     // Every byte is hashed at least twice, so SHA-1 is used only where it can be seen.
-    Digest digest = listsHashes ? Digest.SHA1 : Digest.XXH3;
-    return new ScanPlan(Cut.share(cuts), digest, Sampling.EXACT, mode.perFile());
-  }
-
-  int superblockStream() {
-    int shared = blockSizes.indexOf(superblockSize);
-    return shared < 0 ? blockSizes.size() : shared;
-  }
-
-  /** The engine's settings. {@code onFile} hears of each file whose name the mode admits. */
-  public ScanConfig config(Resources resources, Consumer<Path> onFile) {
-    ScanPlan plan = plan();
-    Predicate<Path> filter =
+    settings.hash(listsHashes ? "sha1" : "xxh3");
+    settings.paths.add(input);
+    settings.minSize(mode.minSize());
+    settings.volumes = mode.perFile() ? VolumeMode.FILES : VolumeMode.NONE;
+    settings.decodeImages = false;
+    settings.label("compscan");
+    settings.fileFilter =
         file -> {
           boolean admitted = mode.admitsName(file);
           if (admitted) {
@@ -85,27 +67,5 @@ public record CompScanRun(
           }
           return admitted;
         };
-    WalkOptions walk =
-        new WalkOptions(
-            List.of(input),
-            List.of(),
-            List.of(),
-            false,
-            mode.minSize(),
-            false,
-            mode.perFile() ? VolumeMode.FILES : VolumeMode.NONE,
-            filter,
-            resources.ownFiles());
-    return new ScanConfig(
-        Request.of(blockSizes, List.of(format.codec()), List.of()),
-        plan,
-        new ScanConfig.Inputs(
-            walk, new ReadOptions(false, resources.bytesPerSecond(), false), false, false),
-        Budget.divide(plan, resources.memory(), resources.threads(), Budget.DEFAULT_READERS)
-            .pacedTo(plan, resources.bytesPerSecond()),
-        resources.spillDirectories(),
-        ScanConfig.Schedule.UNBROKEN,
-        "compscan",
-        FileOpener.REAL);
   }
 }

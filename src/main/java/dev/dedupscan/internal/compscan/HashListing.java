@@ -1,10 +1,12 @@
 package dev.dedupscan.internal.compscan;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.model.ScanPlan;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,19 +36,23 @@ public final class HashListing {
   }
 
   public static void print(
-      CompScanRun job, EntrySource entries, OutputStream out, BooleanSupplier stopped)
+      CompScanRun run,
+      ScanPlan plan,
+      EntrySource entries,
+      OutputStream out,
+      BooleanSupplier stopped)
       throws IOException {
-    HashListing listing = new HashListing(out, job.mode().perFile());
-    for (int stream = 0; stream < job.blockSizes().size(); stream++) {
-      int blockSize = job.blockSizes().get(stream);
+    HashListing listing = new HashListing(out, run.mode().perFile());
+    for (int cut = 0; cut < run.blockSizes().size(); cut++) {
+      int blockSize = run.blockSizes().get(cut);
       listing.line("Hashes for block size " + blockSize + ":");
       SortedMap<Integer, Long> zeros = new TreeMap<>();
       for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
         if (stopped.getAsBoolean()) {
           throw new CancellationException();
         }
-        try (EntryCursor cursor = entries.open(stream, shard)) {
-          listing.list(new BlockReader(cursor, job.mode().perFile()), zeros);
+        try (EntryCursor cursor = entries.open(plan.blockStream(cut).number(), shard)) {
+          listing.list(new BlockReader(cursor, plan.blockStream(cut)), zeros);
         }
       }
       String zeroHash = hashOfZeros(blockSize);
@@ -59,14 +65,14 @@ public final class HashListing {
   }
 
   private void list(BlockReader blocks, Map<Integer, Long> zeros) throws IOException {
+    Block block = blocks.block;
     while (blocks.next()) {
-      for (int i = 0; blocks.tally() == null && i < Math.max(1, blocks.volumeCount()); i++) {
-        long references = perFile ? blocks.volumeReferences(i) : blocks.references();
-        if (blocks.kind() == BlockKind.DATA) {
-          line(
-              HEX.toHexDigits(blocks.high()) + HEX.toHexDigits(blocks.low()) + " -> " + references);
+      for (int i = 0; blocks.tally() == null && i < Math.max(1, block.volumeCount); i++) {
+        long references = perFile ? block.volumeReferences[i] : block.references;
+        if (block.kind == BlockKind.DATA) {
+          line(HEX.toHexDigits(blocks.high) + HEX.toHexDigits(blocks.low) + " -> " + references);
         } else {
-          zeros.merge(perFile ? blocks.volume(i) : 0, references, Long::sum);
+          zeros.merge(perFile ? block.volumes[i] : 0, references, Long::sum);
         }
       }
     }

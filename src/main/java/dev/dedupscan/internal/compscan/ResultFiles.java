@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.compscan;
 
 import com.google.common.base.Joiner;
+import dev.dedupscan.internal.fold.ShardFold;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
@@ -32,60 +33,65 @@ public final class ResultFiles {
   private static final CSVFormat QUOTED =
       CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
 
-  private final CompScanRun job;
+  private final CompScanRun run;
   private final OutputFolder folder;
   private final List<String> files;
   private final long filesRead;
   private final String timestamp;
-  private final CompScanFold census;
+  private final CompScanFold counted;
 
-  /** Counts the entries of a scan that ran with {@link CompScanRun#config}. */
+  /** Counts the entries of a scan that ran with {@link CompScanRun#applyTo}. */
   public ResultFiles(
-      CompScanRun job,
+      CompScanRun run,
       ScanSummary summary,
       EntrySource entries,
       OutputFolder folder,
       ScanListener listener)
       throws IOException {
     Origin origin = summary.parts().get(0).origin();
-    this.job = job;
+    this.run = run;
     this.folder = folder;
     this.files = summary.volumeNames();
     this.filesRead = summary.input().files();
     this.timestamp =
         DateTimeFormatter.ofPattern("MM/dd/yyyy KK:mm:ss a Z", Locale.US)
             .format(Instant.ofEpochMilli(origin.startedMillis()).atZone(ZoneId.systemDefault()));
-    this.census = CompScanFold.of(job, files.size(), entries, origin.threads(), listener);
+    this.counted =
+        ShardFold.run(
+            entries,
+            () -> new CompScanFold(run, summary.plan(), summary.volumeCount()),
+            origin.threads(),
+            listener);
   }
 
   /** The totals of each block size, one table after another. */
   public String totals() {
     StringBuilder tables = new StringBuilder();
-    for (int size = 0; size < job.blockSizes().size(); size++) {
+    for (int size = 0; size < run.blockSizes().size(); size++) {
       tables.append(totals(size)).append(NEWLINE);
     }
     return tables.toString();
   }
 
   public void save() throws IOException {
-    for (int size = 0; size < job.blockSizes().size(); size++) {
-      int blockSize = job.blockSizes().get(size);
+    for (int size = 0; size < run.blockSizes().size(); size++) {
+      int blockSize = run.blockSizes().get(size);
       folder.save("totals_" + blockSize, totals(size));
-      String hashes = job.mode().perFile() ? "hash_" : "hashes_";
-      folder.save(hashes + blockSize, repeats(census.total(size)));
+      String hashes = run.mode().perFile() ? "hash_" : "hashes_";
+      folder.save(hashes + blockSize, repeats(counted.total(size)));
     }
     // In order of name, so that of two names that collide the same one is numbered in every run.
-    int rootLength = PathNames.name(job.input()).length();
+    int rootLength = PathNames.name(run.input()).length();
     SortedMap<String, Integer> byName = new TreeMap<>();
     for (int file = 0; file < files.size(); file++) {
       byName.put(files.get(file), file);
     }
     for (Map.Entry<String, Integer> file : byName.entrySet()) {
       String stem = flatten(file.getKey().substring(rootLength));
-      for (int size = 0; size < job.blockSizes().size(); size++) {
+      for (int size = 0; size < run.blockSizes().size(); size++) {
         folder.save(
-            stem + "_" + job.blockSizes().get(size) + ".hash",
-            repeats(census.ofFile(size, file.getValue())));
+            stem + "_" + run.blockSizes().get(size) + ".hash",
+            repeats(counted.ofFile(size, file.getValue())));
       }
     }
   }
@@ -97,20 +103,20 @@ public final class ResultFiles {
   }
 
   private String totals(int size) {
-    int blockSize = job.blockSizes().get(size);
+    int blockSize = run.blockSizes().get(size);
     List<String> lines = new ArrayList<>(List.of(TOTALS_HEADING));
     for (int file = 0; file < files.size(); file++) {
-      lines.add(row(files.get(file), 1, blockSize, census.ofFile(size, file)));
+      lines.add(row(files.get(file), 1, blockSize, counted.ofFile(size, file)));
     }
-    if (job.mode().perFile()) {
+    if (run.mode().perFile()) {
       lines.addAll(List.of("", "--- Totals ---"));
     }
-    lines.add(row(folder.name(), filesRead, blockSize, census.total(size)));
+    lines.add(row(folder.name(), filesRead, blockSize, counted.total(size)));
     return String.join(NEWLINE, lines);
   }
 
   private String row(String name, long fileCount, int blockSize, FileCounts counts) {
-    long bytesRead = counts.superblocks * job.superblockSize();
+    long bytesRead = counts.superblocks * run.superblockSize();
     long bytesNeeded = counts.compressedBlocks * blockSize;
     return Joiner.on(',')
         .join(
@@ -118,9 +124,9 @@ public final class ResultFiles {
             timestamp,
             fileCount,
             blockSize,
-            job.superblockSize(),
+            run.superblockSize(),
             bytesRead,
-            counts.superblocks * (job.superblockSize() / blockSize),
+            counts.superblocks * (run.superblockSize() / blockSize),
             counts.superblocks,
             counts.compressedBytes,
             counts.compressedBlocks,

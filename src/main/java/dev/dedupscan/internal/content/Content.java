@@ -32,4 +32,43 @@ public interface Content extends Closeable {
   default boolean changed() throws IOException {
     return false;
   }
+
+  /** Passes every call on to other content, for subclasses that watch or change a few. */
+  class Forwarding implements Content {
+    private final Content content;
+
+    protected Forwarding(Content content) {
+      this.content = content;
+    }
+
+    @Override
+    public long size() {
+      return content.size();
+    }
+
+    @Override
+    public int read(ByteBuffer into, long position) throws IOException {
+      return content.read(into, position);
+    }
+
+    @Override
+    public long nextData(long position) throws IOException {
+      return content.nextData(position);
+    }
+
+    @Override
+    public long nextHole(long position) throws IOException {
+      return content.nextHole(position);
+    }
+
+    @Override
+    public boolean changed() throws IOException {
+      return content.changed();
+    }
+
+    @Override
+    public void close() throws IOException {
+      content.close();
+    }
+  }
 }

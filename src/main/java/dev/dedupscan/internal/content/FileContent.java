@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.content;
 
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
@@ -11,23 +12,23 @@ import java.nio.file.NoSuchFileException;
 final class FileContent implements Content {
   private final SystemFiles.OpenFile file;
   private final FileInfo found;
-  private final FileSystemAccess.Reading reading;
+  private final FileSystemAccess.Shared shared;
   private final boolean sparse;
 
   /** Finding the end of a run of data takes time in proportion to it, so the last is kept. */
-  private volatile Run lastData = new Run(0, 0);
+  private volatile DataRange lastData = new DataRange(0, 0);
 
-  private record Run(long start, long end) {
+  private record DataRange(long start, long end) {
     boolean contains(long position) {
       return start <= position && position < end;
     }
   }
 
-  FileContent(SystemFiles.OpenFile file, FileInfo found, FileSystemAccess.Reading reading) {
+  FileContent(SystemFiles.OpenFile file, FileInfo found, FileSystemAccess.Shared shared) {
     this.file = file;
     this.found = found;
-    this.reading = reading;
-    sparse = !reading.options().readHoles() && found.allocated() < found.size();
+    this.shared = shared;
+    sparse = !shared.options().readHoles() && found.allocated() < found.size();
   }
 
   @Override
@@ -40,7 +41,7 @@ final class FileContent implements Content {
     if (position >= size()) {
       return -1;
     }
-    int wanted = reading.throttle().portion((int) Math.min(into.remaining(), size() - position));
+    int wanted = shared.throttle().portion((int) Math.min(into.remaining(), size() - position));
     if (wanted == 0) {
       return 0;
     }
@@ -53,10 +54,12 @@ final class FileContent implements Content {
             && into.alignmentOffset(into.position(), unit) == 0;
     int count =
         fits ? readInPlace(into, position, wanted, span) : bounce(into, position, wanted, unit);
-    if (reading.options().direct() && !file.isDirect()) {
-      reading
+    if (shared.options().direct() && !file.isDirect()) {
+      shared
           .findings()
-          .note("A file system refused direct I/O, so its files were read through the page cache.");
+          .note(
+              NoteKind.SYSTEM_LIMITATION,
+              "A file system refused direct I/O, so its files were read through the page cache.");
     }
     return count > 0 ? count : -1;
   }
@@ -75,7 +78,7 @@ final class FileContent implements Content {
 
   private int bounce(ByteBuffer into, long position, int wanted, int unit) throws IOException {
     int lead = (int) (position % unit);
-    ByteBuffer buffer = reading.buffers().take();
+    ByteBuffer buffer = shared.buffers().take();
     try {
       buffer.limit((int) Math.min(BounceBuffers.BYTES, Sizes.roundUp((long) lead + wanted, unit)));
       int count = Math.min(wanted, fetch(buffer, position - lead) - lead);
@@ -84,12 +87,12 @@ final class FileContent implements Content {
       }
       return count;
     } finally {
-      reading.buffers().give(buffer);
+      shared.buffers().give(buffer);
     }
   }
 
   private int fetch(ByteBuffer into, long position) throws IOException {
-    reading.throttle().pay((int) Math.min(into.remaining(), size() - position));
+    shared.throttle().pay((int) Math.min(into.remaining(), size() - position));
     return file.read(into, position);
   }
 
@@ -104,12 +107,12 @@ final class FileContent implements Content {
     if (!sparse || position >= size()) {
       return size();
     }
-    Run run = lastData;
-    if (!run.contains(position)) {
-      run = new Run(position, Math.min(size(), file.seekHole(position)));
-      lastData = run;
+    DataRange range = lastData;
+    if (!range.contains(position)) {
+      range = new DataRange(position, Math.min(size(), file.seekHole(position)));
+      lastData = range;
     }
-    return run.end();
+    return range.end();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.content;
 
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.LinuxFiles;
 import dev.dedupscan.internal.os.PathNames;
@@ -23,11 +24,10 @@ public final class FileSystemAccess implements FileAccess {
           new FileInfo.Identity(Long.MIN_VALUE, 0));
 
   private final SystemFiles system;
-  private final Reading reading;
+  private final Shared shared;
 
   /** What all open files share. */
-  record Reading(
-      ReadOptions options, Findings findings, Throttle throttle, BounceBuffers buffers) {}
+  record Shared(ReadOptions options, Findings findings, Throttle throttle, BounceBuffers buffers) {}
 
   public FileSystemAccess(ReadOptions options, Findings findings) {
     this(options, findings, bestSystem(findings));
@@ -35,8 +35,8 @@ public final class FileSystemAccess implements FileAccess {
 
   public FileSystemAccess(ReadOptions options, Findings findings, SystemFiles system) {
     this.system = system;
-    reading =
-        new Reading(options, findings, new Throttle(options.bytesPerSecond()), new BounceBuffers());
+    shared =
+        new Shared(options, findings, new Throttle(options.bytesPerSecond()), new BounceBuffers());
   }
 
   /**
@@ -45,7 +45,7 @@ public final class FileSystemAccess implements FileAccess {
    */
   public static void warmUp() {
     System.getProperties().putIfAbsent(JNA_SEARCH_PATH, "");
-    bestSystem(new Findings(ignored -> {}));
+    bestSystem(new Findings());
   }
 
   private static SystemFiles bestSystem(Findings findings) {
@@ -53,6 +53,7 @@ public final class FileSystemAccess implements FileAccess {
       return LinuxFiles.suitsThisSystem() ? new LinuxFiles() : new PortableFiles();
     } catch (LinkageError e) {
       findings.note(
+          NoteKind.SYSTEM_LIMITATION,
           "JNA could not load, so holes are read and access times may change. If ~/.cache or"
               + " the temp directory is noexec, give Java another with -Djna.tmpdir=DIR.");
       return new PortableFiles();
@@ -84,17 +85,18 @@ public final class FileSystemAccess implements FileAccess {
 
   @Override
   public Content open(Path path, FileInfo info) throws IOException {
-    return info.type() == FileInfo.Type.PIPE
-        ? new StreamContent(path, reading.throttle())
-        : open(PathNames.bytes(path), info, true);
+    return open(PathNames.bytes(path), info, true);
   }
 
   public Content open(byte[] path, FileInfo info, boolean followLink) throws IOException {
+    if (info.type() == FileInfo.Type.PIPE) {
+      return new StreamContent(PathNames.path(path), shared.throttle());
+    }
     if (info.type() != FileInfo.Type.FILE && info.type() != FileInfo.Type.BLOCK_DEVICE) {
       throw new FileSystemException(PathNames.name(path), null, "Not a file or block device");
     }
-    boolean direct = reading.options().direct();
-    return new FileContent(system.open(path, info.type(), followLink, direct), info, reading);
+    boolean direct = shared.options().direct();
+    return new FileContent(system.open(path, info.type(), followLink, direct), info, shared);
   }
 
   public SystemFiles system() {

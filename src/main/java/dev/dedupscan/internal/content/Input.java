@@ -4,19 +4,33 @@ import dev.dedupscan.internal.os.FileInfo;
 import java.io.IOException;
 
 /**
- * One thing to be cut into blocks from its offset 0: a file, device, stream or virtual disk.
+ * One thing to be cut into blocks from its offset 0.
  *
  * @param name how reports and messages call it
- * @param place a 64-bit hash of where it is, the same in every run and from any working directory
+ * @param pathHash the same in every run and from any working directory. A checkpoint knows the
+ *     input by this and by the identity in {@code info}, so inputs that come out of one file must
+ *     differ in both.
  * @param info its size is the number of bytes that the opener will yield
- * @param volume an id from {@link VolumeNames}, or 0 in a scan without volumes
- * @param repeat whether another volume has already brought it into the totals
+ * @param volume a number from {@code VolumeNames}, or 0 in a scan without volumes
+ * @param alias whether another volume has already brought it into the totals
  */
 public record Input(
-    String name, long place, FileInfo info, int volume, boolean repeat, Opener opener) {
-
-  /** Stands for a volume that is just this input, until {@link VolumeNames#numbering} has it. */
-  public static final int OWN_VOLUME = -1;
+    String name,
+    long pathHash,
+    Kind kind,
+    FileInfo info,
+    int volume,
+    boolean alias,
+    Opener opener) {
+  /** What the bytes are. */
+  public enum Kind {
+    FILE,
+    DEVICE,
+    /** A pipe, which has no size and can be read only once. */
+    STREAM,
+    /** The guest's view of a disk image. */
+    VIRTUAL_DISK
+  }
 
   /** Opens the input on a reader thread. */
   @FunctionalInterface
@@ -24,7 +38,38 @@ public record Input(
     Content open() throws IOException;
   }
 
-  public boolean isStream() {
-    return info.size() == FileInfo.UNKNOWN_SIZE;
+  /** Takes inputs, on one thread. It may block, or throw to end the scan. */
+  @FunctionalInterface
+  public interface Sink {
+    void accept(Input input) throws IOException;
+  }
+
+  /** The blocks of an input that start from {@code from}, a multiple of 4096, up to {@code to}. */
+  public record Range(Input input, long from, long to) {}
+
+  /** A file, device or pipe as it is. */
+  public Input(
+      String name, long pathHash, FileInfo info, int volume, boolean alias, Opener opener) {
+    this(name, pathHash, kindOf(info), info, volume, alias, opener);
+  }
+
+  private static Kind kindOf(FileInfo info) {
+    return switch (info.type()) {
+      case PIPE -> Kind.STREAM;
+      case BLOCK_DEVICE -> Kind.DEVICE;
+      default -> Kind.FILE;
+    };
+  }
+
+  public long size() {
+    return info.size();
+  }
+
+  public Input withOpener(Opener other) {
+    return new Input(name, pathHash, kind, info, volume, alias, other);
+  }
+
+  public Input asAlias() {
+    return new Input(name, pathHash, kind, info, volume, true, opener);
   }
 }

@@ -7,34 +7,32 @@ import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One input on its way through the readers. It is opened by the first that needs it and closed by
- * the last, and whatever goes wrong with it is reported once. Thread-safe.
+ * An input that several readers share. The first that needs it opens it, the last to release it
+ * closes it, and each sort of fault is reported once. An alias reports none, since the volume that
+ * counts its file does. Thread-safe.
  */
 public final class OpenInput {
   public final Input input;
 
-  /** The end of the part to be read. */
-  public final long to;
-
-  /** The start of the next range; only the dispatcher uses it. */
-  public long next;
-
+  private final Input.Range range;
   private final Findings findings;
-  private final long from;
   private @Nullable Content content;
+  private int users;
   private boolean unopenable;
-  private boolean faultReported;
-  private boolean shrank;
+  private boolean errorReported;
+  private boolean changeReported;
 
-  /** Pieces not yet read, and one more while the dispatcher holds it. */
-  private int users = 1;
-
-  public OpenInput(Input input, long from, long to, Findings findings) {
-    this.input = input;
-    this.from = from;
-    this.next = from;
-    this.to = to;
+  public OpenInput(Input.Range range, Findings findings) {
+    this.input = range.input();
+    this.range = range;
     this.findings = findings;
+    errorReported = input.alias();
+    changeReported = input.alias();
+  }
+
+  /** Announces a read. The input stays open until every such call has its {@link #release}. */
+  public synchronized void retain() {
+    users++;
   }
 
   /** Returns null if it cannot be opened. */
@@ -47,9 +45,7 @@ public final class OpenInput {
         changed("vanished before it was read");
       } catch (IOException e) {
         unopenable = true;
-        if (!input.repeat()) {
-          findings.error(input.name(), Failures.reason(e), to - from);
-        }
+        error(Failures.reason(e), range.to() - range.from());
       }
     }
     return content;
@@ -59,29 +55,26 @@ public final class OpenInput {
     return unopenable;
   }
 
-  public synchronized void badSector(long offset, IOException cause) {
-    if (!faultReported && !input.repeat()) {
-      findings.error(input.name(), Failures.reason(cause) + " (at offset " + offset + ")", 0);
-    }
-    faultReported = true;
+  /** The caller counts the lost bytes, since it knows which blocks they are. */
+  public void readFailed(long offset, IOException cause) {
+    error(Failures.reason(cause) + " (at offset " + offset + ")", 0);
   }
 
-  public synchronized void endedEarly() {
-    shrank = true;
-  }
-
-  public synchronized void retain() {
-    users++;
+  public void endedEarly() {
+    changed("shrank while it was read");
   }
 
   public synchronized void release() {
-    if (--users > 0 || content == null) {
-      return;
+    if (--users == 0) {
+      close();
     }
+  }
+
+  /** Closes it whatever reads are still announced. */
+  public synchronized void close() {
     try (Content open = content) {
-      if (shrank) {
-        changed("shrank while it was read");
-      } else if (open.changed()) {
+      content = null;
+      if (open != null && open.changed()) {
         changed("was written to during the scan");
       }
     } catch (IOException e) {
@@ -89,9 +82,17 @@ public final class OpenInput {
     }
   }
 
-  private void changed(String how) {
-    if (!input.repeat()) {
-      findings.changed(input.name(), how);
+  private synchronized void error(String message, long lostBytes) {
+    if (!errorReported) {
+      errorReported = true;
+      findings.error(input.name(), message, lostBytes, range.from() > 0);
+    }
+  }
+
+  private synchronized void changed(String how) {
+    if (!changeReported) {
+      changeReported = true;
+      findings.changed(input.name(), how, range.from() > 0);
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.dedupscan.internal.content;
 import com.google.common.util.concurrent.RateLimiter;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
-import java.io.InterruptedIOException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * Caps the bytes that all readers together take in a second. Thread-safe.
  *
  * <p>Guava's limiter lets a request pass at once and makes the next one wait. So a read is paid for
- * in slices of 5 ms, and only its last slice is on credit.
+ * in steps of 5 ms, and only its last step passes before its time.
  */
 final class Throttle {
-  private static final int SLICES_PER_SECOND = 200;
+  private static final int STEPS_PER_SECOND = 200;
   private static final int LEAST_READS_PER_SECOND = 8;
 
   private final long bytesPerSecond;
@@ -32,7 +31,7 @@ final class Throttle {
     return bytesPerSecond == 0 ? wanted : (int) Math.min(wanted, most);
   }
 
-  void pay(int bytes) throws InterruptedIOException {
+  void pay(int bytes) {
     if (bytesPerSecond == 0) {
       return;
     }
@@ -42,12 +41,10 @@ final class Throttle {
         // Made at the first read, since a limiter saves up credit while it is idle.
         limiter = RateLimiter.create((double) bytesPerSecond);
       }
-      long slice = Math.max(1, bytesPerSecond / SLICES_PER_SECOND);
-      for (long owed = bytes; owed > 0; owed -= slice) {
-        if (Thread.currentThread().isInterrupted()) {
-          throw new InterruptedIOException("the read was interrupted");
-        }
-        limiter.acquire((int) Math.min(owed, slice));
+      long step = Math.max(1, bytesPerSecond / STEPS_PER_SECOND);
+      for (long owed = bytes; owed > 0; owed -= step) {
+
+        limiter.acquire((int) Math.min(owed, step));
       }
     } finally {
       turn.unlock();

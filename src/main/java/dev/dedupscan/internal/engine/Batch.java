@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One buffer and the pieces in it: a chunk of a large input, or many small files. */
 final class Batch {
-  static final int MAX_PIECES = 256;
+  static final int MAX_RANGES = 256;
 
   private final int capacity;
-  private final List<BufferedRange> pieces = new ArrayList<>();
+  private final List<BufferedRange> ranges = new ArrayList<>();
   private @Nullable ByteBuffer buffer;
   private int count;
   private int used;
@@ -35,30 +35,30 @@ final class Batch {
     return count;
   }
 
-  BufferedRange piece(int index) {
-    return pieces.get(index);
+  BufferedRange range(int index) {
+    return ranges.get(index);
   }
 
   boolean hasRoom(long bytes) {
-    return count < MAX_PIECES && used + bytes <= capacity;
+    return count < MAX_RANGES && used + bytes <= capacity;
   }
 
   BufferedRange add(long start, long ownedEnd, long end, boolean allHole) {
-    if (count == pieces.size()) {
-      pieces.add(new BufferedRange());
+    if (count == ranges.size()) {
+      ranges.add(new BufferedRange());
     }
-    BufferedRange piece = pieces.get(count++);
-    piece.start = start;
-    piece.ownedEnd = ownedEnd;
-    piece.end = end;
-    piece.allHole = allHole;
-    piece.opensFile = start == 0;
-    piece.at = used;
-    piece.reading = null;
-    piece.holes.clear();
-    piece.unreadable.clear();
+    BufferedRange range = ranges.get(count++);
+    range.start = start;
+    range.ownedEnd = ownedEnd;
+    range.end = end;
+    range.allHole = allHole;
+    range.opensFile = start == 0;
+    range.at = used;
+    range.source = null;
+    range.holes.clear();
+    range.unreadable.clear();
     used += allHole ? 0 : (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT);
-    return piece;
+    return range;
   }
 
   void clear() {

@@ -1,18 +1,20 @@
 package dev.dedupscan.internal.engine;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a fixed set of batches from those who fill them to the workers, and back. Thread-safe. */
 final class BatchPool {
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition returned = lock.newCondition();
-  private final Condition arrived = lock.newCondition();
-  private final ArrayDeque<Batch> empty = new ArrayDeque<>();
-  private final ArrayDeque<Batch> full = new ArrayDeque<>();
-  private boolean ended;
+  private final Batch endMarker = new Batch(0);
+
+  /** Used as a stack, so that a small scan reuses a few batches and never allocates the rest. */
+  private final BlockingDeque<Batch> empty = new LinkedBlockingDeque<>();
+
+  private final BlockingQueue<Batch> full = new LinkedBlockingQueue<>();
 
   BatchPool(int batches, int bufferBytes) {
     for (int i = 0; i < batches; i++) {
@@ -21,58 +23,29 @@ final class BatchPool {
   }
 
   Batch takeEmpty() {
-    lock.lock();
-    try {
-      while (empty.isEmpty()) {
-        returned.awaitUninterruptibly();
-      }
-      return empty.pop();
-    } finally {
-      lock.unlock();
-    }
+    return Uninterruptibles.takeUninterruptibly(empty);
   }
 
   void putEmpty(Batch batch) {
     batch.clear();
-    lock.lock();
-    try {
-      empty.push(batch);
-      returned.signal();
-    } finally {
-      lock.unlock();
-    }
+    empty.push(batch);
   }
 
-  /** Returns null once the queue has ended. */
+  /** Returns null once the pool has ended. */
   @Nullable Batch takeFull() {
-    lock.lock();
-    try {
-      while (full.isEmpty() && !ended) {
-        arrived.awaitUninterruptibly();
-      }
-      return full.poll();
-    } finally {
-      lock.unlock();
+    Batch batch = Uninterruptibles.takeUninterruptibly(full);
+    if (batch.equals(endMarker)) {
+      end();
+      return null;
     }
+    return batch;
   }
 
   void putFull(Batch batch) {
-    lock.lock();
-    try {
-      full.add(batch);
-      arrived.signal();
-    } finally {
-      lock.unlock();
-    }
+    full.add(batch);
   }
 
   void end() {
-    lock.lock();
-    try {
-      ended = true;
-      arrived.signalAll();
-    } finally {
-      lock.unlock();
-    }
+    full.add(endMarker);
   }
 }

@@ -25,7 +25,7 @@ public record Budget(
     long totalBytes,
     int threads,
     int readers,
-    int chunkBytes,
+    int rangeBytes,
     int fanIn,
     int runBufferBytes,
     long indexBytes)
@@ -34,14 +34,14 @@ public record Budget(
   public static final int MAX_THREADS = 1024;
   public static final int DEFAULT_READERS = 8;
 
-  private static final int LARGE_CHUNK = Sizes.MIB;
-  private static final int SMALL_CHUNK = 256 * Sizes.KIB;
+  private static final int LARGE_RANGE = Sizes.MIB;
+  private static final int SMALL_RANGE = 256 * Sizes.KIB;
 
   /** A disk image's usual cluster, which smaller reads would each have to fetch whole. */
-  private static final int PACED_CHUNK = 64 * Sizes.KIB;
+  private static final int PACED_RANGE = 64 * Sizes.KIB;
 
   /** Bytes past a chunk's end are read twice, so a paced chunk is this many times as long. */
-  private static final int OVERHANGS_PER_CHUNK = 16;
+  private static final int OVERHANGS_PER_RANGE = 16;
 
   private static final int FAN_IN = 64;
 
@@ -49,7 +49,7 @@ public record Budget(
   private static final long MIN_INDEX_BYTES_PER_STREAM = 3L * Sizes.MIB / 2;
 
   /** Leaf buffers, frame buffers and folds. */
-  private static final int THREAD_SUNDRIES = 384 * Sizes.KIB;
+  private static final int THREAD_BUFFER_BYTES = 384 * Sizes.KIB;
 
   public static int defaultThreads() {
     return Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
@@ -74,13 +74,13 @@ public record Budget(
    * that one thread cannot work in is refused.
    */
   public static Budget divide(ScanPlan plan, long totalBytes, int threads, int readers) {
-    Budget budget = of(plan, totalBytes, threads, readers, LARGE_CHUNK);
-    long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams();
+    Budget budget = of(plan, totalBytes, threads, readers, LARGE_RANGE);
+    long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams().size();
     long wantedIndex = Math.max(minIndex, totalBytes / 2);
     int fewerThreads = threads;
     int fewerReaders = readers;
     while (budget.indexBytes < wantedIndex && fewerThreads > 0) {
-      budget = of(plan, totalBytes, fewerThreads, fewerReaders, SMALL_CHUNK);
+      budget = of(plan, totalBytes, fewerThreads, fewerReaders, SMALL_RANGE);
       if (fewerReaders > Math.max(1, fewerThreads / 2)) {
         fewerReaders--;
       } else {
@@ -89,7 +89,7 @@ public record Budget(
     }
     if (totalBytes < MIN_BYTES || budget.indexBytes < minIndex) {
       long least = MIN_BYTES;
-      while (of(plan, least, 1, 1, SMALL_CHUNK).indexBytes < minIndex) {
+      while (of(plan, least, 1, 1, SMALL_RANGE).indexBytes < minIndex) {
         least += Sizes.MIB;
       }
       throw new InvalidSettingException(
@@ -107,12 +107,12 @@ public record Budget(
     if (bytesPerSecond == 0) {
       return this;
     }
-    long overhang = new RangeLayout(plan.cuts(), chunkBytes).overhang;
-    long least = Math.max(PACED_CHUNK, OVERHANGS_PER_CHUNK * overhang);
-    long wanted = Math.min(chunkBytes, Math.max(least, bytesPerSecond / readers));
-    int chunk = new RangeLayout(plan.cuts(), Integer.highestOneBit((int) wanted)).chunkBytes;
-    int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / chunk));
-    return new Budget(totalBytes, threads, fewer, chunk, fanIn, runBufferBytes, indexBytes);
+    long overhang = RangeLayout.overhang(plan.cuts());
+    long least = Math.max(PACED_RANGE, OVERHANGS_PER_RANGE * overhang);
+    long wanted = Math.min(rangeBytes, Math.max(least, bytesPerSecond / readers));
+    int rangeSize = new RangeLayout(plan.cuts(), Integer.highestOneBit((int) wanted)).rangeBytes;
+    int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / rangeSize));
+    return new Budget(totalBytes, threads, fewer, rangeSize, fanIn, runBufferBytes, indexBytes);
   }
 
   /** For work that only merges runs: as many of the threads as have room for their buffers. */
@@ -131,23 +131,23 @@ public record Budget(
   public static Budget forCounting(long totalBytes, int threads) {
     Budget merging = forMerging(totalBytes, threads);
     int runBuffer = Math.max(merging.runBufferBytes, RunBuffers.minBytes(0));
-    long buffers = merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_SUNDRIES);
+    long buffers = merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_BUFFER_BYTES);
     return new Budget(totalBytes, merging.threads, 0, 0, FAN_IN, runBuffer, totalBytes - buffers);
   }
 
   private static Budget of(
-      ScanPlan plan, long totalBytes, int threads, int readers, int preferredChunk) {
-    RangeLayout chunking = new RangeLayout(plan.cuts(), preferredChunk);
+      ScanPlan plan, long totalBytes, int threads, int readers, int preferredRange) {
+    RangeLayout layout = new RangeLayout(plan.cuts(), preferredRange);
     int runBuffer = runBuffer(totalBytes, threads);
-    long perThread = (long) chunking.bufferBytes() + THREAD_SUNDRIES;
+    long perThread = (long) layout.bufferBytes() + THREAD_BUFFER_BYTES;
     for (Cut cut : plan.cuts()) {
       runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
-      perThread += CutWorker.bytesFor(cut, chunking);
+      perThread += CutWorker.bytesFor(cut, layout);
     }
     perThread += (FAN_IN + 2L) * runBuffer;
-    long fixed = threads * perThread + (long) batches(threads, readers) * chunking.bufferBytes();
+    long fixed = threads * perThread + (long) batches(threads, readers) * layout.bufferBytes();
     return new Budget(
-        totalBytes, threads, readers, chunking.chunkBytes, FAN_IN, runBuffer, totalBytes - fixed);
+        totalBytes, threads, readers, layout.rangeBytes, FAN_IN, runBuffer, totalBytes - fixed);
   }
 
   private static int runBuffer(long totalBytes, int threads) {

@@ -11,12 +11,13 @@ final class BufferedRange {
   final RangeSet unreadable = new RangeSet();
 
   /** Null if the bytes were pushed rather than read. */
-  @Nullable OpenInput reading;
+  @Nullable OpenInput source;
 
-  int tag;
+  int volume;
+  boolean alias;
 
   /** Seeds the sample of positions. */
-  long place;
+  long pathHash;
 
   /** The piece owns the blocks that start from here to {@link #ownedEnd}. */
   long start;

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
@@ -27,13 +28,13 @@ final class CutWorker implements AutoCloseable {
   private final Fingerprinter fingerprinter;
   private final BlockIndexer indexer;
   private final BlockList blocks;
-  private final int[] tags;
+  private final int[] volumeTags;
   private final int[] levels;
   private final BlockList paddedBlock = new BlockList(1);
   private final byte[] padded;
 
-  // Sums for one tag, kept here so that the index sees them once a batch.
-  private int tag;
+  // These sums are for one volume. Keeping them here means that the index sees them once a batch.
+  private int volumeTag;
   private long dataBlocks;
   private long dataBytes;
   private long shortBlocks;
@@ -48,25 +49,25 @@ final class CutWorker implements AutoCloseable {
   CutWorker(
       ScanPlan plan,
       int cut,
-      RangeLayout chunking,
+      RangeLayout layout,
       Fingerprinter fingerprinter,
       SpillingIndex index,
       long seed)
       throws IOException {
-    this.blockSize = plan.cutOf(cut).blockSize();
-    this.tail = plan.cutOf(cut).tail();
+    this.blockSize = plan.cuts().get(cut).blockSize();
+    this.tail = plan.cuts().get(cut).tail();
     this.seed = seed;
     this.fingerprinter = fingerprinter;
     this.indexer = new BlockIndexer(plan, cut, index);
-    this.blocks = new BlockList(mostBlocks(blockSize, chunking));
-    this.tags = new int[blocks.offsets.length];
+    this.blocks = new BlockList(mostBlocks(blockSize, layout));
+    this.volumeTags = new int[blocks.offsets.length];
     this.levels = new int[blocks.offsets.length];
     this.padded = new byte[tail == Tail.KEEP ? 0 : blockSize];
   }
 
   /** The most memory that one of these holds. */
-  static long bytesFor(Cut cut, RangeLayout chunking) {
-    long bytes = (long) BYTES_PER_LISTED_BLOCK * mostBlocks(cut.blockSize(), chunking);
+  static long bytesFor(Cut cut, RangeLayout layout) {
+    long bytes = (long) BYTES_PER_LISTED_BLOCK * mostBlocks(cut.blockSize(), layout);
     bytes += (cut.tail() == Tail.KEEP ? 1L : 2L) * cut.blockSize();
     for (String name : cut.codecs()) {
       Codecs.Choice choice = Codecs.parse(name);
@@ -75,8 +76,8 @@ final class CutWorker implements AutoCloseable {
     return bytes;
   }
 
-  private static int mostBlocks(int blockSize, RangeLayout chunking) {
-    return chunking.bufferBytes() / blockSize + Batch.MAX_PIECES;
+  private static int mostBlocks(int blockSize, RangeLayout layout) {
+    return layout.bufferBytes() / blockSize + Batch.MAX_RANGES;
   }
 
   void process(Batch batch, byte[] data) throws IOException {
@@ -84,28 +85,29 @@ final class CutWorker implements AutoCloseable {
     countedBytes = 0;
     lostBytes = 0;
     for (int i = 0; i < batch.count(); i++) {
-      BufferedRange piece = batch.piece(i);
-      if (piece.tag != tag) {
+      BufferedRange range = batch.range(i);
+      int next = Tags.ofVolume(range.volume, range.alias);
+      if (next != volumeTag) {
         flushSums();
-        tag = piece.tag;
+        volumeTag = next;
       }
-      cut(piece, data);
+      cut(range, data);
     }
     flushSums();
     fingerprinter.hash(data, blocks);
     for (int i = 0; i < blocks.count; i++) {
-      indexer.addData(data, blocks, i, tags[i], levels[i]);
+      indexer.addData(data, blocks, i, volumeTags[i], levels[i]);
     }
   }
 
-  private void cut(BufferedRange piece, byte[] data) throws IOException {
-    long first = Sizes.roundUp(piece.start, blockSize);
-    long end = Math.min(piece.end, Sizes.roundUp(piece.ownedEnd, blockSize));
+  private void cut(BufferedRange range, byte[] data) throws IOException {
+    long first = Sizes.roundUp(range.start, blockSize);
+    long end = Math.min(range.end, Sizes.roundUp(range.ownedEnd, blockSize));
     if (first >= end) {
       return;
     }
     long offset = first;
-    if (piece.allHole) {
+    if (range.allHole) {
       long whole = (end - first) / blockSize;
       holeBlocks += whole;
       offset += whole * blockSize;
@@ -113,36 +115,36 @@ final class CutWorker implements AutoCloseable {
     long lost = 0;
     for (; offset < end; offset += blockSize) {
       int length = (int) Math.min(blockSize, end - offset);
-      if (!piece.unreadable.isEmpty() && piece.unreadable.touches(offset, offset + length)) {
+      if (!range.unreadable.isEmpty() && range.unreadable.touches(offset, offset + length)) {
         lost += length;
       } else {
-        addBlock(piece, data, offset, length);
+        addBlock(range, data, offset, length);
       }
     }
-    if (!ScanPlan.isRepeat(tag)) {
+    if (!range.alias) {
       countedBytes += end - first - lost;
       lostBytes += lost;
     }
   }
 
-  private void addBlock(BufferedRange piece, byte[] data, long offset, int length)
+  private void addBlock(BufferedRange range, byte[] data, long offset, int length)
       throws IOException {
-    int at = piece.at + (int) (offset - piece.start);
+    int at = range.at + (int) (offset - range.start);
     int stored = length;
     if (length < blockSize) {
       shortBlocks++;
-      stored = tail.storedLength(length, offset == 0, blockSize);
+      stored = tail.paddedLength(length, offset == 0, blockSize);
     }
-    if (piece.allHole || (!piece.holes.isEmpty() && piece.holes.covers(offset, offset + length))) {
+    if (range.allHole || (!range.holes.isEmpty() && range.holes.covers(offset, offset + length))) {
       addEmpty(BlockKind.HOLE, length, stored);
     } else if (Zeros.all(data, at, length)) {
       addEmpty(BlockKind.ZERO, length, stored);
     } else {
       dataBlocks++;
       dataBytes += length;
-      int level = Long.numberOfLeadingZeros(SplitMix.of(seed + piece.place, offset));
+      int level = Long.numberOfLeadingZeros(SplitMix.of(seed + range.pathHash, offset));
       if (stored == length) {
-        tags[blocks.count] = tag;
+        volumeTags[blocks.count] = volumeTag;
         levels[blocks.count] = level;
         blocks.add(at, length);
       } else {
@@ -153,8 +155,8 @@ final class CutWorker implements AutoCloseable {
 
   private void addEmpty(BlockKind kind, int length, int stored) throws IOException {
     if (length < blockSize) {
-      indexer.addEmpty(kind, stored, tag, 1);
-      indexer.addTally(Tally.EMPTY_PADDING, tag, stored - length);
+      indexer.addEmpty(kind, stored, volumeTag, 1);
+      indexer.addTally(Tally.EMPTY_PADDING, volumeTag, stored - length);
     } else if (kind == BlockKind.HOLE) {
       holeBlocks++;
     } else {
@@ -169,15 +171,15 @@ final class CutWorker implements AutoCloseable {
     paddedBlock.count = 0;
     paddedBlock.add(0, stored);
     fingerprinter.hash(padded, paddedBlock);
-    indexer.addData(padded, paddedBlock, 0, tag, level);
+    indexer.addData(padded, paddedBlock, 0, volumeTag, level);
   }
 
   private void flushSums() throws IOException {
-    indexer.addTally(Tally.DATA_BLOCKS, tag, dataBlocks);
-    indexer.addTally(Tally.DATA_BYTES, tag, dataBytes);
-    indexer.addTally(Tally.SHORT_BLOCKS, tag, shortBlocks);
-    indexer.addEmpty(BlockKind.ZERO, blockSize, tag, zeroBlocks);
-    indexer.addEmpty(BlockKind.HOLE, blockSize, tag, holeBlocks);
+    indexer.addTally(Tally.DATA_BLOCKS, volumeTag, dataBlocks);
+    indexer.addTally(Tally.DATA_BYTES, volumeTag, dataBytes);
+    indexer.addTally(Tally.SHORT_BLOCKS, volumeTag, shortBlocks);
+    indexer.addEmpty(BlockKind.ZERO, blockSize, volumeTag, zeroBlocks);
+    indexer.addEmpty(BlockKind.HOLE, blockSize, volumeTag, holeBlocks);
     dataBlocks = 0;
     dataBytes = 0;
     shortBlocks = 0;

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.engine;
 
 import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
-import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -12,73 +12,80 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher {
   /** An input with more chunks than this is opened here, to step over its long holes at once. */
-  private static final int HOLE_SEARCH_CHUNKS = 8;
+  private static final int HOLE_SEARCH_RANGES = 8;
 
-  private final WorkQueue gate;
-  private final RangeLayout chunking;
-  private final ReadProgress ledger;
-  private final Object turn = new Object();
-  private volatile @Nullable OpenInput current;
+  private final WorkQueue queue;
+  private final RangeLayout layout;
+  private final ReadProgress progress;
+  private final Object lock = new Object();
+  private volatile @Nullable QueuedInput current;
 
-  Dispatcher(WorkQueue gate, RangeLayout chunking, ReadProgress ledger) {
-    this.gate = gate;
-    this.chunking = chunking;
-    this.ledger = ledger;
+  Dispatcher(WorkQueue queue, RangeLayout layout, ReadProgress progress) {
+    this.queue = queue;
+    this.layout = layout;
+    this.progress = progress;
   }
 
   /** Lists pieces in an empty batch that has entered the gate. */
   void assign(Batch batch) throws IOException {
-    synchronized (turn) {
+    synchronized (lock) {
       while (true) {
-        OpenInput reading = current == null ? gate.poll() : current;
-        current = reading;
-        if (reading == null || !addPiece(reading, batch)) {
+        QueuedInput queued = current == null ? queue.poll() : current;
+        current = queued;
+        if (queued == null) {
           return;
         }
-        if (reading.next == reading.to) {
+        boolean cancelled = queued.cancelled;
+        if (!cancelled && !addRange(queued, batch)) {
+          return;
+        }
+        if (cancelled || queued.next == queued.to) {
           current = null;
-          gate.handedOut();
-          reading.release();
-          ledger.reached(reading.input, ReadProgress.DONE);
+          queued.source.release();
+          record(queued);
+          queue.handedOut();
         }
       }
     }
   }
 
-  private boolean addPiece(OpenInput reading, Batch batch) {
-    long start = reading.next;
-    long size = reading.input.info().size();
-    if (reading.isUnopenable()) {
-      reading.next = reading.to;
+  private boolean addRange(QueuedInput queued, Batch batch) {
+    OpenInput source = queued.source;
+    long start = queued.next;
+    long size = source.input.size();
+    if (source.isUnopenable()) {
+      queued.next = queued.to;
       return true;
     }
-    long holeEnd = longHoleEnd(reading);
+    long holeEnd = longHoleEnd(queued);
     boolean allHole = holeEnd > start;
-    long ownedEnd = allHole ? holeEnd : Math.min(reading.to, chunking.chunkEnd(start));
-    long end = Math.min(size, chunking.reach(ownedEnd));
+    long ownedEnd = allHole ? holeEnd : Math.min(queued.to, layout.rangeEnd(start));
+    long end = Math.min(size, layout.reach(ownedEnd));
     if (!batch.hasRoom(allHole ? 0 : end - start)) {
       return false;
     }
-    BufferedRange piece = batch.add(start, ownedEnd, end, allHole);
-    piece.reading = reading;
-    piece.tag = ScanPlan.tag(reading.input.volume(), reading.input.repeat());
-    piece.place = reading.input.place();
-    reading.retain();
-    reading.next = ownedEnd;
+    BufferedRange range = batch.add(start, ownedEnd, end, allHole);
+    range.source = source;
+    range.volume = source.input.volume();
+    range.alias = source.input.alias();
+    range.pathHash = source.input.pathHash();
+    source.retain();
+    queued.next = ownedEnd;
     return true;
   }
 
   /** The end of the chunks, from the next on, whose blocks all lie in a hole. */
-  private long longHoleEnd(OpenInput reading) {
-    long size = reading.input.info().size();
+  private long longHoleEnd(QueuedInput queued) {
+    OpenInput source = queued.source;
+    long size = source.input.size();
     Content content =
-        size > (long) HOLE_SEARCH_CHUNKS * chunking.chunkBytes ? reading.content() : null;
+        size > (long) HOLE_SEARCH_RANGES * layout.rangeBytes ? source.content() : null;
     if (content == null || content.size() < size) {
       return 0;
     }
     try {
-      long data = content.nextData(reading.next);
-      return Math.min(reading.to, data >= size ? size : chunking.lastBoundaryClearOf(data));
+      long data = content.nextData(queued.next);
+      return Math.min(queued.to, data >= size ? size : layout.lastBoundaryClearOf(data));
     } catch (IOException e) {
       // The reader will meet the same fault, and account for it.
       return 0;
@@ -87,18 +94,28 @@ final class Dispatcher {
 
   /** Enters the half-read input, if any, in the ledger. No batch may be under way. */
   void recordCurrent() throws IOException {
-    OpenInput reading = current;
-    if (reading != null && reading.next > 0) {
-      ledger.reached(reading.input, reading.isUnopenable() ? ReadProgress.DONE : reading.next);
+    QueuedInput queued = current;
+    if (queued != null) {
+      record(queued);
+    }
+  }
+
+  private void record(QueuedInput queued) throws IOException {
+    Input input = queued.source.input;
+    long offset = queued.source.isUnopenable() ? queued.to : queued.next;
+    if (offset >= input.size()) {
+      progress.reached(input, ReadProgress.DONE);
+    } else if (offset > queued.from) {
+      progress.reached(input, offset);
     }
   }
 
   /** Closes the half-read input of a stopped scan. */
   void close() {
-    OpenInput reading = current;
+    QueuedInput queued = current;
     current = null;
-    if (reading != null) {
-      reading.release();
+    if (queued != null) {
+      queued.source.release();
     }
   }
 }

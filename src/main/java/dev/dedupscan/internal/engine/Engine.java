@@ -11,6 +11,7 @@ import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,8 +22,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads inputs and enters their blocks in an index. Thread-safe.
  *
- * <p>Readers only wait for the disk, so there can be enough of them to keep it busy. Workers only
- * compute, so there need be no more than cores. Batches circulate between the two.
+ * <pre>
+ * add() -> WorkQueue -> Dispatcher -> readers -> full batches -> workers -> index
+ *                                        ^                          |
+ *             pipes and sinks -----------+------ empty batches <----+
+ * </pre>
+ *
+ * <p><b>Threads.</b> A <i>reader</i> takes an empty {@link Batch}, has the {@link Dispatcher} list
+ * ranges of inputs in it, and fills it. Readers mostly wait for the disk, so there can be more of
+ * them than cores; they also decompress disk images. A <i>worker</i> takes a full batch, cuts,
+ * hashes and compresses its blocks, and enters them in the index. It does no I/O, except to spill
+ * when its insert passes the memory budget. Each pipe has a thread of its own, and a sink runs on
+ * its caller's; both fill batches through a {@link StreamSplitter}. The number of batches is fixed,
+ * which bounds memory and makes fast readers wait for the workers.
+ *
+ * <p><b>Pausing and stopping.</b> The {@link WorkQueue} counts a batch as under way from before it
+ * is taken until its blocks are in the index. A pause or a stop lets no more batches start and
+ * waits for that count to reach 0. Then the index, the findings and the {@link ReadProgress}
+ * describe the same bytes, which is what a checkpoint saves. No thread is ever interrupted.
+ *
+ * <p><b>Failure.</b> A fault in an input is a finding, and the scan goes on. Any other exception is
+ * kept, the first one only, and stops the scan. Workers then return batches unprocessed, so that no
+ * thread waits for ever.
+ *
+ * <p><b>Locks.</b> A thread that holds one of these may take only those further down:
+ *
+ * <ol>
+ *   <li>The dispatcher's, held while ranges are handed out. A large input is opened and searched
+ *       for holes under it.
+ *   <li>An {@link OpenInput}'s, held while its input is opened, closed or reported on. The scan's
+ *       listener may be called under it.
+ *   <li>Those of the work queue, the batch pool, the findings and the read progress. None of these
+ *       is held while another is taken.
+ * </ol>
+ *
+ * <p>Workers hold none of them while they use the index, which has a lock for each shard. No lock
+ * is held while a range is read or a block is compressed.
  */
 public final class Engine implements AutoCloseable {
   private static final int PIPE_READ_BYTES = 128 * Sizes.KIB;
@@ -31,8 +66,8 @@ public final class Engine implements AutoCloseable {
   private final SpillingIndex index;
   private final Findings findings;
   private final long seed;
-  private final RangeLayout chunking;
-  private final WorkQueue gate = new WorkQueue();
+  private final RangeLayout layout;
+  private final WorkQueue queue = new WorkQueue();
   private final BatchPool batches;
   private final Dispatcher dispatcher;
   private final List<Thread> threads = new ArrayList<>();
@@ -45,16 +80,16 @@ public final class Engine implements AutoCloseable {
       Budget budget,
       SpillingIndex index,
       Findings findings,
-      ReadProgress ledger,
+      ReadProgress progress,
       long seed) {
     this.plan = plan;
     this.index = index;
     this.findings = findings;
     this.seed = seed;
-    this.chunking = new RangeLayout(plan.cuts(), budget.chunkBytes());
+    this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
     this.batches =
-        new BatchPool(Budget.batches(budget.threads(), budget.readers()), chunking.bufferBytes());
-    this.dispatcher = new Dispatcher(gate, chunking, ledger);
+        new BatchPool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
+    this.dispatcher = new Dispatcher(queue, layout, progress);
     try {
       startThreads(budget);
     } catch (OutOfMemoryError refused) {
@@ -73,67 +108,77 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Queues the blocks of an input that start from {@code from}, a multiple of 4096, to {@code to}.
-   * Blocks while the queue is full, and throws {@link InterruptedIOException} after a stop.
+   * Queues a range. Blocks while the queue is full, and throws {@link InterruptedIOException} after
+   * a stop.
    */
-  public void add(Input input, long from, long to) throws IOException {
-    if (!limit.admit(to - from)) {
+  public QueuedInput add(Input.Range range) throws IOException {
+    if (!limit.admit(range.to() - range.from())) {
       throw new InvalidSettingException(
-          "with %s the input passes the limit of 4 EiB; leave it out with --exclude", input.name());
+          "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
+          range.input().name());
     }
-    gate.offer(new OpenInput(input, from, to, findings));
+    QueuedInput queued = new QueuedInput(range, findings);
+    queue.offer(queued);
+    return queued;
+  }
+
+  /**
+   * Waits up to {@code millis}, and says whether the readers have been given all that is queued.
+   */
+  public boolean awaitHandedOut(long millis) throws InterruptedIOException {
+    return queue.awaitHandedOut(millis);
   }
 
   /** Reads a pipe on a thread of its own, since its writer may be waiting on another pipe. */
   public void addStream(Input input) throws IOException {
-    StreamSplitter cutter = openStream(input.volume(), input.place());
-    Threads.start("pipe", () -> pump(input, cutter));
+    StreamSplitter splitter = openStream(input.volume(), input.pathHash());
+    Threads.start("pipe", () -> pump(input, splitter));
   }
 
   /** Opens a stream that the caller fills. The scan is not complete until it is closed. */
-  public StreamSplitter openStream(int volume, long place) throws IOException {
-    return new StreamSplitter(gate, batches, chunking, limit, ScanPlan.tag(volume, false), place);
+  public StreamSplitter openStream(int volume, long pathHash) throws IOException {
+    return new StreamSplitter(queue, batches, layout, limit, volume, pathHash);
   }
 
   /** Says, once, that nothing more will be added or opened. */
   public void endInput() {
-    gate.removeProducer();
+    queue.removeProducer();
   }
 
   /** Waits up to {@code millis}, and says whether the scan has completed, stopped or failed. */
   public boolean awaitEnd(long millis) {
-    return gate.awaitEnd(millis);
+    return queue.awaitEnd(millis);
   }
 
   /** Returns once the index, the findings and the ledger agree, and keeps them so until resumed. */
   public void pause() throws IOException {
-    gate.pause();
+    queue.pause();
     throwIfFailed();
     dispatcher.recordCurrent();
   }
 
   public void resume() {
-    gate.resume();
+    queue.resume();
   }
 
   /** Lets the batches under way finish, and starts no more. */
   public void stop() {
-    gate.stop();
+    queue.stop();
   }
 
   public boolean isStopped() {
-    return gate.isStopped();
+    return queue.isStopped();
   }
 
   /** Whether all input has been counted, as opposed to stopped part-way. */
   public boolean isComplete() {
-    return gate.isComplete();
+    return queue.isComplete();
   }
 
   /** Stops the scan for good: its figures can no longer be trusted. */
   public void fail(Throwable cause) {
     failure.compareAndSet(null, cause);
-    gate.stop();
+    queue.stop();
   }
 
   public void throwIfFailed() throws IOException {
@@ -141,7 +186,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void read() {
-    while (gate.enterReader()) {
+    while (queue.enterReader()) {
       Batch batch = batches.takeEmpty();
       try {
         dispatcher.assign(batch);
@@ -149,19 +194,19 @@ public final class Engine implements AutoCloseable {
         fail(e);
       }
       for (int i = 0; i < batch.count(); i++) {
-        read(batch, batch.piece(i));
+        read(batch, batch.range(i));
       }
       batches.putFull(batch);
     }
   }
 
-  private void read(Batch batch, BufferedRange piece) {
-    OpenInput reading = Objects.requireNonNull(piece.reading);
+  private void read(Batch batch, BufferedRange range) {
+    OpenInput source = Objects.requireNonNull(range.source);
     try {
       try {
-        RangeReader.read(reading, piece, batch.buffer());
+        RangeReader.read(source, range, batch.buffer());
       } finally {
-        reading.release();
+        source.release();
       }
     } catch (Throwable e) {
       fail(e);
@@ -169,7 +214,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void work() {
-    try (Worker worker = new Worker(plan, chunking, index, findings, seed)) {
+    try (Worker worker = new Worker(plan, layout, index, findings, seed)) {
       drain(worker);
     } catch (Throwable e) {
       fail(e);
@@ -188,27 +233,27 @@ public final class Engine implements AutoCloseable {
         fail(e);
       }
       batches.putEmpty(batch);
-      gate.leave();
+      queue.leave();
     }
   }
 
-  private void pump(Input input, StreamSplitter cutter) {
+  private void pump(Input input, StreamSplitter splitter) {
     try {
-      copy(input, cutter);
-      cutter.close();
+      copy(input, splitter);
+      splitter.close();
     } catch (Throwable e) {
       fail(e);
     }
   }
 
-  private void copy(Input input, StreamSplitter cutter) {
+  private void copy(Input input, StreamSplitter splitter) {
     try (Content content = input.opener().open()) {
       ByteBuffer buffer = ByteBuffer.allocateDirect(PIPE_READ_BYTES);
       while (content.read(buffer.clear(), 0) >= 0) {
-        cutter.write(buffer.flip());
+        splitter.write(buffer.flip());
       }
     } catch (IOException e) {
-      if (!gate.isStopped()) {
+      if (!queue.isStopped()) {
         findings.error(input.name(), Failures.reason(e), 0);
       }
     }
@@ -217,12 +262,24 @@ public final class Engine implements AutoCloseable {
   /** Ends the threads. One that is waiting for a silent pipe is left to end with it. */
   @Override
   public void close() {
-    gate.stop();
-    gate.pause();
+    queue.stop();
+    queue.pause();
     batches.end();
     for (Thread thread : threads) {
       Threads.join(thread);
     }
     dispatcher.close();
+  }
+
+  /** Holds all of a scan's inputs together to 4 EiB, so that no sum overflows. Thread-safe. */
+  static final class ByteLimit {
+    private long left = 1L << 62;
+
+    /** Counts these bytes if they fit, and says whether they did. */
+    synchronized boolean admit(long bytes) {
+      boolean fits = bytes >= 0 && bytes <= left;
+      left -= fits ? bytes : 0;
+      return fits;
+    }
   }
 }

@@ -9,9 +9,9 @@ import java.util.List;
  * How inputs are divided into ranges. A range owns the blocks that start in it, and is read past
  * its end to finish them, since block sizes need not divide each other.
  */
-final class RangeLayout {
+public final class RangeLayout {
   /** Ranges end on multiples of this: a power of two, and no less than any block size. */
-  final int chunkBytes;
+  final int rangeBytes;
 
   /** The furthest that a whole chunk is read past its end. */
   final int overhang;
@@ -20,23 +20,31 @@ final class RangeLayout {
 
   RangeLayout(List<Cut> cuts, int preferredBytes) {
     blockSizes = new int[cuts.size()];
-    int chunk = preferredBytes;
-    int past = 0;
+    int rangeSize = preferredBytes;
+
     for (int i = 0; i < blockSizes.length; i++) {
       blockSizes[i] = cuts.get(i).blockSize();
-      chunk = Math.max(chunk, Integer.highestOneBit(blockSizes[i] - 1) << 1);
-      past = Integer.bitCount(blockSizes[i]) == 1 ? past : Math.max(past, blockSizes[i]);
+      rangeSize = Math.max(rangeSize, Integer.highestOneBit(blockSizes[i] - 1) << 1);
     }
-    chunkBytes = chunk;
-    overhang = past;
+    rangeBytes = rangeSize;
+    overhang = overhang(cuts);
+  }
+
+  /** Block sizes that are powers of two divide every range, so only the others run past its end. */
+  public static int overhang(List<Cut> cuts) {
+    int most = 0;
+    for (Cut cut : cuts) {
+      most = Math.max(most, Integer.bitCount(cut.blockSize()) == 1 ? 0 : cut.blockSize());
+    }
+    return most;
   }
 
   int bufferBytes() {
-    return (int) Sizes.roundUp(chunkBytes + overhang, SystemFiles.ALIGNMENT);
+    return (int) Sizes.roundUp(rangeBytes + overhang, SystemFiles.ALIGNMENT);
   }
 
-  long chunkEnd(long offset) {
-    return (offset | chunkBytes - 1) + 1;
+  long rangeEnd(long offset) {
+    return (offset | rangeBytes - 1) + 1;
   }
 
   /** Where the last block that starts before {@code ownedEnd} ends. */
@@ -50,6 +58,6 @@ final class RangeLayout {
 
   /** The last chunk boundary before which no block that starts reaches past {@code offset}. */
   long lastBoundaryClearOf(long offset) {
-    return (offset - overhang) & -chunkBytes;
+    return (offset - overhang) & -rangeBytes;
   }
 }

@@ -15,64 +15,64 @@ final class RangeReader {
 
   private RangeReader() {}
 
-  static void read(OpenInput reading, BufferedRange piece, ByteBuffer buffer) {
-    if (piece.allHole || piece.end == piece.start) {
+  static void read(OpenInput source, BufferedRange range, ByteBuffer buffer) {
+    if (range.allHole || range.end == range.start) {
       return;
     }
-    Content content = reading.content();
+    Content content = source.content();
     if (content == null) {
-      piece.end = piece.start;
-      piece.opensFile = false;
+      range.end = range.start;
+      range.opensFile = false;
       return;
     }
-    if (content.size() < piece.end) {
-      endAt(reading, piece, Math.max(piece.start, content.size()));
+    if (content.size() < range.end) {
+      endAt(source, range, Math.max(range.start, content.size()));
     }
-    for (long offset = piece.start; offset < piece.end; ) {
+    for (long offset = range.start; offset < range.end; ) {
       long data = offset;
-      long hole = piece.end;
+      long hole = range.end;
       try {
-        data = Math.min(piece.end, content.nextData(offset));
+        data = Math.min(range.end, content.nextData(offset));
         hole =
-            data == piece.end
+            data == range.end
                 ? data
-                : Math.min(piece.end, Math.max(data + 1, content.nextHole(data)));
+                : Math.min(range.end, Math.max(data + 1, content.nextHole(data)));
       } catch (IOException e) {
         // Reading is right for holes too, and finds out which sectors the fault takes.
       }
       if (data > offset) {
-        piece.holes.add(offset, data);
-        Zeros.fill(buffer.clear(), index(piece, offset), (int) (data - offset));
+        range.holes.add(offset, data);
+        Zeros.fill(buffer.clear(), index(range, offset), (int) (data - offset));
       }
-      readData(reading, content, piece, buffer, data, hole);
+      readData(source, content, range, buffer, data, hole);
       offset = hole;
     }
   }
 
   /** Each sector gets two tries at most: with the rest of the range, and alone. */
   private static void readData(
-      OpenInput reading,
+      OpenInput source,
       Content content,
-      BufferedRange piece,
+      BufferedRange range,
       ByteBuffer buffer,
       long from,
       long to) {
     boolean bySector = false;
-    for (long offset = from; offset < Math.min(to, piece.end); ) {
+    for (long offset = from; offset < Math.min(to, range.end); ) {
       long until = bySector ? Math.min(to, (offset | SECTOR - 1) + 1) : to;
       // Direct I/O wants whole sectors, and the piece has room for them.
-      buffer.limit(index(piece, until == piece.end ? Sizes.roundUp(until, SECTOR) : until));
-      buffer.position(index(piece, offset));
+      buffer.limit(index(range, until == range.end ? Sizes.roundUp(until, SECTOR) : until));
+      buffer.position(index(range, offset));
       try {
         int read = content.read(buffer, offset);
         if (read < 0) {
-          endAt(reading, piece, offset);
+          endAt(source, range, offset);
         }
         offset += Math.max(0, read);
       } catch (IOException e) {
         if (bySector) {
-          piece.unreadable.add(offset, until);
-          reading.badSector(offset, e);
+          range.unreadable.add(offset, until);
+          source.readFailed(offset, e);
           offset = until;
         }
         bySector = true;
@@ -80,12 +80,12 @@ final class RangeReader {
     }
   }
 
-  private static void endAt(OpenInput reading, BufferedRange piece, long end) {
-    piece.end = end;
-    reading.endedEarly();
+  private static void endAt(OpenInput source, BufferedRange range, long end) {
+    range.end = end;
+    source.endedEarly();
   }
 
-  private static int index(BufferedRange piece, long offset) {
-    return piece.at + (int) (offset - piece.start);
+  private static int index(BufferedRange range, long offset) {
+    return range.at + (int) (offset - range.start);
   }
 }

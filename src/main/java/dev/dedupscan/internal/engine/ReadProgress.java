@@ -9,11 +9,7 @@ public interface ReadProgress {
   long DONE = Long.MAX_VALUE;
 
   /** For a scan that is not going to resume. */
-  ReadProgress NONE =
-      new ReadProgress() {
-        @Override
-        public void reached(Input input, long offset) {}
-      };
+  ReadProgress NONE = (input, offset) -> {};
 
   /** Notes that every block that starts before {@code offset} is, or is about to be, counted. */
   void reached(Input input, long offset) throws IOException;

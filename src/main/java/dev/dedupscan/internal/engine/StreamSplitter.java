@@ -10,12 +10,12 @@ import java.util.Arrays;
  * would give. Not thread-safe.
  */
 public final class StreamSplitter {
-  private final WorkQueue gate;
+  private final WorkQueue queue;
   private final BatchPool batches;
-  private final RangeLayout chunking;
-  private final ByteLimit limit;
-  private final int tag;
-  private final long place;
+  private final RangeLayout layout;
+  private final Engine.ByteLimit limit;
+  private final int volume;
+  private final long pathHash;
   private final RangeSet holes = new RangeSet();
   private byte[] pending = new byte[0];
   private long start;
@@ -23,15 +23,20 @@ public final class StreamSplitter {
   private boolean closed;
 
   StreamSplitter(
-      WorkQueue gate, BatchPool batches, RangeLayout chunking, ByteLimit limit, int tag, long place)
+      WorkQueue queue,
+      BatchPool batches,
+      RangeLayout layout,
+      Engine.ByteLimit limit,
+      int volume,
+      long pathHash)
       throws IOException {
-    this.gate = gate;
+    this.queue = queue;
     this.batches = batches;
-    this.chunking = chunking;
+    this.layout = layout;
     this.limit = limit;
-    this.tag = tag;
-    this.place = place;
-    gate.addProducer();
+    this.volume = volume;
+    this.pathHash = pathHash;
+    queue.addProducer();
   }
 
   public void write(ByteBuffer bytes) throws IOException {
@@ -54,9 +59,9 @@ public final class StreamSplitter {
     }
     long end = start + filled + bytes;
     while (start + filled < end) {
-      long boundary = chunking.lastBoundaryClearOf(end);
+      long boundary = layout.lastBoundaryClearOf(end);
       if (boundary > start + filled && (filled == 0 || holes.covers(start, start + filled))) {
-        submit(boundary, chunking.reach(boundary), true);
+        submit(boundary, layout.reach(boundary), true);
         start = boundary;
         filled = 0;
         holes.clear();
@@ -77,7 +82,7 @@ public final class StreamSplitter {
     closed = true;
     try {
       submit(start + filled, start + filled, false);
-      gate.removeProducer();
+      queue.removeProducer();
     } catch (InterruptedIOException e) {
       // The report says that the scan was stopped.
     }
@@ -89,44 +94,45 @@ public final class StreamSplitter {
     if (closed) {
       throw new IllegalStateException("the sink is closed");
     }
-    gate.checkRunning();
+    queue.checkRunning();
   }
 
-  private int rangeBytes() {
-    return (int) (chunking.reach(start + chunking.chunkBytes) - start);
+  private int bytesToFill() {
+    return (int) (layout.reach(start + layout.rangeBytes) - start);
   }
 
   /** Makes room for as many of {@code bytes} as the current range takes, and returns that. */
   private int reserve(long bytes) {
-    int step = (int) Math.min(bytes, rangeBytes() - filled);
+    int step = (int) Math.min(bytes, bytesToFill() - filled);
     if (filled + step > pending.length) {
-      pending = Arrays.copyOf(pending, Math.min(chunking.bufferBytes(), 2 * (filled + step)));
+      pending = Arrays.copyOf(pending, Math.min(layout.bufferBytes(), 2 * (filled + step)));
     }
     return step;
   }
 
   private void advance(int step) throws InterruptedIOException {
     filled += step;
-    if (filled == rangeBytes()) {
-      submit(start + chunking.chunkBytes, start + filled, false);
-      start += chunking.chunkBytes;
-      filled -= chunking.chunkBytes;
-      System.arraycopy(pending, chunking.chunkBytes, pending, 0, filled);
+    if (filled == bytesToFill()) {
+      submit(start + layout.rangeBytes, start + filled, false);
+      start += layout.rangeBytes;
+      filled -= layout.rangeBytes;
+      System.arraycopy(pending, layout.rangeBytes, pending, 0, filled);
       holes.keepFrom(holes, start);
     }
   }
 
   private void submit(long ownedEnd, long end, boolean allHole) throws InterruptedIOException {
-    gate.enter();
+    queue.enter();
     Batch batch = batches.takeEmpty();
     try {
       if (!allHole) {
         batch.buffer().put(pending, 0, filled);
       }
-      BufferedRange piece = batch.add(start, ownedEnd, end, allHole);
-      piece.tag = tag;
-      piece.place = place;
-      piece.holes.keepFrom(holes, start);
+      BufferedRange range = batch.add(start, ownedEnd, end, allHole);
+      range.volume = volume;
+      range.alias = false;
+      range.pathHash = pathHash;
+      range.holes.keepFrom(holes, start);
     } finally {
       batches.putFull(batch);
     }

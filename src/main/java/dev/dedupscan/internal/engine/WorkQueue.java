@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.engine;
 
-import dev.dedupscan.internal.content.OpenInput;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,36 +14,61 @@ final class WorkQueue {
   /** Enough for the walk to run well ahead of the readers, in a few MiB of heap. */
   private static final int QUEUE_LIMIT = 16_384;
 
-  private final ArrayDeque<OpenInput> queue = new ArrayDeque<>();
+  @GuardedBy("this")
+  private final ArrayDeque<QueuedInput> queue = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private int batches;
+
+  @GuardedBy("this")
   private int producers = 1;
-  private boolean underWay;
+
+  @GuardedBy("this")
+  private boolean handingOut;
+
+  @GuardedBy("this")
+  private boolean awaitingHandOut;
+
   private boolean paused;
   private volatile boolean stopped;
 
   /** Blocks while the queue is full. */
-  synchronized void offer(OpenInput reading) throws InterruptedIOException {
+  synchronized void offer(QueuedInput input) throws InterruptedIOException {
     while (queue.size() >= QUEUE_LIMIT && !stopped) {
       await(0);
     }
     checkRunning();
-    queue.add(reading);
+    queue.add(input);
     if (queue.size() == 1) {
       notifyAll();
     }
   }
 
-  synchronized @Nullable OpenInput poll() {
+  synchronized @Nullable QueuedInput poll() {
     if (queue.size() == QUEUE_LIMIT / 2) {
       notifyAll();
     }
-    underWay = !queue.isEmpty();
+    handingOut = !queue.isEmpty();
     return queue.poll();
   }
 
   /** Says that the input last polled has been handed out to its end. */
   synchronized void handedOut() {
-    underWay = false;
+    handingOut = false;
+    if (awaitingHandOut && queue.isEmpty()) {
+      notifyAll();
+    }
+  }
+
+  /** Waits up to {@code millis}, and says whether every queued input has been handed out. */
+  synchronized boolean awaitHandedOut(long millis) throws InterruptedIOException {
+    if (hasInput() && millis > 0) {
+      awaitingHandOut = true;
+      await(millis);
+      awaitingHandOut = false;
+    }
+    checkRunning();
+    return !hasInput();
   }
 
   /** Waits for something to read and counts a batch for it; false if there will be nothing. */
@@ -108,9 +134,9 @@ final class WorkQueue {
 
   /** Waits up to {@code millis}, and says whether nothing more will be counted. */
   synchronized boolean awaitEnd(long millis) {
-    long deadline = System.nanoTime() + millis * 1_000_000;
+    long start = System.nanoTime();
     while (!isComplete() && !(stopped && batches == 0)) {
-      long left = (deadline - System.nanoTime()) / 1_000_000;
+      long left = millis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
       if (left <= 0) {
         return false;
       }
@@ -119,8 +145,9 @@ final class WorkQueue {
     return true;
   }
 
+  @GuardedBy("this")
   private boolean hasInput() {
-    return underWay || !queue.isEmpty();
+    return handingOut || !queue.isEmpty();
   }
 
   void checkRunning() throws InterruptedIOException {
@@ -132,7 +159,8 @@ final class WorkQueue {
   /**
    * An interrupt stops the scan and is used up, since the waits that follow must not be cut short.
    */
-  @SuppressWarnings("WaitNotInLoop") // Every caller loops.
+  @SuppressWarnings("WaitNotInLoop") // Every caller checks its condition again.
+  @GuardedBy("this")
   private void await(long millis) {
     try {
       wait(millis);

@@ -16,23 +16,23 @@ final class Worker implements AutoCloseable {
   /** The JDK's digests read only heap arrays at full speed, so all cuts share one copy. */
   private final byte[] data;
 
-  Worker(ScanPlan plan, RangeLayout chunking, SpillingIndex index, Findings findings, long seed)
+  Worker(ScanPlan plan, RangeLayout layout, SpillingIndex index, Findings findings, long seed)
       throws IOException {
     this.findings = findings;
-    this.data = new byte[chunking.bufferBytes()];
+    this.data = new byte[layout.bufferBytes()];
     Fingerprinter fingerprinter = plan.digest().newFingerprinter();
     for (int cut = 0; cut < plan.cuts().size(); cut++) {
-      cuts.add(new CutWorker(plan, cut, chunking, fingerprinter, index, seed));
+      cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, seed));
     }
   }
 
   void process(Batch batch) throws IOException {
     int files = 0;
     for (int i = 0; i < batch.count(); i++) {
-      BufferedRange piece = batch.piece(i);
-      files += piece.opensFile && !ScanPlan.isRepeat(piece.tag) ? 1 : 0;
-      if (!piece.allHole && piece.end > piece.start) {
-        batch.buffer().get(piece.at, data, piece.at, (int) (piece.end - piece.start));
+      BufferedRange range = batch.range(i);
+      files += range.opensFile && !range.alias ? 1 : 0;
+      if (!range.allHole && range.end > range.start) {
+        batch.buffer().get(range.at, data, range.at, (int) (range.end - range.start));
       }
     }
     for (int i = 0; i < cuts.size(); i++) {

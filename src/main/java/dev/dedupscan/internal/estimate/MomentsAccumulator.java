@@ -2,7 +2,9 @@ package dev.dedupscan.internal.estimate;
 
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Gathers {@link Moments}. A shard is always read in the same order, so its sums are taken in
@@ -48,5 +50,36 @@ final class MomentsAccumulator implements Serializable {
         settled[2].doubleValue(),
         settled[3].doubleValue(),
         settled[4].doubleValue());
+  }
+
+  /** All the samples of one section, so that they are settled and merged together. */
+  static final class Group implements Serializable {
+    private final List<MomentsAccumulator> all = new ArrayList<>();
+
+    MomentsAccumulator newSample() {
+      MomentsAccumulator sample = new MomentsAccumulator();
+      all.add(sample);
+      return sample;
+    }
+
+    MomentsAccumulator[] newSamples(int count) {
+      MomentsAccumulator[] samples = new MomentsAccumulator[count];
+      for (int i = 0; i < count; i++) {
+        samples[i] = newSample();
+      }
+      return samples;
+    }
+
+    void endShard() {
+      for (MomentsAccumulator sample : all) {
+        sample.endShard();
+      }
+    }
+
+    void merge(Group other) {
+      for (int i = 0; i < all.size(); i++) {
+        all.get(i).merge(other.all.get(i));
+      }
+    }
   }
 }

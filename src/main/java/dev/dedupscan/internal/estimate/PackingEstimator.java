@@ -1,12 +1,10 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.PlainBlock;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.targets.BlockSum;
-import dev.dedupscan.internal.targets.Target;
-import dev.dedupscan.internal.targets.TargetFold;
+import dev.dedupscan.internal.targets.StorageModel;
 import java.io.Serializable;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /**
  * Learns what packing wastes by running a target's own packer on the sample.
@@ -18,44 +16,37 @@ import org.jspecify.annotations.Nullable;
 final class PackingEstimator implements Serializable {
   private static final int MOST_COPIES = 64;
 
-  private final Target target;
   private final BlockSum space;
-  private final TargetFold packed;
-  private final PlainBlock copy;
+  private final StorageModel.Allocator packed;
+  private final StorageModel.Allocator empty;
+  private final Block copy;
   private final MomentsAccumulator costs;
   private final MomentsAccumulator ceilings;
 
   /** Each block is packed so many times, lest the few bins left open be scaled up with the rest. */
   private final int copies;
 
-  private @Nullable TargetFold empty;
+  PackingEstimator(
+      StorageModel model, BlockSum space, long oneIn, MomentsAccumulator.Group samples) {
 
-  PackingEstimator(Target target, BlockSum space, long oneIn, Samples samples) {
-    this.target = target;
     this.space = space;
-    packed = target.newFold();
-    copy = new PlainBlock(target.cut().codecs().size());
+    packed = Objects.requireNonNull(model.newAllocator());
+    empty = Objects.requireNonNull(model.newAllocator());
+    copy = new Block(model.cut().codecs().size());
     costs = samples.newSample();
     ceilings = samples.newSample();
     copies = (int) Math.min(oneIn, MOST_COPIES);
   }
 
   void addEmpty(Block block) {
-    emptyFold().add(block);
-  }
-
-  private TargetFold emptyFold() {
-    if (empty == null) {
-      empty = target.newFold();
-    }
-    return empty;
+    empty.add(block);
   }
 
   void addDistinct(Block block) {
-    long rest = block.references() % space.period();
+    long rest = block.references % space.period();
     if (rest > 0) {
       measure(block, rest, 1);
-      copy.copying(block, rest);
+      copy.copy(block, null).references = rest;
       for (int i = 0; i < copies; i++) {
         packed.add(copy);
       }
@@ -64,8 +55,9 @@ final class PackingEstimator implements Serializable {
 
   void addPositions(Block block) {
     if (space.period() == BlockSum.PER_REFERENCE) {
-      measure(block, 1, block.references());
-      packed.add(copy.copying(block, block.references() * copies));
+      measure(block, 1, block.references);
+      copy.copy(block, null).references *= copies;
+      packed.add(copy);
     }
   }
 
@@ -79,9 +71,7 @@ final class PackingEstimator implements Serializable {
 
   void merge(PackingEstimator other) {
     packed.merge(other.packed);
-    if (other.empty != null) {
-      emptyFold().merge(other.empty);
-    }
+    empty.merge(other.empty);
   }
 
   Moments withWaste(Moments unpacked) {
@@ -96,6 +86,6 @@ final class PackingEstimator implements Serializable {
   }
 
   long emptyBytes() {
-    return empty == null ? 0 : empty.allocatedBytes();
+    return empty.allocatedBytes();
   }
 }

@@ -1,14 +1,14 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.TotalsFold;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.RepeatCounts;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.Section;
-import dev.dedupscan.internal.model.Asked;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
@@ -21,7 +21,7 @@ public final class SampledResultSection extends SampledSection {
       "The counts of blocks by compressibility are left out, since they need every block to be compressed.";
 
   private final int blockSize;
-  private final List<Asked.NamedCodec> codecs;
+  private final List<Request.NamedCodec> codecs;
   private final RepeatCounts repeats = new RepeatCounts();
   private final MomentsAccumulator lengths = samples.newSample();
   private final MomentsAccumulator[] distinctSizes;
@@ -30,8 +30,8 @@ public final class SampledResultSection extends SampledSection {
   private long referencedBytes;
 
   public SampledResultSection(
-      int blockSize, List<Asked.NamedCodec> codecs, CutColumns binding, Sampling sampling) {
-    super(binding, sampling);
+      int blockSize, List<Request.NamedCodec> codecs, CutColumns source, Sampling sampling) {
+    super(source, sampling);
     this.blockSize = blockSize;
     this.codecs = codecs;
     distinctSizes = samples.newSamples(codecs.size());
@@ -39,28 +39,27 @@ public final class SampledResultSection extends SampledSection {
   }
 
   @Override
-  public void add(Block block) {
+  protected void add(Block block) {
     super.add(block);
-    if (block.kind() == BlockKind.DATA) {
-      repeats.add(block.references(), 1);
-      lengths.add(block.length(), 1, 1);
-      indexedBytes += block.length();
-      referencedBytes += block.length() * block.references();
+    if (block.kind == BlockKind.DATA) {
+      repeats.add(block.references, 1);
+      lengths.add(block.length, 1, 1);
+      indexedBytes += block.length;
+      referencedBytes += block.length * block.references;
     }
   }
 
   @Override
   void addSized(Block block) {
     for (int codec = 0; codec < distinctSizes.length; codec++) {
-      distinctSizes[codec].add(TotalsFold.storedSize(block, codec), block.length(), 1);
+      distinctSizes[codec].add(block.storedSize(codec), block.length, 1);
     }
   }
 
   @Override
-  public void addPositions(Block block) {
+  protected void addPositions(Block block) {
     for (int codec = 0; codec < positionSizes.length; codec++) {
-      positionSizes[codec].add(
-          TotalsFold.storedSize(block, codec), block.length(), block.references());
+      positionSizes[codec].add(block.storedSize(codec), block.length, block.references);
     }
   }
 
@@ -74,9 +73,9 @@ public final class SampledResultSection extends SampledSection {
   }
 
   @Override
-  public void report(ReportParts figures, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, long files) {
     boolean wholeIndex = sampling.index() == 1;
-    Estimate uniqueBlocks = distinct(figures);
+    Estimate uniqueBlocks = distinct(parts);
     int shortest = tallies.get(Tally.SHORT_BLOCKS) == 0 ? blockSize : 1;
     long outside = tallies.get(Tally.DATA_BYTES) - referencedBytes;
     double fewestBytes = (double) (indexedBytes + Math.min(outside, shortest));
@@ -89,12 +88,14 @@ public final class SampledResultSection extends SampledSection {
     for (int codec = 0; codec < codecs.size(); codec++) {
       results.add(codecResult(codec, uniqueBytes, mostBytes));
     }
-    figures.notes.add(NO_COMPRESSIBILITY);
+    parts.notes.add(NoteKind.FIGURE_LEFT_OUT, NO_COMPRESSIBILITY);
     if (!wholeIndex) {
-      figures.notes.add(
-          "Repeat counts are left out, since an index sample misses the few blocks that repeat most.");
+      parts.notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "Repeat counts are left out, since an index sample misses the few blocks that repeat"
+              + " most.");
     }
-    figures.results.add(
+    parts.results.add(
         tallies.result(
             blockSize,
             wholeIndex

@@ -9,9 +9,9 @@ import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.model.Sampling;
 
 /** A section of a sampled scan: what its estimates share. */
-public abstract class SampledSection extends Section {
+abstract class SampledSection extends Section {
   final Sampling sampling;
-  public final Samples samples = new Samples();
+  final MomentsAccumulator.Group samples = new MomentsAccumulator.Group();
 
   /** Distinct non-zero blocks in the index. */
   long indexed;
@@ -19,24 +19,25 @@ public abstract class SampledSection extends Section {
   private long indexedReferences;
   private long sized;
 
-  SampledSection(CutColumns binding, Sampling sampling) {
-    super(binding, null);
+  SampledSection(CutColumns source, Sampling sampling) {
+    super(source);
     this.sampling = sampling;
   }
 
   /** Adds a distinct non-zero block of the slice that was compressed. */
   abstract void addSized(Block block);
 
-  /** Adds a non-zero block with as many references as the sample of positions holds. */
-  public abstract void addPositions(Block block);
+  @Override
+  public void endShard() {
+    samples.endShard();
+  }
 
   @Override
-  public void add(Block block) {
-    super.add(block);
-    if (block.kind() == BlockKind.DATA) {
+  protected void add(Block block) {
+    if (block.kind == BlockKind.DATA) {
       indexed++;
-      indexedReferences += block.references();
-      if (binding.columns().isEmpty() || block.size(0) != Block.NOT_SIZED) {
+      indexedReferences += block.references;
+      if (source.columns.length == 0 || block.sizes[0] != Block.NOT_SIZED) {
         sized++;
         addSized(block);
       }
@@ -54,11 +55,11 @@ public abstract class SampledSection extends Section {
   }
 
   /** Distinct non-zero blocks, in the form of {@link Estimate#valueWithin}. */
-  final Estimate distinct(ReportParts figures) {
+  final Estimate distinct(ReportParts parts) {
     Estimate distinct =
         Estimate.count(indexed, Sampling.rate(sampling.index()))
             .valueWithin(fewestDistinct(), mostDistinct());
-    figures.noteIfFew(sized, distinct.high());
+    parts.noteIfFew(sized, distinct.high());
     return distinct;
   }
 

@@ -15,17 +15,18 @@ import java.util.List;
 public final class SampledTargetSection extends SampledSection {
   private final TargetEstimator target;
 
-  public SampledTargetSection(Target target, CutColumns binding, Sampling sampling) {
-    super(binding, sampling);
-    boolean sliceIsIndex = binding.columns().isEmpty() && target.deduplicates();
+  public SampledTargetSection(Target target, CutColumns source, Sampling sampling) {
+    super(source, sampling);
+    boolean sampleIsIndex = source.columns.length == 0 && target.model().deduplicates();
     this.target =
-        new TargetEstimator(target, sliceIsIndex ? sampling.index() : sampling.compress(), samples);
+        new TargetEstimator(
+            target, sampleIsIndex ? sampling.index() : sampling.compress(), samples);
   }
 
   @Override
-  public void add(Block block) {
+  protected void add(Block block) {
     super.add(block);
-    if (block.kind() != BlockKind.DATA) {
+    if (block.kind != BlockKind.DATA) {
       target.addEmpty(block);
     }
   }
@@ -36,7 +37,7 @@ public final class SampledTargetSection extends SampledSection {
   }
 
   @Override
-  public void addPositions(Block block) {
+  protected void addPositions(Block block) {
     target.addPositions(block);
   }
 
@@ -47,9 +48,10 @@ public final class SampledTargetSection extends SampledSection {
   }
 
   @Override
-  public void report(ReportParts figures, List<String> volumeNames, long files) {
-    Population all = new Population(tallies.get(Tally.DATA_BLOCKS), distinct(figures), false);
+  public void report(ReportParts parts, List<String> volumeNames, long files) {
+    SumEstimator.Population all =
+        new SumEstimator.Population(tallies.get(Tally.DATA_BLOCKS), distinct(parts), false);
     Figure dataBytes = Figure.exact(tallies.get(Tally.DATA_BYTES));
-    figures.targets.add(target.result(all, dataBytes, files, figures.notes));
+    parts.targets.add(target.result(all, dataBytes, files, parts.notes));
   }
 }

@@ -1,30 +1,28 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.PlainBlock;
-import dev.dedupscan.internal.analysis.ReportFolds;
-import dev.dedupscan.internal.analysis.TotalsFold;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
-import dev.dedupscan.internal.model.Asked;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
-import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
 /** The figures of a spot check, from blocks drawn at random among all that each cut yields. */
 public final class SpotCheckEstimator {
-  private final ReportPlan outline;
-  private final List<Drawn> cuts;
-  private final ReportParts figures;
+  private final ReportPlan reportPlan;
+  private final List<CutSample> cuts;
+  private final ReportParts parts;
 
   /**
    * The sample of one cut.
@@ -32,59 +30,61 @@ public final class SpotCheckEstimator {
    * @param allBlocks the blocks that it was drawn from, empty ones included
    * @param allBytes their bytes
    */
-  public record Drawn(long allBlocks, long allBytes, List<Spot> spots) {}
+  public record CutSample(long allBlocks, long allBytes, List<Observation> observations) {}
 
   /**
    * One block of a sample.
    *
    * @param bytes its length before the cut's tail rule
    */
-  public record Spot(int bytes, Block block) {}
+  public record Observation(int bytes, Block block) {}
 
-  private SpotCheckEstimator(ReportPlan outline, List<Drawn> cuts, List<String> notes) {
-    this.outline = outline;
+  private SpotCheckEstimator(ReportPlan reportPlan, List<CutSample> cuts, Notes notes) {
+    this.reportPlan = reportPlan;
     this.cuts = cuts;
-    this.figures = new ReportParts(notes);
+    this.parts = new ReportParts(notes);
   }
 
   /** The report, given a sample for each cut of the outline's plan. */
   public static Report report(
-      ReportPlan outline, List<Drawn> cuts, ScanSummary summary, List<String> notes) {
-    SpotCheckEstimator folds = new SpotCheckEstimator(outline, cuts, notes);
-    folds.figures.notes.add(
-        "Dedup figures are left out, since a sample of positions cannot give them. Use --fast or --index-sample for those.");
-    Iterator<CutColumns> bindings = outline.bindings().iterator();
-    for (int blockSize : outline.request().asked().blockSizes()) {
-      folds.addResult(blockSize, bindings.next());
+      ReportPlan reportPlan, List<CutSample> cuts, ScanSummary summary, Notes notes) {
+    SpotCheckEstimator folds = new SpotCheckEstimator(reportPlan, cuts, notes);
+    folds.parts.notes.add(
+        NoteKind.FIGURE_LEFT_OUT,
+        "Dedup figures are left out, since a sample of positions cannot give them. Use"
+            + " --fast or --index-sample for those.");
+    Iterator<CutColumns> sources = reportPlan.sources().iterator();
+    for (int blockSize : reportPlan.request().blockSizes()) {
+      folds.addResult(blockSize, sources.next());
     }
-    for (Target target : outline.request().targets()) {
-      folds.addTarget(target, bindings.next(), summary.input().files());
+    for (Target target : reportPlan.request().targets()) {
+      folds.addTarget(target, sources.next(), summary.input().files());
     }
-    return folds.figures.report(
-        summary.status(), summary.input(), ReportFolds.method(summary, true));
+    return folds.parts.report(summary, true);
   }
 
-  private void addResult(int blockSize, CutColumns binding) {
-    Drawn drawn = cuts.get(binding.cut());
-    List<Asked.NamedCodec> codecs = outline.request().asked().codecs();
-    Estimate bytes = Estimate.exact((double) drawn.allBytes);
+  private void addResult(int blockSize, CutColumns source) {
+    CutSample cutSample = cuts.get(source.cut);
+    List<Request.NamedCodec> codecs = reportPlan.request().codecs();
+    Estimate bytes = Estimate.exact((double) cutSample.allBytes);
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
-      int column = binding.columns().get(codec);
+      int column = source.columns[codec];
       MomentsAccumulator sizes = new MomentsAccumulator();
-      for (Spot spot : drawn.spots) {
-        sizes.add(isData(spot) ? TotalsFold.storedSize(spot.block, column) : 0, spot.bytes, 1);
+      for (Observation observation : cutSample.observations) {
+        sizes.add(
+            isData(observation) ? observation.block.storedSize(column) : 0, observation.bytes, 1);
       }
       Figure compressed = SampledResultSection.shrink(bytes, sizes, blockSize).figure();
       results.add(new CodecResult(codecs.get(codec).typed(), compressed, null, null));
     }
-    figures.notes.add(SampledResultSection.NO_COMPRESSIBILITY);
-    Estimate dataBytes = dataBytes(drawn, blockSize);
-    figures.results.add(
+    parts.notes.add(NoteKind.FIGURE_LEFT_OUT, SampledResultSection.NO_COMPRESSIBILITY);
+    Estimate dataBytes = dataBytes(cutSample, blockSize);
+    parts.results.add(
         new BlockSizeResult(
             blockSize,
-            Figure.exact(drawn.allBlocks),
-            dataBlocks(drawn).restOf((double) drawn.allBlocks).figure(),
+            Figure.exact(cutSample.allBlocks),
+            dataBlocks(cutSample).restOf((double) cutSample.allBlocks).figure(),
             dataBytes.restOf(bytes.value()).figure(),
             dataBytes.figure(),
             null,
@@ -94,60 +94,49 @@ public final class SpotCheckEstimator {
             null));
   }
 
-  private void addTarget(Target target, CutColumns binding, long files) {
-    Drawn drawn = cuts.get(binding.cut());
-    Figure dataBytes = dataBytes(drawn, target.cut().blockSize()).figure();
-    if (target.deduplicates()) {
-      figures.notes.add(
-          "The space on " + target.name() + " is left out, since that target deduplicates.");
-      figures.targets.add(
-          new TargetResult(
-              target.name(),
-              target.parameters(),
-              target.trust(),
-              target.assumptions(),
-              null,
-              dataBytes,
-              List.of(),
-              List.of(),
-              null));
+  private void addTarget(Target target, CutColumns source, long files) {
+    CutSample cutSample = cuts.get(source.cut);
+    Figure dataBytes = dataBytes(cutSample, target.model().cut().blockSize()).figure();
+    if (target.model().deduplicates()) {
+      parts.notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "The space on %s is left out, since that target deduplicates.",
+          target.name());
+      parts.targets.add(target.result(null, dataBytes, List.of(), List.of(), null));
       return;
     }
-    long oneIn = Math.max(1, drawn.allBlocks / Math.max(1, drawn.spots.size()));
-    TargetEstimator sample = new TargetEstimator(target, oneIn, new Samples());
-    PlainBlock view = new PlainBlock(binding.columns().size());
-    for (Spot spot : drawn.spots) {
-      view.kind = spot.block.kind();
-      view.length = spot.block.length();
-      for (int codec = 0; codec < view.sizes.length; codec++) {
-        view.sizes[codec] = spot.block.size(binding.columns().get(codec));
-      }
-      sample.addPositions(view);
+    long oneIn = Math.max(1, cutSample.allBlocks / Math.max(1, cutSample.observations.size()));
+    TargetEstimator sample = new TargetEstimator(target, oneIn, new MomentsAccumulator.Group());
+    Block view = new Block(source.columns.length);
+    for (Observation observation : cutSample.observations) {
+      sample.addPositions(view.copy(observation.block, source.columns));
     }
-    Population all = new Population(drawn.allBlocks, Estimate.exact(0), true);
-    figures.targets.add(sample.result(all, dataBytes, files, figures.notes));
+    SumEstimator.Population all =
+        new SumEstimator.Population(cutSample.allBlocks, Estimate.exact(0), true);
+    parts.targets.add(sample.result(all, dataBytes, files, parts.notes));
   }
 
-  private static boolean isData(Spot spot) {
-    return spot.block.kind() == BlockKind.DATA;
+  private static boolean isData(Observation observation) {
+    return observation.block.kind == BlockKind.DATA;
   }
 
-  private static Estimate dataBlocks(Drawn drawn) {
+  private static Estimate dataBlocks(CutSample cutSample) {
     MomentsAccumulator data = new MomentsAccumulator();
-    for (Spot spot : drawn.spots) {
-      data.add(isData(spot) ? 1 : 0, 1, 1);
+    for (Observation observation : cutSample.observations) {
+      data.add(isData(observation) ? 1 : 0, 1, 1);
     }
-    return SampledResultSection.shrink(Estimate.exact((double) drawn.allBlocks), data, 1);
+    return SampledResultSection.shrink(Estimate.exact((double) cutSample.allBlocks), data, 1);
   }
 
-  private Estimate dataBytes(Drawn drawn, int blockSize) {
+  private Estimate dataBytes(CutSample cutSample, int blockSize) {
     MomentsAccumulator data = new MomentsAccumulator();
-    long dataSpots = 0;
-    for (Spot spot : drawn.spots) {
-      data.add(isData(spot) ? spot.bytes : 0, spot.bytes, 1);
-      dataSpots += isData(spot) ? 1 : 0;
+    long withData = 0;
+    for (Observation observation : cutSample.observations) {
+      data.add(isData(observation) ? observation.bytes : 0, observation.bytes, 1);
+      withData += isData(observation) ? 1 : 0;
     }
-    figures.noteIfFew(dataSpots, dataBlocks(drawn).high());
-    return SampledResultSection.shrink(Estimate.exact((double) drawn.allBytes), data, blockSize);
+    parts.noteIfFew(withData, dataBlocks(cutSample).high());
+    return SampledResultSection.shrink(
+        Estimate.exact((double) cutSample.allBytes), data, blockSize);
   }
 }

@@ -11,13 +11,13 @@ import java.util.function.UnaryOperator;
  * So a block with a million references weighs no more in either than any other.
  */
 final class SumEstimator implements Serializable {
-  private final BlockSum amount;
+  private final BlockSum sum;
   private final MomentsAccumulator empty;
   private final MomentsAccumulator distinct;
   private final MomentsAccumulator positions;
 
-  SumEstimator(BlockSum amount, Samples samples) {
-    this.amount = amount;
+  SumEstimator(BlockSum sum, MomentsAccumulator.Group samples) {
+    this.sum = sum;
     empty = samples.newSample();
     distinct = samples.newSample();
     positions = samples.newSample();
@@ -25,20 +25,20 @@ final class SumEstimator implements Serializable {
 
   /** Adds empty blocks, which are counted in full. */
   void addEmpty(Block block) {
-    empty.add((double) amount.cost().of(block, block.references()), 1, 1);
+    empty.add((double) sum.cost().of(block, block.references), 1, 1);
   }
 
   void addDistinct(Block block) {
-    long rest = block.references() % amount.period();
+    long rest = block.references % sum.period();
     if (rest > 0) {
-      distinct.add(amount.cost().of(block, rest) - rest * amount.slope(block), 1, 1);
+      distinct.add(sum.cost().of(block, rest) - rest * sum.slope(block), 1, 1);
     } else {
       distinct.add(0, 1, 1);
     }
   }
 
   void addPositions(Block block) {
-    positions.add(amount.slope(block), 1, block.references());
+    positions.add(sum.slope(block), 1, block.references);
   }
 
   Estimate total(Population all) {
@@ -49,9 +49,9 @@ final class SumEstimator implements Serializable {
    * The total without empty blocks, after {@code adjust} has seen the part that holds fragments.
    */
   Estimate total(Population all, UnaryOperator<Moments> adjust) {
-    long period = amount.period();
-    double least = all.withEmpty() ? 0 : (double) amount.least();
-    double most = (double) amount.most();
+    long period = sum.period();
+    double least = all.withEmpty() ? 0 : (double) sum.least();
+    double most = (double) sum.most();
     double blocks = (double) all.positions();
     Estimate total = Estimate.exact(0);
     if (period != BlockSum.ONCE) {
@@ -69,4 +69,13 @@ final class SumEstimator implements Serializable {
     }
     return total.within(0, blocks * most);
   }
+
+  /**
+   * The blocks that a section's samples were drawn from.
+   *
+   * @param positions how many blocks the sample of positions stands for
+   * @param distinct how many distinct blocks the sample of fingerprints stands for
+   * @param withEmpty whether empty blocks are among the positions
+   */
+  record Population(long positions, Estimate distinct, boolean withEmpty) {}
 }

@@ -1,40 +1,45 @@
 package dev.dedupscan.internal.estimate;
 
 import dev.dedupscan.internal.block.Block;
-import dev.dedupscan.internal.targets.Amounts;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.targets.StorageModel;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates the figures of one target. Its owner settles and merges the {@link Samples}. */
+/**
+ * Estimates the figures of one target. Its owner settles and merges the {@link
+ * MomentsAccumulator.Group}.
+ */
 final class TargetEstimator implements Serializable {
   /** Large enough to move any figure that depends on a sum, and too small to overflow one. */
   private static final long FAR_MORE = 1L << 40;
 
   private final Target target;
-  private final Amounts amounts;
+  private final StorageModel.Sums modelSums;
 
   /** The space, then the sums behind the details. */
   private final SumEstimator[] sums;
 
   private final @Nullable PackingEstimator packing;
 
-  TargetEstimator(Target target, long oneIn, Samples samples) {
+  TargetEstimator(Target target, long oneIn, MomentsAccumulator.Group samples) {
     this.target = target;
-    amounts = target.amounts();
-    sums = new SumEstimator[1 + amounts.details().size()];
+    modelSums = target.model().sums();
+    sums = new SumEstimator[1 + modelSums.details().size()];
     for (int i = 0; i < sums.length; i++) {
-      sums[i] = new SumEstimator(i == 0 ? amounts.space() : amounts.details().get(i - 1), samples);
+      sums[i] =
+          new SumEstimator(i == 0 ? modelSums.space() : modelSums.details().get(i - 1), samples);
     }
     packing =
-        amounts.packSize() == 0
+        modelSums.packSize() == 0
             ? null
-            : new PackingEstimator(target, amounts.space(), oneIn, samples);
+            : new PackingEstimator(target.model(), modelSums.space(), oneIn, samples);
   }
 
   void addEmpty(Block block) {
@@ -70,23 +75,16 @@ final class TargetEstimator implements Serializable {
     }
   }
 
-  TargetResult result(Population all, Figure dataBytes, long files, Set<String> notes) {
-    if (target.hasHistogram()) {
-      notes.add("The zdb -S histogram is left out, since a sample cannot give its rows.");
+  TargetResult result(SumEstimator.Population all, Figure dataBytes, long files, Notes notes) {
+    if (target.model().newHistogram() != null) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "The zdb -S histogram is left out, since a sample cannot give its rows.");
     }
-    return new TargetResult(
-        target.name(),
-        target.parameters(),
-        target.trust(),
-        target.assumptions(),
-        space(all).figure(),
-        dataBytes,
-        details(all, files),
-        List.of(),
-        null);
+    return target.result(space(all).figure(), dataBytes, details(all, files), List.of(), null);
   }
 
-  private Estimate space(Population all) {
+  private Estimate space(SumEstimator.Population all) {
     Estimate space =
         packing == null
             ? sums[0].total(all)
@@ -95,14 +93,15 @@ final class TargetEstimator implements Serializable {
                 .plus(Estimate.exact((double) packing.emptyBytes()));
     return new Estimate(
         space.value(),
-        Math.max(0, space.low() - amounts.packSize()),
+        Math.max(0, space.low() - modelSums.packSize()),
         space.high()
             + Math.min(
-                (double) amounts.slackBytes(), (double) all.positions() * amounts.space().most()));
+                (double) modelSums.slackBytes(),
+                (double) all.positions() * modelSums.space().most()));
   }
 
   /** No detail falls as a sum rises, so the bounds of the sums give the bounds of each. */
-  private List<TargetResult.Detail> details(Population all, long files) {
+  private List<TargetResult.Detail> details(SumEstimator.Population all, long files) {
     int count = sums.length - 1;
     long[] values = new long[count];
     long[] lows = new long[count];
@@ -115,10 +114,10 @@ final class TargetEstimator implements Serializable {
       highs[i] = sum.high();
       shifted[i] = sum.low() == sum.high() ? sum.value() : sum.high() + FAR_MORE;
     }
-    List<TargetResult.Detail> atValue = target.details(values, files);
-    List<TargetResult.Detail> atLow = target.details(lows, files);
-    List<TargetResult.Detail> atHigh = target.details(highs, files);
-    List<TargetResult.Detail> atShifted = target.details(shifted, files);
+    List<TargetResult.Detail> atValue = target.model().details(values, files);
+    List<TargetResult.Detail> atLow = target.model().details(lows, files);
+    List<TargetResult.Detail> atHigh = target.model().details(highs, files);
+    List<TargetResult.Detail> atShifted = target.model().details(shifted, files);
     List<TargetResult.Detail> details = new ArrayList<>();
     for (int i = 0; i < atValue.size(); i++) {
       TargetResult.Detail detail = atValue.get(i);

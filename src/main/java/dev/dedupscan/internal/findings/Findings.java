@@ -1,43 +1,60 @@
 package dev.dedupscan.internal.findings;
 
+import com.google.common.collect.Iterables;
 import dev.dedupscan.report.InputSummary;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Collects what a scan learns about its inputs besides their blocks. Thread-safe. */
-public final class Findings {
-  /** How many errors, changed files and notes are listed. Errors and changes are all counted. */
+/**
+ * What a scan learns about its inputs besides their blocks. The findings of a walk and its readers,
+ * of the runs of a resumed scan, of cluster tasks and of saved scans all merge with {@link #add}.
+ * Thread-safe.
+ */
+public final class Findings implements Serializable {
+  /** How many errors, changed files and notes of one kind are listed. */
   public static final int LIST_LIMIT = 100;
 
-  private final Consumer<String> warnings;
-  private final List<InputSummary.Problem> errors = new ArrayList<>();
-  private final List<InputSummary.Problem> changed = new ArrayList<>();
+  private final transient @Nullable Consumer<String> warnings;
+  private final Problems errors = new Problems();
+  private final Problems changed = new Problems();
   private final Map<String, Long> skipped = new TreeMap<>();
-  private final Set<String> notes = new LinkedHashSet<>();
+  private final Notes notes = new Notes();
   private long files;
   private long bytes;
   private long unreadableBytes;
-  private long errorCount;
-  private long changedCount;
   private long images;
   private long sharedBaseBytes;
 
-  /** Makes an empty collection, which passes each listed error and note to {@code warnings}. */
-  public Findings(Consumer<String> warnings) {
+  public Findings() {
+    this(null);
+  }
+
+  /** Passes each error and note to {@code warnings} as it is listed. */
+  public Findings(@Nullable Consumer<String> warnings) {
     this.warnings = warnings;
+  }
+
+  /** Restores findings from their summary, and the kinds of its notes as far as they are known. */
+  public static Findings of(InputSummary input, List<NoteKind> kinds) {
+    Findings findings = new Findings();
+    findings.addCounts(input);
+    findings.errors.addAll(input.errorCount(), input.errors());
+    findings.changed.addAll(input.changedCount(), input.changed());
+    for (int i = 0; i < input.notes().size(); i++) {
+      findings.note(Iterables.get(kinds, i, NoteKind.OTHER), input.notes().get(i));
+    }
+    return findings;
   }
 
   /** Why something was left out. The keys appear in reports. */
   public enum Skip {
     LINK("links"),
     SPECIAL("specialFiles"),
-    REPEAT("reachedTwice"),
+    REACHED_TWICE("reachedTwice"),
     EXCLUDED("excluded"),
     TOO_SMALL("tooSmall"),
     OTHER_FILE_SYSTEM("otherFileSystems"),
@@ -57,33 +74,40 @@ public final class Findings {
     skipped.merge(reason.key, 1L, Long::sum);
   }
 
-  /** Records that {@code lostBytes} of a path could not be read, which makes the scan partial. */
+  /** Records that a path could not be read, which makes the scan partial. */
   public void error(String path, String message, long lostBytes) {
+    error(path, message, lostBytes, false);
+  }
+
+  /** The same, where {@code laterRange} says that another reader has the start of the file. */
+  public void error(String path, String message, long lostBytes, boolean laterRange) {
+    boolean listed;
     synchronized (this) {
       unreadableBytes += lostBytes;
-      if (errorCount++ >= LIST_LIMIT) {
-        return;
-      }
-      errors.add(new InputSummary.Problem(path, message));
+      listed = errors.add(path, message, laterRange);
     }
-    warnings.accept("cannot read " + path + ": " + message);
+    warn(listed ? "cannot read " + path + ": " + message : null);
   }
 
   /** Records that a path grew, shrank, vanished or was written to during the scan. */
-  public synchronized void changed(String path, String how) {
-    if (changedCount++ < LIST_LIMIT) {
-      changed.add(new InputSummary.Problem(path, how));
-    }
+  public synchronized void changed(String path, String how, boolean laterRange) {
+    changed.add(path, how, laterRange);
   }
 
-  /** Adds a sentence to the report, once however often it is said. */
-  public void note(String sentence) {
+  /** Adds a sentence to the report, as {@link Notes#add} does. */
+  public void note(NoteKind kind, String template, Object... args) {
+    String added;
     synchronized (this) {
-      if (notes.size() >= LIST_LIMIT || !notes.add(sentence)) {
-        return;
-      }
+      added = notes.add(kind, template, args);
     }
-    warnings.accept(sentence);
+    warn(added);
+  }
+
+  /** The listener is the user's code, so it is called outside the lock. */
+  private void warn(@Nullable String message) {
+    if (warnings != null && message != null) {
+      warnings.accept(message);
+    }
   }
 
   /** Counts a decoded disk image. */
@@ -103,17 +127,29 @@ public final class Findings {
     unreadableBytes += lostBytes;
   }
 
-  /** Takes in the findings of another scan, or of an earlier run of this one. */
-  public synchronized void add(InputSummary other) {
+  /** Merges in other findings, without telling the listener of them again. */
+  public synchronized Findings add(Findings other) {
+    synchronized (other) {
+      addCounts(other.summary());
+      errors.addAll(other.errors);
+      changed.addAll(other.changed);
+      for (Map.Entry<String, NoteKind> note : other.notes().entrySet()) {
+        notes.add(note.getValue(), note.getKey());
+      }
+    }
+    return this;
+  }
+
+  private synchronized void addCounts(InputSummary other) {
     count(other.files(), other.bytes(), other.unreadableBytes());
-    errorCount += other.errorCount();
-    changedCount += other.changedCount();
     images += other.images();
     sharedBaseBytes += other.sharedBaseBytes();
-    fill(errors, other.errors());
-    fill(changed, other.changed());
-    fill(notes, other.notes());
     other.skipped().forEach((key, count) -> skipped.merge(key, count, Long::sum));
+  }
+
+  /** Each note with its kind, in the order of the summary. */
+  public synchronized Map<String, NoteKind> notes() {
+    return notes.bySeverity();
   }
 
   public synchronized InputSummary summary() {
@@ -121,19 +157,13 @@ public final class Findings {
         files,
         bytes,
         unreadableBytes,
-        errorCount,
-        errors,
-        changedCount,
-        changed,
+        errors.count(),
+        errors.listed(),
+        changed.count(),
+        changed.listed(),
         skipped,
         images,
         sharedBaseBytes,
-        List.copyOf(notes));
-  }
-
-  private static <T> void fill(Collection<T> list, List<T> more) {
-    for (int i = 0; i < more.size() && list.size() < LIST_LIMIT; i++) {
-      list.add(more.get(i));
-    }
+        notes.texts());
   }
 }

@@ -1,21 +1,24 @@
 package dev.dedupscan.internal.fold;
 
-import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where a scan keeps the blocks and sizes that a section needs.
- *
- * @param cut an index into the plan's cuts
- * @param columns for each codec that the section needs, its index among that cut's codecs
- */
-public record CutColumns(int cut, List<Integer> columns) implements Serializable {
+/** Where a scan keeps the blocks and sizes that a section needs. */
+public final class CutColumns implements Serializable {
+  /** The place of the cut in the plan. */
+  public final int cut;
+
+  /** For each codec that the section needs, its place among that cut's codecs. */
+  public final int[] columns;
+
+  private CutColumns(int cut, int[] columns) {
+    this.cut = cut;
+    this.columns = columns;
+  }
+
   /**
    * Finds a cut that yields the same blocks as {@code wanted} and has its codecs. Another tail rule
    * will do for a cut that met no short block, as on a device.
@@ -27,23 +30,18 @@ public record CutColumns(int cut, List<Integer> columns) implements Serializable
           held.cutsLike(wanted)
               || (held.blockSize() == wanted.blockSize() && withoutShortBlocks.get(cut));
       if (sameBlocks && held.codecs().containsAll(wanted.codecs())) {
-        List<Integer> columns = new ArrayList<>();
-        for (String codec : wanted.codecs()) {
-          columns.add(held.codecs().indexOf(codec));
-        }
-        return new CutColumns(cut, columns);
+        return new CutColumns(cut, held.columnsOf(wanted));
       }
     }
     return null;
   }
 
-  public Block view(BlockReader blocks) {
-    int[] order = new int[columns.size()];
-    boolean unchanged = true;
-    for (int i = 0; i < order.length; i++) {
-      order[i] = columns.get(i);
-      unchanged &= order[i] == i;
+  boolean isInOrder() {
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] != i) {
+        return false;
+      }
     }
-    return unchanged ? blocks : blocks.withCodecs(order);
+    return true;
   }
 }

@@ -8,14 +8,17 @@ import java.util.TreeMap;
 
 /** How many distinct blocks have each reference count. */
 public final class RepeatCounts implements Serializable {
+  /** Lower counts go in an array, which is kept short since there may be one for each file. */
+  private static final int COMMON_LIMIT = 16;
+
   private long[] common = new long[4];
 
   /** N references can make at most the root of 2N different counts, so this stays small. */
-  private final TreeMap<Long, Long> rare = new TreeMap<>();
+  private final TreeMap<Long, long[]> rare = new TreeMap<>();
 
   public void add(long references, long blocks) {
-    if (references >= 1024) {
-      rare.put(references, rare.getOrDefault(references, 0L) + blocks);
+    if (references >= COMMON_LIMIT) {
+      rare.computeIfAbsent(references, absent -> new long[1])[0] += blocks;
       return;
     }
     if (references >= common.length) {
@@ -31,7 +34,8 @@ public final class RepeatCounts implements Serializable {
   }
 
   public SortedMap<Long, Long> counts() {
-    SortedMap<Long, Long> counts = new TreeMap<>(rare);
+    SortedMap<Long, Long> counts = new TreeMap<>();
+    rare.forEach((references, blocks) -> counts.put(references, blocks[0]));
     for (int references = 0; references < common.length; references++) {
       if (common[references] > 0) {
         counts.put((long) references, common[references]);

@@ -1,14 +1,13 @@
 package dev.dedupscan.internal.fold;
 
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.report.BlockSizeResult;
-import dev.dedupscan.report.InputSummary;
-import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /** The parts of a report, as its sections add them. */
 public final class ReportParts {
@@ -17,22 +16,29 @@ public final class ReportParts {
 
   public final List<BlockSizeResult> results = new ArrayList<>();
   public final List<TargetResult> targets = new ArrayList<>();
-  public final Set<String> notes;
+  public final Notes notes;
 
-  public ReportParts(List<String> notes) {
-    this.notes = new LinkedHashSet<>(notes);
+  public ReportParts(Notes notes) {
+    this.notes = notes;
   }
 
   public void noteIfFew(long sampled, double all) {
     if (sampled < FEW_BLOCKS && sampled < all) {
       notes.add(
-          "A sample holds fewer than "
-              + FEW_BLOCKS
-              + " non-zero blocks, so go by the intervals, or scan without sampling.");
+          NoteKind.SMALL_SAMPLE,
+          "A sample holds fewer than %s non-zero blocks, so go by the intervals, or scan"
+              + " without sampling.",
+          FEW_BLOCKS);
     }
   }
 
-  public Report report(Report.Status status, InputSummary input, Method method) {
-    return new Report(status, input, results, targets, method, List.copyOf(notes));
+  public Report report(ScanSummary summary, boolean spotCheck) {
+    return new Report(
+        summary.status(),
+        summary.input(),
+        results,
+        targets,
+        summary.method(spotCheck),
+        notes.texts());
   }
 }

@@ -1,29 +1,33 @@
 package dev.dedupscan.internal.fold;
 
-import dev.dedupscan.internal.analysis.Request;
-import dev.dedupscan.internal.analysis.VolumeFold;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.targets.BlockCost;
+import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A request matched to what a scan holds: all that is needed to start folding, on any thread or
  * host.
  *
- * @param bindings one for each block size, then one for each target
+ * @param sources one for each block size, then one for each target
  * @param removed the volumes of {@link Request#without}
  */
 public record ReportPlan(
-    ScanPlan plan, Request request, List<CutColumns> bindings, int volumes, BitSet removed)
+    ScanPlan plan, Request request, List<CutColumns> sources, int volumes, BitSet removed)
     implements Serializable {
   /** Matches a request to a plan that was made for it. */
   public static ReportPlan of(ScanPlan plan, Request request, List<String> volumeNames) {
@@ -31,29 +35,47 @@ public record ReportPlan(
   }
 
   /** Matches a request to any scan, or says which scan options would answer it. */
-  public static ReportPlan of(
+  public static ReportPlan of(ScanSummary scan, Request request, EntrySource entries)
+      throws IOException {
+    BitSet withoutShortBlocks = new BitSet();
+    for (int cut = 0; cut < scan.plan().cuts().size() && !request.targets().isEmpty(); cut++) {
+      withoutShortBlocks.set(cut);
+      // Tallies sort before every digest, so only the head of the stream is read.
+      try (EntryCursor head =
+          entries.open(
+              scan.plan().blockStream(cut).number(), EntryShape.shardOf(BlockKind.EMPTY_HIGH))) {
+        while (head.next() && head.high == BlockKind.EMPTY_HIGH) {
+          if (Tally.of(head.high, head.low) == Tally.SHORT_BLOCKS) {
+            withoutShortBlocks.clear(cut);
+          }
+        }
+      }
+    }
+    return of(scan.plan(), request, scan.volumeNames(), withoutShortBlocks);
+  }
+
+  private static ReportPlan of(
       ScanPlan plan, Request request, List<String> volumeNames, BitSet withoutShortBlocks) {
-    List<CutColumns> bindings = new ArrayList<>();
-    for (int blockSize : request.asked().blockSizes()) {
-      CutColumns binding =
-          CutColumns.find(request.asked().cut(blockSize), plan, withoutShortBlocks);
-      if (binding == null) {
+    List<CutColumns> sources = new ArrayList<>();
+    for (int blockSize : request.blockSizes()) {
+      CutColumns source = CutColumns.find(request.cut(blockSize), plan, withoutShortBlocks);
+      if (source == null) {
         throw new InvalidSettingException(
             "the scan does not hold blocks of %s with these codecs", Sizes.asOption(blockSize));
       }
-      bindings.add(binding);
+      sources.add(source);
     }
     for (Target target : request.targets()) {
-      CutColumns binding = CutColumns.find(target.cut(), plan, withoutShortBlocks);
-      if (binding == null) {
+      CutColumns source = CutColumns.find(target.model().cut(), plan, withoutShortBlocks);
+      if (source == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
-            target.name(), target.cut().describe(), target.name());
+            target.name(), target.model().cut().describe(), target.name());
       }
-      bindings.add(binding);
+      sources.add(source);
     }
     return new ReportPlan(
-        plan, request, bindings, volumeNames.size(), removed(plan, request, volumeNames));
+        plan, request, sources, volumeNames.size(), removed(plan, request, volumeNames));
   }
 
   private static BitSet removed(ScanPlan plan, Request request, List<String> names) {
@@ -77,9 +99,5 @@ public record ReportPlan(
       removed.set(volume);
     }
     return removed;
-  }
-
-  public @Nullable VolumeFold newVolumeFold(BlockCost cost) {
-    return plan.volumes() ? new VolumeFold(volumes, removed, cost) : null;
   }
 }

@@ -1,60 +1,56 @@
 package dev.dedupscan.internal.fold;
 
-import dev.dedupscan.internal.analysis.Fold;
-import dev.dedupscan.internal.analysis.VolumeFold;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.report.VolumeBreakdown;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The folds behind one result or one target, over the blocks of one cut. */
-public abstract class Section implements Fold<Section> {
-  public final CutColumns binding;
-  public final Tallies tallies = new Tallies();
-  private final @Nullable VolumeFold volumes;
+/**
+ * The sums behind one part of a report, which is one block size or one target. It sees every block
+ * of one cut, and allocates nothing for a block.
+ */
+public abstract class Section implements Serializable {
+  public final CutColumns source;
+  protected final Tallies tallies = new Tallies();
 
-  public Section(CutColumns binding, @Nullable VolumeFold volumes) {
-    this.binding = binding;
-    this.volumes = volumes;
+  /** Null if the cut's codecs are already in the order that this section wants. */
+  private final @Nullable Block reordered;
+
+  protected Section(CutColumns source) {
+    this.source = source;
+    reordered = source.isInOrder() ? null : new Block(source.columns.length);
   }
 
-  public final void add(Tally tally, Block amounts) {
+  /** Takes the reader's current block or tally. */
+  public final void accept(BlockReader reader, boolean positions) {
+    Tally tally = reader.tally();
+    Block block = reordered == null ? reader.block : reordered.copy(reader.block, source.columns);
+    if (positions) {
+      addPositions(block);
+    } else if (tally != null) {
+      addTally(tally, block);
+    } else {
+      tallies.add(block);
+      add(block);
+    }
+  }
+
+  protected abstract void add(Block block);
+
+  protected void addTally(Tally tally, Block amounts) {
     tallies.add(tally, amounts);
-    if (volumes != null) {
-      volumes.add(tally, amounts);
-    }
   }
 
-  @Override
-  public void add(Block block) {
-    tallies.add(block);
-    if (volumes != null) {
-      volumes.add(block);
-    }
-  }
+  /** Adds a non-zero block with as many references as the sample of positions holds. */
+  protected void addPositions(Block block) {}
 
-  @Override
+  public void endShard() {}
+
   public void merge(Section other) {
     tallies.merge(other.tallies);
-    if (volumes != null && other.volumes != null) {
-      volumes.merge(other.volumes);
-    }
   }
 
   /** Adds its figures, once every shard has been added or merged in. */
-  public abstract void report(ReportParts figures, List<String> volumeNames, long files);
-
-  /** Whether the volumes' figures include a share of space that belongs to no one block. */
-  public final boolean spreadsPackingLoss(long storedBytes) {
-    return volumes != null && volumes.totalCost() != storedBytes;
-  }
-
-  public final boolean understatesDeletions() {
-    return volumes != null && volumes.understated;
-  }
-
-  public final @Nullable VolumeBreakdown breakdown(List<String> names, long storedBytes) {
-    return volumes == null ? null : volumes.breakdown(names, storedBytes);
-  }
+  public abstract void report(ReportParts parts, List<String> volumeNames, long files);
 }

@@ -1,38 +1,37 @@
 package dev.dedupscan.internal.fold;
 
-import dev.dedupscan.internal.analysis.Fold;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.io.Serializable;
 import java.util.List;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
-public final class Tallies implements Fold<Tallies> {
+public final class Tallies implements Serializable {
   private final long[] sums = new long[Tally.values().length];
   private long emptyBlocks;
   private long paddedEmptyBytes;
 
   void add(Tally tally, Block amount) {
-    sums[tally.number()] += amount.references();
+    sums[tally.number()] += amount.references;
   }
 
-  @Override
-  public void add(Block block) {
-    if (block.kind() != BlockKind.DATA) {
-      emptyBlocks += block.references();
-      paddedEmptyBytes += block.references() * block.length();
+  void add(Block block) {
+    if (block.kind != BlockKind.DATA) {
+      emptyBlocks += block.references;
+      paddedEmptyBytes += block.references * block.length;
     }
   }
 
-  @Override
-  public void merge(Tallies other) {
-    Sums.add(sums, other.sums);
+  void merge(Tallies other) {
+    LongArrays.add(sums, other.sums);
     emptyBlocks += other.emptyBlocks;
     paddedEmptyBytes += other.paddedEmptyBytes;
   }

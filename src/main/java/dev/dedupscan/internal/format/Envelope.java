@@ -2,7 +2,7 @@ package dev.dedupscan.internal.format;
 
 import com.google.common.io.ByteStreams;
 import com.google.gson.Gson;
-import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.DataInputStream;
@@ -16,18 +16,28 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
 /**
  * The head of every file that dedupscan keeps, little-endian: 8 bytes of magic, the format version
  * (u32), the length of a JSON text (u32), that text in UTF-8, and a CRC-32C of all those (u32).
+ *
+ * <p>A file that needs nothing beyond format 1 has version 1, so every release opens it. Any other
+ * has version 2, which the first release refuses, and lists under {@code requires} the features
+ * that a later release must know to read it.
  */
 public enum Envelope {
   SAVED_SCAN("DEDUPSCN", "a saved scan; make one with scan --save FILE"),
   CHECKPOINT("DEDUPCKP", "a checkpoint; choose another directory");
 
-  static final int VERSION = 1;
+  private static final int FIRST_VERSION = 1;
+  private static final int VERSION_WITH_FEATURES = 2;
+  private static final String REQUIRES = "requires";
 
   private static final int MAGIC_BYTES = 8;
   private static final int PREAMBLE_BYTES = 16;
@@ -40,16 +50,16 @@ public enum Envelope {
     this.expected = expected;
   }
 
-  /** The content of an envelope, and the offset at which the envelope ends. */
-  public record Opened<T>(T content, long end) {}
-
-  public byte[] wrap(Object content) {
+  byte[] wrap(Map<String, Object> content, Set<String> features) {
+    if (!features.isEmpty()) {
+      content.put(REQUIRES, new TreeSet<>(features));
+    }
     byte[] json = new Gson().toJson(content).getBytes(StandardCharsets.UTF_8);
     byte[] envelope = new byte[PREAMBLE_BYTES + json.length + Integer.BYTES];
     ByteBuffer bytes = ByteBuffer.wrap(envelope).order(ByteOrder.LITTLE_ENDIAN);
     bytes
         .put(magic.getBytes(StandardCharsets.US_ASCII))
-        .putInt(VERSION)
+        .putInt(features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES)
         .putInt(json.length)
         .put(json);
     CRC32C crc = new CRC32C();
@@ -58,21 +68,43 @@ public enum Envelope {
     return envelope;
   }
 
-  public <T> Opened<T> open(String name, FileChannel file, Class<T> type) throws IOException {
-    long length = verify(name, file);
-    InputStream json =
-        ByteStreams.limit(Channels.newInputStream(file.position(PREAMBLE_BYTES)), length);
+  /** Gives {@code reader} the header and the offset at which the envelope ends. */
+  <T> T open(
+      String name,
+      FileChannel file,
+      Set<String> knownFeatures,
+      BiFunction<JsonFields, Long, T> reader)
+      throws IOException {
+    Preamble preamble = verify(name, file);
+    InputStream text =
+        ByteStreams.limit(Channels.newInputStream(file.position(PREAMBLE_BYTES)), preamble.length);
     try {
-      T content = new Gson().fromJson(new InputStreamReader(json, StandardCharsets.UTF_8), type);
-      if (content == null) {
-        throw new JsonParseException("empty");
+      JsonFields json =
+          new JsonFields(
+              JsonParser.parseReader(new InputStreamReader(text, StandardCharsets.UTF_8)));
+      Set<String> unknown = new TreeSet<>(json.texts(REQUIRES));
+      if (unknown.isEmpty() && preamble.version != FIRST_VERSION) {
+        throw tooNew(name, preamble.version);
       }
-      return new Opened<>(content, PREAMBLE_BYTES + length + Integer.BYTES);
+      unknown.removeAll(knownFeatures);
+      if (!unknown.isEmpty()) {
+        throw new RefusedFileException(
+            "%s requires %s, which this dedupscan does not have; use a newer dedupscan",
+            name, String.join(", ", unknown));
+      }
+      return reader.apply(json, PREAMBLE_BYTES + preamble.length + Integer.BYTES);
     } catch (RuntimeException e) {
-      // Gson passes on what the records' constructors refuse in a plain RuntimeException.
       throw new DamagedFileException(name, "its header makes no sense");
     }
   }
+
+  private static RefusedFileException tooNew(String name, long version) {
+    return new RefusedFileException(
+        "%s has format version %s, newer than what this dedupscan reads; use a newer dedupscan",
+        name, version);
+  }
+
+  private record Preamble(long version, long length) {}
 
   public boolean begins(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
@@ -80,8 +112,8 @@ public enum Envelope {
     }
   }
 
-  /** Checks the envelope in fixed memory, and returns the length of its text. */
-  private long verify(String name, FileChannel file) throws IOException {
+  /** Checks the envelope in fixed memory, before any of its text is parsed. */
+  private Preamble verify(String name, FileChannel file) throws IOException {
     CheckedInputStream in = new CheckedInputStream(Channels.newInputStream(file), new CRC32C());
     byte[] preamble = in.readNBytes(PREAMBLE_BYTES);
     String found =
@@ -95,11 +127,8 @@ public enum Envelope {
     }
     ByteBuffer fields = ByteBuffer.wrap(preamble).order(ByteOrder.LITTLE_ENDIAN);
     long version = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES));
-    if (version > VERSION) {
-      throw new RefusedFileException(
-          "%s has format version %s, newer than the %s that this dedupscan reads; use a newer"
-              + " dedupscan",
-          name, version, VERSION);
+    if (version > VERSION_WITH_FEATURES) {
+      throw tooNew(name, version);
     }
     long length = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES + Integer.BYTES));
     if (PREAMBLE_BYTES + length + Integer.BYTES > file.size()) {
@@ -110,6 +139,6 @@ public enum Envelope {
     if (version == 0 || computed != Integer.reverseBytes(new DataInputStream(in).readInt())) {
       throw new DamagedFileException(name, "its header's checksum does not match");
     }
-    return length;
+    return new Preamble(version, length);
   }
 }

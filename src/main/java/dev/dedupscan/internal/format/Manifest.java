@@ -1,54 +1,94 @@
 package dev.dedupscan.internal.format;
 
-import dev.dedupscan.internal.checkpoint.Journal;
+import static dev.dedupscan.internal.format.JsonFields.object;
+
+import com.google.common.base.Preconditions;
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 
 /**
- * What one checkpoint consists of. The names of these components are part of the file format.
+ * The header of a checkpoint, which lists what counts in its other files.
  *
- * @param settings by option, the values that a resumed scan must repeat
+ * @param settings the values that a resumed scan must repeat
  * @param read the findings of the readers; those of the walk are made anew by each run
  * @param nextFile the number of the next run file
  */
 public record Manifest(
     Map<String, String> settings,
     Origin origin,
-    InputSummary read,
+    Findings read,
     List<String> volumes,
-    Journal.Mark journal,
+    JournalMark journal,
     long nextFile,
     List<Tier> files) {
+  private static final long RECORD_LIMIT = 1L << 56;
 
-  public Manifest {
-    Objects.requireNonNull(settings);
-    HeaderChecks.check(origin);
-    HeaderChecks.check(read);
-    Objects.requireNonNull(journal);
-    volumes = List.copyOf(volumes);
-    files = List.copyOf(files);
-    for (Tier tier : files) {
-      Objects.checkIndex(tier.file, nextFile);
-    }
-  }
+  /** How many of the journal's records count, and their checksum. */
+  public record JournalMark(long records, long checksum) {}
 
   /** One run file, by its number, and the runs in it that count. */
-  public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {
-    public Tier {
-      runs = List.copyOf(runs);
-      Objects.checkIndex(stream, Integer.MAX_VALUE);
-      Objects.checkIndex(shard, EntryShape.SHARDS);
-      Objects.checkIndex(tier, Long.SIZE);
-      long end = 0;
-      for (Run run : runs) {
-        HeaderChecks.require(run.offset() == end && run.end() > end);
-        end = run.end();
-      }
-    }
+  public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {}
+
+  /** The envelope, which a reader must refuse unless it knows all of {@code features}. */
+  public byte[] encode(Set<String> features) {
+    Map<String, Object> json = object("settings", settings);
+    json.put("origin", CommonFields.writeOrigin(origin));
+    json.put("read", CommonFields.writeFindings(read));
+    json.put("volumes", volumes);
+    json.put("journal", object("records", journal.records, "checksum", journal.checksum));
+    json.put("nextFile", nextFile);
+    json.put("files", Lists.transform(files, Manifest::writeTier));
+    return Envelope.CHECKPOINT.wrap(json, features);
+  }
+
+  public static Manifest read(String name, FileChannel file, Set<String> knownFeatures)
+      throws IOException {
+    return Envelope.CHECKPOINT.open(name, file, knownFeatures, (json, end) -> read(json));
+  }
+
+  private static Manifest read(JsonFields json) {
+    JsonFields journal = json.fields("journal");
+    long nextFile = json.count("nextFile");
+    return new Manifest(
+        json.map("settings", JsonFields::text),
+        CommonFields.readOrigin(json.fields("origin")),
+        CommonFields.readFindings(json.fields("read")),
+        json.texts("volumes"),
+        new JournalMark(journal.below("records", RECORD_LIMIT), journal.number("checksum")),
+        nextFile,
+        json.objects("files", tier -> readTier(tier, nextFile)));
+  }
+
+  private static Object writeTier(Tier tier) {
+    Map<String, Object> json =
+        object("stream", tier.stream, "shard", tier.shard, "tier", tier.tier, "file", tier.file);
+    json.put("runs", Lists.transform(tier.runs, Manifest::writeRun));
+    return json;
+  }
+
+  private static Object writeRun(Run run) {
+    Map<String, Object> json = object("offset", run.offset(), "bytes", run.bytes());
+    json.putAll(object("entries", run.entries(), "checksum", run.checksum()));
+    return json;
+  }
+
+  private static Tier readTier(JsonFields json, long nextFile) {
+    List<Run> runs = json.objects("runs", ScanHeader::readRun);
+    Preconditions.checkArgument(
+        runs.equals(Run.endToEnd(0, runs)) && runs.stream().allMatch(run -> run.bytes() > 0));
+    return new Tier(
+        (int) json.below("stream", Integer.MAX_VALUE),
+        (int) json.below("shard", EntryShape.SHARDS),
+        (int) json.below("tier", Long.SIZE),
+        json.below("file", nextFile),
+        runs);
   }
 }

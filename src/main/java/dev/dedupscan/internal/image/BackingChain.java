@@ -91,4 +91,9 @@ record BackingChain(List<Layer> layers, List<ImageFile> heads, List<ImageFile> p
   long size() {
     return layers.get(0).size();
   }
+
+  /** Whether it is one extent of a split VMDK, read without its descriptor. */
+  boolean isLoneExtent() {
+    return layers.get(0) instanceof VmdkLayer vmdk && vmdk.isLoneExtent();
+  }
 }

@@ -1,11 +1,12 @@
 package dev.dedupscan.internal.image;
 
+import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.Sizes;
-import java.nio.file.Path;
+import dev.dedupscan.internal.walk.FoundFile;
 import java.util.List;
 
 /** Tells from size and name alone which files are worth a look inside. */
-final class ImageCandidates {
+public final class ImageCandidates {
   private static final List<String> CONTAINERS =
       List.of(".qcow2", ".vhdx", ".avhdx", ".vhd", ".avhd");
   private static final List<String> OTHER_DISKS =
@@ -17,8 +18,11 @@ final class ImageCandidates {
   private ImageCandidates() {}
 
   /** Whether a file could be an image, an extent or a base. */
-  static boolean couldBePart(Path path, long size) {
-    return hasSizeOfPart(size) || (size > 0 && hasDiskName(path));
+  static boolean couldBePart(FoundFile file) {
+    long size = file.info.size();
+    return file.info.type() == FileInfo.Type.BLOCK_DEVICE
+        || hasSizeOfPart(size)
+        || (size > 0 && hasDiskName(file.name()));
   }
 
   static boolean hasSizeOfPart(long size) {
@@ -28,18 +32,21 @@ final class ImageCandidates {
   }
 
   /** Whether a file could be a raw disk that is large enough for partitions. */
-  static boolean hasSizeOfDisk(long size) {
+  public static boolean hasSizeOfDisk(long size) {
     return size >= Sizes.MIB && size % Layer.SECTOR == 0;
   }
 
-  static boolean hasDiskName(Path path) {
-    String name = path.toString();
+  public static boolean hasDiskName(String name) {
     return endsInAny(name, CONTAINERS) || endsInAny(name, OTHER_DISKS);
   }
 
   /** Whether the name promises a format that always has a signature. */
-  static boolean hasContainerName(Path path) {
-    return endsInAny(path.toString(), CONTAINERS);
+  static boolean hasContainerName(String name) {
+    return endsInAny(name, CONTAINERS);
+  }
+
+  static boolean hasVmdkName(String name) {
+    return endsInAny(name, List.of(".vmdk"));
   }
 
   private static boolean endsInAny(String name, List<String> endings) {

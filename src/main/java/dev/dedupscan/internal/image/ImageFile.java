@@ -2,6 +2,7 @@ package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.walk.FoundFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -9,6 +10,10 @@ import java.util.UUID;
 
 /** A file that holds some of a virtual disk: the image itself, an extent or a base. */
 record ImageFile(Path path, FileInfo info) {
+  ImageFile(FoundFile file) {
+    this(file.path(), file.info);
+  }
+
   /** The same for all paths to one file. */
   FileInfo.Identity key() {
     FileInfo.Identity identity = info.identity();

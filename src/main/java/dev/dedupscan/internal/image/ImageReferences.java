@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the paths that images name, as far as the user has allowed. */
+/** Follows the paths that images name, as far as the user has allowed. Thread-safe. */
 final class ImageReferences {
   private final FileAccess access;
   private final List<Path> scannedPaths;
@@ -95,7 +95,7 @@ final class ImageReferences {
     return Objects.requireNonNull(file.toAbsolutePath().getParent());
   }
 
-  private Set<Path> scanned() {
+  private synchronized Set<Path> scanned() {
     if (realScannedPaths == null) {
       realScannedPaths = new HashSet<>();
       for (Path path : scannedPaths) {

@@ -1,292 +1,328 @@
 package dev.dedupscan.internal.image;
 
+import static dev.dedupscan.internal.image.ImageFlags.ERROR_REPORTED;
+import static dev.dedupscan.internal.image.ImageFlags.HELD;
+import static dev.dedupscan.internal.image.ImageFlags.IMAGE;
+import static dev.dedupscan.internal.image.ImageFlags.PASSED_ON;
+import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
+import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
+import static dev.dedupscan.internal.image.ImageFlags.USED;
+
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputSink;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.Walker;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces each disk image of a walk by its guest's view, and drops the files that are read through
- * another.
+ * Decides which files of a walk are disks, and which are only read through another disk.
  *
- * <p>Any file may turn out to be the base of one met later, so {@link ImageCandidates} wait for
- * {@link #finish}, which goes over them three times: to learn which are referred to, to pass on
- * those that are not, and to pass on the rest unless a disk from the second round uses them. The
- * last round matters where a raw base only looks like an image with a base of its own. Between
- * rounds a file is a few flags in a table of fixed memory.
+ * <p>{@link ImageCandidates} are held, and probed on other threads while the walk goes on. Any of
+ * them may turn out to be the base of an image met later, so nothing is certain before {@link
+ * #finish}. That goes over them twice: it passes on those that no image refers to, and then the
+ * rest unless a disk of the first round uses them. The second round matters where a raw base only
+ * looks like an image with a base of its own.
+ *
+ * <p>So that readers need not wait for a long walk, {@link #nextLikely} offers the files that
+ * nothing refers to so far. If one of those proves to be a part, the caller takes it out of its
+ * figures.
+ *
+ * <p>The walking thread calls {@link #accept} and {@link #finish}. Any thread may call the rest.
  */
-public final class ImageResolver implements InputSink, Closeable {
-  private static final long HELD = 1;
-  private static final long IMAGE = 1 << 1;
-  private static final long REFERRED_TO = 1 << 2;
-  private static final long USED = 1 << 3;
-  private static final long PASSED_ON = 1 << 4;
-  private static final long FAILED = 1 << 5;
-
-  /** Above the flags is a hash of the files that an image was decoded from. */
-  private static final int FLAG_BITS = 8;
-
-  private static final int SLIPPED_BITS = 22;
+public final class ImageResolver implements FoundFile.Sink, Closeable {
+  private static final int NOT_HELD_BITS = 22;
 
   private final FileAccess access;
   private final Findings findings;
-  private final InputSink next;
-  private final ImageReferences references;
-  private final HeldFiles held;
-  private final KeyTable flags;
+
+  private final Walker.Control control;
+  private final FoundFile.Sink next;
+  private final Spool held;
+  private final Spool likely;
+  private final ImageFlags flags;
+  private final ImageProber prober;
+  private final ProbePool pool;
   private final SharedBases sharedBases;
 
-  /** A bit for each file that was not held back, by hash: a clear bit rules a file out. */
-  private final BitSet slippedBy = new BitSet();
+  /** For each image, a hash of the files that its first name leads to. */
+  private final KeyTable partsOfLinks;
+
+  /** A bit for each file that was not held, by hash. A clear bit rules a file out. */
+  private final BitSet notHeld = new BitSet();
 
   /**
-   * Makes a resolver for one walk.
+   * How images are found.
    *
    * @param allowOutside whether images may refer to files outside their folder and the scanned
    *     paths
+   * @param threads the most probes that run at once
    */
+  public record Options(
+      List<Path> scannedPaths, boolean allowOutside, int threads, ImageProber.Facts facts) {}
+
+  /** Makes a resolver for one walk, which gives {@code next} each file that is to be counted. */
   public ImageResolver(
+      Options options,
       FileAccess access,
       Findings findings,
-      List<Path> scannedPaths,
-      boolean allowOutside,
       ScratchSpace scratch,
-      InputSink next) {
+      Walker.Control control,
+      FoundFile.Sink next) {
+
     this.access = access;
     this.findings = findings;
+    this.control = control;
     this.next = next;
-    references =
-        new ImageReferences(
-            access, scannedPaths, part -> (flagsOf(part) & HELD) != 0, allowOutside);
-    held = new HeldFiles(access, scratch);
-    flags = new KeyTable(scratch);
+    held = new Spool(scratch, 4 * Sizes.MIB);
+    likely = new Spool(scratch, 4 * Sizes.MIB);
+    flags = new ImageFlags(scratch);
+    partsOfLinks = new KeyTable(scratch);
+    prober =
+        new ImageProber(access, flags, options.scannedPaths, options.allowOutside, options.facts);
+    pool = new ProbePool(held, options.threads, control, this::probe);
     sharedBases = new SharedBases(access, findings);
   }
 
   @Override
-  public void accept(Path path, Input input) throws IOException {
-    FileInfo info = input.info();
-    if (input.isStream()) {
-      next.accept(path, input);
-    } else if (info.type() == FileInfo.Type.BLOCK_DEVICE
-        || ImageCandidates.couldBePart(path, info.size())) {
-      mark(new ImageFile(path, info), HELD);
-      held.add(path, input);
+  public void accept(FoundFile file) throws IOException {
+    if (ImageCandidates.couldBePart(file)) {
+      flags.mark(new ImageFile(file), HELD);
+      held.add(file.encode());
+      pool.added();
     } else {
-      passOnUnopened(path, input);
+      notHeld.set(bitOf(file.info));
+      next.accept(file);
     }
   }
 
-  private void passOnUnopened(Path path, Input input) throws IOException {
-    FileInfo info = input.info();
-    slippedBy.set(bitOf(info));
-    if (info.size() < Layer.SECTOR) {
-      next.accept(path, input);
-    } else {
-      Input.Opener watching =
-          () -> new SignatureCheck(input.name(), input.opener().open(), findings);
-      next.accept(
-          path,
-          new Input(input.name(), input.place(), info, input.volume(), input.repeat(), watching));
+  private void probe(FoundFile file) throws IOException {
+    FoundFile probed = prober.probe(file);
+    if (probed != null) {
+      likely.add(probed.encode());
     }
   }
 
-  /** Passes on all that was held back. Call it once, after the walk. */
+  /** Passes on all that was held. Call it once, after the walk. */
   public void finish() throws IOException {
-    held.replay(this::survey);
-    held.replay(this::passOnUnlessReferredTo);
-    held.replay(this::passOnIfLeftOver);
-    sharedBases.report();
+    pool.finish();
+    // A probe may have failed only because the walk had not yet met the base that it names.
+    forEachHeld(
+        file -> {
+          if (flags.has(new ImageFile(file), PROBE_FAILED)) {
+            probe(file);
+          }
+        });
+    forEachHeld(this::passOnUnlessReferredTo);
+    forEachHeld(this::passOnIfLeftOver);
+    sharedBases.report(control);
   }
 
-  private void survey(Path path, Input input) throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("the search for disk images was interrupted");
-    }
-    ImageFile file = new ImageFile(path, input.info());
-    if ((flagsOf(file) & REFERRED_TO) != 0 || input.info().type() != FileInfo.Type.FILE) {
-      return;
-    }
-    ImageFormat format = ImageFormat.RAW;
-    List<ImageFile> parts = List.of();
-    try (OpenFiles files = new OpenFiles(access)) {
-      format = ImageFormat.of(file, files);
-      if (format != ImageFormat.RAW) {
-        parts = BackingChain.read(file, format, files, references).parts();
-      } else if (ImageCandidates.hasContainerName(path)
-          && ImageCandidates.hasSizeOfPart(input.info().size())) {
-        findings.note(
-            input.name()
-                + " is named like a disk image but has no signature of one, so its own bytes are counted.");
-      }
-    } catch (IOException metAgainLater) {
-      // Whether this is an error depends on whether the file is part of another disk.
-    }
-    if (format != ImageFormat.RAW) {
-      mark(file, IMAGE);
-    }
-    for (ImageFile part : parts) {
-      mark(part, REFERRED_TO);
+  private void forEachHeld(FoundFile.Sink action) throws IOException {
+    Spool.Reader files = held.new Reader();
+    for (FoundFile file = FoundFile.decode(files.next());
+        file != null;
+        file = FoundFile.decode(files.next())) {
+      control.checkRunning();
+      action.accept(file);
     }
   }
 
-  private void passOnUnlessReferredTo(Path path, Input input) throws IOException {
-    long known = flagsOf(new ImageFile(path, input.info()));
-    if ((known & REFERRED_TO) != 0) {
+  private void passOnUnlessReferredTo(FoundFile found) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (flags.has(file, REFERRED_TO)) {
       return;
     }
-    if ((known & IMAGE) != 0) {
-      decode(path, input);
-    } else {
-      next.accept(path, input);
+    if ((flags.mark(file, PASSED_ON) & IMAGE) != 0) {
+      passOnDecoded(found);
+      return;
     }
+    if (ImageCandidates.hasContainerName(found.name())
+        && ImageCandidates.hasSizeOfPart(found.size())
+        && found.info.type() == FileInfo.Type.FILE) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is named like a disk image but has no signature of one, so its own bytes are counted.",
+          found.name());
+    }
+    next.accept(found);
   }
 
-  private void passOnIfLeftOver(Path path, Input input) throws IOException {
-    ImageFile file = new ImageFile(path, input.info());
-    long known = flagsOf(file);
-    if ((known & REFERRED_TO) == 0) {
+  private void passOnIfLeftOver(FoundFile found) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (!flags.has(file, REFERRED_TO)) {
       return;
     }
-    if ((known & USED) == 0) {
-      mark(file, PASSED_ON);
-      decode(path, input);
-    } else if (!input.repeat()) {
+    if (!flags.has(file, USED)) {
+      flags.mark(file, PASSED_ON);
+      passOnDecoded(found);
+    } else if (!found.alias) {
       findings.skip(Findings.Skip.IMAGE_PART);
     }
   }
 
-  private void decode(Path path, Input input) throws IOException {
-    ImageFile top = new ImageFile(path, input.info());
+  private void passOnDecoded(FoundFile found) throws IOException {
     BackingChain chain;
     try {
-      chain = readChain(top);
+      chain = prober.chainOf(found);
     } catch (IOException e) {
-      if ((mark(top, FAILED) & FAILED) == 0) {
-        findings.error(input.name(), Failures.reason(e), input.repeat() ? 0 : input.info().size());
+      if ((flags.mark(new ImageFile(found), ERROR_REPORTED) & ERROR_REPORTED) == 0) {
+        findings.error(found.name(), Failures.reason(e), found.alias ? 0 : found.size());
       }
       return;
     }
     if (chain == null) {
-      next.accept(path, input);
-      return;
+      next.accept(found);
+    } else if (matchesOtherNames(found, chain)) {
+      if (!found.alias) {
+        account(found.name(), chain);
+      }
+      next.accept(found.asImage(chain.size()));
     }
-    long partsHash = 1;
-    long allocated = input.info().allocated();
+  }
+
+  /**
+   * Relative names can lead two links of one image to different bases, and so to different disks.
+   */
+  private boolean matchesOtherNames(FoundFile found, BackingChain chain) throws IOException {
+    long hash = 1;
     for (ImageFile part : chain.parts()) {
-      partsHash = 31 * partsHash + part.key().hashCode();
-      allocated += part.info().allocated();
+      hash = 31 * hash + part.key().hashCode();
     }
-    if (!input.repeat()) {
-      mark(top, partsHash << FLAG_BITS);
-      account(input.name(), chain);
-    } else if (!matchesFirstLink(input.name(), top, partsHash)) {
-      return;
+    FileInfo.Identity key = new ImageFile(found).key();
+    if (!found.alias) {
+      partsOfLinks.put(key.device(), key.inode(), hash >>> 1);
+    } else if (partsOfLinks.get(key.device(), key.inode()) != hash >>> 1) {
+      findings.error(
+          found.name(),
+          "it is a hard link to a disk image whose other name does not lead to the same base and"
+              + " extents; scan it by itself",
+          0);
+      return false;
     }
-    FileInfo file = input.info();
-    FileInfo guest =
-        new FileInfo(
-            file.type(),
-            chain.size(),
-            Math.min(allocated, chain.size()),
-            file.modifiedNanos(),
-            file.links(),
-            file.identity());
-    next.accept(
-        path,
-        new Input(
-            input.name(),
-            input.place(),
-            guest,
-            input.volume(),
-            input.repeat(),
-            new ImageOpener(chain.layers(), access)));
-  }
-
-  private @Nullable BackingChain readChain(ImageFile top) throws IOException {
-    if (top.info().type() != FileInfo.Type.FILE) {
-      return null;
-    }
-    try (OpenFiles files = new OpenFiles(access)) {
-      ImageFormat format = ImageFormat.of(top, files);
-      return format == ImageFormat.RAW ? null : BackingChain.read(top, format, files, references);
-    }
-  }
-
-  /** Relative names can lead hard links of one image to different bases, and so different disks. */
-  private boolean matchesFirstLink(String name, ImageFile top, long partsHash) throws IOException {
-    if ((flagsOf(top) ^ (partsHash << FLAG_BITS)) >>> FLAG_BITS == 0) {
-      return true;
-    }
-    findings.error(
-        name,
-        "it is a hard link to a disk image whose other name does not lead to the same base and extents; scan it by itself",
-        0);
-    return false;
+    return true;
   }
 
   private void account(String name, BackingChain chain) throws IOException {
     findings.image();
     sharedBases.add(chain);
-    if (chain.layers().get(0) instanceof VmdkLayer vmdk && vmdk.isLoneExtent()) {
+    if (chain.isLoneExtent()) {
       findings.note(
-          name
-              + " is one extent of a split VMDK and was read without its descriptor, as a disk of its own with no parent.");
+          NoteKind.EXTENT_WITHOUT_DESCRIPTOR,
+          "%s is one extent of a split VMDK and was read without its descriptor, as a disk of its"
+              + " own with no parent.",
+          name);
     }
     for (ImageFile part : chain.parts()) {
-      long known = mark(part, USED);
-      if ((known & PASSED_ON) != 0 || mayHaveSlippedBy(part, known)) {
-        findings.note(
-            PathNames.name(part.path())
-                + " is part of a disk image but was not recognised as one in time, so it is also counted by itself unless it was excluded. Use --exclude to count it once.");
+      long known = flags.mark(part, USED);
+      boolean heldUnderItsOnlyName = (known & HELD) != 0 && part.info().links() == 1;
+      boolean missed =
+          !heldUnderItsOnlyName
+              && !ImageCandidates.hasSizeOfPart(part.info().size())
+              && notHeld.get(bitOf(part.info()));
+      if ((known & PASSED_ON) != 0 || missed) {
+        noteCountedTwice(findings, PathNames.name(part.path()));
       }
     }
   }
 
-  private boolean mayHaveSlippedBy(ImageFile part, long known) {
-    FileInfo info = part.info();
-    boolean heldUnderItsOnlyName = (known & HELD) != 0 && info.links() == 1;
-    return !heldUnderItsOnlyName
-        && !ImageCandidates.hasSizeOfPart(info.size())
-        && slippedBy.get(bitOf(info));
+  public static void noteCountedTwice(Findings findings, String part) {
+    findings.note(
+        NoteKind.IMAGE_PART_COUNTED_TWICE,
+        "%s is part of a disk image but was not recognised as one in time, so it is also counted by"
+            + " itself unless it was excluded. Use --exclude to count it once.",
+        part);
   }
 
   private static int bitOf(FileInfo info) {
     FileInfo.Identity identity = info.identity();
     long mixed = (identity == null ? info.size() : identity.inode()) * 0x9E3779B97F4A7C15L;
-    return (int) (mixed >>> (Long.SIZE - SLIPPED_BITS));
+    return (int) (mixed >>> (Long.SIZE - NOT_HELD_BITS));
   }
 
-  private long flagsOf(ImageFile part) throws IOException {
-    FileInfo.Identity key = part.key();
-    long known = flags.get(key.device(), key.inode());
-    return known == -1 ? 0 : known;
+  /** A probed file that no image refers to so far and that has not been passed on, or null. */
+  public @Nullable FoundFile nextLikely() throws IOException {
+    FoundFile file = FoundFile.decode(likely.poll());
+    while (file != null && flags.has(new ImageFile(file), REFERRED_TO | PASSED_ON)) {
+      file = FoundFile.decode(likely.poll());
+    }
+    return file;
   }
 
-  /** Adds flags, and returns those that it had. */
-  private long mark(ImageFile part, long more) throws IOException {
-    FileInfo.Identity key = part.key();
-    long known = flagsOf(part);
-    flags.put(key.device(), key.inode(), known | more);
-    return known;
+  public boolean isReferredTo(FoundFile file) throws IOException {
+    return flags.has(new ImageFile(file), REFERRED_TO);
+  }
+
+  /** Whether any image so far has a base or an extent. */
+  public boolean foundParts() {
+    return prober.foundParts();
+  }
+
+  /** After {@link #finish}, gives the sink each file that is read only through another disk. */
+  public void forEachPart(FoundFile.Sink sink) throws IOException {
+    if (foundParts()) {
+      forEachHeld(
+          file -> {
+            if (!flags.has(new ImageFile(file), PASSED_ON)) {
+              sink.accept(file);
+            }
+          });
+    }
+  }
+
+  /** A part in the form in which it would be counted if no disk used it. */
+  public FoundFile byItself(FoundFile part) throws IOException {
+    BackingChain chain = prober.chainOf(part);
+    return chain == null ? part : part.asImage(chain.size());
+  }
+
+  /** Turns the bytes of a file into its guest's view if it is an image. Reads nothing yet. */
+  public Input decode(FoundFile file, Input bytes) {
+    if (file.guestSize.isEmpty()) {
+      boolean unprobed = file.size() >= Layer.SECTOR && !ImageCandidates.couldBePart(file);
+      return unprobed
+          ? bytes.withOpener(
+              () -> new SignatureCheck(bytes.name(), bytes.opener().open(), findings))
+          : bytes;
+    }
+    Input.Opener guest =
+        () -> {
+          BackingChain chain = prober.chainOf(file);
+          if (chain == null || chain.size() != file.size()) {
+            throw new ImageFile(file).refused("was replaced or resized during the scan");
+          }
+          return new VirtualDisk(chain.layers(), access);
+        };
+    return new Input(
+        bytes.name(),
+        bytes.pathHash(),
+        Input.Kind.VIRTUAL_DISK,
+        file.info.withSize(file.size()),
+        bytes.volume(),
+        bytes.alias(),
+        guest);
   }
 
   @Override
   public void close() throws IOException {
-    try (flags) {
-      held.close();
+    pool.abandon();
+    try (held;
+        likely;
+        flags) {
+      partsOfLinks.close();
     }
   }
 }

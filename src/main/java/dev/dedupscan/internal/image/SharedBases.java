@@ -2,8 +2,10 @@ package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.Walker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -42,7 +44,9 @@ final class SharedBases {
     parts += chain.parts().size();
     if (parts > PART_LIMIT) {
       findings.note(
-          "Linked clones have more than 50,000 bases and extents in all, so the bytes that they share are understated.");
+          NoteKind.SHARED_BASES_UNDERSTATED,
+          "Linked clones have more than 50,000 bases and extents in all, so the bytes that"
+              + " they share are understated.");
       return;
     }
     for (int depth = 1; depth < chain.layers().size(); depth++) {
@@ -52,8 +56,9 @@ final class SharedBases {
     }
   }
 
-  void report() throws IOException {
+  void report(Walker.Control control) throws IOException {
     for (List<Use> uses : usesByBase.values()) {
+      control.checkRunning();
       if (uses.size() > 1) {
         findings.sharedBase(sharedSectors(uses) * Layer.SECTOR);
       }

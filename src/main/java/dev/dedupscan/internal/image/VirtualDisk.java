@@ -2,7 +2,7 @@ package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.content.Zeros;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -16,7 +16,6 @@ import java.util.List;
  * guest data. Damage is never a hole: it passes for data, so that reading it fails and is counted.
  */
 final class VirtualDisk implements Content {
-  private static final byte[] ZEROS = new byte[16 * Sizes.KIB];
 
   private final List<Layer> layers;
   private final long size;
@@ -53,19 +52,13 @@ final class VirtualDisk implements Content {
       locate(position, limit, span);
       int length = (int) (span.end - position);
       switch (span.kind) {
-        case ABSENT, ZERO -> putZeros(into, length);
+        case ABSENT, ZERO -> Zeros.fill(into.position(before + length), before, length);
         case STORED -> readStored(into, position, limit, cursor);
         case DEFLATE, ZSTD, GRAIN -> cursor.unpacker.copy(span, into, length);
       }
       return into.position() - before;
     } finally {
       giveBack(cursor);
-    }
-  }
-
-  private static void putZeros(ByteBuffer into, int length) {
-    for (int left = length; left > 0; left -= ZEROS.length) {
-      into.put(ZEROS, 0, Math.min(left, ZEROS.length));
     }
   }
 

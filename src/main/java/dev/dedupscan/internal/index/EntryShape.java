@@ -7,11 +7,10 @@ import java.io.Serializable;
  *
  * @param blockSize the greatest length; 1 where lengths mean nothing
  * @param codecs how many sizes each entry has
- * @param tagged whether references are counted apart by tag, such as the volume that made them
  */
-public record EntryShape(int blockSize, int codecs, boolean tagged) implements Serializable {
+public record EntryShape(int blockSize, int codecs, Tags tags) implements Serializable {
   /** Fingerprints and counts alone. */
-  public static final EntryShape BARE = new EntryShape(1, 0, false);
+  public static final EntryShape BARE = new EntryShape(1, 0, Tags.NONE);
 
   /** A fingerprint's first 8 bits choose its shard, in memory and on disk. */
   public static final int SHARDS = 256;
@@ -23,9 +22,13 @@ public record EntryShape(int blockSize, int codecs, boolean tagged) implements S
     return (int) (high >>> 56);
   }
 
+  public boolean tagged() {
+    return tags != Tags.NONE;
+  }
+
   /** The native memory of one entry in a full leaf, with one tag's count if it is tagged. */
   public int slotBytes() {
-    return Long.BYTES * new SlotLayout(this).words + (tagged ? TagLists.RECORD_BYTES : 0);
+    return Long.BYTES * new SlotLayout(this).words + (tagged() ? TagLists.RECORD_BYTES : 0);
   }
 
   /** The largest size that is recorded; a codec that more than doubles a block is cut off there. */

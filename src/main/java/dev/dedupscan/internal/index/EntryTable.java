@@ -135,7 +135,7 @@ final class EntryTable {
 
     @Override
     public boolean next() {
-      while (tags == null || !tags.next(this)) {
+      while (tags == null || !tags.next(layout.shape.tags(), this)) {
         if (word == end) {
           word = 0;
           end = leaves.copyNext(slots) * layout.words;

@@ -25,8 +25,8 @@ public final class LazyFile implements RunReader.Source, RunWriter.Output, Close
   }
 
   /** A cursor on one run. Closing any of the file's cursors closes the file. */
-  public EntryCursor reader(Run run, int codecs, RunBuffers buffers) {
-    return new RunReader(path.toString(), this, run, codecs, buffers);
+  public EntryCursor reader(Run run, EntryShape shape, RunBuffers buffers) {
+    return new RunReader(path.toString(), this, run, shape, buffers);
   }
 
   @Override

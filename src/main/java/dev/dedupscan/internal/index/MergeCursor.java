@@ -39,13 +39,9 @@ public final class MergeCursor extends EntryCursor {
       return false;
     }
     long key = keys[winner];
-    EntryCursor first = inputs[winner];
-    takeEntry(first);
-    for (int codec = 0; codec < sizes.length; codec++) {
-      sizes[codec] = first.sizes[codec];
-    }
+    takeEntryAndSizes(inputs[winner]);
     replay();
-    while (keys[winner] == key && inputs[winner].low == low && inputs[winner].tag == tag) {
+    while (keys[winner] == key && compareKeys(inputs[winner]) == 0) {
       count += inputs[winner].count;
       keepSmaller(sizes, inputs[winner].sizes);
       replay();
@@ -89,8 +85,7 @@ public final class MergeCursor extends EntryCursor {
   }
 
   private boolean winsTie(int one, int other) {
-    int order = Integer.compareUnsigned(inputs[one].low, inputs[other].low);
-    return order == 0 ? inputs[one].tag < inputs[other].tag : order < 0;
+    return inputs[one].compareKeys(inputs[other]) < 0;
   }
 
   @Override

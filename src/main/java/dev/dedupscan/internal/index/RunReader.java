@@ -10,6 +10,7 @@ public final class RunReader extends EntryCursor {
   private final String name;
   private final Source source;
   private final Run run;
+  private final Tags tags;
   private final RunBuffers buffers;
   private final byte[] buffer;
   private final ByteBuffer window;
@@ -33,15 +34,16 @@ public final class RunReader extends EntryCursor {
   }
 
   /** Reads {@code run} from a source that error messages call {@code name}. */
-  public RunReader(String name, Source source, Run run, int codecs, RunBuffers buffers) {
-    super(codecs);
+  public RunReader(String name, Source source, Run run, EntryShape shape, RunBuffers buffers) {
+    super(shape.codecs());
+    this.tags = shape.tags();
     this.name = name;
     this.source = source;
     this.run = run;
     this.buffers = buffers;
     this.buffer = buffers.bytes.take();
     this.window = ByteBuffer.wrap(buffer);
-    this.least = new long[RunFormat.SIZES + codecs];
+    this.least = new long[RunFormat.SIZES + sizes.length];
     this.width = new int[least.length];
     this.position = run.offset();
     this.entriesLeft = run.entries();
@@ -55,7 +57,7 @@ public final class RunReader extends EntryCursor {
     rowsLeft--;
     high += column(RunFormat.STEP);
     low = (int) column(RunFormat.LOW);
-    tag = (int) column(RunFormat.TAG);
+    tags.decode((int) column(RunFormat.TAG), this);
     count = column(RunFormat.COUNT);
     length = (int) column(RunFormat.LENGTH);
     for (int codec = 0; codec < sizes.length; codec++) {

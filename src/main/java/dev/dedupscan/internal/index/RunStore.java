@@ -139,7 +139,7 @@ public final class RunStore {
     if (file != null) {
       LazyFile source = new LazyFile(disk, file.path());
       for (Run run : file.runs()) {
-        cursors.add(source.reader(run, shapes.get(stream).codecs(), buffers));
+        cursors.add(source.reader(run, shapes.get(stream), buffers));
       }
     }
   }

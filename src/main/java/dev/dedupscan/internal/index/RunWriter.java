@@ -59,7 +59,7 @@ public final class RunWriter {
     do {
       frame[RunFormat.STEP * ROWS + rows] = entries.high - previous;
       frame[RunFormat.LOW * ROWS + rows] = Integer.toUnsignedLong(entries.low);
-      frame[RunFormat.TAG * ROWS + rows] = entries.tag;
+      frame[RunFormat.TAG * ROWS + rows] = Tags.of(entries);
       frame[RunFormat.COUNT * ROWS + rows] = entries.count;
       frame[RunFormat.LENGTH * ROWS + rows] = entries.length;
       for (int codec = 0; codec < entries.sizes.length; codec++) {

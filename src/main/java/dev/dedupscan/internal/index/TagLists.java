@@ -95,13 +95,14 @@ final class TagLists {
     }
 
     /** Sets the cursor's tag and count, or returns false at the end of the list. */
-    boolean next(EntryCursor into) {
+    boolean next(Tags tags, EntryCursor into) {
       if (next == size) {
         return false;
       }
-      into.tag = (int) (records[next] >>> RECORD_BITS);
+      int tag = (int) (records[next] >>> RECORD_BITS);
+      tags.decode(tag, into);
       into.count = 0;
-      for (; next < size && records[next] >>> RECORD_BITS == into.tag; next++) {
+      for (; next < size && records[next] >>> RECORD_BITS == tag; next++) {
         long record = records[next] & (1L << RECORD_BITS) - 1;
         into.count += getLong(locate(record), 8);
       }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.model;
 
 import dev.dedupscan.internal.util.SplitMix;
+import java.io.Serializable;
 import java.util.List;
 import java.util.TreeSet;
 
@@ -8,7 +9,7 @@ import java.util.TreeSet;
  * The smallest hashes of (inode, size, modification time) among a scan's files. Two hosts see the
  * same three values for a file on a share, wherever they mount it, so common marks reveal it.
  */
-public final class FileMarks {
+public final class FileMarks implements Serializable {
   private static final int KEPT = 128;
 
   private final TreeSet<Long> smallest = new TreeSet<>();
@@ -16,7 +17,10 @@ public final class FileMarks {
 
   public synchronized void add(long inode, long size, long modifiedNanos) {
     // 52 bits, so that any JSON reader keeps them exact.
-    long mark = SplitMix.of(SplitMix.of(inode, size), modifiedNanos) >>> 12;
+    add(SplitMix.of(SplitMix.of(inode, size), modifiedNanos) >>> 12);
+  }
+
+  public synchronized void add(long mark) {
     if (mark < threshold && smallest.add(mark) && smallest.size() > KEPT) {
       threshold = smallest.last();
       smallest.remove(threshold);

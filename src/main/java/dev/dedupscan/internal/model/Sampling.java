@@ -34,13 +34,13 @@ public record Sampling(long compress, long index) implements Serializable {
   }
 
   /** The least last 32 bits, unsigned, that are outside a slice of one in {@code n}. */
-  public static long sliceEnd(long n) {
+  public static long sampleEnd(long n) {
     return (1L << 32) / n;
   }
 
   /** The chance that a fingerprint is in a slice of one in {@code n}. */
   public static double rate(long n) {
-    return sliceEnd(n) * 0x1p-32;
+    return sampleEnd(n) * 0x1p-32;
   }
 
   /** Turns random bits into a number above 0 and up to 1. */

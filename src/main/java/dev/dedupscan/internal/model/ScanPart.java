@@ -2,7 +2,6 @@ package dev.dedupscan.internal.model;
 
 import dev.dedupscan.report.Origin;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * One of the scans that a summary covers.
@@ -10,11 +9,4 @@ import java.util.Objects;
  * @param volumes its volumes; those of all parts are numbered in a row
  * @param fileMarks a sample of its files, from {@link FileMarks}
  */
-public record ScanPart(Origin origin, List<String> volumes, List<Long> fileMarks) {
-  public ScanPart {
-    Objects.requireNonNull(origin.id());
-    Objects.requireNonNull(origin.label());
-    volumes = List.copyOf(volumes);
-    fileMarks = List.copyOf(fileMarks);
-  }
-}
+public record ScanPart(Origin origin, List<String> volumes, List<Long> fileMarks) {}

@@ -1,78 +1,97 @@
 package dev.dedupscan.internal.model;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.spi.Codec;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 
-/**
- * The settings that decide what a scan records.
- *
- * <p>Stream {@code i} holds the blocks of cut {@code i}. With volumes, an entry's tag is twice its
- * volume, plus one if another volume had already counted the file. In a sampled scan, stream {@code
- * cuts + i} holds the sampled positions of cut {@code i}, tagged with their level.
- */
+/** The settings that decide what a scan records. */
 public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes)
     implements Serializable {
   public static final int MAX_CUTS = 64;
 
   public ScanPlan {
     cuts = List.copyOf(cuts);
-    Objects.requireNonNull(digest);
-    if (cuts.isEmpty() || cuts.size() > MAX_CUTS) {
-      throw new InvalidSettingException("a scan takes from 1 to %s block sizes", MAX_CUTS);
-    }
+    require(
+        !cuts.isEmpty() && cuts.size() <= MAX_CUTS,
+        "a scan takes from 1 to %s block sizes",
+        MAX_CUTS);
     for (Cut cut : cuts) {
-      if (cut.codecs().size() > EntryShape.MAX_CODECS) {
-        throw new InvalidSettingException("a scan takes at most %s codecs", EntryShape.MAX_CODECS);
+      require(
+          cut.codecs().size() <= EntryShape.MAX_CODECS,
+          "a scan takes at most %s codecs",
+          EntryShape.MAX_CODECS);
+    }
+    require(
+        sampling.isExact() || !volumes,
+        "figures per volume need an exact scan; drop --volumes, or --fast and the sample options");
+  }
+
+  /**
+   * One sorted sequence of entries. Every cut has one for its distinct blocks and, in a sampled
+   * scan, one for its sample of positions.
+   *
+   * @param number its place in the index and in files
+   * @param cutNumber the place of its cut in the plan
+   */
+  public record EntryStream(int number, int cutNumber, Cut cut, EntryShape shape) {
+    public boolean holdsPositions() {
+      return shape.tags() == Tags.LEVELS;
+    }
+  }
+
+  public EntryStream blockStream(int cut) {
+    return stream(cut, cut, volumes ? Tags.VOLUMES : Tags.NONE);
+  }
+
+  public EntryStream positionStream(int cut) {
+    return stream(cuts.size() + cut, cut, Tags.LEVELS);
+  }
+
+  private EntryStream stream(int number, int cutNumber, Tags tags) {
+    Cut cut = cuts.get(cutNumber);
+    return new EntryStream(
+        number, cutNumber, cut, new EntryShape(cut.blockSize(), cut.codecs().size(), tags));
+  }
+
+  /** All streams, in order of number. */
+  public List<EntryStream> streams() {
+    List<EntryStream> streams = new ArrayList<>();
+    for (int cut = 0; cut < cuts.size(); cut++) {
+      streams.add(cut, blockStream(cut));
+      if (!sampling.isExact()) {
+        streams.add(positionStream(cut));
       }
     }
-    if (!sampling.isExact() && volumes) {
-      throw new InvalidSettingException(
-          "figures per volume need an exact scan; drop --volumes, or --fast and the sample options");
-    }
-  }
-
-  public static int tag(int volume, boolean repeat) {
-    return 2 * volume + (repeat ? 1 : 0);
-  }
-
-  public static int volumeOf(int tag) {
-    return tag >>> 1;
-  }
-
-  public static boolean isRepeat(int tag) {
-    return (tag & 1) != 0;
-  }
-
-  public int positionStream(int cut) {
-    return cuts.size() + cut;
-  }
-
-  public Cut cutOf(int stream) {
-    return cuts.get(stream % cuts.size());
-  }
-
-  public int streams() {
-    return cuts.size() * (sampling.isExact() ? 1 : 2);
+    return streams;
   }
 
   public List<EntryShape> shapes() {
     List<EntryShape> shapes = new ArrayList<>();
-    for (int stream = 0; stream < streams(); stream++) {
-      Cut cut = cutOf(stream);
-      shapes.add(
-          new EntryShape(cut.blockSize(), cut.codecs().size(), volumes || stream >= cuts.size()));
+    for (EntryStream stream : streams()) {
+      shapes.add(stream.shape);
     }
     return shapes;
+  }
+
+  /** A saved scan has one run for each shard of each stream. */
+  public int runCount() {
+    return streams().size() * EntryShape.SHARDS;
+  }
+
+  /** Whether the scan records these blocks with these codecs. */
+  public boolean holds(Cut wanted) {
+    return cuts.stream()
+        .anyMatch(cut -> cut.cutsLike(wanted) && cut.codecs().containsAll(wanted.codecs()));
   }
 
   /** The version of each codec that is used, by its name without a level. */

@@ -1,23 +1,23 @@
 package dev.dedupscan.internal.model;
 
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.util.Versions;
 import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Method;
+import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** Everything about one scan, or several merged, except its entries. */
 public record ScanSummary(
-    ScanPlan plan, Asked asked, Report.Status status, InputSummary input, List<ScanPart> parts) {
-  public ScanSummary {
-    Objects.requireNonNull(plan);
-    Objects.requireNonNull(asked);
-    Objects.requireNonNull(status);
-    Objects.requireNonNull(input);
-    parts = List.copyOf(parts);
+    ScanPlan plan, Request request, Report.Status status, Findings findings, List<ScanPart> parts) {
+  public InputSummary input() {
+    return findings.summary();
   }
 
   public static Report.Status statusOf(boolean reachedEnd, InputSummary input) {
@@ -55,5 +55,19 @@ public record ScanSummary(
       }
     }
     return List.copyOf(names);
+  }
+
+  public Method method(boolean spotCheck) {
+    List<Origin> origins = new ArrayList<>();
+    for (ScanPart part : parts) {
+      origins.add(part.origin());
+    }
+    return new Method(
+        Versions.dedupscan(),
+        spotCheck ? "none" : plan.digest().label(),
+        plan.sampling().compress(),
+        plan.sampling().index(),
+        spotCheck,
+        origins);
   }
 }

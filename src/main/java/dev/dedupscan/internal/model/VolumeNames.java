@@ -1,11 +1,10 @@
 package dev.dedupscan.internal.model;
 
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputSink;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers the volumes of a scan from 0. A name keeps its number. Thread-safe. */
 public final class VolumeNames {
@@ -27,20 +26,8 @@ public final class VolumeNames {
     return id;
   }
 
-  /** Numbers each input that is a volume by itself, on its way to {@code next}. */
-  public InputSink numbering(InputSink next) {
-    return (path, input) ->
-        next.accept(
-            path,
-            input.volume() == Input.OWN_VOLUME
-                ? new Input(
-                    input.name(),
-                    input.place(),
-                    input.info(),
-                    idOf(input.name()),
-                    input.repeat(),
-                    input.opener())
-                : input);
+  public synchronized @Nullable Integer find(String name) {
+    return ids.get(name);
   }
 
   /** The names in the order of their numbers. */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.os;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,5 +43,30 @@ public record FileInfo(
     public int hashCode() {
       return 31 * Long.hashCode(device) + Long.hashCode(inode);
     }
+  }
+
+  /** The most bytes that {@link #writeTo} takes. */
+  public static final int ENCODED_BYTES = 2 + 6 * Long.BYTES;
+
+  /** For scratch files. They never outlive the process, so this is no stored format. */
+  @SuppressWarnings("EnumOrdinal")
+  public ByteBuffer writeTo(ByteBuffer out) {
+    out.put((byte) type.ordinal()).putLong(size).putLong(allocated).putLong(modifiedNanos);
+    out.putLong(links).put((byte) (identity == null ? 0 : 1));
+    return identity == null ? out : out.putLong(identity.device).putLong(identity.inode);
+  }
+
+  public static FileInfo readFrom(ByteBuffer in) {
+    return new FileInfo(
+        Type.values()[in.get()],
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.get() == 0 ? null : new Identity(in.getLong(), in.getLong()));
+  }
+
+  public FileInfo withSize(long bytes) {
+    return new FileInfo(type, bytes, Math.min(allocated, bytes), modifiedNanos, links, identity);
   }
 }

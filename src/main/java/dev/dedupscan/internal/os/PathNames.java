@@ -53,6 +53,12 @@ public final class PathNames {
     return name.toString();
   }
 
+  /** The name of the path's last part, or nothing for a root. */
+  public static String lastName(Path path) {
+    Path name = path.getFileName();
+    return name == null ? "" : name(name);
+  }
+
   /** The bytes that the operating system knows the path by. */
   public static byte[] bytes(Path path) {
     String text = path.toString();

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.partition;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.EOFException;
 import java.io.IOException;
@@ -41,13 +42,8 @@ public final class PartitionCheck {
     sectors = disk.size() / SECTOR;
   }
 
-  /** Adds one note if the disk has an MBR or GPT with misaligned partitions. */
-  public static void inspect(String name, Content disk, Findings findings) {
-    inspectIfPartitioned(name, disk, findings);
-  }
-
-  /** As {@link #inspect}, and says whether there is a partition table. */
-  public static boolean inspectIfPartitioned(String name, Content disk, Findings findings) {
+  /** Adds one note if the disk has misaligned partitions, and says whether it has an MBR or GPT. */
+  public static boolean inspect(String name, Content disk, Findings findings) {
     PartitionCheck check = new PartitionCheck(disk);
     boolean partitioned;
     try {
@@ -59,11 +55,12 @@ public final class PartitionCheck {
     if (!found.isEmpty()) {
       int listed = Math.min(found.size(), LISTED_LIMIT);
       findings.note(
-          name
-              + " is not aligned to 4 KiB ("
-              + String.join(", ", found.subList(0, listed))
-              + (listed < found.size() ? " and " + (found.size() - listed) + " more" : "")
-              + "), which hides duplicates. Scan the partitions themselves to see what aligning them would save.");
+          NoteKind.MISALIGNED_PARTITION,
+          "%s is not aligned to 4 KiB (%s%s), which hides duplicates. Scan the partitions"
+              + " themselves to see what aligning them would save.",
+          name,
+          String.join(", ", found.subList(0, listed)),
+          listed < found.size() ? " and " + (found.size() - listed) + " more" : "");
     }
     return partitioned;
   }

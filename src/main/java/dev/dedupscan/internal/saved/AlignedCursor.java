@@ -2,23 +2,19 @@ package dev.dedupscan.internal.saved;
 
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
 
 /** Gives one saved scan's entries the codec order and volume numbers of the merged scan. */
-final class AlignedCursor extends EntryCursor {
-  private final EntryCursor source;
+final class AlignedCursor extends EntryCursor.Filter {
+
   private final int[] columns;
-  private final int firstTag;
+  private final int firstVolume;
 
   AlignedCursor(EntryCursor source, Cut own, Cut merged, int firstVolume) {
-    super(merged.codecs().size());
-    this.source = source;
-    this.firstTag = ScanPlan.tag(firstVolume, false);
-    this.columns = new int[sizes.length];
-    for (int codec = 0; codec < columns.length; codec++) {
-      columns[codec] = own.codecs().indexOf(merged.codecs().get(codec));
-    }
+    super(source);
+
+    this.firstVolume = firstVolume;
+    this.columns = own.columnsOf(merged);
   }
 
   @Override
@@ -27,15 +23,10 @@ final class AlignedCursor extends EntryCursor {
       return false;
     }
     takeEntry(source);
-    tag += firstTag;
+    volume += firstVolume;
     for (int codec = 0; codec < columns.length; codec++) {
       sizes[codec] = source.sizes[columns[codec]];
     }
     return true;
-  }
-
-  @Override
-  public void close() throws IOException {
-    source.close();
   }
 }

@@ -4,76 +4,59 @@ import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.model.ScanSummary;
 import java.io.IOException;
-import java.nio.file.Path;
 
-/** Refuses entries that no scan could have made. A checksum vouches only for what was written. */
-final class CheckedCursor extends EntryCursor {
-  private final EntryCursor source;
-  private final Path path;
-  private final TotalsCheck.Sheet sheet;
+/**
+ * Refuses entries that no scan could have made. A checksum shows only that the bytes are intact.
+ */
+final class CheckedCursor extends EntryCursor.Filter {
+  private final SavedScanFile file;
+  private final ScanPlan.EntryStream stream;
   private final int shard;
-  private final int blockSize;
-  private final int tagLimit;
+  private final int volumes;
   private final int leastSize;
+  private final long[] sums = TotalsCheck.newSums();
   private boolean first = true;
 
-  CheckedCursor(
-      EntryCursor source,
-      Path path,
-      ScanSummary summary,
-      TotalsCheck.Sheet sheet,
-      int stream,
-      int shard) {
-    super(source.sizes.length);
-    ScanPlan plan = summary.plan();
-    this.source = source;
-    this.path = path;
-    this.sheet = sheet;
+  CheckedCursor(EntryCursor source, SavedScanFile file, ScanPlan.EntryStream stream, int shard) {
+    super(source);
+    this.file = file;
+    this.stream = stream;
     this.shard = shard;
-    this.blockSize = plan.cutOf(stream).blockSize();
-    this.tagLimit =
-        stream >= plan.cuts().size()
-            ? Long.SIZE + 1
-            : plan.volumes() ? ScanPlan.tag(summary.volumeCount(), false) : 1;
-    this.leastSize = plan.sampling().isExact() ? 1 : 0;
+    volumes = file.summary.volumeCount();
+    leastSize = file.summary.plan().sampling().isExact() ? 1 : 0;
   }
 
   @Override
   public boolean next() throws IOException {
     if (!source.next()) {
-      sheet.finish();
+      if (!stream.holdsPositions()) {
+        file.totals.endShard(stream.cutNumber(), shard, sums);
+      }
       return false;
     }
-    boolean sound = (first || followsLast()) && EntryShape.shardOf(source.high) == shard;
+    boolean sound = (first || compareKeys(source) < 0) && EntryShape.shardOf(source.high) == shard;
     first = false;
-    takeEntry(source);
+    takeEntryAndSizes(source);
+    int blockSize = stream.cut().blockSize();
     sound &= count > 0 && count <= Long.MAX_VALUE / Math.max(1, length);
-    sound &= length > 0 && length <= blockSize && tag >= 0 && tag < tagLimit;
-    for (int codec = 0; codec < sizes.length; codec++) {
-      sizes[codec] = source.sizes[codec];
+    sound &= length > 0 && length <= blockSize && level >= 0 && level <= Long.SIZE;
+    sound &=
+        stream.shape().tags() == Tags.VOLUMES
+            ? volume >= 0 && volume < volumes
+            : volume == 0 && !alias;
+    for (int size : sizes) {
       sound &=
-          sizes[codec] < 2 * blockSize
-              && (sizes[codec] >= leastSize || (sizes[codec] == 0 && Tally.of(high, low) != null));
+          size < 2 * blockSize && (size >= leastSize || (size == 0 && Tally.of(high, low) != null));
     }
     if (!sound) {
-      throw new DamagedFileException(path.toString(), "it holds an impossible entry");
+      throw new DamagedFileException(file.path.toString(), "it holds an impossible entry");
     }
-    sheet.add(this);
+    if (!stream.holdsPositions() && !alias) {
+      file.totals.add(sums, this);
+    }
     return true;
-  }
-
-  private boolean followsLast() {
-    if (source.high != high) {
-      return source.high > high;
-    }
-    return source.low == low ? source.tag > tag : Integer.compareUnsigned(source.low, low) > 0;
-  }
-
-  @Override
-  public void close() throws IOException {
-    source.close();
   }
 }

@@ -11,22 +11,21 @@ import java.io.IOException;
  * with chance one half, as it would have while scanning. The draws depend on the seed and the
  * fingerprint alone, so every reading gives the same entries.
  */
-final class LevelCursor extends EntryCursor {
+final class LevelCursor extends EntryCursor.Filter {
   /** Up to here each reference tosses its own coin. Beyond, the normal law is as good. */
   private static final int MOST_TOSSES = 4096;
 
-  private final EntryCursor source;
   private final long seed;
   private long state;
   private long draws;
-  private int level;
+  private int nextLevel;
 
-  /** The references of the current block that have reached {@link #level}. */
+  /** The references of the current block that have reached {@link #nextLevel}. */
   private long climbing;
 
   LevelCursor(EntryCursor source, long seed) {
-    super(source.sizes.length);
-    this.source = source;
+    super(source);
+
     this.seed = seed;
   }
 
@@ -37,8 +36,8 @@ final class LevelCursor extends EntryCursor {
       if (climbing == 0 && !nextBlock()) {
         return false;
       }
+      level = nextLevel++;
       long higher = level == Long.SIZE ? 0 : half(climbing);
-      tag = level++;
       count = climbing - higher;
       climbing = higher;
     }
@@ -51,11 +50,10 @@ final class LevelCursor extends EntryCursor {
         return false;
       }
     } while (source.high == BlockKind.EMPTY_HIGH);
-    takeEntry(source);
-    System.arraycopy(source.sizes, 0, sizes, 0, sizes.length);
+    takeEntryAndSizes(source);
     state = SplitMix.of(SplitMix.of(seed, high), low);
     draws = 0;
-    level = 0;
+    nextLevel = 0;
     climbing = source.count;
     return true;
   }
@@ -76,10 +74,5 @@ final class LevelCursor extends EntryCursor {
 
   private double uniform() {
     return Sampling.uniform(SplitMix.of(state, draws++));
-  }
-
-  @Override
-  public void close() throws IOException {
-    source.close();
   }
 }

@@ -58,7 +58,7 @@ public final class MergedScans implements EntrySource {
   }
 
   private void stage(Budget budget, ScanListener listener) throws IOException {
-    int runs = summary.plan().streams() * EntryShape.SHARDS;
+    int runs = summary.plan().runCount();
     ProgressCounter steps = new ProgressCounter(Progress.Phase.MERGING, runs, listener);
     Parallel.run(
         budget.threads(),
@@ -83,13 +83,13 @@ public final class MergedScans implements EntrySource {
   @Override
   public EntryCursor open(int stream, int shard) throws IOException {
     return staged
-        ? MergeCursor.of(store.open(stream, shard), summary.plan().cutOf(stream).codecs().size())
+        ? MergeCursor.of(store.open(stream, shard), store.shapes().get(stream).codecs())
         : openGroup(stream, shard, 0, scans.size());
   }
 
   private EntryCursor openGroup(int stream, int shard, int from, int to) {
-    ScanPlan merged = summary.plan();
-    Cut cut = merged.cutOf(stream);
+    ScanPlan.EntryStream merged = summary.plan().streams().get(stream);
+    Cut cut = merged.cut();
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
       ScanPlan own = scans.get(i).summary.plan();
@@ -97,8 +97,7 @@ public final class MergedScans implements EntrySource {
       while (!own.cuts().get(ownCut).cutsLike(cut)) {
         ownCut++;
       }
-      EntryCursor entries =
-          openSampled(scans.get(i), ownCut, stream >= merged.cuts().size(), shard);
+      EntryCursor entries = openSampled(scans.get(i), ownCut, merged.holdsPositions(), shard);
       cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
     }
     return MergeCursor.of(cursors, cut.codecs().size());
@@ -109,13 +108,14 @@ public final class MergedScans implements EntrySource {
     ScanPlan own = scan.summary.plan();
     Sampling sampling = summary.plan().sampling();
     boolean drawn = positions && own.sampling().isExact();
-    EntryCursor entries =
-        scan.open(positions && !drawn ? own.positionStream(cut) : cut, shard, store.buffers());
+    ScanPlan.EntryStream stream =
+        positions && !drawn ? own.positionStream(cut) : own.blockStream(cut);
+    EntryCursor entries = scan.open(stream, shard, store.buffers());
     if (own.sampling().equals(sampling)) {
       return entries;
     }
     if (own.volumes()) {
-      entries = new UntaggedCursor(entries);
+      entries = new UntaggedCursor(entries, stream);
     }
     if (drawn) {
       entries = new LevelCursor(entries, SplitMix.of(scan.summary.parts().get(0).origin().id()));

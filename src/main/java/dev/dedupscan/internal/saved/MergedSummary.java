@@ -2,6 +2,7 @@ package dev.dedupscan.internal.saved;
 
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -38,14 +39,16 @@ final class MergedSummary {
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
       checkSettings(first, scan);
-      input.add(scan.summary.input());
+      input.add(scan.summary.findings());
       status = Collections.max(List.of(status, scan.summary.status()));
       volumes |= scan.summary.plan().volumes();
       sampling = sampling.coarser(scan.summary.plan().sampling());
     }
     noteCoarserSampling(scans, sampling, input);
     if (volumes && !sampling.isExact()) {
-      input.note("Figures per volume are left out, since they need every merged scan to be exact.");
+      input.note(
+          NoteKind.FIGURE_LEFT_OUT,
+          "Figures per volume are left out, since they need every merged scan to be exact.");
       volumes = false;
     }
     checkEachScanOnce(scans);
@@ -54,15 +57,16 @@ final class MergedSummary {
     List<ScanPart> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.summary.plan().volumes())) {
       input.note(
+          NoteKind.MERGED_SETTINGS,
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
     ScanSummary merged =
         new ScanSummary(
             new ScanPlan(plan.cuts(), plan.digest(), sampling, volumes),
-            first.summary.asked(),
+            first.summary.request(),
             status,
-            input.summary(),
+            input,
             parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
@@ -95,7 +99,9 @@ final class MergedSummary {
       List<SavedScanFile> scans, Sampling merged, Findings input) {
     for (SavedScanFile scan : scans) {
       if (!scan.summary.plan().sampling().equals(merged)) {
-        input.note("The scans differ in sampling, so they are merged at the coarsest among them.");
+        input.note(
+            NoteKind.MERGED_SETTINGS,
+            "The scans differ in sampling, so they are merged at the coarsest among them.");
       }
     }
   }
@@ -164,11 +170,11 @@ final class MergedSummary {
       }
       if (overlapping != null) {
         input.note(
-            describe(overlapping)
-                + " and "
-                + describe(scan)
-                + " seem to have scanned the same data. If both saw"
-                + " one shared copy, the merge invents duplicates; scan shared storage from one host only.");
+            NoteKind.SAME_DATA_MERGED,
+            "%s and %s seem to have scanned the same data. If both saw one shared copy, the"
+                + " merge invents duplicates; scan shared storage from one host only.",
+            describe(overlapping),
+            describe(scan));
       }
     }
   }
@@ -190,11 +196,11 @@ final class MergedSummary {
         (codec, used) -> {
           if (used.size() > 1) {
             input.note(
-                "The scans used different versions of "
-                    + codec
-                    + " ("
-                    + String.join(", ", used)
-                    + "). Where they sized the same block, the smaller size is kept.");
+                NoteKind.CODEC_VERSIONS,
+                "The scans used different versions of %s (%s). Where they sized the same block, the"
+                    + " smaller size is kept.",
+                codec,
+                String.join(", ", used));
           }
         });
   }

@@ -1,13 +1,13 @@
 package dev.dedupscan.internal.saved;
 
-import dev.dedupscan.internal.format.Envelope;
-import dev.dedupscan.internal.format.SavedHeader;
+import dev.dedupscan.internal.format.ScanHeader;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.LazyFile;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
@@ -27,14 +27,14 @@ final class SavedScanFile {
 
   private final FileOpener disk;
   private final List<Run> runs;
-  private final TotalsCheck balance;
+  final TotalsCheck totals;
 
   private SavedScanFile(Path path, FileOpener disk, ScanSummary summary, List<Run> runs) {
     this.path = path;
     this.disk = disk;
     this.summary = summary;
     this.runs = runs;
-    this.balance = new TotalsCheck(path, summary);
+    this.totals = new TotalsCheck(path, summary);
   }
 
   static SavedScanFile open(Path path, FileOpener disk) throws IOException {
@@ -44,9 +44,8 @@ final class SavedScanFile {
           path, Files.exists(path) ? " is not a regular file" : " does not exist");
     }
     try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
-      Envelope.Opened<SavedHeader> opened =
-          Envelope.SAVED_SCAN.open(path.toString(), file, SavedHeader.class);
-      List<Run> runs = opened.content().placeRuns(opened.end());
+      ScanHeader header = ScanHeader.read(path.toString(), file);
+      List<Run> runs = header.runs();
       long length = runs.get(runs.size() - 1).end();
       if (file.size() != length) {
         throw new DamagedFileException(
@@ -56,7 +55,7 @@ final class SavedScanFile {
                 + " bytes from "
                 + length);
       }
-      return new SavedScanFile(path, disk, opened.content().scan(), runs);
+      return new SavedScanFile(path, disk, header.scan(), runs);
     } catch (RefusedFileException e) {
       throw e;
     } catch (IOException e) {
@@ -73,15 +72,9 @@ final class SavedScanFile {
     return same;
   }
 
-  EntryCursor open(int stream, int shard, RunBuffers buffers) {
-    Run run = runs.get(stream * EntryShape.SHARDS + shard);
-    int codecs = summary.plan().cutOf(stream).codecs().size();
-    return new CheckedCursor(
-        new LazyFile(disk, path).reader(run, codecs, buffers),
-        path,
-        summary,
-        balance.sheet(stream, shard),
-        stream,
-        shard);
+  EntryCursor open(ScanPlan.EntryStream stream, int shard, RunBuffers buffers) {
+    Run run = runs.get(stream.number() * EntryShape.SHARDS + shard);
+    EntryCursor entries = new LazyFile(disk, path).reader(run, stream.shape(), buffers);
+    return new CheckedCursor(entries, this, stream, shard);
   }
 }

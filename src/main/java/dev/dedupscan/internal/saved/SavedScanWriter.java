@@ -2,7 +2,7 @@ package dev.dedupscan.internal.saved;
 
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.format.Envelope;
-import dev.dedupscan.internal.format.SavedHeader;
+import dev.dedupscan.internal.format.ScanHeader;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
@@ -22,8 +22,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -41,25 +39,19 @@ public final class SavedScanWriter {
       FileOpener disk,
       ScanListener listener)
       throws IOException {
-    int runCount = summary.plan().streams() * EntryShape.SHARDS;
+    int runCount = summary.plan().runCount();
     RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.plan().shapes());
     ProgressCounter steps = new ProgressCounter(Progress.Phase.SAVING, 2L * runCount, listener);
-    SavedHeader.Extent[] extents = new SavedHeader.Extent[runCount];
+    Run[] runs = new Run[runCount];
     Parallel.run(
         budget.threads(),
         runCount,
         (thread, number) -> {
-          extents[number] =
-              SavedHeader.Extent.of(copy(entries, number, SavedScanWriter::discard, 0, buffers));
+          runs[number] = copy(entries, number, SavedScanWriter::discard, 0, buffers);
           steps.step();
         });
-    List<List<SavedHeader.Extent>> runs = new ArrayList<>();
-    for (int first = 0; first < runCount; first += EntryShape.SHARDS) {
-      runs.add(Arrays.asList(extents).subList(first, first + EntryShape.SHARDS));
-    }
-    SavedHeader header = new SavedHeader(summary, runs);
-    byte[] envelope = Envelope.SAVED_SCAN.wrap(header);
-    List<Run> placed = header.placeRuns(envelope.length);
+    byte[] envelope = new ScanHeader(summary, List.of(runs)).encode();
+    List<Run> placed = Run.endToEnd(envelope.length, List.of(runs));
     try (AtomicFile file = new AtomicFile(path, disk)) {
       Channels.newOutputStream(file.channel()).write(envelope);
       Parallel.run(

@@ -7,8 +7,8 @@ import dev.dedupscan.internal.model.Sampling;
 import java.io.IOException;
 
 /** Gives a scan's entries as a scan with coarser sampling would have recorded them. */
-final class ThinnedCursor extends EntryCursor {
-  private final EntryCursor source;
+final class ThinnedCursor extends EntryCursor.Filter {
+
   private final boolean positions;
   private final long indexEnd;
   private final long compressEnd;
@@ -20,11 +20,11 @@ final class ThinnedCursor extends EntryCursor {
    * @param positions whether it is a sample of positions, and not an index
    */
   ThinnedCursor(EntryCursor source, boolean positions, Sampling coarser) {
-    super(source.sizes.length);
-    this.source = source;
+    super(source);
+
     this.positions = positions;
-    indexEnd = Sampling.sliceEnd(coarser.index());
-    compressEnd = Sampling.sliceEnd(coarser.compress());
+    indexEnd = Sampling.sampleEnd(coarser.index());
+    compressEnd = Sampling.sampleEnd(coarser.compress());
     positionLevel = coarser.positionLevel();
   }
 
@@ -32,21 +32,16 @@ final class ThinnedCursor extends EntryCursor {
   public boolean next() throws IOException {
     while (source.next()) {
       // Empty blocks and tallies are in every slice.
-      long slicePoint =
+      long samplePoint =
           positions || source.high == BlockKind.EMPTY_HIGH ? 0 : Integer.toUnsignedLong(source.low);
-      if (positions ? source.tag >= positionLevel : slicePoint < indexEnd) {
+      if (positions ? source.level >= positionLevel : samplePoint < indexEnd) {
         takeEntry(source);
         for (int codec = 0; codec < sizes.length; codec++) {
-          sizes[codec] = slicePoint < compressEnd ? source.sizes[codec] : Block.NOT_SIZED;
+          sizes[codec] = samplePoint < compressEnd ? source.sizes[codec] : Block.NOT_SIZED;
         }
         return true;
       }
     }
     return false;
-  }
-
-  @Override
-  public void close() throws IOException {
-    source.close();
   }
 }

@@ -1,13 +1,11 @@
 package dev.dedupscan.internal.saved;
 
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -36,67 +34,46 @@ final class TotalsCheck {
     this.summary = summary;
     totals = new long[summary.plan().cuts().size()][SUMS];
     finished = new BitSet[totals.length];
-    Arrays.setAll(finished, stream -> new BitSet());
+    Arrays.setAll(finished, cut -> new BitSet());
   }
 
-  Sheet sheet(int stream, int shard) {
-    return new Sheet(stream, shard);
+  /** Room for the sums of one pass over one shard. */
+  static long[] newSums() {
+    return new long[SUMS];
   }
 
-  /** The sums of one reading of one shard. Not thread-safe. */
-  final class Sheet {
-    private final int stream;
-    private final int shard;
-    private final long[] sums = new long[SUMS];
-
-    private Sheet(int stream, int shard) {
-      this.stream = stream;
-      this.shard = shard;
-    }
-
-    void add(EntryCursor entry) throws DamagedFileException {
-      if (stream >= totals.length || ScanPlan.isRepeat(entry.tag)) {
-        return;
-      }
-      Tally tally = Tally.of(entry.high, entry.low);
-      if (tally != null) {
-        increase(sums, TALLIES + tally.number(), entry.count);
-      } else if (entry.high == BlockKind.EMPTY_HIGH) {
-        increase(sums, EMPTY_BYTES, entry.count * entry.length);
-      } else {
-        increase(sums, DATA_BLOCKS, entry.count);
-        increase(sums, STORED_BYTES, entry.count * entry.length);
-      }
-    }
-
-    void finish() throws DamagedFileException {
-      if (stream < totals.length) {
-        enter(stream, shard, sums);
-      }
+  void add(long[] sums, EntryCursor entry) throws DamagedFileException {
+    Tally tally = Tally.of(entry.high, entry.low);
+    if (tally != null) {
+      increase(sums, TALLIES + tally.number(), entry.count);
+    } else if (entry.high == BlockKind.EMPTY_HIGH) {
+      increase(sums, EMPTY_BYTES, entry.count * entry.length);
+    } else {
+      increase(sums, DATA_BLOCKS, entry.count);
+      increase(sums, STORED_BYTES, entry.count * entry.length);
     }
   }
 
-  private synchronized void enter(int stream, int shard, long[] sums) throws DamagedFileException {
-    if (finished[stream].get(shard)) {
+  /** A shard may be read more than once, and counts the first time. */
+  synchronized void endShard(int cut, int shard, long[] sums) throws DamagedFileException {
+    if (finished[cut].get(shard)) {
       return;
     }
-    finished[stream].set(shard);
+    finished[cut].set(shard);
     for (int sum = 0; sum < SUMS; sum++) {
-      increase(totals[stream], sum, sums[sum]);
+      increase(totals[cut], sum, sums[sum]);
     }
-    if (finished[stream].cardinality() == EntryShape.SHARDS) {
-      check(summary.plan().cuts().get(stream), totals[stream]);
+    if (finished[cut].cardinality() == EntryShape.SHARDS) {
+      check(summary.plan().cuts().get(cut).tail(), totals[cut]);
     }
   }
 
-  private void check(Cut cut, long[] sums) throws DamagedFileException {
+  private void check(Tail tail, long[] sums) throws DamagedFileException {
     long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number()];
     if (summary.plan().sampling().index() == 1) {
       require(sums[DATA_BLOCKS] == sums[TALLIES + Tally.DATA_BLOCKS.number()]);
       require(
-          cut.tail() == Tail.KEEP
-              ? sums[STORED_BYTES] == dataBytes
-              : sums[STORED_BYTES] >= dataBytes);
+          tail == Tail.KEEP ? sums[STORED_BYTES] == dataBytes : sums[STORED_BYTES] >= dataBytes);
     }
     // Around a stop or a bad sector each cut covers different bytes, and the header has one figure.
     if (totals.length == 1) {

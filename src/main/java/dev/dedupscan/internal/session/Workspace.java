@@ -1,7 +1,10 @@
 package dev.dedupscan.internal.session;
 
 import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.checkpoint.ResumeSettings;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.index.RunDirectory;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
@@ -14,50 +17,61 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a scan keeps its state in: the index, spill directories and checkpoint. */
+/** The state of a scan: its index, findings and volumes, and the checkpoint that they come from. */
 final class Workspace implements Closeable {
   final @Nullable Checkpoint checkpoint;
   final SpillingIndex index;
+  final VolumeNames volumes = new VolumeNames();
 
   /** The findings of the readers, which a checkpoint saves. */
   final Findings read;
 
-  final VolumeNames volumes = new VolumeNames();
+  /** The findings of the walk. Each run makes them anew, so only their notes are saved. */
+  final Findings walked;
+
+  /** Findings that hold for this run alone, and are never saved in a checkpoint. */
+  final Findings thisRun;
 
   /** The scan as the last checkpoint left it, if this run resumes one. */
   final @Nullable Origin resumed;
 
-  private final SpillArea spillArea;
-  private final List<Path> runDirectories;
+  final List<Path> runDirectories;
 
-  /** Takes over {@code spillArea} if it returns. */
+  /** Closes {@code spillArea} if it fails. */
   Workspace(ScanConfig config, SpillArea spillArea, ScanListener listener) throws IOException {
     Path named = config.schedule().checkpoint();
-    this.spillArea = spillArea;
-    spillArea.clearAbandoned(listener::onWarning);
-    runDirectories = named == null ? spillArea.parents() : List.of(named);
-    checkpoint =
-        named == null
-            ? null
-            : new Checkpoint(named, config.decidingSettings(), config.disk(), spillArea::newFile);
-    RunStore store =
-        config
-            .budget()
-            .newRunStore(config.plan(), checkpoint == null ? spillArea : checkpoint, config.disk());
     read = new Findings(listener::onWarning);
+    walked = new Findings(listener::onWarning);
+    thisRun = new Findings(listener::onWarning);
+    runDirectories = named == null ? spillArea.parents() : List.of(named);
+    if (named != null && !config.spillDirectories().isEmpty()) {
+      listener.onWarning(
+          "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
+    }
+    Checkpoint opened = null;
     try {
-      resumed = checkpoint == null ? null : checkpoint.restore(store, read, volumes);
+      spillArea.clearAbandoned(listener::onWarning);
+      opened =
+          named == null
+              ? null
+              : new Checkpoint(
+                  named, new ResumeSettings(config), config.disk(), spillArea::newFile);
+      RunDirectory runs = opened == null ? spillArea : opened;
+      RunStore store = config.budget().newRunStore(config.plan(), runs, config.disk());
+      resumed = opened == null ? null : opened.restore(store, read, volumes);
       if (resumed != null) {
         announce(resumed, config, listener);
       }
+      checkpoint = opened;
+      index = new SpillingIndex(store, config.budget().indexBytes());
     } catch (IOException | RuntimeException e) {
-      Objects.requireNonNull(checkpoint).close();
-      throw e;
+      try (spillArea;
+          Checkpoint unused = opened) {
+        throw e;
+      }
     }
-    index = new SpillingIndex(store, config.budget().indexBytes());
   }
 
   private void announce(Origin earlier, ScanConfig config, ScanListener listener) {
@@ -65,24 +79,16 @@ final class Workspace implements Closeable {
         "Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
     if (!earlier.codecVersions().equals(config.plan().codecVersions())) {
       read.note(
-          "The scan began with other codec versions, "
-              + earlier.codecVersions()
-              + ". Where both sized a block, the smaller size is kept.");
+          NoteKind.CODEC_VERSIONS,
+          "The scan began with other codec versions, %s. Where both sized a block, the smaller size"
+              + " is kept.",
+          earlier.codecVersions());
     }
-  }
-
-  List<Path> runDirectories() {
-    return runDirectories;
-  }
-
-  long spilledEarlier() {
-    return resumed == null ? 0 : resumed.spilledBytes();
   }
 
   @Override
   public void close() throws IOException {
-    try (spillArea;
-        checkpoint) {
+    try (checkpoint) {
       index.close();
     }
   }

@@ -44,36 +44,38 @@ final class BlockSampler {
   }
 
   long blocksOf(Input input) {
-    return -Math.floorDiv(-input.info().size(), cut.blockSize());
+    return Sizes.ceilDiv(input.size(), cut.blockSize());
   }
 
   void add(Input input) {
     long blocks = blocksOf(input);
     allBlocks += blocks;
-    allBytes += input.info().size();
+    allBytes += input.size();
     // A shuffle of the input's block numbers, of which only the changed places are stored.
     Map<Long, Long> moved = new HashMap<>();
     double key = 0;
     for (long drawn = 0; drawn < blocks; drawn++) {
       long left = blocks - drawn;
-      key -= StrictMath.log(Sampling.uniform(SplitMix.of(input.place(), 2 * drawn))) / left;
+      key -= StrictMath.log(Sampling.uniform(SplitMix.of(input.pathHash(), 2 * drawn))) / left;
       if (kept.size() == size) {
         if (key >= kept.element().key) {
           return;
         }
         kept.remove();
       }
-      long place = drawn + Long.remainderUnsigned(SplitMix.of(input.place(), 2 * drawn + 1), left);
+      long index =
+          drawn + Long.remainderUnsigned(SplitMix.of(input.pathHash(), 2 * drawn + 1), left);
       kept.add(
-          new SampledBlock(key, input, cut, moved.getOrDefault(place, place) * cut.blockSize()));
-      moved.put(place, moved.getOrDefault(drawn, drawn));
+          new SampledBlock(
+              key, input, cut.blockSize(), moved.getOrDefault(index, index) * cut.blockSize()));
+      moved.put(index, moved.getOrDefault(drawn, drawn));
     }
   }
 
   /** The sample in random order, so that its first part is a random sample too. */
-  List<SampledBlock> picks() {
-    List<SampledBlock> picks = new ArrayList<>(kept);
-    picks.sort(Comparator.comparingDouble(pick -> pick.key));
-    return picks;
+  List<SampledBlock> sample() {
+    List<SampledBlock> sample = new ArrayList<>(kept);
+    sample.sort(Comparator.comparingDouble(sampled -> sampled.key));
+    return sample;
   }
 }

@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.spot;
 
-import dev.dedupscan.internal.analysis.PlainBlock;
-import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.content.Input;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +10,20 @@ final class SampledBlock {
   final double key;
 
   final Input input;
-  final Cut cut;
+  final int blockSize;
   final long offset;
 
   /** Null until it is read, and if it cannot be. */
-  @Nullable PlainBlock block;
+  @Nullable Block block;
 
-  SampledBlock(double key, Input input, Cut cut, long offset) {
+  SampledBlock(double key, Input input, int blockSize, long offset) {
     this.key = key;
     this.input = input;
-    this.cut = cut;
+    this.blockSize = blockSize;
     this.offset = offset;
   }
 
   int bytes() {
-    return (int) Math.min(cut.blockSize(), input.info().size() - offset);
+    return (int) Math.min(blockSize, input.size() - offset);
   }
 }

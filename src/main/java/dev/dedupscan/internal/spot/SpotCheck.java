@@ -2,6 +2,7 @@ package dev.dedupscan.internal.spot;
 
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.estimate.SpotCheckEstimator;
 import dev.dedupscan.internal.findings.Findings;
@@ -20,10 +21,13 @@ import java.util.function.BooleanSupplier;
 
 /** Takes the inputs of a walk, then reads a sample of each cut's blocks. */
 public final class SpotCheck {
+  public static final String NO_PIPES =
+      "a spot check jumps about in its input, which a pipe does not allow; use --fast, or name a file or device";
+
   private static final int FIRST_ROUND = 32;
 
-  private final List<BlockSampler> draws = new ArrayList<>();
-  private final IdentityHashMap<Input, Visit> visits = new IdentityHashMap<>();
+  private final List<BlockSampler> samplers = new ArrayList<>();
+  private final IdentityHashMap<Input, OpenInput> sources = new IdentityHashMap<>();
   private final Findings findings;
   private final BooleanSupplier stopped;
   private final AtomicLong doneBytes = new AtomicLong();
@@ -35,25 +39,17 @@ public final class SpotCheck {
     this.findings = findings;
     this.stopped = stopped;
     for (Cut cut : cuts) {
-      draws.add(new BlockSampler(cut, BlockSampler.sizeFor(cut)));
+      samplers.add(new BlockSampler(cut, BlockSampler.sizeFor(cut)));
     }
   }
 
   /** Adds an input to those that the sample is drawn from. */
   public void add(Input input) {
-    if (input.isStream()) {
-      throw pipeRefusal();
-    }
+    InvalidSettingException.require(input.kind() != Input.Kind.STREAM, NO_PIPES);
     files++;
-    for (BlockSampler draw : draws) {
-      draw.add(input);
+    for (BlockSampler sampler : samplers) {
+      sampler.add(input);
     }
-  }
-
-  public static InvalidSettingException pipeRefusal() {
-    return new InvalidSettingException(
-        "a spot check jumps about in its input, which a pipe does not allow; use --fast, or"
-            + " name a file or device");
   }
 
   /** How much of the sample has been read. Any thread may ask. */
@@ -67,28 +63,30 @@ public final class SpotCheck {
   }
 
   /** Reads the samples, and counts in the findings all that they stand for. */
-  public List<SpotCheckEstimator.Drawn> read(Budget budget) throws IOException {
+  public List<SpotCheckEstimator.CutSample> read(Budget budget) throws IOException {
     long total = 0;
-    for (BlockSampler draw : draws) {
-      for (SampledBlock pick : draw.picks()) {
-        total += pick.bytes();
-        visits.computeIfAbsent(pick.input, input -> new Visit(input, findings));
+    for (BlockSampler sampler : samplers) {
+      for (SampledBlock sampled : sampler.sample()) {
+        total += sampled.bytes();
+        sources.computeIfAbsent(
+            sampled.input,
+            input -> new OpenInput(new Input.Range(input, 0, input.size()), findings));
       }
     }
     totalBytes = total;
     List<List<SampledBlock>> tried = new ArrayList<>();
     try {
-      for (BlockSampler draw : draws) {
-        tried.add(readInRounds(draw, budget));
+      for (BlockSampler sampler : samplers) {
+        tried.add(readInRounds(sampler, budget));
       }
     } finally {
-      visits.values().forEach(Visit::close);
+      sources.values().forEach(OpenInput::close);
     }
-    List<SpotCheckEstimator.Drawn> samples = new ArrayList<>();
-    for (int cut = 0; cut < draws.size(); cut++) {
-      samples.add(readable(draws.get(cut), tried.get(cut)));
+    List<SpotCheckEstimator.CutSample> samples = new ArrayList<>();
+    for (int cut = 0; cut < samplers.size(); cut++) {
+      samples.add(readable(samplers.get(cut), tried.get(cut)));
     }
-    long unopenable = visits.values().stream().filter(Visit::isUnopenable).count();
+    long unopenable = sources.values().stream().filter(OpenInput::isUnopenable).count();
     findings.count(files - unopenable, samples.get(0).allBytes(), 0);
     return samples;
   }
@@ -97,61 +95,61 @@ public final class SpotCheck {
    * Each round is as large as all before it, and goes through its inputs from front to back, which
    * spares a disk's heads. Half a round is no random sample, so a stop keeps only the whole ones.
    */
-  private List<SampledBlock> readInRounds(BlockSampler draw, Budget budget) throws IOException {
-    List<SampledBlock> picks = draw.picks();
-    try (SpotReader reader = new SpotReader(draw.cut, budget, stopped)) {
-      for (int done = 0; done < picks.size(); ) {
-        int end = Math.min(picks.size(), Math.max(FIRST_ROUND, 2 * done));
-        List<SampledBlock> round = new ArrayList<>(picks.subList(done, end));
+  private List<SampledBlock> readInRounds(BlockSampler sampler, Budget budget) throws IOException {
+    List<SampledBlock> sample = sampler.sample();
+    try (SpotReader reader = new SpotReader(sampler.cut, budget, findings, stopped)) {
+      for (int done = 0; done < sample.size(); ) {
+        int end = Math.min(sample.size(), Math.max(FIRST_ROUND, 2 * done));
+        List<SampledBlock> round = new ArrayList<>(sample.subList(done, end));
         round.sort(
-            Comparator.comparing((SampledBlock pick) -> pick.input.name())
-                .thenComparingLong(pick -> pick.offset));
-        round.forEach(pick -> visit(pick).expectRead());
+            Comparator.comparing((SampledBlock sampled) -> sampled.input.name())
+                .thenComparingLong(sampled -> sampled.offset));
+        round.forEach(sampled -> source(sampled).retain());
         Parallel.run(
             budget.readers(),
             round.size(),
             (thread, number) -> {
-              SampledBlock pick = round.get(number);
-              reader.read(thread, pick, visit(pick));
-              visit(pick).readDone();
-              doneBytes.addAndGet(pick.bytes());
+              SampledBlock sampled = round.get(number);
+              reader.read(thread, sampled, source(sampled));
+              source(sampled).release();
+              doneBytes.addAndGet(sampled.bytes());
             });
         if (stopped.getAsBoolean()) {
           cutShort = true;
-          return picks.subList(0, done);
+          return sample.subList(0, done);
         }
         done = end;
       }
     }
-    return picks;
+    return sample;
   }
 
-  private Visit visit(SampledBlock pick) {
-    return Objects.requireNonNull(visits.get(pick.input));
+  private OpenInput source(SampledBlock sampled) {
+    return Objects.requireNonNull(sources.get(sampled.input));
   }
 
   /** Leaves what is known to be unreadable out of the sample, and out of what it stands for. */
-  private SpotCheckEstimator.Drawn readable(BlockSampler draw, List<SampledBlock> tried) {
-    long blocks = draw.allBlocks;
-    long bytes = draw.allBytes;
-    for (Map.Entry<Input, Visit> visit : visits.entrySet()) {
-      if (visit.getValue().isUnopenable()) {
-        blocks -= draw.blocksOf(visit.getKey());
-        bytes -= visit.getKey().info().size();
+  private SpotCheckEstimator.CutSample readable(BlockSampler sampler, List<SampledBlock> tried) {
+    long blocks = sampler.allBlocks;
+    long bytes = sampler.allBytes;
+    for (Map.Entry<Input, OpenInput> source : sources.entrySet()) {
+      if (source.getValue().isUnopenable()) {
+        blocks -= sampler.blocksOf(source.getKey());
+        bytes -= source.getKey().size();
       }
     }
-    List<SpotCheckEstimator.Spot> spots = new ArrayList<>();
-    for (SampledBlock pick : tried) {
-      if (visit(pick).isUnopenable()) {
+    List<SpotCheckEstimator.Observation> observations = new ArrayList<>();
+    for (SampledBlock sampled : tried) {
+      if (source(sampled).isUnopenable()) {
         continue;
       }
-      if (pick.block == null) {
+      if (sampled.block == null) {
         blocks--;
-        bytes -= pick.bytes();
+        bytes -= sampled.bytes();
       } else {
-        spots.add(new SpotCheckEstimator.Spot(pick.bytes(), pick.block));
+        observations.add(new SpotCheckEstimator.Observation(sampled.bytes(), sampled.block));
       }
     }
-    return new SpotCheckEstimator.Drawn(blocks, bytes, spots);
+    return new SpotCheckEstimator.CutSample(blocks, bytes, observations);
   }
 }

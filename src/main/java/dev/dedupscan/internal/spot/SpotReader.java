@@ -1,18 +1,18 @@
 package dev.dedupscan.internal.spot;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.analysis.PlainBlock;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.CutSizer;
 import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.OpenInput;
+import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.spi.BlockSizer;
+import dev.dedupscan.internal.findings.Findings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
@@ -21,88 +21,84 @@ import java.util.function.BooleanSupplier;
 final class SpotReader implements AutoCloseable {
   private final Cut cut;
   private final BooleanSupplier stopped;
-  private final byte[] zeros;
+  private final Findings findings;
   private final byte[][] buffers;
 
   /** Readers take turns at these, which keeps the threads that compress within the budget. */
-  private final BlockingQueue<List<BlockSizer>> idleSizers = new LinkedBlockingQueue<>();
+  private final BlockingQueue<CutSizer> idleSizers = new LinkedBlockingQueue<>();
 
-  SpotReader(Cut cut, Budget budget, BooleanSupplier stopped) throws IOException {
+  SpotReader(Cut cut, Budget budget, Findings findings, BooleanSupplier stopped)
+      throws IOException {
+    this.findings = findings;
     this.cut = cut;
     this.stopped = stopped;
-    zeros = new byte[cut.blockSize()];
+
     buffers = new byte[budget.readers()][cut.blockSize()];
     for (int i = 0; i < Math.min(budget.threads(), budget.readers()); i++) {
-      List<BlockSizer> sizers = new ArrayList<>();
-      for (String codec : cut.codecs()) {
-        sizers.add(Codecs.load(codec, cut.blockSize()));
-      }
-      idleSizers.add(sizers);
+      idleSizers.add(new CutSizer(cut));
     }
   }
 
-  void read(int reader, SampledBlock pick, Visit visit) {
-    Content content = stopped.getAsBoolean() ? null : visit.content();
+  void read(int reader, SampledBlock sampled, OpenInput source) {
+    Content content = stopped.getAsBoolean() ? null : source.content();
     if (content == null) {
       return;
     }
     byte[] data = buffers[reader];
-    int bytes = pick.bytes();
-    PlainBlock block = new PlainBlock(cut.codecs().size());
+    int bytes = sampled.bytes();
+    Block block = new Block(cut.codecs().size());
     block.length =
         bytes == cut.blockSize()
             ? bytes
-            : cut.tail().storedLength(bytes, pick.offset == 0, cut.blockSize());
-    if (isHole(content, pick)) {
+            : cut.tail().paddedLength(bytes, sampled.offset == 0, cut.blockSize());
+    block.remainder = cut.tail().isRemainder(block.length);
+    if (isHole(content, sampled)) {
       block.kind = BlockKind.HOLE;
-    } else if (fill(ByteBuffer.wrap(data, 0, bytes), content, pick, visit)) {
+    } else if (fill(ByteBuffer.wrap(data, 0, bytes), content, sampled, source)) {
       Arrays.fill(data, bytes, block.length, (byte) 0);
-      block.kind = Arrays.equals(data, 0, bytes, zeros, 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
+      block.kind = Zeros.all(data, 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
       measure(data, block);
     } else {
       return;
     }
-    pick.block = block;
+    sampled.block = block;
   }
 
-  private static boolean isHole(Content content, SampledBlock pick) {
+  private static boolean isHole(Content content, SampledBlock sampled) {
     try {
-      return content.nextData(pick.offset) >= pick.offset + pick.bytes();
+      return content.nextData(sampled.offset) >= sampled.offset + sampled.bytes();
     } catch (IOException e) {
       // Reading is right for holes too, and meets the same fault if it matters.
       return false;
     }
   }
 
-  private boolean fill(ByteBuffer buffer, Content content, SampledBlock pick, Visit visit) {
+  private boolean fill(ByteBuffer buffer, Content content, SampledBlock sampled, OpenInput source) {
     try {
       while (buffer.hasRemaining() && !stopped.getAsBoolean()) {
-        if (content.read(buffer, pick.offset + buffer.position()) < 0) {
-          visit.changed("shrank while it was read");
+        if (content.read(buffer, sampled.offset + buffer.position()) < 0) {
+          source.endedEarly();
           break;
         }
       }
     } catch (IOException e) {
-      visit.failed(pick, e);
+      source.readFailed(sampled.offset, e);
+      findings.count(0, 0, sampled.bytes());
     }
     return !buffer.hasRemaining();
   }
 
-  private void measure(byte[] data, PlainBlock block) {
-    List<BlockSizer> sizers = Uninterruptibles.takeUninterruptibly(idleSizers);
+  private void measure(byte[] data, Block block) {
+    CutSizer sizer = Uninterruptibles.takeUninterruptibly(idleSizers);
     try {
-      for (int codec = 0; codec < block.sizes.length; codec++) {
-        block.sizes[codec] = Math.max(1, sizers.get(codec).compressedSize(data, 0, block.length));
-      }
+      sizer.measure(data, 0, block.length, block.sizes);
     } finally {
-      idleSizers.add(sizers);
+      idleSizers.add(sizer);
     }
   }
 
   @Override
   public void close() {
-    for (List<BlockSizer> sizers : idleSizers) {
-      sizers.forEach(BlockSizer::close);
-    }
+    idleSizers.forEach(CutSizer::close);
   }
 }

@@ -6,14 +6,20 @@ import java.io.Serializable;
 /**
  * A sum over blocks, with what must be known of it to estimate it from a sample.
  *
- * @param period so many more references always add the cost of that many: {@link #PER_REFERENCE},
- *     {@link #ONCE}, or a cap on the references to one stored copy
+ * @param period the number of references after which the cost repeats itself. It is {@link
+ *     #PER_REFERENCE}, {@link #ONCE}, or a cap on the references to one stored copy
  * @param least the lowest cost of a non-zero block with from 1 to {@code period} references
  * @param most the highest such cost, of any block
  */
-public record BlockSum(BlockCost cost, long period, long least, long most) implements Serializable {
+public record BlockSum(Cost cost, long period, long least, long most) implements Serializable {
   public static final long PER_REFERENCE = 1;
   public static final long ONCE = Long.MAX_VALUE;
+
+  /** The space, or other amount, that so many copies of a block take. */
+  @FunctionalInterface
+  public interface Cost extends Serializable {
+    long of(Block block, long references);
+  }
 
   /** What each reference to a block adds in the long run. */
   public double slope(Block block) {

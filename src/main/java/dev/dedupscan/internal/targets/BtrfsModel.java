@@ -70,27 +70,23 @@ final class BtrfsModel implements StorageModel {
 
   @Override
   public long cost(Block block, long references) {
-    if (block.kind() == BlockKind.HOLE) {
+    if (block.kind == BlockKind.HOLE) {
       return 0;
     }
-    if (block.length() == Tail.BTRFS_REMAINDER) {
+    if (block.remainder) {
       return references * SECTOR;
     }
-    int stored = cut.codecs().isEmpty() ? block.length() : block.size(0);
+    int stored = cut.codecs().isEmpty() ? block.length : block.sizes[0];
     return references * (stored <= maxInline ? stored : Sizes.roundUp(stored, SECTOR));
   }
 
   @Override
-  public TargetFold newFold() {
-    return new BtrfsFold(this);
-  }
-
-  @Override
-  public Amounts amounts() {
-    BlockCost inline = (block, references) -> cost(block, 1) < SECTOR ? cost(block, references) : 0;
-    BlockCost extents =
+  public Sums sums() {
+    BlockSum.Cost inline =
+        (block, references) -> cost(block, 1) < SECTOR ? cost(block, references) : 0;
+    BlockSum.Cost extents =
         (block, references) -> cost(block, references) - inline.of(block, references);
-    return new Amounts(
+    return new Sums(
         new BlockSum(this::cost, BlockSum.PER_REFERENCE, 0, CHUNK),
         0,
         0,
@@ -105,42 +101,5 @@ final class BtrfsModel implements StorageModel {
         StorageModel.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
         StorageModel.detail(
             "checksumBytes", "Data checksums, one copy", sums[1] / SECTOR * CHECKSUM_BYTES));
-  }
-
-  private static final class BtrfsFold implements TargetFold {
-    private final BtrfsModel model;
-    private long inlineBytes;
-    private long extentBytes;
-
-    BtrfsFold(BtrfsModel model) {
-      this.model = model;
-    }
-
-    @Override
-    public void add(Block block) {
-      long one = model.cost(block, 1);
-      if (one < SECTOR) {
-        inlineBytes += one * block.references();
-      } else {
-        extentBytes += one * block.references();
-      }
-    }
-
-    @Override
-    public void merge(TargetFold fold) {
-      BtrfsFold other = (BtrfsFold) fold;
-      inlineBytes += other.inlineBytes;
-      extentBytes += other.extentBytes;
-    }
-
-    @Override
-    public long allocatedBytes() {
-      return inlineBytes + extentBytes;
-    }
-
-    @Override
-    public List<TargetResult.Detail> details(long files) {
-      return model.details(new long[] {inlineBytes, extentBytes}, files);
-    }
   }
 }

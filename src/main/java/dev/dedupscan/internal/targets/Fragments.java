@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.util.LongArrays;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -58,15 +59,11 @@ final class Fragments implements Serializable {
 
   void merge(Fragments other) {
     saturatedBlocks += other.saturatedBlocks;
-    Arrays.setAll(counts, cell -> counts[cell] + other.counts[cell]);
-  }
-
-  long count() {
-    return saturatedBlocks + LongStream.of(counts).sum();
+    LongArrays.add(counts, other.counts);
   }
 
   long packedBytes() {
-    long total = count() - saturatedBlocks;
+    long total = LongStream.of(counts).sum();
     int[] cells = shuffledSample(total);
     Packer packer = new Packer(packing);
     for (int cell : cells) {

@@ -20,7 +20,7 @@ enum ModelKind {
   StorageModel build(ParameterValues settings) {
     return switch (this) {
       case RULES -> new RuleModel(settings);
-      case VDO -> new VdoModel(new RuleModel(settings));
+      case VDO -> new VdoModel(settings);
       case ZFS -> new ZfsModel(settings);
       case BTRFS -> new BtrfsModel(settings);
     };

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.TargetResult;
 import java.math.BigDecimal;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A system that a few allocation rules describe. docs/targets.md defines each. */
-final class RuleModel implements StorageModel {
+sealed class RuleModel implements StorageModel permits VdoModel {
   static final ParameterKey COMPRESSION =
       new ParameterKey(
           "compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
@@ -157,7 +158,7 @@ final class RuleModel implements StorageModel {
   }
 
   boolean stores(Block block) {
-    return block.kind() == BlockKind.DATA || (block.kind() == BlockKind.ZERO && storesZeros);
+    return block.kind == BlockKind.DATA || (block.kind == BlockKind.ZERO && storesZeros);
   }
 
   /** One copy after compression and rounding, before buckets or packing. */
@@ -165,9 +166,9 @@ final class RuleModel implements StorageModel {
     if (!stores(block)) {
       return 0;
     }
-    long size = block.length();
+    long size = block.length;
     if (!cut.codecs().isEmpty()) {
-      long compressed = (long) block.size(0) + header;
+      long compressed = (long) block.sizes[0] + header;
       if (compressed * MILLION <= size * (MILLION - minSavingPerMillion)) {
         size = compressed;
       }
@@ -188,25 +189,24 @@ final class RuleModel implements StorageModel {
   }
 
   private long copies(long references) {
-    return dedup ? StorageModel.ceilDiv(references, maxReferences) : references;
+    return dedup ? Sizes.ceilDiv(references, maxReferences) : references;
   }
 
   @Override
-  public TargetFold newFold() {
-    return new RuleFold(this);
+  public @Nullable Allocator newAllocator() {
+    return packing == null && buckets.length == 0 ? null : new RuleAllocator();
   }
 
   @Override
-  public Amounts amounts() {
+  public Sums sums() {
     long period = dedup ? maxReferences : BlockSum.PER_REFERENCE;
     long largest = unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
     BlockSum space = new BlockSum(this::cost, period, 0, largest);
     if (packing == null) {
-      return new Amounts(space, 0, (long) buckets.length * cut.blockSize(), List.of());
+      return new Sums(space, 0, (long) buckets.length * cut.blockSize(), List.of());
     }
     BlockSum fragments = new BlockSum(this::fragments, period, 0, 1);
-    return new Amounts(
-        space, packing.size(), (long) Packer.BINS * packing.size(), List.of(fragments));
+    return new Sums(space, packing.size(), (long) Packer.BINS * packing.size(), List.of(fragments));
   }
 
   private long fragments(Block block, long references) {
@@ -220,38 +220,31 @@ final class RuleModel implements StorageModel {
         : List.of(StorageModel.detail("fragments", "Fragments offered for packing", sums[0]));
   }
 
-  private static final class RuleFold implements TargetFold {
-    private final RuleModel model;
-    private final long[] bucketCounts;
-    private final @Nullable Fragments fragments;
+  /** Packs fragments into physical blocks, or fills whole blocks with buckets of one size. */
+  private final class RuleAllocator implements Allocator {
+    private final long[] bucketCounts = new long[buckets.length];
+    private final @Nullable Fragments fragments = packing == null ? null : new Fragments(packing);
     private long plainBytes;
-
-    RuleFold(RuleModel model) {
-      this.model = model;
-      bucketCounts = new long[model.buckets.length];
-      fragments = model.packing == null ? null : new Fragments(model.packing);
-    }
 
     @Override
     public void add(Block block) {
-      int size = model.storedSize(block);
-      long references = block.references();
-      if (size > 0 && bucketCounts.length > 0) {
-        bucketCounts[model.bucketOf(size)] += model.copies(references);
+      int size = storedSize(block);
+      if (size > 0 && buckets.length > 0) {
+        bucketCounts[bucketOf(size)] += copies(block.references);
       } else if (fragments == null || !fragments.takes(size)) {
-        plainBytes += model.copies(references) * model.unpackedSize(size);
-      } else if (model.dedup) {
-        fragments.addShared(size, references);
+        plainBytes += copies(block.references) * unpackedSize(size);
+      } else if (dedup) {
+        fragments.addShared(size, block.references);
       } else {
-        fragments.addCopies(size, references);
+        fragments.addCopies(size, block.references);
       }
     }
 
     @Override
-    public void merge(TargetFold fold) {
-      RuleFold other = (RuleFold) fold;
+    public void merge(Allocator sameModel) {
+      RuleAllocator other = (RuleAllocator) sameModel;
       plainBytes += other.plainBytes;
-      Arrays.setAll(bucketCounts, i -> bucketCounts[i] + other.bucketCounts[i]);
+      LongArrays.add(bucketCounts, other.bucketCounts);
       if (fragments != null) {
         fragments.merge(Objects.requireNonNull(other.fragments));
       }
@@ -260,16 +253,10 @@ final class RuleModel implements StorageModel {
     @Override
     public long allocatedBytes() {
       long bytes = plainBytes + (fragments == null ? 0 : fragments.packedBytes());
-      for (int i = 0; i < bucketCounts.length; i++) {
-        // Each bucket size fills whole blocks of its own.
-        bytes += Sizes.roundUp(bucketCounts[i] * model.buckets[i], model.cut.blockSize());
+      for (int i = 0; i < buckets.length; i++) {
+        bytes += Sizes.roundUp(bucketCounts[i] * buckets[i], cut.blockSize());
       }
       return bytes;
-    }
-
-    @Override
-    public List<TargetResult.Detail> details(long files) {
-      return model.details(new long[] {fragments == null ? 0 : fragments.count()}, files);
     }
   }
 }

@@ -6,35 +6,70 @@ import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The arithmetic of one kind of storage system. The methods mean what they do in {@link Target}.
+ * The arithmetic of one kind of storage system, with its parameters settled. Immutable.
+ *
+ * <p>A model states its {@link #sums} once. An exact scan adds them up in a {@link TargetFold}, and
+ * a sampled one estimates them.
  */
-interface StorageModel extends Serializable {
+public interface StorageModel extends Serializable {
+  /** The blocks and codecs that the model needs. */
   Cut cut();
 
+  /** Whether copies of a block share space. If not, cost is proportional to references. */
   boolean deduplicates();
 
+  /** The assumptions that follow from the parameters. The definition file holds the others. */
+  List<String> assumptions();
+
+  /**
+   * The space for {@code references} copies of a block, and 0 for none. It never falls as
+   * references rise. With an {@link Allocator} this is only the block's own part, and the
+   * allocator's total is spread over volumes in proportion to it.
+   */
   long cost(Block block, long references);
 
-  TargetFold newFold();
+  Sums sums();
 
-  Amounts amounts();
-
+  /**
+   * The figures besides the space. None may fall as a sum rises.
+   *
+   * @param sums the total of each of {@link Sums#details}
+   */
   List<TargetResult.Detail> details(long[] sums, long files);
 
-  default boolean hasHistogram() {
-    return false;
+  /** Null if the space is simply the sum of the costs. */
+  default @Nullable Allocator newAllocator() {
+    return null;
   }
 
-  /** The assumptions that follow from the parameters. The definition holds the others. */
-  List<String> assumptions();
+  /** Null unless the system's own tools print such a histogram. */
+  default @Nullable ZfsHistogram newHistogram() {
+    return null;
+  }
+
+  /**
+   * The sums over blocks that a target's figures come from.
+   *
+   * @param space the sum of {@link StorageModel#cost}
+   * @param packSize the physical block that fragments are packed into, or 0
+   * @param slackBytes the most space that partly filled blocks add, however much data there is
+   */
+  record Sums(BlockSum space, int packSize, long slackBytes, List<BlockSum> details)
+      implements Serializable {}
+
+  /** Finds the space where blocks share physical blocks, so that it is no sum of their costs. */
+  interface Allocator extends Serializable {
+    void add(Block block);
+
+    void merge(Allocator sameModel);
+
+    long allocatedBytes();
+  }
 
   static TargetResult.Detail detail(String key, String label, long value) {
     return new TargetResult.Detail(key, label, Figure.exact(value));
-  }
-
-  static long ceilDiv(long value, long divisor) {
-    return -Math.floorDiv(-value, divisor);
   }
 }

@@ -138,7 +138,7 @@ record TargetDefinition(
     Map<String, String> parameters = settings.parameters();
     List<String> assumed = new ArrayList<>(assumptions);
     assumed.addAll(model.assumptions());
-    return new DefinedTarget(name, parameters, trustIn(parameters), List.copyOf(assumed), model);
+    return new Target(name, parameters, trustIn(parameters), List.copyOf(assumed), model);
   }
 
   private Trust trustIn(Map<String, String> parameters) {

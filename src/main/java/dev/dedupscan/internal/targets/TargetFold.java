@@ -1,18 +1,65 @@
 package dev.dedupscan.internal.targets;
 
-import dev.dedupscan.internal.analysis.Fold;
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.TargetResult;
+import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Sums the space on one target. It is merged only with folds from the same target. */
-public interface TargetFold extends Fold<TargetFold> {
+/** Adds up a model's sums over all distinct blocks. Adding a block allocates nothing. */
+public final class TargetFold implements Serializable {
+  private final StorageModel model;
+  private final BlockSum[] detailSums;
+  private final long[] detailTotals;
+  private final StorageModel.@Nullable Allocator allocator;
+  private final @Nullable ZfsHistogram histogram;
+  private long costs;
+
+  public TargetFold(StorageModel model) {
+    this.model = model;
+    detailSums = model.sums().details().toArray(new BlockSum[0]);
+    detailTotals = new long[detailSums.length];
+    allocator = model.newAllocator();
+    histogram = model.newHistogram();
+  }
+
+  public void add(Block block) {
+    if (allocator == null) {
+      costs += model.cost(block, block.references);
+    } else {
+      allocator.add(block);
+    }
+    for (int i = 0; i < detailSums.length; i++) {
+      detailTotals[i] += detailSums[i].cost().of(block, block.references);
+    }
+    if (histogram != null) {
+      histogram.add(block);
+    }
+  }
+
+  public void merge(TargetFold other) {
+    costs += other.costs;
+    LongArrays.add(detailTotals, other.detailTotals);
+    if (allocator != null) {
+      allocator.merge(Objects.requireNonNull(other.allocator));
+    }
+    if (histogram != null) {
+      histogram.merge(Objects.requireNonNull(other.histogram));
+    }
+  }
+
   /** Space for file data, without parity and metadata. */
-  long allocatedBytes();
+  public long allocatedBytes() {
+    return allocator == null ? costs : allocator.allocatedBytes();
+  }
 
-  /** The target's further figures, given how many files the scan read. */
-  List<TargetResult.Detail> details(long files);
+  public List<TargetResult.Detail> details(long files) {
+    return model.details(detailTotals, files);
+  }
 
-  default List<TargetResult.HistogramRow> histogram() {
-    return List.of();
+  public List<TargetResult.HistogramRow> histogram() {
+    return histogram == null ? List.of() : histogram.rows();
   }
 }

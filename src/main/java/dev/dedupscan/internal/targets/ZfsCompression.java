@@ -86,14 +86,14 @@ record ZfsCompression(String name, Family family, int level) implements Serializ
   int output(Block block, int budget) {
     return switch (family) {
       case OFF -> REFUSED;
-      case LZ4 -> block.size(0) + LZ4_HEADER;
-      case GZIP -> block.size(0);
+      case LZ4 -> block.sizes[0] + LZ4_HEADER;
+      case GZIP -> block.sizes[0];
       case ZSTD ->
-          abortsEarly(block.length())
-                  && block.size(1) + LZ4_HEADER >= budget
-                  && reframe(block.size(2), block.length(), 1) > budget
+          abortsEarly(block.length)
+                  && block.sizes[1] + LZ4_HEADER >= budget
+                  && reframe(block.sizes[2], block.length, 1) > budget
               ? REFUSED
-              : reframe(block.size(0), block.length(), level);
+              : reframe(block.sizes[0], block.length, level);
     };
   }
 

@@ -59,8 +59,8 @@ record ZfsLayout(int sector, int copies, int parity, int width) implements Seria
 
   /** On all disks, with mirror copies, parity and RAID-Z's padding. */
   long raw(long physical) {
-    long sectors = StorageModel.ceilDiv(physical, sector);
-    long paritySectors = parity * StorageModel.ceilDiv(sectors, width - parity);
+    long sectors = Sizes.ceilDiv(physical, sector);
+    long paritySectors = parity * Sizes.ceilDiv(sectors, width - parity);
     return Sizes.roundUp(sectors + paritySectors, parity + 1L) * sector * copies;
   }
 

@@ -35,19 +35,17 @@ final class ZfsModel implements StorageModel {
           ZfsLayout.LAYOUT,
           ZfsLayout.WIDTH);
 
-  /** What {@link #physicalSize} gives for a block that is not stored. */
-  static final int HOLE = -1;
-
-  /** What {@link #physicalSize} gives for a block that fits in its own pointer. */
-  static final int EMBEDDED = 0;
-
-  static final int RAM_PER_ENTRY = 320;
+  private static final int RAM_PER_ENTRY = 320;
+  private static final int DNODE_BYTES = 512;
+  private static final int POINTER_BYTES = 128;
+  private static final int METADATA_COPIES = 2;
 
   private static final int POINTER_PAYLOAD = 112;
 
+  final ZfsLayout layout;
   private final Cut cut;
   private final ZfsCompression compression;
-  private final ZfsLayout layout;
+
   private final boolean dedup;
   private final boolean since23;
   private final boolean embeds;
@@ -76,12 +74,16 @@ final class ZfsModel implements StorageModel {
     dropsZeros = compression.isOn() || (dedup && since233);
   }
 
-  /** PSIZE, or {@link #HOLE} or {@link #EMBEDDED}. */
+  private boolean isHole(Block block) {
+    return block.kind == BlockKind.HOLE || (block.kind == BlockKind.ZERO && dropsZeros);
+  }
+
+  /** PSIZE. A hole takes no space, nor does a block that is embedded in its own pointer. */
   int physicalSize(Block block) {
-    if (block.kind() == BlockKind.HOLE || (block.kind() == BlockKind.ZERO && dropsZeros)) {
-      return HOLE;
+    if (isHole(block)) {
+      return 0;
     }
-    int length = block.length();
+    int length = block.length;
     int budget = length - length / 8;
     if (since23) {
       budget = Math.max(POINTER_PAYLOAD, budget - budget % layout.sector());
@@ -91,23 +93,9 @@ final class ZfsModel implements StorageModel {
       return length;
     }
     if (output <= POINTER_PAYLOAD && embeds) {
-      return EMBEDDED;
+      return 0;
     }
     return (int) Math.min(length, layout.allocated(output));
-  }
-
-  /** Whether a block that shrinks enough is kept in its pointer. */
-  boolean embeds() {
-    return embeds;
-  }
-
-  ZfsLayout layout() {
-    return layout;
-  }
-
-  /** A key and a value, before the table's own compression. Fast dedup has the smaller value. */
-  int tableEntryBytes() {
-    return 40 + (since23 ? 72 : 256);
   }
 
   @Override
@@ -122,28 +110,60 @@ final class ZfsModel implements StorageModel {
 
   @Override
   public long cost(Block block, long references) {
-    long copies = dedup ? Math.min(1, references) : references;
-    return copies * layout.allocated(Math.max(0, physicalSize(block)));
+    return copies(references) * layout.allocated(physicalSize(block));
+  }
+
+  private long copies(long references) {
+    return dedup ? Math.min(1, references) : references;
   }
 
   @Override
-  public TargetFold newFold() {
-    return new ZfsFold(this);
-  }
-
-  @Override
-  public Amounts amounts() {
-    return ZfsFold.amounts(this);
+  public Sums sums() {
+    long period = dedup ? BlockSum.ONCE : BlockSum.PER_REFERENCE;
+    long largest = layout.allocated(cut.blockSize());
+    long largestRaw = layout.raw(largest);
+    long mostPadding = (long) layout.parity() * layout.sector();
+    BlockSum.Cost raw = (block, references) -> copies(references) * layout.raw(physicalSize(block));
+    BlockSum.Cost parity =
+        (block, references) -> raw.of(block, references) - cost(block, references);
+    BlockSum.Cost pointers = (block, references) -> isHole(block) ? 0 : references;
+    BlockSum.Cost entries =
+        (block, references) -> physicalSize(block) > 0 ? Math.min(1, references) : 0;
+    return new Sums(
+        new BlockSum(this::cost, period, 0, largest),
+        0,
+        0,
+        List.of(
+            new BlockSum(raw, period, 0, largestRaw),
+            new BlockSum(parity, period, 0, largestRaw - largest + mostPadding),
+            new BlockSum(pointers, BlockSum.PER_REFERENCE, 1, 1),
+            new BlockSum(entries, BlockSum.ONCE, embeds ? 0 : 1, 1)));
   }
 
   @Override
   public List<TargetResult.Detail> details(long[] sums, long files) {
-    return ZfsFold.details(this, sums, files);
+    long rawBytes = sums[0];
+    long pointers = sums[2];
+    long entries = sums[3];
+    // A dedup table entry is a key and a value. Fast dedup, from 2.3, has the smaller value.
+    long table = dedup ? entries * (40 + (since23 ? 72 : 256)) : 0;
+    long oneCopy = files * DNODE_BYTES + pointers * POINTER_BYTES + table;
+    long metadata = layout.raw(oneCopy * METADATA_COPIES);
+    List<TargetResult.Detail> details = new ArrayList<>();
+    details.add(StorageModel.detail("parityBytes", "Parity or mirror copies", sums[1]));
+    details.add(StorageModel.detail("metadataBytes", "Metadata, roughly", metadata));
+    details.add(StorageModel.detail("rawDiskBytes", "Raw disk needed", rawBytes + metadata));
+    if (dedup) {
+      long ram = entries * RAM_PER_ENTRY;
+      details.add(StorageModel.detail("dedupTableEntries", "Dedup table entries", entries));
+      details.add(StorageModel.detail("dedupTableRamBytes", "RAM for the dedup table", ram));
+    }
+    return details;
   }
 
   @Override
-  public boolean hasHistogram() {
-    return true;
+  public ZfsHistogram newHistogram() {
+    return new ZfsHistogram(this);
   }
 
   @Override

@@ -67,6 +67,10 @@ public final class Sizes {
 
   /** The least multiple of {@code unit} that is at least {@code value}. */
   public static long roundUp(long value, long unit) {
-    return -Math.floorDiv(-value, unit) * unit;
+    return ceilDiv(value, unit) * unit;
+  }
+
+  public static long ceilDiv(long value, long divisor) {
+    return -Math.floorDiv(-value, divisor);
   }
 }

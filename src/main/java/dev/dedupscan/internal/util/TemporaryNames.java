@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.util;
 
+import java.nio.file.Path;
+
 /** The names of dedupscan's temporary files, by which every scan knows to leave them out. */
 public final class TemporaryNames {
   public static final String SPILL_PREFIX = "dedupscan-spill-";
@@ -11,6 +13,14 @@ public final class TemporaryNames {
   public static final String FILE_GLOB = FILE_PREFIX + "*" + FILE_SUFFIX;
 
   private TemporaryNames() {}
+
+  /**
+   * Where a checkpoint's files are, inside the directory that the user named, which may hold
+   * others.
+   */
+  public static Path checkpointIn(Path named) {
+    return named.resolve("dedupscan-checkpoint");
+  }
 
   public static String file(String unique) {
     return FILE_PREFIX + unique + FILE_SUFFIX;

@@ -14,11 +14,16 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses, before any work is done, the paths that a scan cannot give a right answer for. */
-final class ArgumentCheck {
+public final class ArgumentCheck {
   private ArgumentCheck() {}
 
-  /** See {@link Walker#check}. */
-  static boolean check(WalkOptions options, FileSystemAccess access) {
+  /**
+   * Returns whether an input or a path list is a stream, which can be read only once.
+   *
+   * @throws InvalidSettingException for a missing path, a bad glob, a character device, or a disk
+   *     given with its own partition
+   */
+  public static boolean check(WalkOptions options, FileSystemAccess access) {
     Excludes.check(options.excludes());
     DeviceOverlaps devices = new DeviceOverlaps();
     boolean streams = false;

@@ -1,16 +1,14 @@
 package dev.dedupscan.internal.walk;
 
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.InputSink;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.PathHash;
-import dev.dedupscan.internal.walk.VisitedFiles.Sighting;
+import dev.dedupscan.internal.walk.VisitedFiles.Seen;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +23,8 @@ final class DuplicatePathFilter {
   private final VolumeMode mode;
   private final Findings findings;
   private final VolumeNames volumes;
-  private final VisitedFiles sightings;
-  private final InputSink sink;
+  private final VisitedFiles visited;
+  private final FoundFile.Sink sink;
   private final Set<FileInfo.Identity> watched = new HashSet<>();
   private boolean watchAll;
   private boolean everyRoute;
@@ -35,12 +33,12 @@ final class DuplicatePathFilter {
       WalkOptions options,
       Findings findings,
       VolumeNames volumes,
-      VisitedFiles sightings,
-      InputSink sink) {
+      VisitedFiles visited,
+      FoundFile.Sink sink) {
     this.mode = options.volumes();
     this.findings = findings;
     this.volumes = volumes;
-    this.sightings = sightings;
+    this.visited = visited;
     this.sink = sink;
   }
 
@@ -71,54 +69,59 @@ final class DuplicatePathFilter {
    * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
    * mount it can, since a bind mount shows none of the file systems mounted below its source.
    */
-  @Nullable Sighting enter(WalkedPath directory, FileInfo info, long mount) throws IOException {
+  @Nullable Seen enter(WalkedPath directory, FileInfo info, long mount) throws IOException {
     // As an argument it is split into volumes, unlike the child of the same name.
     boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
     long scope = split ? ~scopeOf(directory) : scopeOf(directory);
     long route = everyRoute ? PathHash.append(mount, directory.typedRoot()) : mount;
-    if (!sightings.isNewRoute(info.identity(), PathHash.append(route, scope))) {
-      findings.skip(Findings.Skip.REPEAT);
+    if (!visited.isNewRoute(info.identity(), PathHash.append(route, scope))) {
+      findings.skip(Findings.Skip.REACHED_TWICE);
       return null;
     }
-    return sightings.see(info.identity(), scope);
+    return visited.see(info.identity(), scope);
   }
 
   /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */
-  void offer(Path path, WalkedPath place, FileInfo info, Sighting parent, Input.Opener opener)
-      throws IOException {
+  void offer(WalkedPath walked, FileInfo info, Seen parent) throws IOException {
     boolean remembered =
         watchAll
-            || place.isRoot()
+            || walked.isRoot()
             || info.links() != 1
             || !watched.isEmpty() && watched.contains(info.identity());
-    Sighting sighting = remembered ? sightings.see(info.identity(), scopeOf(place)) : parent;
+    Seen seen = remembered ? visited.see(info.identity(), scopeOf(walked)) : parent;
 
-    boolean repeat = sighting != Sighting.FIRST;
-    if (sighting == Sighting.AGAIN || repeat && info.type() == FileInfo.Type.PIPE) {
-      findings.skip(Findings.Skip.REPEAT);
+    boolean alias = seen != Seen.FIRST;
+    if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
+      findings.skip(Findings.Skip.REACHED_TWICE);
     } else {
-      long where = PathHash.of(place.real());
-      sink.accept(path, new Input(place.name(), where, info, volumeId(place), repeat, opener));
+      sink.accept(
+          new FoundFile(
+              walked.typed(),
+              PathHash.of(walked.real()),
+              info,
+              volumeId(walked),
+              alias,
+              walked.isRoot()));
     }
   }
 
-  private int volumeId(WalkedPath file) {
+  private OptionalInt volumeId(WalkedPath file) {
     if (mode == VolumeMode.NONE) {
-      return 0;
+      return OptionalInt.of(0);
     }
     String name = PathNames.name(volumeOf(file));
-    return name.equals(file.name()) ? Input.OWN_VOLUME : volumes.idOf(name);
+    return name.equals(file.name()) ? FoundFile.OWN_VOLUME : OptionalInt.of(volumes.idOf(name));
   }
 
-  private long scopeOf(WalkedPath place) {
-    return mode == VolumeMode.NONE ? VisitedFiles.WHOLE_SCAN : PathHash.of(volumeOf(place));
+  private long scopeOf(WalkedPath walked) {
+    return mode == VolumeMode.NONE ? VisitedFiles.WHOLE_SCAN : PathHash.of(volumeOf(walked));
   }
 
-  private byte[] volumeOf(WalkedPath place) {
+  private byte[] volumeOf(WalkedPath walked) {
     return switch (mode) {
-      case ARGUMENTS -> place.typedRoot();
-      case CHILDREN -> place.topChild();
-      case FILES, NONE -> place.typed();
+      case ARGUMENTS -> walked.typedRoot();
+      case CHILDREN -> walked.topChild();
+      case FILES, NONE -> walked.typed();
     };
   }
 }

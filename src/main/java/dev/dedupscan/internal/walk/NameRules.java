@@ -1,10 +1,7 @@
 package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.PathHash;
 import dev.dedupscan.internal.util.TemporaryNames;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +16,6 @@ public final class NameRules {
     this.skipNothing = skipNothing;
   }
 
-  /** The {@link Input#place} of a local file. */
-  public static long place(Path real) {
-    return PathHash.of(PathNames.bytes(real));
-  }
-
   /**
    * Why a path is left out, or null if it is not.
    *
@@ -34,7 +26,7 @@ public final class NameRules {
   public Findings.@Nullable Skip judge(String typed, String real, String below, boolean directory) {
     String path = typed.replaceFirst("/+$", "");
     String name = path.substring(path.lastIndexOf('/') + 1);
-    if (name.isEmpty() || name.equals(".") || name.equals("..")) {
+    if (!PathFilter.isRealName(name)) {
       return null;
     }
     if (excludes.match(name, directory, () -> new Excludes.Spellings(path, real, below))) {

@@ -3,11 +3,13 @@ package dev.dedupscan.internal.walk;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.Findings.Skip;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.MountTable;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.nio.file.Path;
+import java.util.function.Predicate;
 
 /** Decides what a walk leaves out, and counts it. Not thread-safe. */
 final class PathFilter {
@@ -62,21 +64,22 @@ final class PathFilter {
     return skipsAsPseudo(entry, info);
   }
 
-  boolean skipsAsPseudo(WalkedPath place, FileInfo info) {
+  boolean skipsAsPseudo(WalkedPath walked, FileInfo info) {
     FileInfo.Identity identity = info.identity();
     return !options.skipNothing()
         && identity != null
         && info.type() != FileInfo.Type.BLOCK_DEVICE
-        && mounts.isPseudo(identity.device(), place.typed())
+        && mounts.isPseudo(identity.device(), walked.typed())
         && skip(Skip.PSEUDO_FILE_SYSTEM);
   }
 
   /** Judges a file, device or stream, wherever it was found. */
-  boolean skipsFile(Path path, String name, FileInfo info) {
+  boolean skipsFile(WalkedPath file, String name, FileInfo info) {
     if (TemporaryNames.matches(name, false)) {
       return skip(Skip.OWN_FILE);
     }
-    if (!options.fileFilter().test(path)) {
+    Predicate<Path> filter = options.fileFilter();
+    if (filter != null && !filter.test(PathNames.path(file.typed()))) {
       return skip(Skip.EXCLUDED);
     }
     return info.size() != FileInfo.UNKNOWN_SIZE
@@ -87,7 +90,10 @@ final class PathFilter {
   /** Judges an argument or a listed path. */
   boolean skipsRoot(Path path, Path real, boolean directory) {
     if (own.contains(real)) {
-      findings.note(PathNames.name(path) + " was left out because this scan writes to it.");
+      findings.note(
+          NoteKind.ARGUMENT_NOT_SCANNED,
+          "%s was left out because this scan writes to it.",
+          PathNames.name(path));
       return skip(Skip.OWN_FILE);
     }
     return isExcluded(path, real, directory) && skip(Skip.EXCLUDED);
@@ -99,7 +105,7 @@ final class PathFilter {
     for (Path parent = listed.getParent();
         parent != null && realParent != null;
         parent = parent.getParent(), realParent = realParent.getParent()) {
-      if (own.contains(realParent) || TemporaryNames.matches(lastName(parent), true)) {
+      if (own.contains(realParent) || TemporaryNames.matches(PathNames.lastName(parent), true)) {
         return skip(Skip.OWN_FILE);
       }
       if (isExcluded(parent, realParent, true)) {
@@ -113,23 +119,21 @@ final class PathFilter {
     return directoryName.equals(".snapshot") || directoryName.equals(".zfs");
   }
 
-  static String lastName(Path path) {
-    Path name = path.getFileName();
-    return name == null ? "" : PathNames.name(name);
-  }
-
   private boolean isExcluded(Path path, Path real, boolean directory) {
     if (excludes.isEmpty()) {
       return false;
     }
-    // "." and ".." are not the directory's name: --exclude '.*' must not empty a scan of ".".
-    String name = lastName(path);
-    boolean unnamed = name.isEmpty() || name.equals(".") || name.equals("..");
-    return !unnamed && isExcluded(new WalkedPath(path, real), name, directory);
+    String name = PathNames.lastName(path);
+    return isRealName(name) && isExcluded(new WalkedPath(path, real), name, directory);
   }
 
-  private boolean isExcluded(WalkedPath place, String name, boolean directory) {
-    return !excludes.isEmpty() && excludes.match(name, directory, place::spellings);
+  /** "." and ".." are not the directory's name: --exclude '.*' must not empty a scan of ".". */
+  static boolean isRealName(String name) {
+    return !name.isEmpty() && !name.equals(".") && !name.equals("..");
+  }
+
+  private boolean isExcluded(WalkedPath walked, String name, boolean directory) {
+    return !excludes.isEmpty() && excludes.match(name, directory, walked::spellings);
   }
 
   private boolean skip(Skip reason) {

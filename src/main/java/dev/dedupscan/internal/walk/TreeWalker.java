@@ -1,48 +1,60 @@
 package dev.dedupscan.internal.walk;
 
-import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemFiles;
-import dev.dedupscan.internal.scratch.PathStack;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.walk.VisitedFiles.Sighting;
+import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.VisitedFiles.Seen;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Walks directory trees. Each directory is listed to its end before the next is opened, and its
  * subdirectories wait on a stack, so neither depth nor width costs memory or descriptors.
+ *
+ * <p>A resumed scan must look at the files that it has already read, to see whether they changed.
+ * It does that last, so that a walk which is slower than the time limit still reaches unread files.
  */
-final class TreeWalker {
-  private final FileSystemAccess access;
+final class TreeWalker implements Closeable {
+  private final SystemFiles system;
   private final Findings findings;
-  private final PathFilter selection;
-  private final DuplicatePathFilter admission;
-  private final PathStack pending;
+  private final PathFilter filter;
+  private final DuplicatePathFilter duplicates;
+  private final Walker.Control control;
+  private final Spool directories;
+  private final Spool postponed;
 
   TreeWalker(
-      FileSystemAccess access,
+      SystemFiles system,
       Findings findings,
-      PathFilter selection,
-      DuplicatePathFilter admission,
-      PathStack pending) {
-    this.access = access;
+      PathFilter filter,
+      DuplicatePathFilter duplicates,
+      Walker.Control control,
+      ScratchSpace scratch) {
+    this.system = system;
     this.findings = findings;
-    this.selection = selection;
-    this.admission = admission;
-    this.pending = pending;
+    this.filter = filter;
+    this.duplicates = duplicates;
+    this.control = control;
+    directories = new Spool(scratch, Sizes.MIB);
+    postponed = new Spool(scratch, 4 * Sizes.MIB);
   }
 
-  /** Failures of the tree are findings. Those of the sink or of scratch files end the walk. */
-  void walk(WalkedPath root) throws IOException {
-    descend(root);
-    while (!pending.isEmpty()) {
-      descend(root.resolve(pending.pop()));
+  /**
+   * Faults in the tree become findings. An exception from the sink or a scratch file ends the walk.
+   */
+  void walk(WalkedPath start) throws IOException {
+    descend(start);
+    for (byte[] below = directories.pop(); below != null; below = directories.pop()) {
+      descend(start.withBelow(below));
     }
   }
 
@@ -51,126 +63,130 @@ final class TreeWalker {
    * since resolving whole paths would make a long chain take quadratic time.
    */
   private void descend(WalkedPath start) throws IOException {
-    Directory parent = null;
+    SystemFiles.Listing listing = null;
     try {
-      for (WalkedPath place = start; place != null; ) {
-        Directory finished = parent;
-        parent = open(place, finished);
-        if (finished != null) {
-          finished.listing.close();
+      for (WalkedPath directory = start; directory != null; ) {
+        control.checkRunning();
+        SystemFiles.Listing parent = listing;
+        listing = open(directory, parent);
+        if (parent != null) {
+          parent.close();
         }
-        place = parent == null ? null : parent.visitEntries();
+        directory = listing == null ? null : list(directory, listing);
       }
     } finally {
-      if (parent != null) {
-        parent.listing.close();
+      if (listing != null) {
+        listing.close();
       }
     }
   }
 
-  private @Nullable Directory open(WalkedPath place, @Nullable Directory parent)
-      throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("the walk was interrupted");
-    }
-    admission.register(place);
+  private SystemFiles.@Nullable Listing open(
+      WalkedPath directory, SystemFiles.@Nullable Listing parent) {
+    duplicates.register(directory);
     try {
-      return new Directory(
-          place,
-          parent == null
-              ? access.system().list(place.typed(), place.isRoot())
-              : parent.listing.list(place.lastName()));
+      return parent == null
+          ? system.list(directory.typed(), directory.isRoot())
+          : parent.list(directory.lastName());
     } catch (IOException e) {
-      report(place, e);
+      report(directory, e);
       return null;
     }
   }
 
-  private void report(WalkedPath place, IOException failure) {
-    if (failure instanceof NoSuchFileException) {
-      findings.changed(place.name(), "vanished");
-    } else {
-      findings.error(place.name(), Failures.reason(failure), 0);
+  /** Returns the last subdirectory, if any. The others go on the stack. */
+  @SuppressWarnings("EnumOrdinal") // The spool never outlives the process.
+  private @Nullable WalkedPath list(WalkedPath directory, SystemFiles.Listing listing)
+      throws IOException {
+    byte[] real = directory.real();
+    Seen seen = duplicates.enter(directory, listing.info(), filter.mounts().mountOf(real));
+    if (seen == null) {
+      return null;
+    }
+    WalkedPath last = null;
+    for (byte[] name = next(directory, listing); name != null; name = next(directory, listing)) {
+      WalkedPath entry = directory.resolve(name);
+      if (filter.skipsByName(entry, PathNames.name(name), real, listing.info())) {
+        continue;
+      }
+      if (control.isResumed() && control.wasRead(PathHash.of(entry.real()))) {
+        postponed.add(
+            listing
+                .info()
+                .writeTo(entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) seen.ordinal()))
+                .array());
+      } else if (visit(entry, listing, listing.info(), seen)) {
+        if (last != null) {
+          directories.add(last.below());
+        }
+        last = entry;
+      }
+    }
+    return last;
+  }
+
+  private byte @Nullable [] next(WalkedPath directory, SystemFiles.Listing listing) {
+    try {
+      return listing.next();
+    } catch (IOException e) {
+      report(directory, e);
+      return null;
     }
   }
 
-  private final class Directory {
-    private final WalkedPath place;
-    private final SystemFiles.Listing listing;
-    private final byte[] real;
-    private @Nullable Path path;
-    private @Nullable WalkedPath lastSubdirectory;
-
-    Directory(WalkedPath place, SystemFiles.Listing listing) {
-      this.place = place;
-      this.listing = listing;
-      real = place.real();
+  /** Call it once every argument has been walked. */
+  void visitPostponed() throws IOException {
+    for (byte[] record = postponed.poll(); record != null; record = postponed.poll()) {
+      ByteBuffer in = ByteBuffer.wrap(record);
+      WalkedPath entry = WalkedPath.decode(in);
+      Seen seen = Seen.values()[in.get()];
+      if (visit(entry, null, FileInfo.readFrom(in), seen)) {
+        walk(entry);
+      }
     }
+  }
 
-    /** Returns the last subdirectory, if any. The others go on the stack. */
-    @Nullable WalkedPath visitEntries() throws IOException {
-      Sighting sighting = admission.enter(place, listing.info(), selection.mounts().mountOf(real));
-      if (sighting != null) {
-        for (byte[] name = next(); name != null; name = next()) {
-          visit(name, sighting);
+  /** Passes a file on or skips it. Returns true for a directory that is to be walked. */
+  private boolean visit(
+      WalkedPath entry, SystemFiles.@Nullable Listing listing, FileInfo parent, Seen parentSeen)
+      throws IOException {
+    control.checkRunning();
+    byte[] rawName = entry.lastName();
+    FileInfo info;
+    try {
+      info = listing == null ? system.stat(entry.typed(), false) : listing.stat(rawName);
+    } catch (IOException e) {
+      report(entry, e);
+      return false;
+    }
+    String name = PathNames.name(rawName);
+    switch (info.type()) {
+      case FILE -> {
+        if (!filter.skipsFile(entry, name, info)) {
+          duplicates.offer(entry, info, parentSeen);
         }
       }
-      return lastSubdirectory;
+      case DIRECTORY -> {
+        return !filter.skipsDirectory(entry, name, info, parent);
+      }
+      case LINK -> findings.skip(Findings.Skip.LINK);
+      case BLOCK_DEVICE, PIPE, OTHER -> findings.skip(Findings.Skip.SPECIAL);
     }
+    return false;
+  }
 
-    private Path resolve(byte[] name) {
-      if (path == null) {
-        path = PathNames.path(place.typed());
-      }
-      return path.resolve(PathNames.path(name));
+  private void report(WalkedPath path, IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      findings.changed(path.name(), "vanished", false);
+    } else {
+      findings.error(path.name(), Failures.reason(failure), 0);
     }
+  }
 
-    private void postpone(WalkedPath subdirectory) throws IOException {
-      if (lastSubdirectory != null) {
-        pending.push(lastSubdirectory.below());
-      }
-      lastSubdirectory = subdirectory;
-    }
-
-    private byte @Nullable [] next() {
-      try {
-        return listing.next();
-      } catch (IOException e) {
-        report(place, e);
-        return null;
-      }
-    }
-
-    private void visit(byte[] rawName, Sighting sighting) throws IOException {
-      WalkedPath entry = place.resolve(rawName);
-      String name = PathNames.name(rawName);
-      if (selection.skipsByName(entry, name, real, listing.info())) {
-        return;
-      }
-      FileInfo info;
-      try {
-        info = listing.stat(rawName);
-      } catch (IOException e) {
-        report(entry, e);
-        return;
-      }
-      switch (info.type()) {
-        case FILE -> {
-          Path file = resolve(rawName);
-          if (!selection.skipsFile(file, name, info)) {
-            FileSystemAccess files = access;
-            admission.offer(
-                file, entry, info, sighting, () -> files.open(entry.typed(), info, false));
-          }
-        }
-        case DIRECTORY -> {
-          if (!selection.skipsDirectory(entry, name, info, listing.info())) {
-            postpone(entry);
-          }
-        }
-        case LINK -> findings.skip(Findings.Skip.LINK);
-        case BLOCK_DEVICE, PIPE, OTHER -> findings.skip(Findings.Skip.SPECIAL);
-      }
+  @Override
+  public void close() throws IOException {
+    try (postponed) {
+      directories.close();
     }
   }
 }

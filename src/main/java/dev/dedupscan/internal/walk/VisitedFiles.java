@@ -15,7 +15,7 @@ final class VisitedFiles implements Closeable {
 
   private final KeyTable table;
 
-  enum Sighting {
+  enum Seen {
     FIRST,
     FIRST_IN_SCOPE,
     AGAIN
@@ -25,18 +25,18 @@ final class VisitedFiles implements Closeable {
     table = new KeyTable(scratch);
   }
 
-  Sighting see(FileInfo.@Nullable Identity identity, long scope) throws IOException {
+  Seen see(FileInfo.@Nullable Identity identity, long scope) throws IOException {
     if (identity == null) {
-      return Sighting.FIRST;
+      return Seen.FIRST;
     }
     // The identity's own entry holds the first scope, so only further scopes take more entries.
     long mark = scope >>> 1;
     long first = table.get(identity.device(), identity.inode());
-    if (first == -1) {
+    if (first == KeyTable.ABSENT) {
       table.put(identity.device(), identity.inode(), mark);
-      return Sighting.FIRST;
+      return Seen.FIRST;
     }
-    return first != mark && isNew(identity, scope) ? Sighting.FIRST_IN_SCOPE : Sighting.AGAIN;
+    return first != mark && isNew(identity, scope) ? Seen.FIRST_IN_SCOPE : Seen.AGAIN;
   }
 
   /** Whether a directory is met for the first time by the route that this hash stands for. */
@@ -45,7 +45,8 @@ final class VisitedFiles implements Closeable {
   }
 
   private boolean isNew(FileInfo.Identity identity, long context) throws IOException {
-    return table.put(PathHash.append(context, identity.device()), identity.inode(), 0) == -1;
+    return table.put(PathHash.append(context, identity.device()), identity.inode(), 0)
+        == KeyTable.ABSENT;
   }
 
   @Override

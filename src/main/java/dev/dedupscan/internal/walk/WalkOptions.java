@@ -3,6 +3,7 @@ package dev.dedupscan.internal.walk;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a walk covers. {@code Path.of("-")} is standard input, as a path or as a path list.
@@ -20,7 +21,7 @@ public record WalkOptions(
     long minSize,
     boolean skipNothing,
     VolumeMode volumes,
-    Predicate<Path> fileFilter,
+    @Nullable Predicate<Path> fileFilter,
     List<Path> ownPaths) {
 
   /** Copies the lists. */

@@ -1,8 +1,10 @@
 package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.os.PathNames;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /** A path as the walk reached it: from an argument, down through some names. Immutable. */
 final class WalkedPath {
@@ -24,6 +26,32 @@ final class WalkedPath {
 
   WalkedPath resolve(byte[] names) {
     return new WalkedPath(typedRoot, realRoot, PathNames.join(below, names));
+  }
+
+  /** Another path under the same argument. */
+  WalkedPath withBelow(byte[] names) {
+    return new WalkedPath(typedRoot, realRoot, names);
+  }
+
+  /** A buffer that starts with this path, and has room for so many more bytes. */
+  ByteBuffer encode(int more) {
+    ByteBuffer out =
+        ByteBuffer.allocate(
+            3 * Integer.BYTES + typedRoot.length + realRoot.length + below.length + more);
+    for (byte[] part : List.of(typedRoot, realRoot, below)) {
+      out.putInt(part.length).put(part);
+    }
+    return out;
+  }
+
+  static WalkedPath decode(ByteBuffer in) {
+    return new WalkedPath(readBytes(in), readBytes(in), readBytes(in));
+  }
+
+  static byte[] readBytes(ByteBuffer in) {
+    byte[] bytes = new byte[in.getInt()];
+    in.get(bytes);
+    return bytes;
   }
 
   boolean isRoot() {

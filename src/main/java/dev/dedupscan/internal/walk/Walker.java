@@ -1,79 +1,193 @@
 package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.content.InputSink;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.DeviceOverlaps;
+import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.scratch.PathStack;
 import dev.dedupscan.internal.scratch.ScratchSpace;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.walk.VisitedFiles.Seen;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the inputs that the options name. It opens none of them, apart from asking a block device
- * for its size, so two walks over the same options do not disturb each other.
+ * Finds the files that the options name: first those of the paths, then those of the path lists. It
+ * opens none of them, apart from asking a block device for its size.
  */
 public final class Walker {
   private final WalkOptions options;
   private final FileSystemAccess access;
   private final Findings findings;
-  private final VolumeNames volumes;
-  private final ScratchSpace scratch;
+  private final Control control;
+  private final PathFilter filter;
+  private final DuplicatePathFilter duplicates;
+  private final TreeWalker trees;
+  private final DeviceOverlaps devices = new DeviceOverlaps();
 
-  public Walker(
+  /** What a walk asks of the scan that it belongs to. */
+  public interface Control {
+    /** Throws {@link java.io.InterruptedIOException} once the scan has been stopped. */
+    void checkRunning() throws IOException;
+
+    default boolean isResumed() {
+      return false;
+    }
+
+    /** Whether an earlier run read all of this file, so that looking at it can wait. */
+    default boolean wasRead(long pathHash) throws IOException {
+      return false;
+    }
+  }
+
+  private Walker(
       WalkOptions options,
       FileSystemAccess access,
       Findings findings,
-      VolumeNames volumes,
+      Control control,
+      DuplicatePathFilter duplicates,
       ScratchSpace scratch) {
     this.options = options;
     this.access = access;
     this.findings = findings;
-    this.volumes = volumes;
-    this.scratch = scratch;
+    this.control = control;
+    this.duplicates = duplicates;
+    filter = new PathFilter(options, access, findings);
+    trees = new TreeWalker(access.system(), findings, filter, duplicates, control, scratch);
   }
 
-  /**
-   * Checks the options before a scan.
-   *
-   * @return whether an input or a path list is a stream, which can be read only once
-   * @throws InvalidSettingException for a missing path, a bad glob, a character device, or a disk
-   *     given with its own partition
-   */
-  public static boolean check(WalkOptions options, FileSystemAccess access) {
-    return ArgumentCheck.check(options, access);
+  public static void walk(
+      WalkOptions options,
+      FileSystemAccess access,
+      Findings findings,
+      VolumeNames volumes,
+      ScratchSpace scratch,
+      Control control,
+      FoundFile.Sink sink)
+      throws IOException {
+    try (VisitedFiles visited = new VisitedFiles(scratch)) {
+      DuplicatePathFilter duplicates =
+          new DuplicatePathFilter(options, findings, volumes, visited, sink);
+      Walker walker = new Walker(options, access, findings, control, duplicates, scratch);
+      try (TreeWalker trees = walker.trees) {
+        walker.walkArguments();
+        for (Path list : options.pathLists()) {
+          walker.walkList(list);
+        }
+        trees.visitPostponed();
+      }
+    }
   }
 
-  /** Passes each input to the sink: first those of the paths, then those of the path lists. */
-  public void walk(InputSink sink) throws IOException {
-    walkUnnumbered(volumes.numbering(sink));
+  private void walkList(Path file) throws IOException {
+    try (PathList list = new PathList(file)) {
+      Path path = list.next();
+      if (path == null) {
+        findings.note(
+            NoteKind.ARGUMENT_NOT_SCANNED, "The path list %s is empty.", PathNames.name(file));
+      }
+      for (; path != null; path = list.next()) {
+        walkListed(path);
+      }
+    }
   }
 
-  /**
-   * As {@link #walk}, for a sink that may drop files and ends in {@link VolumeNames#numbering}. A
-   * dropped file then leaves no empty volume behind.
-   */
-  public void walkUnnumbered(InputSink sink) throws IOException {
-    try (VisitedFiles sightings = new VisitedFiles(scratch);
-        PathStack pending = new PathStack(scratch, 256 * Sizes.KIB)) {
-      PathFilter selection = new PathFilter(options, access, findings);
-      DuplicatePathFilter admission =
-          new DuplicatePathFilter(options, findings, volumes, sightings, sink);
-      Roots roots = new Roots(options, access, findings, selection, admission, pending);
-      roots.walkArguments();
-      for (Path file : options.pathLists()) {
-        try (PathList list = new PathList(file)) {
-          Path path = list.next();
-          if (path == null) {
-            findings.note("The path list " + PathNames.name(file) + " is empty.");
-          }
-          for (; path != null; path = list.next()) {
-            roots.walkListed(path);
-          }
+  private void walkArguments() throws IOException {
+    // A list may name any file later on, and a path glob may hide it on only one route.
+    boolean routesDiffer =
+        filter.dependsOnPath()
+            && (options.paths().size() > 1 || options.volumes() != VolumeMode.NONE);
+    if (routesDiffer) {
+      duplicates.enterEveryRoute();
+    }
+    if (routesDiffer || !options.pathLists().isEmpty()) {
+      duplicates.watchAll();
+    } else {
+      options.paths().forEach(this::watch);
+    }
+    for (Path path : options.paths()) {
+      walk(path, PathNames.isStandardInput(path) ? path : PathNames.real(path), false);
+    }
+  }
+
+  private void walkListed(Path listed) throws IOException {
+    Path path = PathNames.isStandardInput(listed) ? Path.of(".").resolve(listed) : listed;
+    Path real = PathNames.real(path);
+    if (!filter.skipsAncestorOf(path, real)) {
+      walk(path, real, true);
+    }
+  }
+
+  /** Announces an argument that is a file, or the files that are bind-mounted inside it. */
+  private void watch(Path argument) {
+    FileInfo info = peek(argument, true);
+    if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
+      for (Path point : filter.mounts().bindPointsBelow(PathNames.real(argument))) {
+        FileInfo mounted = peek(point, false);
+        if (mounted != null) {
+          duplicates.watch(mounted);
         }
       }
+    } else if (info != null) {
+      duplicates.watch(info);
+    }
+  }
+
+  private @Nullable FileInfo peek(Path path, boolean followLink) {
+    try {
+      return access.system().stat(PathNames.bytes(path), followLink);
+    } catch (IOException reportedWhenWalked) {
+      return null;
+    }
+  }
+
+  private void walk(Path path, Path real, boolean listed) throws IOException {
+    control.checkRunning();
+    if (filter.skipsRoot(path, real, false)) {
+      return;
+    }
+    WalkedPath walked = new WalkedPath(path, real);
+    FileInfo info;
+    try {
+      info = access.stat(path, true);
+    } catch (IOException e) {
+      reportUnreachable(path, listed, e);
+      return;
+    }
+    // The output of "find /" names /proc/kcore, which claims to hold 128 TiB.
+    if (listed && filter.skipsAsPseudo(walked, info)) {
+      return;
+    }
+    if (info.type() == FileInfo.Type.DIRECTORY) {
+      if (!filter.skipsRoot(path, real, true)) {
+        trees.walk(walked);
+      }
+    } else if (info.type() == FileInfo.Type.OTHER || listed && info.type() == FileInfo.Type.PIPE) {
+      // A pipe that find(1) happened to list has no writer, and would hang the scan.
+      findings.skip(Findings.Skip.SPECIAL);
+    } else if (!filter.skipsFile(walked, PathNames.lastName(path), info)) {
+      String overlap = devices.add(walked.name(), info);
+      if (overlap == null) {
+        duplicates.offer(walked, info, Seen.FIRST);
+      } else {
+        findings.error(walked.name(), overlap, 0);
+      }
+    }
+  }
+
+  private void reportUnreachable(Path path, boolean listed, IOException failure) {
+    FileInfo itself = listed ? peek(path, false) : null;
+    String name = PathNames.name(path);
+    if (itself != null && itself.type() == FileInfo.Type.LINK && peek(path, true) == null) {
+      findings.skip(Findings.Skip.LINK);
+    } else if (listed && (!name.equals(name.strip()) || name.startsWith("\""))) {
+      String hint = " (spaces and quotes in a path list are part of the path)";
+      findings.error(name, Failures.reason(failure) + hint, 0);
+    } else {
+      findings.error(name, Failures.reason(failure), 0);
     }
   }
 }

@@ -1,8 +1,7 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.analysis.Request;
-import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.walk.NameRules;
 import dev.dedupscan.internal.walk.VolumeMode;
@@ -36,15 +35,6 @@ record ClusterConfig(
     NameRules nameRules() {
       return new NameRules(excludes, skipNothing);
     }
-  }
-
-  /** How far a read runs past its range, to finish a block whose size does not divide it. */
-  int overlap() {
-    int most = 0;
-    for (Cut cut : plan.cuts()) {
-      most = Math.max(most, Integer.bitCount(cut.blockSize()) == 1 ? 0 : cut.blockSize());
-    }
-    return most;
   }
 
   String nameOf(ListedPath found) {

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.saved.SavedScanStream;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClusterScan implements AutoCloseable {
   private final JavaSparkContext spark;
-  private final ClusterConfig job;
+  private final ClusterConfig config;
   private final Listing listing;
   private final long startedMillis = System.currentTimeMillis();
   private @Nullable JavaPairRDD<Long, byte[]> folded;
@@ -35,10 +35,10 @@ final class ClusterScan implements AutoCloseable {
   /** A finished scan. */
   record Result(Report report, Destination.Writer savedScan) {}
 
-  ClusterScan(JavaSparkContext spark, ClusterConfig job) {
+  ClusterScan(JavaSparkContext spark, ClusterConfig config) {
     this.spark = spark;
-    this.job = job;
-    this.listing = new Listing(spark, job);
+    this.config = config;
+    this.listing = new Listing(spark, config);
   }
 
   /**
@@ -49,56 +49,57 @@ final class ClusterScan implements AutoCloseable {
    * @param save whether {@link Result#savedScan} is going to be used
    */
   Result run(TaskSummary found, @Nullable Long taskBytes, boolean save, Consumer<String> progress)
-      throws IOException, ClassNotFoundException {
+      throws IOException {
     spark.setJobDescription("dedupscan: listing");
     listing.run();
     List<String> volumes = listing.volumeNames();
-    TaskSplitter slicing = TaskSplitter.of(job.plan(), listing.account.weight, slots(), taskBytes);
+    TaskSplitter splitter =
+        TaskSplitter.of(config.plan(), listing.learned.weight, slots(), taskBytes);
     progress.accept(
         "reading in "
-            + slicing.tasks()
-            + (slicing.tasks() == 1 ? " task of " : " tasks, each of ")
-            + Sizes.format(job.budget().totalBytes())
+            + splitter.tasks()
+            + (splitter.tasks() == 1 ? " task of " : " tasks, each of ")
+            + Sizes.format(config.budget().totalBytes())
             + " of memory");
 
     spark.setJobDescription("dedupscan: reading and folding");
     JavaPairRDD<Long, byte[]> output =
         scanAndFold(
-            job,
-            slicing.apply(job, listing.files(), volumes),
-            ReportPlan.of(job.plan(), job.request(), volumes),
+            config,
+            splitter.apply(config, listing.files(), volumes),
+            ReportPlan.of(config.plan(), config.request(), volumes),
             save);
     folded = save ? output.persist(StorageLevel.DISK_ONLY()) : null;
-    ReducerResult outcome =
-        Serialization.unpack(outcomes(output).treeReduce(ReducerResult::sum), ReducerResult.class);
+    ReducerResult result =
+        Serialization.unpack(results(output).treeReduce(ReducerResult::sum), ReducerResult.class);
 
-    TaskSummary account = Serialization.parse(outcome.account(), TaskSummary.class);
-    account.add(listing.account);
-    account.add(found);
-    ScanSummary summary = summarize(account, volumes, Math.min(slots(), slicing.tasks()));
-    List<Run> runs = List.copyOf(new TreeMap<>(outcome.runs()).values());
+    TaskSummary learned = result.learned();
+    learned.add(listing.learned);
+    learned.add(found);
+    ScanSummary summary = summarize(learned, volumes, Math.min(slots(), splitter.tasks()));
+    List<Run> runs = List.copyOf(new TreeMap<>(result.runs()).values());
     return new Result(
-        outcome.folds().report(summary, List.of()),
+        result.folds().report(summary, new Notes()),
         out -> {
           spark.setJobDescription("dedupscan: saving");
-          SavedScanStream.write(out, summary, runs, SavedScanTransfer.fetch(output, runs));
+          SavedScanTransfer.write(out, summary, runs, output);
         });
   }
 
   private static JavaPairRDD<Long, byte[]> scanAndFold(
-      ClusterConfig job, JavaRDD<String> slices, ReportPlan outline, boolean save) {
-    ShardPartitioner shards = new ShardPartitioner(slices.getNumPartitions());
-    return slices
-        .<Integer, byte[]>mapPartitionsToPair(own -> new ScanTask(job, own))
+      ClusterConfig config, JavaRDD<String> ranges, ReportPlan reportPlan, boolean save) {
+    ShardPartitioner shards = new ShardPartitioner(ranges.getNumPartitions());
+    return ranges
+        .<Integer, byte[]>mapPartitionsToPair(own -> new ScanTask(config, own))
         .partitionBy(shards)
         .mapPartitionsToPair(
             batches ->
-                new FoldTask(job, batches)
-                    .fold(outline, shards.shardsOf(TaskContext.getPartitionId()), save));
+                new FoldTask(config, batches)
+                    .fold(reportPlan, shards.shardsOf(TaskContext.getPartitionId()), save));
   }
 
-  private static JavaRDD<byte[]> outcomes(JavaPairRDD<Long, byte[]> folded) {
-    return folded.filter(pair -> pair._1() == FoldTask.OUTCOME).values();
+  private static JavaRDD<byte[]> results(JavaPairRDD<Long, byte[]> folded) {
+    return folded.filter(pair -> pair._1() == FoldTask.RESULT).values();
   }
 
   /** The tasks that can run at once. */
@@ -107,26 +108,26 @@ final class ClusterScan implements AutoCloseable {
         1, spark.defaultParallelism() / new ExecutorSettings(spark.getConf()).threadsPerTask());
   }
 
-  private ScanSummary summarize(TaskSummary account, List<String> volumes, int tasksAtOnce) {
-    InputSummary input = account.input();
+  private ScanSummary summarize(TaskSummary learned, List<String> volumes, int tasksAtOnce) {
+    InputSummary input = learned.findings.summary();
     Origin origin =
         new Origin(
             UUID.randomUUID().toString(),
-            job.label(),
-            job.roots().stream().limit(Findings.LIST_LIMIT).map(ScanArgument::typed).toList(),
+            config.label(),
+            config.roots().stream().limit(Findings.LIST_LIMIT).map(ScanArgument::typed).toList(),
             input.bytes(),
             startedMillis,
             System.currentTimeMillis() - startedMillis,
-            tasksAtOnce * job.budget().threads(),
-            tasksAtOnce * job.budget().totalBytes(),
-            account.spilledBytes,
-            account.codecVersions());
+            tasksAtOnce * config.budget().threads(),
+            tasksAtOnce * config.budget().totalBytes(),
+            learned.spilledBytes,
+            learned.codecVersions());
     return new ScanSummary(
-        job.plan(),
-        job.request().asked(),
+        config.plan(),
+        config.request(),
         ScanSummary.statusOf(true, input),
-        input,
-        List.of(new ScanPart(origin, volumes, account.marks())));
+        learned.findings,
+        List.of(new ScanPart(origin, volumes, learned.marks.marks())));
   }
 
   @Override

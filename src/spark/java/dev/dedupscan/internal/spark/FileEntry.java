@@ -12,7 +12,7 @@ import java.net.URI;
  * @param real its absolute path, as reports show it
  * @param modified in the file system's own unit
  * @param identity equal for two entries exactly when they are the same file
- * @param place a hash of where it is, as in {@link Input#place}
+ * @param pathHash a hash of where it is, as in {@link Input#pathHash}
  * @param inode what stands for it in {@link FileMarks}
  * @param hardLinked whether other names may lead to it
  */
@@ -24,7 +24,7 @@ record FileEntry(
     long size,
     long modified,
     String identity,
-    long place,
+    long pathHash,
     long inode,
     boolean hardLinked)
     implements Serializable {
@@ -34,7 +34,7 @@ record FileEntry(
   }
 
   /** The same for all names of a file, and unchanged when it is written to. */
-  long home() {
+  long taskKey() {
     return hardLinked ? SplitMix.of(inode, 0) : SplitMix.of(identity);
   }
 }

@@ -10,13 +10,13 @@ import java.util.Comparator;
 record FileRange(ListedPath file, int volume, long from, long to) {
   /** Puts the sightings of one range side by side, that of the first argument first. */
   static final Comparator<FileRange> ORDER =
-      Comparator.comparing((FileRange slice) -> slice.file.item().identity())
+      Comparator.comparing((FileRange range) -> range.file.entry().identity())
           .thenComparingLong(FileRange::from)
           .thenComparingInt(FileRange::volume)
-          .thenComparingInt(slice -> slice.file.root())
-          .thenComparing(slice -> slice.file.below());
+          .thenComparingInt(range -> range.file.root())
+          .thenComparing(range -> range.file.below());
 
   boolean sameRange(FileRange other) {
-    return from == other.from && file.item().identity().equals(other.file.item().identity());
+    return from == other.from && file.entry().identity().equals(other.file.entry().identity());
   }
 }

@@ -14,7 +14,6 @@ import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,37 +28,36 @@ final class FoldTask {
    * The key of the {@link ReducerResult}. All other records are pieces of runs, for {@link
    * SavedScanTransfer}.
    */
-  static final long OUTCOME = -1;
+  static final long RESULT = -1;
 
   private static final long MAX_HELD_BYTES = 16 * Sizes.MIB;
 
   private final TaskAttempt attempt;
   private final SpillArea spillArea;
   private final RunStore store;
-  private final ReceivedRuns inbox;
-  private final TaskSummary account = new TaskSummary();
+  private final ReceivedRuns received;
+  private final TaskSummary learned = new TaskSummary();
 
-  FoldTask(ClusterConfig job, Iterator<Tuple2<Integer, byte[]>> batches) throws IOException {
-    Budget budget = job.budget();
-    attempt = new TaskAttempt(job);
+  FoldTask(ClusterConfig config, Iterator<Tuple2<Integer, byte[]>> batches) throws IOException {
+    Budget budget = config.budget();
+    attempt = new TaskAttempt(config);
     spillArea = attempt.newSpillArea();
-    store = budget.newRunStore(job.plan(), spillArea, FileOpener.REAL);
-    inbox =
+    store = budget.newRunStore(config.plan(), spillArea, FileOpener.REAL);
+    received =
         new ReceivedRuns(store, budget.fanIn(), Math.min(MAX_HELD_BYTES, budget.totalBytes() / 4));
     while (batches.hasNext()) {
       Tuple2<Integer, byte[]> batch = batches.next();
-      if (batch._1() == ShuffleRecords.ACCOUNT) {
-        account.add(
-            Serialization.parse(new String(batch._2(), StandardCharsets.UTF_8), TaskSummary.class));
+      if (batch._1() == ShuffleRecords.SUMMARY) {
+        learned.add(Serialization.unpack(batch._2(), TaskSummary.class));
       } else {
-        inbox.add(batch._1(), batch._2());
+        received.add(batch._1(), batch._2());
       }
     }
   }
 
-  Iterator<Tuple2<Long, byte[]>> fold(ReportPlan outline, List<Integer> shards, boolean save)
+  Iterator<Tuple2<Long, byte[]>> fold(ReportPlan reportPlan, List<Integer> shards, boolean save)
       throws IOException {
-    ReportFolds folds = new ReportFolds(outline);
+    ReportFolds folds = new ReportFolds(reportPlan);
     Map<Integer, Run> runs = new HashMap<>();
     List<Iterator<Tuple2<Long, byte[]>>> output = new ArrayList<>();
     FileChannel merged =
@@ -72,19 +70,19 @@ final class FoldTask {
     long end = 0;
     for (int shard : shards) {
       attempt.checkNotKilled();
-      folds.addShard(inbox, shard);
-      for (int stream = 0; save && stream < outline.plan().streams(); stream++) {
-        try (EntryCursor cursor = inbox.open(stream, shard)) {
+      folds.addShard(received, shard);
+      for (int stream = 0; save && stream < reportPlan.plan().streams().size(); stream++) {
+        try (EntryCursor cursor = received.open(stream, shard)) {
           Run run = RunWriter.write(cursor, merged::write, end, store.buffers());
           int number = stream * EntryShape.SHARDS + shard;
           runs.put(number, run);
-          output.add(SavedScanTransfer.pieces(number, run, merged));
+          output.add(SavedScanTransfer.segments(number, run, merged));
           end = run.end();
         }
       }
     }
-    ReducerResult outcome = new ReducerResult(folds, Serialization.json(account), runs);
-    output.add(List.of(new Tuple2<>(OUTCOME, Serialization.pack(outcome))).iterator());
+    ReducerResult result = new ReducerResult(folds, learned, runs);
+    output.add(List.of(new Tuple2<>(RESULT, Serialization.pack(result))).iterator());
     return Iterators.concat(output.iterator());
   }
 }

@@ -28,12 +28,12 @@ final class HadoopContent implements Content {
   private long end;
   private @Nullable IOException failure;
 
-  /** Keeps at least the last {@code overlap} bytes, since a seek backwards means a new request. */
-  HadoopContent(FSDataInputStream in, long size, boolean changed, int overlap) {
+  /** Keeps at least the last {@code overhang} bytes, since a seek backwards means a new request. */
+  HadoopContent(FSDataInputStream in, long size, boolean changed, int overhang) {
     this.in = in;
     this.size = size;
     this.changed = changed;
-    this.ring = new byte[(int) Math.min(READ_BYTES + overlap, size)];
+    this.ring = new byte[(int) Math.min(READ_BYTES + overhang, size)];
   }
 
   @Override

@@ -38,7 +38,7 @@ final class HadoopStorage implements Storage {
   @Override
   public FileEntry resolve(URI uri) throws IOException {
     Path real = system.resolvePath(new Path(uri));
-    return item(real.getFileSystem(system.getConf()).getFileStatus(real));
+    return entry(real.getFileSystem(system.getConf()).getFileStatus(real));
   }
 
   @Override
@@ -50,8 +50,8 @@ final class HadoopStorage implements Storage {
         if (!statuses.hasNext()) {
           return null;
         }
-        FileEntry item = item(statuses.next());
-        return new Child(item.name(), item.real(), () -> item);
+        FileEntry entry = entry(statuses.next());
+        return new Child(entry.name(), entry.real(), () -> entry);
       }
 
       @Override
@@ -59,7 +59,7 @@ final class HadoopStorage implements Storage {
     };
   }
 
-  private static FileEntry item(FileStatus status) {
+  private static FileEntry entry(FileStatus status) {
     URI uri = status.getPath().toUri();
     boolean usualPort = "hdfs".equals(uri.getScheme()) && uri.getPort() == HDFS_PORT;
     String server = usualPort ? uri.getHost() : Objects.toString(uri.getAuthority(), "");
@@ -68,7 +68,7 @@ final class HadoopStorage implements Storage {
         status.isSymlink()
             ? FileInfo.Type.LINK
             : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
-    long place = SplitMix.of(identity);
+    long pathHash = SplitMix.of(identity);
     return new FileEntry(
         type,
         uri,
@@ -77,13 +77,13 @@ final class HadoopStorage implements Storage {
         status.getLen(),
         status.getModificationTime(),
         identity,
-        place,
-        place,
+        pathHash,
+        pathHash,
         false);
   }
 
   @Override
-  public Content open(FileEntry file, long from, long to, int overlap) throws IOException {
+  public Content open(FileEntry file, long from, long to, int overhang) throws IOException {
     Path path = new Path(file.uri());
     FileStatus now = system.getFileStatus(path);
     FutureDataInputStreamBuilder opening = system.openFile(path).withFileStatus(now);
@@ -91,7 +91,7 @@ final class HadoopStorage implements Storage {
     if ("s3a".equals(file.uri().getScheme())) {
       // Asks for just the range, in one request. "Sequential" asks for the rest of the object.
       policy = OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_RANDOM;
-      opening.optLong("fs.s3a.readahead.range", to - from + overlap);
+      opening.optLong("fs.s3a.readahead.range", to - from + overhang);
     }
     FSDataInputStream in =
         FutureIO.awaitFuture(
@@ -99,6 +99,6 @@ final class HadoopStorage implements Storage {
     // Whole seconds, since an object store's listing may be more precise than its look-up.
     boolean changed =
         now.getLen() != file.size() || now.getModificationTime() / 1000 != file.modified() / 1000;
-    return new HadoopContent(in, now.getLen(), changed, overlap);
+    return new HadoopContent(in, now.getLen(), changed, overhang);
   }
 }

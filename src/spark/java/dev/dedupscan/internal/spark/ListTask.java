@@ -2,7 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.model.FileMarks;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.walk.NameRules;
 import java.io.Closeable;
@@ -19,24 +19,24 @@ import scala.Tuple2;
 final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   static final int FILE = 0;
   static final int DIRECTORY = 1;
-  static final int ACCOUNT = 2;
+  static final int SUMMARY = 2;
 
   private static final Pattern IMAGE = Pattern.compile("(?is).*\\.(qcow2?|vmdk|vhdx?)");
   private static final String IMAGE_NOTE =
       "Some files are named like disk images. On Spark they are read as plain files, not as their guests see them.";
 
-  private final ClusterConfig job;
+  private final ClusterConfig config;
   private final Iterator<String> given;
   private final boolean descend;
   private final TaskAttempt attempt;
   private final NameRules rules;
-  private final Findings findings = TaskSummary.newFindings();
+
   private final Storages storages;
-  private final TaskSummary account = new TaskSummary();
-  private final FileMarks marks = new FileMarks();
+  private final TaskSummary learned = new TaskSummary();
+  private final Findings findings = learned.findings;
   private final Deque<ListedPath> pending = new ArrayDeque<>();
   private @Nullable Open open;
-  private boolean accounted;
+  private boolean summarized;
 
   private record Open(ListedPath directory, Storage.Children children) {}
 
@@ -45,13 +45,13 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
    *
    * @param descend whether to list subdirectories too, instead of yielding them
    */
-  ListTask(ClusterConfig job, Iterator<String> given, boolean descend) {
-    this.job = job;
+  ListTask(ClusterConfig config, Iterator<String> given, boolean descend) {
+    this.config = config;
     this.given = given;
     this.descend = descend;
-    this.attempt = new TaskAttempt(job);
-    this.rules = job.filter().nameRules();
-    this.storages = new Storages(job.hadoop().value(), findings);
+    this.attempt = new TaskAttempt(config);
+    this.rules = config.filter().nameRules();
+    this.storages = new Storages(config.hadoop().value(), findings);
     attempt.<Closeable>own(this::closeDirectory);
   }
 
@@ -63,41 +63,41 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
       if (found == null) {
         continue;
       }
-      if (!found.item().isDirectory()) {
-        if (admit(found.item())) {
+      if (!found.entry().isDirectory()) {
+        if (admit(found.entry())) {
           return new Tuple2<>(FILE, Serialization.json(found));
         }
       } else if (descend) {
         pending.push(found);
       } else {
-        account.directories++;
+        learned.directories++;
         return new Tuple2<>(DIRECTORY, Serialization.json(found));
       }
     }
-    if (accounted) {
+    if (summarized) {
       return endOfData();
     }
-    accounted = true;
-    account.addCounts(findings.summary());
-    account.addMarks(marks.marks());
-    return new Tuple2<>(ACCOUNT, Serialization.json(account));
+    summarized = true;
+
+    return new Tuple2<>(SUMMARY, learned.toText());
   }
 
   /** Opens the next directory, or returns the next argument if that is a file. */
   private @Nullable ListedPath start() {
     ListedPath found =
         pending.isEmpty() ? Serialization.parse(given.next(), ListedPath.class) : pending.pop();
-    FileEntry item = found.item();
-    if (found.below().isEmpty() && skips(job.nameOf(found), item.real(), "", item.isDirectory())) {
+    FileEntry entry = found.entry();
+    if (found.below().isEmpty()
+        && skips(config.nameOf(found), entry.real(), "", entry.isDirectory())) {
       return null;
     }
-    if (!item.isDirectory()) {
+    if (!entry.isDirectory()) {
       return found;
     }
     try {
-      open = new Open(found, storages.of(item.uri()).list(item));
+      open = new Open(found, storages.of(entry.uri()).list(entry));
     } catch (IOException e) {
-      report(job.nameOf(found), e);
+      report(config.nameOf(found), e);
     }
     return null;
   }
@@ -109,7 +109,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
         return lookAt(listing.directory, child);
       }
     } catch (IOException e) {
-      report(job.nameOf(listing.directory), e);
+      report(config.nameOf(listing.directory), e);
     }
     closeDirectory();
     return null;
@@ -117,15 +117,15 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
 
   private @Nullable ListedPath lookAt(ListedPath parent, Storage.Child child) {
     String below = parent.below().isEmpty() ? child.name() : parent.below() + "/" + child.name();
-    String name = job.roots().get(parent.root()).name(below);
+    String name = config.roots().get(parent.root()).name(below);
     if (skips(name, child.real(), below, false)) {
       return null;
     }
     try {
-      FileEntry item = child.lookUp().item();
-      return item.isDirectory() && skips(name, child.real(), below, true)
+      FileEntry entry = child.lookUp().entry();
+      return entry.isDirectory() && skips(name, child.real(), below, true)
           ? null
-          : new ListedPath(parent.root(), below, item);
+          : new ListedPath(parent.root(), below, entry);
     } catch (IOException e) {
       report(name, e);
       return null;
@@ -140,12 +140,12 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     if (skip(reasonToSkip(file))) {
       return false;
     }
-    account.weight += TaskSplitter.weight(file);
+    learned.weight += TaskSplitter.weight(file);
     if (file.size() > 0) {
-      marks.add(file.inode(), file.size(), file.modified());
+      learned.marks.add(file.inode(), file.size(), file.modified());
     }
     if (IMAGE.matcher(file.name()).matches()) {
-      findings.note(IMAGE_NOTE);
+      findings.note(NoteKind.IMAGE_NOT_DECODED, IMAGE_NOTE);
     }
     return true;
   }
@@ -154,10 +154,10 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     if (file.type() != FileInfo.Type.FILE) {
       return file.type() == FileInfo.Type.LINK ? Findings.Skip.LINK : Findings.Skip.SPECIAL;
     }
-    if (job.ownFiles().contains(file.uri())) {
+    if (config.ownFiles().contains(file.uri())) {
       return Findings.Skip.OWN_FILE;
     }
-    return file.size() < job.filter().minSize() ? Findings.Skip.TOO_SMALL : null;
+    return file.size() < config.filter().minSize() ? Findings.Skip.TOO_SMALL : null;
   }
 
   private boolean skip(Findings.@Nullable Skip reason) {
@@ -168,7 +168,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   }
 
   private void report(String name, IOException fault) {
-    account.errors.add(name, attempt.accept(name, fault), true);
+    findings.error(name, attempt.accept(name, fault), 0);
   }
 
   private void closeDirectory() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param root the number of its argument
  * @param below the names between that argument and it, joined by slashes
  */
-record ListedPath(int root, String below, FileEntry item) {
+record ListedPath(int root, String below, FileEntry entry) {
   /** The volume that it belongs to, or starts if it is a directory; null if there is none. */
   @Nullable Volume volume(VolumeMode mode) {
     int slash = below.indexOf('/');
@@ -18,10 +18,10 @@ record ListedPath(int root, String below, FileEntry item) {
       case NONE -> null;
       case ARGUMENTS -> new Volume(root, "");
       case CHILDREN ->
-          item.isDirectory() && below.isEmpty()
+          entry.isDirectory() && below.isEmpty()
               ? null
               : new Volume(root, slash < 0 ? below : below.substring(0, slash));
-      case FILES -> item.isDirectory() ? null : new Volume(root, below);
+      case FILES -> entry.isDirectory() ? null : new Volume(root, below);
     };
   }
 

@@ -26,18 +26,18 @@ final class Listing implements AutoCloseable {
   private static final int TASKS_PER_SLOT = 4;
   private static final int ENOUGH_DIRECTORIES_PER_SLOT = 16;
 
-  final TaskSummary account = new TaskSummary();
+  final TaskSummary learned = new TaskSummary();
 
   private final JavaSparkContext spark;
-  private final ClusterConfig job;
+  private final ClusterConfig config;
   private final List<ListedPath> roots = new ArrayList<>();
   private final List<JavaPairRDD<Integer, String>> rounds = new ArrayList<>();
 
-  Listing(JavaSparkContext spark, ClusterConfig job) {
+  Listing(JavaSparkContext spark, ClusterConfig config) {
     this.spark = spark;
-    this.job = job;
-    for (ScanArgument root : job.roots()) {
-      roots.add(new ListedPath(roots.size(), "", root.item()));
+    this.config = config;
+    for (ScanArgument root : config.roots()) {
+      roots.add(new ListedPath(roots.size(), "", root.entry()));
     }
   }
 
@@ -47,12 +47,11 @@ final class Listing implements AutoCloseable {
             new ArrayList<>(Lists.transform(roots, Serialization::json)), tasksFor(roots.size()));
     boolean descend = false;
     while (true) {
-      JavaPairRDD<Integer, String> round = list(job, level, descend);
+      JavaPairRDD<Integer, String> round = list(config, level, descend);
       rounds.add(round);
       TaskSummary found =
-          Serialization.parse(
-              only(round, ListTask.ACCOUNT).reduce(TaskSummary::sum), TaskSummary.class);
-      account.add(found);
+          TaskSummary.ofText(only(round, ListTask.SUMMARY).reduce(TaskSummary::sum));
+      learned.add(found);
       if (found.directories == 0) {
         return;
       }
@@ -79,7 +78,7 @@ final class Listing implements AutoCloseable {
 
   /** The names of the volumes, by argument and then by name. */
   List<String> volumeNames() {
-    VolumeMode mode = job.volumes();
+    VolumeMode mode = config.volumes();
     List<ListedPath.Volume> volumes = new ArrayList<>();
     if (mode == VolumeMode.ARGUMENTS) {
       roots.forEach(root -> volumes.add(root.volume(mode)));
@@ -101,7 +100,7 @@ final class Listing implements AutoCloseable {
     volumes.sort(
         Comparator.comparingInt(ListedPath.Volume::root).thenComparing(ListedPath.Volume::below));
     VolumeNames names = new VolumeNames();
-    volumes.forEach(volume -> names.idOf(volume.name(job.roots())));
+    volumes.forEach(volume -> names.idOf(volume.name(config.roots())));
     return names.names();
   }
 
@@ -113,9 +112,9 @@ final class Listing implements AutoCloseable {
   }
 
   private static JavaPairRDD<Integer, String> list(
-      ClusterConfig job, JavaRDD<String> level, boolean descend) {
+      ClusterConfig config, JavaRDD<String> level, boolean descend) {
     return level
-        .<Integer, String>mapPartitionsToPair(given -> new ListTask(job, given, descend))
+        .<Integer, String>mapPartitionsToPair(given -> new ListTask(config, given, descend))
         .persist(StorageLevel.DISK_ONLY());
   }
 
@@ -123,7 +122,8 @@ final class Listing implements AutoCloseable {
   private static JavaRDD<String> spread(JavaRDD<String> directories, int tasks) {
     return directories
         .mapToPair(
-            json -> new Tuple2<>(Serialization.parse(json, ListedPath.class).item().home(), json))
+            json ->
+                new Tuple2<>(Serialization.parse(json, ListedPath.class).entry().taskKey(), json))
         .partitionBy(new HashPartitioner(tasks))
         .values();
   }

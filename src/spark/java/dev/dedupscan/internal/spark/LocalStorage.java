@@ -7,7 +7,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.walk.NameRules;
+import dev.dedupscan.internal.util.PathHash;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -33,7 +33,7 @@ final class LocalStorage implements Storage {
 
   @Override
   public FileEntry resolve(URI uri) throws IOException {
-    return item(Path.of(uri).toRealPath());
+    return entry(Path.of(uri).toRealPath());
   }
 
   @Override
@@ -52,7 +52,7 @@ final class LocalStorage implements Storage {
           throw new IOException(Failures.reason(Failures.root(e)), e);
         }
         Path path = paths.next();
-        return new Child(lastName(path), PathNames.name(path), () -> item(path));
+        return new Child(PathNames.lastName(path), PathNames.name(path), () -> entry(path));
       }
 
       @Override
@@ -62,15 +62,15 @@ final class LocalStorage implements Storage {
     };
   }
 
-  private FileEntry item(Path path) throws IOException {
+  private FileEntry entry(Path path) throws IOException {
     // A device is not opened for its size, since it is never read.
     boolean special =
         Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).isOther();
     FileInfo info =
         special ? new FileInfo(FileInfo.Type.OTHER, 0, 0, 0, 1, null) : access.stat(path, false);
     FileInfo.Identity known = info.identity();
-    long place = NameRules.place(path);
-    long inode = known == null ? place : known.inode();
+    long pathHash = PathHash.of(PathNames.bytes(path));
+    long inode = known == null ? pathHash : known.inode();
     boolean hardLinked = known != null && info.type() == FileInfo.Type.FILE && info.links() > 1;
     String real = PathNames.name(path);
     // Each host numbers the device of a share in its own way, so size and time stand in for it.
@@ -78,23 +78,18 @@ final class LocalStorage implements Storage {
     return new FileEntry(
         info.type(),
         path.toUri(),
-        lastName(path),
+        PathNames.lastName(path),
         real,
         info.size(),
         info.modifiedNanos(),
         identity,
-        place,
+        pathHash,
         inode,
         hardLinked);
   }
 
-  private static String lastName(Path path) {
-    Path name = path.getFileName();
-    return name == null ? "" : PathNames.name(name);
-  }
-
   @Override
-  public Content open(FileEntry file, long from, long to, int overlap) throws IOException {
+  public Content open(FileEntry file, long from, long to, int overhang) throws IOException {
     Path path = Path.of(file.uri());
     FileInfo now = access.stat(path, false);
     if (now.type() != FileInfo.Type.FILE) {

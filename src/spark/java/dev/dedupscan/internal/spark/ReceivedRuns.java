@@ -47,7 +47,7 @@ final class ReceivedRuns implements EntrySource {
     store.append(
         run / EntryShape.SHARDS,
         run % EntryShape.SHARDS,
-        MergeCursor.of(cursors(run), codecs(run)));
+        MergeCursor.of(cursors(run), shape(run).codecs()));
     for (byte[] batch : Objects.requireNonNull(held.remove(run))) {
       heldBytes -= batch.length;
     }
@@ -58,18 +58,18 @@ final class ReceivedRuns implements EntrySource {
     int run = stream * EntryShape.SHARDS + shard;
     List<EntryCursor> cursors = store.open(stream, shard);
     cursors.addAll(cursors(run));
-    return MergeCursor.of(cursors, codecs(run));
+    return MergeCursor.of(cursors, shape(run).codecs());
   }
 
   private List<EntryCursor> cursors(int run) {
     List<EntryCursor> cursors = new ArrayList<>();
     for (byte[] batch : held.getOrDefault(run, List.of())) {
-      cursors.add(ShuffleRecords.open(batch, codecs(run), store.buffers()));
+      cursors.add(ShuffleRecords.open(batch, shape(run), store.buffers()));
     }
     return cursors;
   }
 
-  private int codecs(int run) {
-    return store.shapes().get(run / EntryShape.SHARDS).codecs();
+  private EntryShape shape(int run) {
+    return store.shapes().get(run / EntryShape.SHARDS);
   }
 }

@@ -2,103 +2,56 @@ package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.RangeLayout;
 import dev.dedupscan.internal.os.FileInfo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A slice on its way through the engine, with its faults entered in the task's account. */
-final class RetryingOpener implements Input.Opener {
-  private final FileRange slice;
-  private final String name;
-  private final int overlap;
-  private final boolean repeat;
-  private final Storage storage;
-  private final TaskAttempt attempt;
-  private final TaskSummary account;
-  private final AtomicBoolean reported = new AtomicBoolean();
-
-  /** {@code repeat} is as in {@link Input}. */
-  RetryingOpener(
-      FileRange slice,
-      ClusterConfig job,
-      boolean repeat,
-      Storage storage,
-      TaskAttempt attempt,
-      TaskSummary account) {
-    this.slice = slice;
-    this.name = job.nameOf(slice.file());
-    this.overlap = job.overlap();
-    this.repeat = repeat;
-    this.storage = storage;
-    this.attempt = attempt;
-    this.account = account;
-  }
-
-  Input input() {
-    FileEntry item = slice.file().item();
-    FileInfo info = new FileInfo(item.type(), item.size(), item.size(), item.modified(), 1, null);
-    return new Input(name, item.place(), info, slice.volume(), repeat, this);
+/**
+ * Opens a range of a file, and turns a fault that may pass into a failure of the task, for Spark to
+ * retry.
+ */
+record RetryingOpener(FileRange range, ClusterConfig config, Storage storage, TaskAttempt attempt)
+    implements Input.Opener {
+  Input.Range range(boolean alias) {
+    FileEntry entry = range.file().entry();
+    FileInfo info =
+        new FileInfo(entry.type(), entry.size(), entry.size(), entry.modified(), 1, null);
+    Input input =
+        new Input(config.nameOf(range.file()), entry.pathHash(), info, range.volume(), alias, this);
+    return new Input.Range(input, range.from(), range.to());
   }
 
   @Override
   public Content open() throws IOException {
+    Content file;
     try {
-      return new Watched(storage.open(slice.file().item(), slice.from(), slice.to(), overlap));
+      file =
+          storage.open(
+              range.file().entry(),
+              range.from(),
+              range.to(),
+              RangeLayout.overhang(config.plan().cuts()));
     } catch (IOException e) {
-      // Of a plain type: a missing file may be a mount that this host lacks, which is no mere
-      // change.
-      throw new IOException(report(e), e);
+      throw lasting(e);
     }
-  }
-
-  private String report(IOException fault) {
-    String reason = attempt.accept(name, fault);
-    if (!repeat && !reported.getAndSet(true)) {
-      account.errors.add(name, reason, slice.from() == 0);
-    }
-    return reason;
-  }
-
-  private final class Watched implements Content {
-    private final Content content;
-
-    Watched(Content content) {
-      this.content = content;
-    }
-
-    @Override
-    public long size() {
-      return content.size();
-    }
-
-    @Override
-    public int read(ByteBuffer into, long position) throws IOException {
-      try {
-        return content.read(into, position);
-      } catch (IOException e) {
-        report(e);
-        throw e;
-      }
-    }
-
-    @Override
-    public long nextData(long position) throws IOException {
-      return content.nextData(position);
-    }
-
-    @Override
-    public long nextHole(long position) throws IOException {
-      return content.nextHole(position);
-    }
-
-    @Override
-    public void close() throws IOException {
-      try (content) {
-        if (!repeat && content.changed()) {
-          account.changed.add(name, "was written to during the scan", slice.from() == 0);
+    return new Content.Forwarding(file) {
+      @Override
+      public int read(ByteBuffer into, long position) throws IOException {
+        try {
+          return super.read(into, position);
+        } catch (IOException e) {
+          throw lasting(e);
         }
       }
-    }
+    };
+  }
+
+  /**
+   * The result is a plain IOException, so that a missing file is an error and not a change. This
+   * host may lack the mount that the file is on.
+   */
+  private IOException lasting(IOException fault) {
+    return new IOException(attempt.accept(config.nameOf(range.file()), fault), fault);
   }
 }

@@ -2,11 +2,17 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Iterators;
 import com.google.common.io.ByteStreams;
+import dev.dedupscan.internal.format.ScanHeader;
+import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.index.RunReader;
+import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
@@ -23,21 +29,21 @@ import scala.Tuple2;
  * wherever the driver can write, and no attempt of any task ever touches the file.
  */
 final class SavedScanTransfer {
-  private static final int PIECE_BYTES = Sizes.MIB;
+  private static final int SEGMENT_BYTES = Sizes.MIB;
   private static final long FETCH_BYTES = 64 * Sizes.MIB;
 
   private SavedScanTransfer() {}
 
   /** Cuts a run into pieces, each keyed by the run's number and its own. */
-  static Iterator<Tuple2<Long, byte[]>> pieces(int number, Run run, FileChannel file) {
-    return LongStream.range(0, Sizes.roundUp(run.bytes(), PIECE_BYTES) / PIECE_BYTES)
+  static Iterator<Tuple2<Long, byte[]>> segments(int number, Run run, FileChannel file) {
+    return LongStream.range(0, Sizes.roundUp(run.bytes(), SEGMENT_BYTES) / SEGMENT_BYTES)
         .mapToObj(i -> new Tuple2<>((long) number << Integer.SIZE | i, read(run, i, file)))
         .iterator();
   }
 
-  private static byte[] read(Run run, long piece, FileChannel file) {
-    long start = run.offset() + piece * PIECE_BYTES;
-    byte[] bytes = new byte[(int) Math.min(PIECE_BYTES, run.end() - start)];
+  private static byte[] read(Run run, long segment, FileChannel file) {
+    long start = run.offset() + segment * SEGMENT_BYTES;
+    byte[] bytes = new byte[(int) Math.min(SEGMENT_BYTES, run.end() - start)];
     try {
       ByteStreams.readFully(Channels.newInputStream(file.position(start)), bytes);
     } catch (IOException e) {
@@ -47,19 +53,19 @@ final class SavedScanTransfer {
   }
 
   /** The runs, end to end. */
-  static InputStream fetch(JavaPairRDD<Long, byte[]> folded, List<Run> runs) {
+  private static InputStream fetch(JavaPairRDD<Long, byte[]> folded, List<Run> runs) {
     long[] starts = new long[runs.size() + 1];
     for (int i = 0; i < runs.size(); i++) {
       starts[i + 1] = starts[i] + runs.get(i).bytes();
     }
-    Iterator<byte[]> pieces =
+    Iterator<byte[]> segments =
         folded
-            .filter(pair -> pair._1() != FoldTask.OUTCOME)
+            .filter(pair -> pair._1() != FoldTask.RESULT)
             .repartitionAndSortWithinPartitions(new ByOffset(starts))
             .values()
             .toLocalIterator();
     return new SequenceInputStream(
-        Iterators.asEnumeration(Iterators.transform(pieces, ByteArrayInputStream::new)));
+        Iterators.asEnumeration(Iterators.transform(segments, ByteArrayInputStream::new)));
   }
 
   private static final class ByOffset extends Partitioner {
@@ -77,8 +83,40 @@ final class SavedScanTransfer {
     @Override
     public int getPartition(Object key) {
       long both = (Long) key;
-      long offset = starts[(int) (both >>> Integer.SIZE)] + (long) (int) both * PIECE_BYTES;
+      long offset = starts[(int) (both >>> Integer.SIZE)] + (long) (int) both * SEGMENT_BYTES;
       return (int) Math.min(numPartitions() - 1, offset / FETCH_BYTES);
+    }
+  }
+
+  /**
+   * Writes the header, then copies the runs while checking each against its listing.
+   *
+   * @param runs one for each stream and each of its shards, in that order; offsets are ignored
+   */
+  static void write(
+      OutputStream out, ScanSummary summary, List<Run> runs, JavaPairRDD<Long, byte[]> folded)
+      throws IOException {
+    out.write(new ScanHeader(summary, runs).encode());
+    InputStream encoded = fetch(folded, runs);
+
+    RunBuffers buffers = new RunBuffers(Sizes.MIB, summary.plan().shapes());
+    byte[] passing = new byte[Sizes.MIB];
+    RunReader.Source copying =
+        (into, position) -> {
+          int read = encoded.read(passing, 0, Math.min(passing.length, into.remaining()));
+          if (read > 0) {
+            into.put(passing, 0, read);
+            out.write(passing, 0, read);
+          }
+          return read;
+        };
+    for (int number = 0; number < runs.size(); number++) {
+      EntryShape shape = summary.plan().shapes().get(number / EntryShape.SHARDS);
+      try (RunReader reader =
+          new RunReader("the index", copying, runs.get(number), shape, buffers)) {
+        // Reading the entries is what copies and checks them.
+        reader.skipToEnd();
+      }
     }
   }
 }

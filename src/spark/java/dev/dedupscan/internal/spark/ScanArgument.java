@@ -17,7 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 
 /** One argument: as it was typed, and what it leads to. */
-record ScanArgument(String typed, FileEntry item) implements Serializable {
+record ScanArgument(String typed, FileEntry entry) implements Serializable {
   private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+(?=:/)");
 
   static boolean hasScheme(String typed) {
@@ -64,22 +64,22 @@ record ScanArgument(String typed, FileEntry item) implements Serializable {
       throw new InvalidSettingException("executors cannot read standard input; name a URI");
     }
     URI uri = locate(typed, hadoop);
-    FileEntry item;
+    FileEntry entry;
     try {
-      item = storages.of(uri).resolve(uri);
+      entry = storages.of(uri).resolve(uri);
     } catch (FileNotFoundException | NoSuchFileException e) {
       throw new InvalidSettingException(
           e,
           "cannot scan %s: No such file or directory. Check the URI; wildcards are not expanded.",
           typed);
     }
-    if (!item.isDirectory() && item.type() != FileInfo.Type.FILE) {
+    if (!entry.isDirectory() && entry.type() != FileInfo.Type.FILE) {
       throw new InvalidSettingException(
           "cannot scan %s: a device or pipe belongs to one host. Run 'dedupscan scan --save'"
               + " there, and merge the scans.",
           typed);
     }
-    return new ScanArgument(typed, item);
+    return new ScanArgument(typed, entry);
   }
 
   /** The name of what lies {@code below} it. */

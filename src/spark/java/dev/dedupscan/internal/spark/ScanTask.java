@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
-import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
@@ -14,7 +13,6 @@ import dev.dedupscan.internal.util.SplitMix;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -26,40 +24,41 @@ import scala.Tuple2;
 final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   private static final long POLL_MILLIS = 200;
 
-  private final ClusterConfig job;
+  private final ClusterConfig config;
   private final TaskAttempt attempt;
   private final SpillingIndex index;
-  private final TaskSummary account = new TaskSummary();
+  private final TaskSummary learned = new TaskSummary();
   private final int runs;
   private int run;
   private @Nullable EntryCursor cursor;
 
-  ScanTask(ClusterConfig job, Iterator<String> slices) throws IOException {
-    this.job = job;
-    this.attempt = new TaskAttempt(job);
-    this.runs = job.plan().streams() * EntryShape.SHARDS;
-    RunStore store = job.budget().newRunStore(job.plan(), attempt.newSpillArea(), FileOpener.REAL);
-    this.index = attempt.own(new SpillingIndex(store, job.budget().indexBytes()));
+  ScanTask(ClusterConfig config, Iterator<String> ranges) throws IOException {
+    this.config = config;
+    this.attempt = new TaskAttempt(config);
+    this.runs = config.plan().runCount();
+    RunStore store =
+        config.budget().newRunStore(config.plan(), attempt.newSpillArea(), FileOpener.REAL);
+    this.index = attempt.own(new SpillingIndex(store, config.budget().indexBytes()));
     attempt.<Closeable>own(this::closeCursor);
 
     List<FileRange> sorted = new ArrayList<>();
-    slices.forEachRemaining(json -> sorted.add(Serialization.parse(json, FileRange.class)));
+    ranges.forEachRemaining(json -> sorted.add(Serialization.parse(json, FileRange.class)));
     sorted.sort(FileRange.ORDER);
     read(sorted);
   }
 
-  private void read(List<FileRange> slices) throws IOException {
-    Findings findings = TaskSummary.newFindings();
+  private void read(List<FileRange> ranges) throws IOException {
+    Findings findings = learned.findings;
     try (Engine engine =
         new Engine(
-            job.plan(),
-            job.budget(),
+            config.plan(),
+            config.budget(),
             index,
             findings,
             ReadProgress.NONE,
-            SplitMix.of(job.label()))) {
+            SplitMix.of(config.label()))) {
       try {
-        feed(engine, slices, findings);
+        feed(engine, ranges, findings);
       } finally {
         engine.throwIfFailed();
       }
@@ -71,25 +70,24 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
         throw new TaskKilledException();
       }
     }
-    account.addCounts(findings.summary());
-    account.spilledBytes = index.store().writtenBytes();
-    LoadedCodecs.versions(job.plan()).forEach(account::addCodec);
+
+    learned.spilledBytes = index.store().writtenBytes();
+    LoadedCodecs.versions(config.plan()).forEach(learned::addCodec);
   }
 
-  private void feed(Engine engine, List<FileRange> slices, Findings findings) throws IOException {
-    Storages storages = new Storages(job.hadoop().value(), findings);
+  private void feed(Engine engine, List<FileRange> ranges, Findings findings) throws IOException {
+    Storages storages = new Storages(config.hadoop().value(), findings);
     FileRange previous = null;
-    for (FileRange slice : slices) {
+    for (FileRange range : ranges) {
       attempt.checkNotKilled();
-      boolean repeat = previous != null && slice.sameRange(previous);
-      if (previous == null || !repeat || slice.volume() != previous.volume()) {
-        Storage storage = storages.of(slice.file().item().uri());
-        Input input = new RetryingOpener(slice, job, repeat, storage, attempt, account).input();
-        engine.add(input, slice.from(), slice.to());
-      } else if (slice.from() == 0) {
-        findings.skip(Findings.Skip.REPEAT);
+      boolean alias = previous != null && range.sameRange(previous);
+      if (previous == null || !alias || range.volume() != previous.volume()) {
+        Storage storage = storages.of(range.file().entry().uri());
+        engine.add(new RetryingOpener(range, config, storage, attempt).range(alias));
+      } else if (range.from() == 0) {
+        findings.skip(Findings.Skip.REACHED_TWICE);
       }
-      previous = slice;
+      previous = range;
     }
     engine.endInput();
   }
@@ -116,8 +114,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       throw new UncheckedIOException(e);
     }
     return run++ == runs
-        ? new Tuple2<>(
-            ShuffleRecords.ACCOUNT, Serialization.json(account).getBytes(StandardCharsets.UTF_8))
+        ? new Tuple2<>(ShuffleRecords.SUMMARY, Serialization.pack(learned))
         : endOfData();
   }
 

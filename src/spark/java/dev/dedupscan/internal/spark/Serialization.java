@@ -22,17 +22,21 @@ final class Serialization {
     return GSON.fromJson(json, type);
   }
 
-  static byte[] pack(Serializable value) throws IOException {
+  static byte[] pack(Serializable value) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(value);
+    } catch (IOException e) {
+      throw new IllegalStateException(e);
     }
     return bytes.toByteArray();
   }
 
-  static <T> T unpack(byte[] bytes, Class<T> type) throws IOException, ClassNotFoundException {
+  static <T> T unpack(byte[] bytes, Class<T> type) {
     try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
       return type.cast(in.readObject());
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

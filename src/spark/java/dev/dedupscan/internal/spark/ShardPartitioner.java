@@ -22,7 +22,7 @@ final class ShardPartitioner extends Partitioner {
   @Override
   public int getPartition(Object key) {
     int run = (Integer) key;
-    return run == ShuffleRecords.ACCOUNT
+    return run == ShuffleRecords.SUMMARY
         ? 0
         : run % EntryShape.SHARDS * reducers / EntryShape.SHARDS;
   }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.index.RunReader;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShuffleRecords {
   /** The key of a task's {@link TaskSummary}. */
-  static final int ACCOUNT = -1;
+  static final int SUMMARY = -1;
 
   /** About 230 KiB with one codec. */
   static final int MAX_ENTRIES = 16_384;
@@ -44,7 +45,7 @@ final class ShuffleRecords {
   /** A batch, and whether its cursor has ended. */
   record Packed(ByteArrayOutputStream bytes, boolean last) {}
 
-  static EntryCursor open(byte[] batch, int codecs, RunBuffers buffers) {
+  static EntryCursor open(byte[] batch, EntryShape shape, RunBuffers buffers) {
     int length = batch.length - TRAILER_BYTES;
     ByteBuffer trailer = ByteBuffer.wrap(batch, length, TRAILER_BYTES);
     Run run = new Run(0, length, trailer.getInt(), trailer.getInt());
@@ -54,27 +55,24 @@ final class ShuffleRecords {
           into.put(batch, (int) position, count);
           return count;
         };
-    return new RunReader("a shuffled batch", source, run, codecs, buffers);
+    return new RunReader("a shuffled batch", source, run, shape, buffers);
   }
 
   /** At most a batch of another cursor's entries. */
-  private static final class Head extends EntryCursor {
-    private final EntryCursor entries;
+  private static final class Head extends EntryCursor.Filter {
     private int left = MAX_ENTRIES;
 
     Head(EntryCursor entries) {
-      super(entries.sizes.length);
-      this.entries = entries;
+      super(entries);
     }
 
     @Override
     public boolean next() throws IOException {
-      if (left == 0 || !entries.next()) {
+      if (left == 0 || !source.next()) {
         return false;
       }
       left--;
-      takeEntry(entries);
-      System.arraycopy(entries.sizes, 0, sizes, 0, sizes.length);
+      takeEntryAndSizes(source);
       return true;
     }
 

@@ -23,7 +23,7 @@ final class SingleHostOptions {
 
   /** Adds each as a hidden option that throws when it is given. */
   static void refuseIn(CommandSpec command, Terminal terminal) {
-    // It comes with the figure options, and Figures refuses it.
+    // It comes with the figure options, and the command refuses it.
     OptionSpec spotCheck = command.findOption("--spot-check");
     command.remove(spotCheck).addOption(spotCheck.toBuilder().hidden(true).build());
 

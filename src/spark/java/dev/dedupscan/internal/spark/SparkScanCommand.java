@@ -1,16 +1,20 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Lists;
-import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.cli.ExitCode;
 import dev.dedupscan.internal.cli.FigureOptions;
+import dev.dedupscan.internal.cli.FilterOptions;
 import dev.dedupscan.internal.cli.OutputOptions;
 import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
-import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.NameRules;
+import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
 import java.net.URI;
@@ -50,17 +54,7 @@ final class SparkScanCommand implements Callable<Integer> {
       description = "A directory or file: file:, hdfs:, s3a: and so on.")
   List<String> uris = new ArrayList<>();
 
-  @Option(
-      names = "--exclude",
-      paramLabel = "GLOB",
-      description = "Leave out names or paths that match. Repeatable.")
-  List<String> excludes = new ArrayList<>();
-
-  @Option(names = "--min-size", paramLabel = "SIZE", description = "Leave out smaller files.")
-  @Nullable String minSize;
-
-  @Option(names = "--skip-nothing", description = "Also enter .snapshot and .zfs.")
-  boolean skipNothing;
+  @Mixin final FilterOptions filter = new FilterOptions();
 
   @Option(
       names = "--images",
@@ -105,9 +99,7 @@ final class SparkScanCommand implements Callable<Integer> {
   private final Terminal terminal;
   private final Supplier<JavaSparkContext> cluster;
 
-  private long minBytes;
-  private int readersPerTask = 1;
-  private @Nullable Long memoryBytes;
+  private final ScanOptions settings = new ScanOptions();
   private @Nullable Long taskBytes;
 
   SparkScanCommand(Terminal terminal, Supplier<JavaSparkContext> cluster) {
@@ -117,10 +109,10 @@ final class SparkScanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Figures wanted = Figures.of(figures);
+
     readOptions();
     try {
-      return scan(cluster.get(), wanted);
+      return scan(cluster.get());
     } catch (SparkException e) {
       throw new IOException(
           "Spark gave up: " + TaskAttempt.reason(Failures.root(e)) + ". Its log has the details.",
@@ -130,6 +122,12 @@ final class SparkScanCommand implements Callable<Integer> {
 
   /** Refuses all that it can before Spark is started, which takes a while. */
   private void readOptions() {
+    figures.applyTo(settings);
+    InvalidSettingException.require(
+        !settings.spotCheck,
+        "--spot-check does not apply on Spark; it reads little, so run it on one host");
+    // This refuses figure options that conflict.
+    settings.plan();
     if (uris.isEmpty()) {
       throw new InvalidSettingException("nothing to scan; name a URI, as in: scan hdfs:///data");
     }
@@ -139,32 +137,28 @@ final class SparkScanCommand implements Callable<Integer> {
               + " run 'dedupscan scan --save' and merge the scans");
     }
     Values.apply("--format", "", unused -> output.format());
-    Values.apply("--label", label, ScanSettings.builder()::label);
-    Values.apply("--min-size", minSize, typed -> minBytes = Sizes.parse(typed));
-    Values.apply("--memory", memory, typed -> memoryBytes = Sizes.parse(typed));
+    Values.apply("--label", label, settings::label);
+    filter.applyTo(settings);
+    Values.apply("--memory", memory, typed -> settings.memory = Sizes.parse(typed));
     Values.apply(
         "--readers",
-        readers,
-        typed -> readersPerTask = Budget.checkThreads("readers", Values.count(typed)));
+        readers == null ? "1" : readers,
+        typed -> settings.readers(Values.count(typed)));
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
     if (taskBytes != null && taskBytes < TaskSplitter.MIN_TASK_BYTES) {
       throw new InvalidSettingException(
           "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
     }
-    filter().nameRules();
+    // This refuses a malformed glob.
+    new NameRules(settings.excludes, settings.skipNothing);
   }
 
-  private ClusterConfig.Filter filter() {
-    return new ClusterConfig.Filter(excludes, minBytes, skipNothing);
-  }
-
-  private int scan(JavaSparkContext spark, Figures wanted)
-      throws IOException, ClassNotFoundException, SparkException {
+  private int scan(JavaSparkContext spark) throws IOException, SparkException {
     Configuration hadoop = spark.hadoopConfiguration();
     HadoopStorage.tune(hadoop);
     TaskSummary found = new TaskSummary();
     List<ScanArgument> roots = findRoots(hadoop, found);
-    List<URI> precious = new ArrayList<>(Lists.transform(roots, root -> root.item().uri()));
+    List<URI> precious = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
     Destination saved = destination(save, hadoop, precious);
     Destination reported = destination(reportUri(), hadoop, precious);
     Path reportFile = reported == null ? output.file() : null;
@@ -174,7 +168,7 @@ final class SparkScanCommand implements Callable<Integer> {
     }
     List<URI> ownFiles = List.copyOf(precious.subList(roots.size(), precious.size()));
 
-    try (ClusterScan scan = new ClusterScan(spark, job(spark, wanted, roots, ownFiles))) {
+    try (ClusterScan scan = new ClusterScan(spark, config(spark, roots, ownFiles))) {
       ClusterScan.Result result = scan.run(found, taskBytes, saved != null, terminal::say);
       for (InputSummary.Problem error : result.report().input().errors()) {
         terminal.say("cannot read " + error.path() + ": " + error.message());
@@ -191,7 +185,7 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   private List<ScanArgument> findRoots(Configuration hadoop, TaskSummary found) throws IOException {
-    Storages storages = new Storages(hadoop, TaskSummary.newFindings());
+    Storages storages = new Storages(hadoop, new Findings());
     List<ScanArgument> roots = new ArrayList<>();
     for (String typed : uris) {
       try {
@@ -206,7 +200,7 @@ final class SparkScanCommand implements Callable<Integer> {
                   + ". Check the URI and the file system's settings.",
               e);
         }
-        found.errors.add(typed, TaskAttempt.reason(e), true);
+        found.findings.error(typed, TaskAttempt.reason(e), 0);
       }
     }
     return roots;
@@ -232,20 +226,24 @@ final class SparkScanCommand implements Callable<Integer> {
     return destination;
   }
 
-  private ClusterConfig job(
-      JavaSparkContext spark, Figures wanted, List<ScanArgument> roots, List<URI> ownFiles) {
+  private ClusterConfig config(
+      JavaSparkContext spark, List<ScanArgument> roots, List<URI> ownFiles) {
     ExecutorSettings executors = new ExecutorSettings(spark.getConf());
-    long bytes =
-        memoryBytes != null ? memoryBytes : executors.bytesPerTask(spark.defaultParallelism());
+    if (settings.memory == null) {
+      settings.memory = executors.bytesPerTask(spark.defaultParallelism());
+    }
+    settings.threads(executors.threadsPerTask());
+    ScanConfig config = settings.build();
+    WalkOptions walk = config.inputs().walk();
     return new ClusterConfig(
         roots,
-        filter(),
+        new ClusterConfig.Filter(walk.excludes(), walk.minSize(), walk.skipNothing()),
         ownFiles,
-        wanted.volumes(),
-        wanted.request(),
-        wanted.plan(),
-        label != null ? label.strip() : spark.sc().applicationId(),
-        Budget.divide(wanted.plan(), bytes, executors.threadsPerTask(), readersPerTask),
+        walk.volumes(),
+        config.request(),
+        config.plan(),
+        Objects.requireNonNullElse(config.label(), spark.sc().applicationId()),
+        config.budget(),
         executors.attempts(),
         new SerializableConfiguration(spark.hadoopConfiguration()));
   }

@@ -16,9 +16,9 @@ interface Storage {
   /**
    * Opens a file to read the range from {@code from} to {@code to}.
    *
-   * @param overlap how far a read may run into the next one, and the last past the range
+   * @param overhang how far a read may run into the next one, and the last past the range
    */
-  Content open(FileEntry file, long from, long to, int overlap) throws IOException;
+  Content open(FileEntry file, long from, long to, int overhang) throws IOException;
 
   /** The entries of one directory, fetched as they are needed. */
   interface Children extends Closeable {
@@ -31,6 +31,6 @@ interface Storage {
 
   /** Finds out the rest about a {@link Child}, without following a link. */
   interface LookUp {
-    FileEntry item() throws IOException;
+    FileEntry entry() throws IOException;
   }
 }

@@ -23,8 +23,8 @@ final class TaskAttempt {
   private final TaskContext context = TaskContext.get();
   private final boolean last;
 
-  TaskAttempt(ClusterConfig job) {
-    last = context.attemptNumber() + 1 >= job.attempts();
+  TaskAttempt(ClusterConfig config) {
+    last = context.attemptNumber() + 1 >= config.attempts();
   }
 
   /** Closes a resource however the task ends, on its thread, and before those owned earlier. */
@@ -47,7 +47,7 @@ final class TaskAttempt {
     for (File directory : SparkEnv.get().blockManager().diskBlockManager().localDirs()) {
       directories.add(directory.toPath());
     }
-    return own(new SpillArea(directories, unheard -> {}));
+    return own(new SpillArea(directories, warning -> {}));
   }
 
   void checkNotKilled() {

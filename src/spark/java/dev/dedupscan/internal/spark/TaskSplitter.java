@@ -23,7 +23,7 @@ import scala.Tuple2;
  * itself there, and a listing that is computed again, after the lake has changed, still cannot give
  * one range to two tasks.
  */
-record TaskSplitter(int tasks, long sliceBytes) implements Serializable {
+record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
   static final long MIN_TASK_BYTES = Sizes.MIB;
 
   /** What opening a file costs. It also bounds the files that one task holds in memory. */
@@ -33,8 +33,8 @@ record TaskSplitter(int tasks, long sliceBytes) implements Serializable {
   private static final long USUAL_MAX_TASK_BYTES = 16 * Sizes.GIB;
 
   private static final long USUAL_MIN_TASK_BYTES = 64 * Sizes.MIB;
-  private static final long MAX_SLICE_BYTES = 128 * Sizes.MIB;
-  private static final int SLICES_PER_TASK = 16;
+  private static final long MAX_RANGE_BYTES = 128 * Sizes.MIB;
+  private static final int RANGES_PER_TASK = 16;
   private static final int MAX_TASKS = 1_000_000;
 
   static long weight(FileEntry file) {
@@ -45,52 +45,48 @@ record TaskSplitter(int tasks, long sliceBytes) implements Serializable {
   static TaskSplitter of(ScanPlan plan, long weight, int slots, @Nullable Long taskBytes) {
     long wanted =
         taskBytes != null
-            ? ceil(weight, taskBytes)
+            ? Sizes.ceilDiv(weight, taskBytes)
             : Math.min(
-                ceil(weight, USUAL_MIN_TASK_BYTES),
-                slots * ceil(weight, slots * USUAL_MAX_TASK_BYTES));
+                Sizes.ceilDiv(weight, USUAL_MIN_TASK_BYTES),
+                slots * Sizes.ceilDiv(weight, slots * USUAL_MAX_TASK_BYTES));
     int tasks = (int) Math.max(1, Math.min(MAX_TASKS, wanted));
-    long slice = Math.min(MAX_SLICE_BYTES, weight / tasks / SLICES_PER_TASK);
+    long range = Math.min(MAX_RANGE_BYTES, weight / tasks / RANGES_PER_TASK);
     for (Cut cut : plan.cuts()) {
-      slice = Math.max(slice, 2L * cut.blockSize() - 1);
+      range = Math.max(range, 2L * cut.blockSize() - 1);
     }
     // A power of two that holds any block, so that slices start where all usual blocks do.
-    return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, slice)));
-  }
-
-  private static long ceil(long amount, long unit) {
-    return -Math.floorDiv(-amount, unit);
+    return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, range)));
   }
 
   /** One partition of {@link FileRange}s for each task. */
-  JavaRDD<String> apply(ClusterConfig job, JavaRDD<String> files, List<String> volumeNames) {
+  JavaRDD<String> apply(ClusterConfig config, JavaRDD<String> files, List<String> volumeNames) {
     Map<String, Integer> numbers = new HashMap<>();
     volumeNames.forEach(name -> numbers.put(name, numbers.size()));
     return files
         .flatMapToPair(
             json -> {
               ListedPath file = Serialization.parse(json, ListedPath.class);
-              ListedPath.Volume volume = file.volume(job.volumes());
+              ListedPath.Volume volume = file.volume(config.volumes());
               Integer number =
-                  volume == null ? Integer.valueOf(0) : numbers.get(volume.name(job.roots()));
+                  volume == null ? Integer.valueOf(0) : numbers.get(volume.name(config.roots()));
               // Only a listing that was computed again can hold a volume that is newer than the
               // scan.
-              return number == null ? Collections.emptyIterator() : slices(file, number);
+              return number == null ? Collections.emptyIterator() : ranges(file, number);
             })
         .partitionBy(new HashPartitioner(tasks))
         .values();
   }
 
-  private Iterator<Tuple2<Integer, String>> slices(ListedPath file, int volume) {
-    long size = file.item().size();
-    long firstTask = Math.floorMod(file.item().home(), tasks);
-    return LongStream.range(0, Math.max(1, ceil(size, sliceBytes)))
+  private Iterator<Tuple2<Integer, String>> ranges(ListedPath file, int volume) {
+    long size = file.entry().size();
+    long firstTask = Math.floorMod(file.entry().taskKey(), tasks);
+    return LongStream.range(0, Math.max(1, Sizes.ceilDiv(size, rangeBytes)))
         .mapToObj(
             i -> {
-              long from = i * sliceBytes;
-              FileRange slice =
-                  new FileRange(file, volume, from, from + Math.min(sliceBytes, size - from));
-              return new Tuple2<>((int) ((firstTask + i) % tasks), Serialization.json(slice));
+              long from = i * rangeBytes;
+              FileRange range =
+                  new FileRange(file, volume, from, from + Math.min(rangeBytes, size - from));
+              return new Tuple2<>((int) ((firstTask + i) % tasks), Serialization.json(range));
             })
         .iterator();
   }

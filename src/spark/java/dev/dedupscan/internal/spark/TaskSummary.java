@@ -2,21 +2,18 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Maps;
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.report.InputSummary;
-import java.util.Collection;
-import java.util.List;
+import dev.dedupscan.internal.model.FileMarks;
+import java.io.Serializable;
+import java.util.Base64;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** What tasks learn besides blocks. Its size is bounded, however many are added together. */
-final class TaskSummary {
-  private static final int KEPT_MARKS = 128;
-
-  final Problems errors = new Problems();
-  final Problems changed = new Problems();
+final class TaskSummary implements Serializable {
+  final Findings findings = new Findings();
+  final FileMarks marks = new FileMarks();
 
   /** Directories that are still to be listed. */
   long directories;
@@ -26,74 +23,36 @@ final class TaskSummary {
 
   long spilledBytes;
 
-  private final NavigableSet<Long> marks = new TreeSet<>();
   private final Map<String, SortedSet<String>> codecVersions = new TreeMap<>();
-  private InputSummary counts = newFindings().summary();
 
-  static Findings newFindings() {
-    return new Findings(unheard -> {});
+  /** The listing's records are text, so a summary travels among them as text too. */
+  String toText() {
+    return Base64.getEncoder().encodeToString(Serialization.pack(this));
+  }
+
+  static TaskSummary ofText(String text) {
+    return Serialization.unpack(Base64.getDecoder().decode(text), TaskSummary.class);
   }
 
   static String sum(String one, String other) {
-    TaskSummary sum = Serialization.parse(one, TaskSummary.class);
-    sum.add(Serialization.parse(other, TaskSummary.class));
-    return Serialization.json(sum);
+    return ofText(one).add(ofText(other)).toText();
   }
 
-  void add(TaskSummary other) {
-    errors.add(other.errors);
-    changed.add(other.changed);
+  TaskSummary add(TaskSummary other) {
+    findings.add(other.findings);
+    other.marks.marks().forEach(marks::add);
     directories += other.directories;
     weight += other.weight;
     spilledBytes += other.spilledBytes;
-    addCounts(other.counts);
-    addMarks(other.marks);
     other.codecVersions.forEach((codec, all) -> all.forEach(one -> addCodec(codec, one)));
-  }
-
-  /** Takes all but the errors and changes, which the engine would count once for each slice. */
-  void addCounts(InputSummary more) {
-    Findings sum = newFindings();
-    sum.add(counts);
-    sum.add(withProblems(more, new Problems(), new Problems()));
-    counts = sum.summary();
-  }
-
-  void addMarks(Collection<Long> more) {
-    marks.addAll(more);
-    while (marks.size() > KEPT_MARKS) {
-      marks.pollLast();
-    }
+    return this;
   }
 
   void addCodec(String codec, String version) {
     codecVersions.computeIfAbsent(codec, name -> new TreeSet<>()).add(version);
   }
 
-  List<Long> marks() {
-    return List.copyOf(marks);
-  }
-
   Map<String, String> codecVersions() {
     return Maps.transformValues(codecVersions, all -> String.join(" and ", all));
-  }
-
-  InputSummary input() {
-    return withProblems(counts, errors, changed);
-  }
-
-  private static InputSummary withProblems(InputSummary counts, Problems errors, Problems changed) {
-    return new InputSummary(
-        counts.files(),
-        counts.bytes(),
-        counts.unreadableBytes(),
-        errors.count(),
-        errors.list(),
-        changed.count(),
-        changed.list(),
-        counts.skipped(),
-        counts.images(),
-        counts.sharedBaseBytes(),
-        counts.notes());
   }
 }

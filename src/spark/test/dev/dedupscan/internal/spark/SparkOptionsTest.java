@@ -3,8 +3,8 @@ package dev.dedupscan.internal.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import dev.dedupscan.internal.cli.FigureOptions;
 import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.settings.ScanOptions;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,7 +76,7 @@ class SparkOptionsTest {
 
   @Test
   void tasksGrowWithTheLakeUpToALimit() {
-    ScanPlan plan = Figures.of(new FigureOptions()).plan();
+    ScanPlan plan = new ScanOptions().plan();
     assertThat(TaskSplitter.of(plan, 0, 8, null).tasks()).isEqualTo(1);
     assertThat(TaskSplitter.of(plan, 100 * MIB, 8, null).tasks()).isEqualTo(2);
     assertThat(TaskSplitter.of(plan, 10_000 * MIB, 8, null))

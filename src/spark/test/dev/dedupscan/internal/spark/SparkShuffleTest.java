@@ -7,6 +7,7 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Batches and their merging, against a {@link TreeMap}. */
 class SparkShuffleTest {
-  private static final List<EntryShape> SHAPES = List.of(new EntryShape(4096, 0, false));
+  private static final List<EntryShape> SHAPES = List.of(new EntryShape(4096, 0, Tags.NONE));
 
   @TempDir Path dir;
 
@@ -73,7 +74,7 @@ class SparkShuffleTest {
     List<byte[]> packed = pack(counts, buffers);
     SortedMap<Long, Long> unpacked = new TreeMap<>();
     for (byte[] batch : packed) {
-      unpacked.putAll(drain(ShuffleRecords.open(batch, 0, buffers)));
+      unpacked.putAll(drain(ShuffleRecords.open(batch, SHAPES.get(0), buffers)));
     }
     assertThat(packed).hasSize(batches);
     assertThat(unpacked).isEqualTo(counts);
@@ -84,7 +85,7 @@ class SparkShuffleTest {
   void manyTasksAreMergedThroughTheDisk(int fanIn, long heapLimit) throws IOException {
     Random random = new Random(fanIn);
     SortedMap<Long, Long> expected = new TreeMap<>();
-    try (SpillArea area = new SpillArea(List.of(dir), unheard -> {})) {
+    try (SpillArea area = new SpillArea(List.of(dir), warning -> {})) {
       RunStore store = new RunStore(SHAPES, area, FileOpener.REAL, fanIn, 0);
       ReceivedRuns inbox = new ReceivedRuns(store, fanIn, heapLimit);
       for (int task = 0; task < 1001; task++) {

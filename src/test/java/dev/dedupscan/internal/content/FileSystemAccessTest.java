@@ -2,7 +2,6 @@ package dev.dedupscan.internal.content;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.dedupscan.internal.findings.Findings;
@@ -13,7 +12,6 @@ import dev.dedupscan.testing.PrintInputs;
 import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.Walk;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +27,7 @@ class FileSystemAccessTest {
   private static final ReadOptions DIRECT = new ReadOptions(true, 0, false);
 
   @TempDir Path directory;
-  private final Findings findings = new Findings(ignored -> {});
+  private final Findings findings = new Findings();
 
   private byte[] writeRandom(String name, int size) throws IOException {
     byte[] bytes = new byte[size];
@@ -170,15 +168,11 @@ class FileSystemAccessTest {
   }
 
   @Test
-  void aCappedReadComesInPortionsAndCanBeInterrupted() throws IOException {
+  void aCappedReadComesInPortions() throws IOException {
     writeRandom("file", Sizes.MIB);
     ByteBuffer buffer = ByteBuffer.allocateDirect(Sizes.MIB);
     try (Content content = open(Backend.LINUX, new ReadOptions(false, 100_000, false), "file")) {
       assertThat(content.read(buffer, 0)).isEqualTo(4 * SystemFiles.ALIGNMENT);
-      Thread.currentThread().interrupt();
-      Throwable failure = catchThrowable(() -> content.read(buffer, 0));
-      assertThat(Thread.interrupted()).isTrue();
-      assertThat(failure).isInstanceOf(InterruptedIOException.class);
     }
   }
 

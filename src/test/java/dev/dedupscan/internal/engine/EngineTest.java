@@ -3,14 +3,15 @@ package dev.dedupscan.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dedupscan.internal.analysis.Analysis;
-import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.analysis.ReportFolds;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
@@ -48,7 +49,7 @@ class EngineTest {
   private final ScanPlan plan = new ScanPlan(request.cuts(), Digest.SHA1, Sampling.EXACT, false);
   private final byte[] data = TestData.mixed(new Random(1), 3_000_123);
 
-  private Findings findings = new Findings(message -> {});
+  private Findings findings = new Findings();
 
   @TempDir Path spill;
 
@@ -119,10 +120,9 @@ class EngineTest {
       assertThat(engine.awaitEnd(60_000)).isTrue();
       engine.throwIfFailed();
       ScanSummary summary =
-          new ScanSummary(
-              plan, request.asked(), Report.Status.COMPLETE, findings.summary(), List.of());
-      return Analysis.fold(summary, index, request, 2, ScanListener.NONE)
-          .report(summary, List.of());
+          new ScanSummary(plan, request, Report.Status.COMPLETE, findings, List.of());
+      return ReportFolds.run(summary, index, request, 2, ScanListener.NONE)
+          .report(summary, new Notes());
     }
   }
 
@@ -131,7 +131,10 @@ class EngineTest {
     Flaky disk = new Flaky(data, 0L, 511L, 512L, 3000L, 5859L);
 
     Report report =
-        scan(engine -> engine.add(input("disk", data.length, () -> disk), 0, data.length));
+        scan(
+            engine ->
+                engine.add(
+                    new Input.Range(input("disk", data.length, () -> disk), 0, data.length)));
 
     for (BlockSizeResult result : report.results()) {
       List<byte[]> blocks = NaiveCount.blocks(List.of(data), result.blockSize());
@@ -164,7 +167,9 @@ class EngineTest {
     file.readable = 700_001;
 
     Report report =
-        scan(engine -> engine.add(input("log", data.length, () -> file), 0, data.length));
+        scan(
+            engine ->
+                engine.add(new Input.Range(input("log", data.length, () -> file), 0, data.length)));
 
     NaiveCount.assertAgrees(report, List.of(Arrays.copyOf(data, file.readable)));
     assertThat(report.input().changed()).singleElement().asString().contains("log", "shrank");
@@ -177,24 +182,28 @@ class EngineTest {
         scan(
             engine -> {
               engine.add(
-                  input(
-                      "gone",
-                      50_000_000,
-                      () -> {
-                        throw new NoSuchFileException("gone");
-                      }),
-                  0,
-                  50_000_000);
+                  new Input.Range(
+                      input(
+                          "gone",
+                          50_000_000,
+                          () -> {
+                            throw new NoSuchFileException("gone");
+                          }),
+                      0,
+                      50_000_000));
               engine.add(
-                  input(
-                      "secret",
-                      3_000_000,
-                      () -> {
-                        throw new AccessDeniedException("secret");
-                      }),
-                  0,
-                  3_000_000);
-              engine.add(input("fine", data.length, () -> new Flaky(data)), 0, data.length);
+                  new Input.Range(
+                      input(
+                          "secret",
+                          3_000_000,
+                          () -> {
+                            throw new AccessDeniedException("secret");
+                          }),
+                      0,
+                      3_000_000));
+              engine.add(
+                  new Input.Range(
+                      input("fine", data.length, () -> new Flaky(data)), 0, data.length));
             });
 
     NaiveCount.assertAgrees(report, List.of(data));
@@ -213,7 +222,10 @@ class EngineTest {
             engine -> {
               for (int i = bounds.length - 1; i > 0; i--) {
                 engine.add(
-                    input("file", data.length, () -> new Flaky(data)), bounds[i - 1], bounds[i]);
+                    new Input.Range(
+                        input("file", data.length, () -> new Flaky(data)),
+                        bounds[i - 1],
+                        bounds[i]));
               }
             });
 
@@ -227,14 +239,15 @@ class EngineTest {
                 scan(
                     engine ->
                         engine.add(
-                            input(
-                                "odd",
-                                50_000_000,
-                                () -> {
-                                  throw new UnsupportedOperationException("odd");
-                                }),
-                            0,
-                            50_000_000)))
+                            new Input.Range(
+                                input(
+                                    "odd",
+                                    50_000_000,
+                                    () -> {
+                                      throw new UnsupportedOperationException("odd");
+                                    }),
+                                0,
+                                50_000_000))))
         .isInstanceOf(UnsupportedOperationException.class);
   }
 
@@ -279,7 +292,7 @@ class EngineTest {
     Budget full = Budget.divide(plan, 256 << 20, 2, 8);
     for (long rate = 150_000; rate < 8 << 20; rate *= 3) {
       Budget paced = full.pacedTo(plan, rate);
-      assertThat((long) paced.readers() * paced.chunkBytes()).isBetween(rate / 2, rate);
+      assertThat((long) paced.readers() * paced.rangeBytes()).isBetween(rate / 2, rate);
     }
     assertThat(full.pacedTo(plan, 0)).isEqualTo(full);
     assertThat(full.pacedTo(plan, Long.MAX_VALUE)).isEqualTo(full);
@@ -288,7 +301,9 @@ class EngineTest {
         scan(
             full.pacedTo(plan, 1),
             engine ->
-                engine.add(input("file", data.length, () -> new Flaky(data)), 0, data.length));
+                engine.add(
+                    new Input.Range(
+                        input("file", data.length, () -> new Flaky(data)), 0, data.length)));
 
     NaiveCount.assertAgrees(report, List.of(data));
   }

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;

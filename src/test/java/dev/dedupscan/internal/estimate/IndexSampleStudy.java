@@ -1,14 +1,15 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.Analysis;
-import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.analysis.ReportFolds;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
@@ -42,8 +43,8 @@ public final class IndexSampleStudy {
       fill(index, plan);
       ScanSummary summary = Synthetic.summary(plan, request);
       Figure unique =
-          Analysis.fold(summary, index, request, 1, ScanListener.NONE)
-              .report(summary, List.of())
+          ReportFolds.run(summary, index, request, 1, ScanListener.NONE)
+              .report(summary, new Notes())
               .results()
               .get(0)
               .uniqueBlocks();
@@ -62,18 +63,19 @@ public final class IndexSampleStudy {
   /** A tenth occur twice, so that the count of all blocks does not give the answer away. */
   private static void fill(SpillingIndex index, ScanPlan plan) throws IOException {
     long blocks = DISTINCT + DISTINCT / 10;
-    long sliceEnd = Sampling.sliceEnd(plan.sampling().index());
+    long sampleEnd = Sampling.sampleEnd(plan.sampling().index());
     int positionLevel = plan.sampling().positionLevel();
     int[] sizes = {BLOCK / 2};
     for (long position = 0; position < blocks; position++) {
       long block = position < DISTINCT ? position : position - DISTINCT;
       int low = (int) SplitMix.of(2, block);
-      if (Integer.toUnsignedLong(low) < sliceEnd) {
+      if (Integer.toUnsignedLong(low) < sampleEnd) {
         index.add(0, SplitMix.of(1, block), low, 0, 1, BLOCK, sizes);
       }
       int level = Long.numberOfLeadingZeros(SplitMix.of(3, position));
       if (level >= positionLevel) {
-        index.add(plan.positionStream(0), SplitMix.of(1, block), low, level, 1, BLOCK, sizes);
+        index.add(
+            plan.positionStream(0).number(), SplitMix.of(1, block), low, level, 1, BLOCK, sizes);
       }
     }
     int[] none = {Block.NOT_SIZED};

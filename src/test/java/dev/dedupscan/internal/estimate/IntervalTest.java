@@ -3,7 +3,7 @@ package dev.dedupscan.internal.estimate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.dedupscan.internal.analysis.Request;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.report.Figure;

@@ -1,8 +1,6 @@
 package dev.dedupscan.internal.estimate;
 
-import dev.dedupscan.internal.analysis.PlainBlock;
 import dev.dedupscan.internal.analysis.ReportFolds;
-import dev.dedupscan.internal.analysis.Request;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
@@ -10,12 +8,13 @@ import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -90,8 +89,8 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
     for (Distinct block : data) {
       high++;
       long point = random.nextLong(1L << 32);
-      if (point < Sampling.sliceEnd(sampling.index())) {
-        int size = point < Sampling.sliceEnd(sampling.compress()) ? block.size : Block.NOT_SIZED;
+      if (point < Sampling.sampleEnd(sampling.index())) {
+        int size = point < Sampling.sampleEnd(sampling.compress()) ? block.size : Block.NOT_SIZED;
         index.add(new long[] {high, point, block.references, block.length, size});
       }
       long hits = 0;
@@ -106,9 +105,10 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
     ReportFolds folds = new ReportFolds(ReportPlan.of(plan, request, List.of()));
     folds.addShard(
         (stream, shard) ->
-            cursor(stream < plan.cuts().size() ? index : positions, plan.cutOf(stream)),
+            cursor(
+                stream < plan.cuts().size() ? index : positions, plan.streams().get(stream).cut()),
         0);
-    return folds.report(summary(plan, request), List.of());
+    return folds.report(summary(plan, request), new Notes());
   }
 
   /** The positions passed over before the next one that is sampled. */
@@ -124,9 +124,9 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
     while (drawn.size() < Math.min(size, (blocks + 1) / 2)) {
       drawn.add(random.nextLong(blocks));
     }
-    List<SpotCheckEstimator.Drawn> samples = new ArrayList<>();
+    List<SpotCheckEstimator.CutSample> samples = new ArrayList<>();
     for (Cut cut : plan.cuts()) {
-      List<SpotCheckEstimator.Spot> spots = new ArrayList<>();
+      List<SpotCheckEstimator.Observation> spots = new ArrayList<>();
       Iterator<Distinct> rest = data.iterator();
       Distinct at = new Distinct(BLOCK, 26, zeros + holes);
       long end = at.references;
@@ -134,20 +134,20 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
         for (; position >= end; end += at.references) {
           at = rest.next();
         }
-        PlainBlock block = new PlainBlock(cut.codecs().size());
+        Block block = new Block(cut.codecs().size());
         block.kind =
             position < zeros
                 ? BlockKind.ZERO
                 : position < zeros + holes ? BlockKind.HOLE : BlockKind.DATA;
         block.length = cut.tail() == Tail.KEEP ? at.length : BLOCK;
         Arrays.fill(block.sizes, at.size);
-        spots.add(new SpotCheckEstimator.Spot(at.length, block));
+        spots.add(new SpotCheckEstimator.Observation(at.length, block));
       }
       samples.add(
-          new SpotCheckEstimator.Drawn(blocks, (zeros + holes) * BLOCK + dataBytes(), spots));
+          new SpotCheckEstimator.CutSample(blocks, (zeros + holes) * BLOCK + dataBytes(), spots));
     }
     return SpotCheckEstimator.report(
-        ReportPlan.of(plan, request, List.of()), samples, summary(plan, request), List.of());
+        ReportPlan.of(plan, request, List.of()), samples, summary(plan, request), new Notes());
   }
 
   private long dataBlocks() {
@@ -159,8 +159,8 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
   }
 
   static ScanSummary summary(ScanPlan plan, Request request) {
-    InputSummary input = new Findings(unheard -> {}).summary();
-    return new ScanSummary(plan, request.asked(), Report.Status.COMPLETE, input, List.of());
+
+    return new ScanSummary(plan, request, Report.Status.COMPLETE, new Findings(), List.of());
   }
 
   private static EntryCursor cursor(List<long[]> entries, Cut cut) {

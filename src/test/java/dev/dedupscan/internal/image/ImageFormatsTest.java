@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.testing.Qemu;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

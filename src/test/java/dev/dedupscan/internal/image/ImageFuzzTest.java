@@ -7,6 +7,7 @@ import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.input.DiskInspector;
 import dev.dedupscan.internal.partition.PartitionCheck;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -36,7 +38,7 @@ class ImagePartitionsTest {
     entry(2048, 1, 0x05, 1025, 1000);
     assertThat(notes("disk"))
         .hasSize(2)
-        .contains(DiskNotes.UNTRIMMED)
+        .contains(DiskInspector.UNTRIMMED)
         .first()
         .asString()
         .contains("(partition 1 starts at sector 63, partition 6 starts at sector 2111)");
@@ -49,15 +51,15 @@ class ImagePartitionsTest {
     disk.put(1024 + 300, (byte) 1);
     assertThat(notes("disk"))
         .as("a table that fails its checksum")
-        .containsExactly(DiskNotes.UNTRIMMED);
+        .containsExactly(DiskInspector.UNTRIMMED);
   }
 
   @Test
   void anAlignedDiskGetsOnlyTheNoteOnTrimming() throws IOException {
     assertThat(notes("blank")).isEmpty();
-    assertThat(notes("blank.img")).containsExactly(DiskNotes.UNTRIMMED);
+    assertThat(notes("blank.img")).containsExactly(DiskInspector.UNTRIMMED);
     entry(0, 0, 0x83, 2048, 2048);
-    assertThat(notes("disk")).containsExactly(DiskNotes.UNTRIMMED);
+    assertThat(notes("disk")).containsExactly(DiskInspector.UNTRIMMED);
   }
 
   @Test
@@ -124,17 +126,16 @@ class ImagePartitionsTest {
   }
 
   private List<String> notes(Input input) throws IOException {
-    Findings findings = new Findings(warning -> {});
+    Findings findings = new Findings();
     List<Input> passed = new ArrayList<>();
-    new DiskNotes(findings, (path, next) -> passed.add(next))
-        .accept(folder.resolve(input.name()), input);
+    new DiskInspector(findings, passed::add).accept(input);
     assertThat(findings.summary().notes()).as("before a reader opens it").isEmpty();
     passed.get(0).opener().open().close();
     return findings.summary().notes();
   }
 
   private List<String> inspect() {
-    Findings findings = new Findings(warning -> {});
+    Findings findings = new Findings();
     Content inMemory =
         new Content() {
           @Override

@@ -1,13 +1,17 @@
 package dev.dedupscan.internal.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -21,6 +25,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,13 +85,13 @@ class ImageResolverTest {
     Path link = Files.createLink(folder.resolve("link"), base);
     Resolved resolved = Resolved.files(link, image, base, image);
     assertThat(resolved.inputs()).extracting(Input::volume).containsExactly(1, 3);
-    assertThat(resolved.inputs()).extracting(Input::repeat).containsExactly(false, true);
+    assertThat(resolved.inputs()).extracting(Input::alias).containsExactly(false, true);
     Input decoded = resolved.inputs().get(1);
     FileInfo file = Resolved.access().stat(image, true);
     assertThat(decoded.info().size()).isEqualTo(20 * Sizes.GIB);
     assertThat(decoded.info().identity()).isEqualTo(file.identity());
     assertThat(decoded.info().modifiedNanos()).isEqualTo(file.modifiedNanos());
-    assertThat(decoded.place()).isEqualTo(image.hashCode());
+    assertThat(decoded.pathHash()).isEqualTo(image.hashCode());
     assertThat(resolved.summary().images()).isEqualTo(1);
     assertThat(resolved.summary().sharedBaseBytes()).isZero();
     assertThat(resolved.summary().skipped()).isEqualTo(Map.of("imageParts", 1L));
@@ -256,8 +264,8 @@ class ImageResolverTest {
     assertThat(Resolved.folder(folder).summary().notes())
         .hasSize(3)
         .anyMatch(note -> note.contains("tiny is part of a disk image"))
-        .anyMatch(note -> note.startsWith("split-s001.vmdk is one extent"))
-        .anyMatch(note -> note.startsWith("wiped.qcow2 is named like"));
+        .anyMatch(note -> note.contains("/split-s001.vmdk is one extent"))
+        .anyMatch(note -> note.contains("/wiped.qcow2 is named like"));
   }
 
   @Test
@@ -265,21 +273,17 @@ class ImageResolverTest {
     new Qemu(folder).img("create -f qcow2 -o cluster_size=512 small 1M");
     Path small = folder.resolve("small");
     CountingAccess access = new CountingAccess();
-    Findings findings = new Findings(warning -> {});
-    List<Input> inputs = new ArrayList<>();
+    Findings findings = new Findings();
+    List<FoundFile> found = new ArrayList<>();
+    Input input;
     try (ImageResolver resolver =
-        new ImageResolver(
-            access,
-            findings,
-            List.of(folder),
-            false,
-            () -> folder.resolve("scratch"),
-            (path, input) -> inputs.add(input))) {
-      resolver.accept(small, Resolved.input(access, small, 0, false));
-      assertThat(inputs).hasSize(1);
+        Resolved.resolver(access, findings, List.of(folder), false, found::add)) {
+      resolver.accept(Resolved.found(small, access.stat(small, true), 0, false));
+      assertThat(found).hasSize(1);
+      input = resolver.decode(found.get(0), Resolved.input(access, small, 0, false));
       assertThat(access.mostOpen).hasValue(0);
     }
-    try (Content file = inputs.get(0).opener().open()) {
+    try (Content file = input.opener().open()) {
       assertThat(Resolved.read(file, 0, (int) file.size())).isEqualTo(Files.readAllBytes(small));
     }
     assertThat(findings.summary().notes())
@@ -294,53 +298,90 @@ class ImageResolverTest {
     Path path = folder.resolve("volume");
     FileInfo info =
         new FileInfo(FileInfo.Type.BLOCK_DEVICE, Files.size(path), Files.size(path), 0, 1, null);
-    Input device = new Input("volume", 0, info, 0, false, () -> Resolved.access().open(path, info));
-    List<Input> inputs = new ArrayList<>();
+    List<FoundFile> found = new ArrayList<>();
     try (ImageResolver resolver =
-        new ImageResolver(
-            Resolved.access(),
-            new Findings(warning -> {}),
-            List.of(path),
-            false,
-            () -> folder.resolve("scratch"),
-            (at, input) -> inputs.add(input))) {
-      resolver.accept(path, device);
+        Resolved.resolver(Resolved.access(), new Findings(), List.of(path), false, found::add)) {
+      resolver.accept(Resolved.found(path, info, 0, false));
       resolver.finish();
     }
-    assertThat(inputs).containsExactly(device);
+    assertThat(found).singleElement().matches(device -> device.guestSize.isEmpty());
   }
 
   @Test
-  void heldFilesComeBackFromTheSpoolUnchanged() throws IOException {
+  void foundFilesComeBackFromASpoolUnchanged() throws IOException {
     Path odd = Files.writeString(Path.of(URI.create(folder.toUri() + "%FF%0A.img")), "odd");
-    Path spool = folder.resolve("spool");
-    FileAccess access = Resolved.access();
-    List<Input> given = new ArrayList<>();
-    List<Input> back = new ArrayList<>();
-    try (HeldFiles held = new HeldFiles(access, () -> spool)) {
-      for (int i = 0; i < HeldFiles.IN_MEMORY + 3; i++) {
-        given.add(Resolved.input(access, odd, i, i % 2 == 0));
-        held.add(odd, given.get(i));
-      }
-      held.replay((path, input) -> assertThat(path).isEqualTo(odd));
-      held.replay((path, input) -> back.add(input));
-      assertThat(spool).isNotEmptyFile();
-    }
-    assertThat(spool).doesNotExist();
-    assertThat(back).hasSameSizeAs(given);
-    for (int i = HeldFiles.IN_MEMORY - 1; i < given.size(); i++) {
-      Input was = given.get(i);
-      Input is = back.get(i);
-      assertThat(is)
-          .isEqualTo(new Input(was.name(), was.place(), was.info(), i, was.repeat(), is.opener()));
-      try (Content file = is.opener().open()) {
-        assertThat(Resolved.read(file, 0, 3)).asString(StandardCharsets.UTF_8).isEqualTo("odd");
-      }
+    FileInfo info = Resolved.access().stat(odd, true);
+    FileInfo anonymous = new FileInfo(FileInfo.Type.BLOCK_DEVICE, 3, 2, -5, 7, null);
+    for (FoundFile given :
+        List.of(
+            Resolved.found(odd, info, 5, true),
+            Resolved.found(odd, anonymous, 0, false).asImage(0),
+            new FoundFile(PathNames.bytes(odd), -1, info, FoundFile.OWN_VOLUME, false, false))) {
+      FoundFile back = FoundFile.decode(given.encode());
+      assertThat(back).usingRecursiveComparison().isEqualTo(given);
+      assertThat(back.path()).isEqualTo(odd);
     }
   }
 
   private Path descriptor(String lines) throws IOException {
     return Files.writeString(
         folder.resolve("disk.vmdk"), "# Disk DescriptorFile\n" + lines + "\n" + "#\n".repeat(256));
+  }
+
+  /** Each open waits for three others, so this ends only if four probes run at once. */
+  @Test
+  void probesRunInParallelAndALaterRunDoesNotRepeatThem() throws IOException {
+    CyclicBarrier together = new CyclicBarrier(4);
+    AtomicInteger opened = new AtomicInteger();
+    FileAccess real = Resolved.access();
+    FileAccess access =
+        new FileAccess() {
+          @Override
+          public FileInfo stat(Path path, boolean followLink) throws IOException {
+            return real.stat(path, followLink);
+          }
+
+          @Override
+          public Content open(Path path, FileInfo info) throws IOException {
+            opened.incrementAndGet();
+            assertThatCode(together::await).doesNotThrowAnyException();
+            return real.open(path, info);
+          }
+        };
+    Set<Long> learned = ConcurrentHashMap.newKeySet();
+    ImageProber.Facts facts =
+        new ImageProber.Facts() {
+          @Override
+          public boolean knows(long fact) {
+            return learned.contains(fact);
+          }
+
+          @Override
+          public void learn(long fact) {
+            learned.add(fact);
+          }
+        };
+    for (int i = 0; i < 4; i++) {
+      Files.write(folder.resolve("f" + i), new byte[65_536]);
+    }
+    for (int run = 0; run < 2; run++) {
+      List<FoundFile> found = new ArrayList<>();
+      ImageResolver.Options options = new ImageResolver.Options(List.of(folder), false, 4, facts);
+      try (ImageResolver resolver =
+          new ImageResolver(
+              options,
+              access,
+              new Findings(),
+              () -> folder.resolve("scratch"),
+              () -> {},
+              found::add)) {
+        for (Path file : Resolved.filesIn(folder)) {
+          resolver.accept(Resolved.found(file, real.stat(file, true), 0, false));
+        }
+        resolver.finish();
+      }
+      assertThat(found).hasSize(4);
+      assertThat(opened).hasValue(4);
+    }
   }
 }

@@ -9,6 +9,8 @@ import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.ReadOptions;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,13 +21,14 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a resolver made of some files. */
 record Resolved(List<Input> inputs, InputSummary summary) {
   static FileAccess access() {
-    return new FileSystemAccess(new ReadOptions(false, 0, false), new Findings(warning -> {}));
+    return new FileSystemAccess(new ReadOptions(false, 0, false), new Findings());
   }
 
   static Input input(FileAccess access, Path path, int volume, boolean repeat) throws IOException {
@@ -53,28 +56,44 @@ record Resolved(List<Input> inputs, InputSummary summary) {
     return of(access(), List.of(files), false, List.of(files));
   }
 
-  /** Walks {@code files} in their order. Each is a volume, and one met again is a repeat. */
+  /** Walks {@code files} in their order. Each is a volume, and one met again is an alias. */
   static Resolved of(FileAccess access, List<Path> scanned, boolean allowOutside, List<Path> files)
       throws IOException {
-    Findings findings = new Findings(warning -> {});
-    List<Input> inputs = new ArrayList<>();
+    Findings findings = new Findings();
+    List<FoundFile> found = new ArrayList<>();
     Set<FileInfo.Identity> seen = new HashSet<>();
-    try (ImageResolver resolver =
-        new ImageResolver(
-            access,
-            findings,
-            scanned,
-            allowOutside,
-            () -> Files.createTempFile("images", ""),
-            (path, input) -> inputs.add(input))) {
+    List<Input> inputs = new ArrayList<>();
+    try (ImageResolver resolver = resolver(access, findings, scanned, allowOutside, found::add)) {
       int volume = 0;
       for (Path file : files) {
-        resolver.accept(
-            file, input(access, file, volume++, !seen.add(access.stat(file, true).identity())));
+        FileInfo info = access.stat(file, true);
+        resolver.accept(found(file, info, volume++, !seen.add(info.identity())));
       }
       resolver.finish();
+      for (FoundFile file : found) {
+        inputs.add(
+            resolver.decode(file, input(access, file.path(), file.volume.getAsInt(), file.alias)));
+      }
     }
     return new Resolved(inputs, findings.summary());
+  }
+
+  /** It probes on one thread, so that tests can count the files that are open at once. */
+  static ImageResolver resolver(
+      FileAccess access,
+      Findings findings,
+      List<Path> scanned,
+      boolean allowOutside,
+      FoundFile.Sink sink) {
+    ImageResolver.Options options =
+        new ImageResolver.Options(scanned, allowOutside, 1, new ImageProber.Facts() {});
+    return new ImageResolver(
+        options, access, findings, () -> Files.createTempFile("images", ""), () -> {}, sink);
+  }
+
+  static FoundFile found(Path file, FileInfo info, int volume, boolean alias) {
+    return new FoundFile(
+        PathNames.bytes(file), file.hashCode(), info, OptionalInt.of(volume), alias, true);
   }
 
   List<String> names() {

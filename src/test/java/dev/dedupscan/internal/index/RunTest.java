@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RunTest {
   private static final RunBuffers BUFFERS =
-      new RunBuffers(0, List.of(new EntryShape(4096, 1, false)));
+      new RunBuffers(0, List.of(new EntryShape(4096, 1, Tags.NONE)));
 
   private byte[] file = new byte[0];
 
@@ -75,7 +75,7 @@ class RunTest {
               return step == 0 ? -1 : step;
             },
             run,
-            1,
+            new EntryShape(4096, 1, Tags.NONE),
             BUFFERS));
   }
 

@@ -34,10 +34,10 @@ class SpillingIndexTest {
   static Stream<EntryShape> shapes() {
     return Stream.of(
         EntryShape.BARE,
-        new EntryShape(4096, 1, false),
-        new EntryShape(1000, 3, true),
-        new EntryShape(128 << 10, 1, false),
-        new EntryShape(16 << 20, EntryShape.MAX_CODECS, true));
+        new EntryShape(4096, 1, Tags.NONE),
+        new EntryShape(1000, 3, Tags.VOLUMES),
+        new EntryShape(128 << 10, 1, Tags.NONE),
+        new EntryShape(16 << 20, EntryShape.MAX_CODECS, Tags.VOLUMES));
   }
 
   @ParameterizedTest
@@ -65,7 +65,7 @@ class SpillingIndexTest {
       for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
         try (EntryCursor cursor = index.open(0, shard)) {
           while (cursor.next()) {
-            found.add(Map.entry(new Key(cursor.high, cursor.low, cursor.tag), cursor.count));
+            found.add(Map.entry(new Key(cursor.high, cursor.low, Tags.of(cursor)), cursor.count));
             if (cursor.length != length(cursor.high, shape)
                 || !Arrays.equals(cursor.sizes, sizes(cursor.high, shape))) {
               throw new AssertionError("wrong length or sizes for " + cursor.high);

@@ -5,18 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.format.Manifest;
+import dev.dedupscan.internal.util.TemporaryNames;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.testing.NaiveCount;
 import dev.dedupscan.testing.Sessions;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,16 +36,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The files are as docs/file-formats.md says, and those of format 1 still load. The kept files were
- * made from {@link #keptData} with {@code -b 4k -c lz4 --volumes files}; never make them again.
+ * written by release 1.0.0, so never make them again. The checkpoints and scan.dds are of {@link
+ * #keptData}. Each .json file is that release's report on the saved scan of the same name.
  */
 class FileFormatTest {
   private static final long GAMMA = 0x9e3779b97f4a7c15L;
@@ -154,16 +164,132 @@ class FileFormatTest {
         .isEqualTo(KEPT_PATH + "/data");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"merged", "sampled"})
+  void savedScansOfFormat1GiveTheReportsThatTheyDid(String name) throws Exception {
+    Report report = SavedScans.of(List.of(kept(name + ".dds"))).report();
+    JsonObject expected =
+        JsonParser.parseString(Files.readString(kept(name + ".json"))).getAsJsonObject();
+    JsonObject actual = JsonParser.parseString(ReportFormat.JSON.render(report)).getAsJsonObject();
+    for (JsonObject json : List.of(expected, actual)) {
+      // These are sentences and a version, which later releases may change.
+      json.remove("notes");
+      json.getAsJsonObject("method").remove("version");
+      json.getAsJsonArray("targets")
+          .forEach(target -> target.getAsJsonObject().remove("assumptions"));
+    }
+    assertThat(actual).isEqualTo(expected);
+  }
+
+  /** The first release ignores keys that it does not know, and refuses any other version than 1. */
+  @ParameterizedTest
+  @ValueSource(strings = {"scan", "merged", "sampled"})
+  void aScanThatUsesNothingNewIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
+    SavedScans.of(List.of(kept(name + ".dds"))).mergeInto(dir.resolve("copy.dds"));
+    Documented original = new Documented(kept(name + ".dds"));
+    Documented copy = new Documented(dir.resolve("copy.dds"));
+    copy.object("scan.input").remove("noteKinds");
+    assertThat(copy.version).isEqualTo(1);
+    assertThat(copy.header).isEqualTo(original.header);
+    assertThat(copy.runs).containsExactlyElementsOf(original.runs);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"checkpoint", "sampled-checkpoint"})
+  void aManifestIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
+    try (FileChannel file = FileChannel.open(kept(name + "/manifest"))) {
+      Files.write(dir.resolve("copy"), Manifest.read(name, file, Set.of()).encode(Set.of()));
+    }
+    Documented copy = new Documented(dir.resolve("copy"));
+    copy.object("read").remove("noteKinds");
+    assertThat(copy.version).isEqualTo(1);
+    assertThat(copy.header).isEqualTo(new Documented(kept(name + "/manifest")).header);
+  }
+
   @Test
-  void checkpointOfFormat1StillResumes() throws Exception {
+  void absentKeysHaveDefaultsAndUnknownOnesAreIgnored() throws Exception {
+    Documented file = new Documented(kept("scan.dds"));
+    file.object("scan.input").keySet().retainAll(Set.of("files", "bytes"));
+    file.object("scan.asked").remove("targets");
+    file.object("scan.plan").addProperty("addedLater", 7);
+    Report report = SavedScans.of(List.of(file.writeTo(dir.resolve("a.dds")))).report();
+    assertThat(report).isEqualTo(SavedScans.of(List.of(kept("scan.dds"))).report());
+  }
+
+  @Test
+  void aScanThatRequiresAnUnknownFeatureIsRefusedByName() throws Exception {
+    Documented file = new Documented(kept("scan.dds"));
+    file.version = 2;
+    file.header.add("requires", JsonParser.parseString("['variable-cuts']"));
+    Path saved = file.writeTo(dir.resolve("a.dds"));
+    assertThatThrownBy(() -> SavedScans.of(List.of(saved)).report())
+        .hasMessageContainingAll("a.dds requires variable-cuts", "use a newer dedupscan");
+  }
+
+  /**
+   * The levels are rebuilt here from the rule in the document, on both sides of its step at 256.
+   */
+  @ParameterizedTest
+  @CsvSource({"4,2", "255,7", "256,9"})
+  void aSampledScanHoldsTheSamplesThatTheDocumentSays(int oneIn, int leastLevel)
+      throws IOException {
+    Path data = Files.write(dir.resolve("data"), TestData.noise(1, 20_000 * 512));
+    Sessions.save(
+        ScanSettings.builder().paths(data).blockSizes(512).compressSample(oneIn),
+        dir.resolve("a.dds"));
+    Documented file = new Documented(dir.resolve("a.dds"));
+    assertThat(file.entries(0))
+        .filteredOn(entry -> entry.high() != 0)
+        .hasSize(20_000)
+        .allMatch(entry -> entry.sizes().get(0) > 0 == entry.low() < (1L << 32) / oneIn);
+    assertThat(file.entries(1).stream().mapToLong(Documented.Entry::tag).min())
+        .hasValue(leastLevel);
+  }
+
+  @Test
+  void sampledCheckpointOfFormat1StillResumes() throws Exception {
     Path data = Files.createDirectory(dir.resolve("data")).toRealPath();
-    long offset = moveKeptCheckpointTo(data);
-    // If the first part were read again, the figures would show it.
+    ScanSettings.Builder settings =
+        ScanSettings.builder().paths(data).compressSample(2).hash("xxh3");
+    Files.write(data.resolve("data"), keptData());
+    BlockSizeResult unbroken = Scan.run(settings.build()).results().get(0);
+    overwriteWhatWasRead(data, moveKeptCheckpointTo(data, "sampled-checkpoint"));
+
+    Report report = Scan.run(settings.checkpoint(dir).build());
+
+    // The sample of positions depends on the file's path, which has changed.
+    assertThat(report.results().get(0))
+        .usingRecursiveComparison()
+        .ignoringFields("codecs")
+        .isEqualTo(unbroken);
+    Figure compressed = report.results().get(0).codecs().get(0).compressedBytes();
+    long exact =
+        SavedScans.of(List.of(kept("scan.dds")))
+            .report()
+            .results()
+            .get(0)
+            .codecs()
+            .get(0)
+            .compressedBytes()
+            .value();
+    assertThat(compressed.estimated()).isTrue();
+    assertThat((double) compressed.value()).isCloseTo(exact, Percentage.withPercentage(50));
+    assertThat(report.input().changed()).isEmpty();
+  }
+
+  /** If that part were read again, the figures would show it. */
+  private static void overwriteWhatWasRead(Path data, long offset) throws IOException {
     byte[] bytes = keptData();
     Arrays.fill(bytes, 0, (int) offset, (byte) 1);
     Files.setLastModifiedTime(
         Files.write(data.resolve("data"), bytes),
         FileTime.from(KEPT_MODIFIED_NANOS, TimeUnit.NANOSECONDS));
+  }
+
+  @Test
+  void checkpointOfFormat1StillResumes() throws Exception {
+    Path data = Files.createDirectory(dir.resolve("data")).toRealPath();
+    overwriteWhatWasRead(data, moveKeptCheckpointTo(data));
 
     Report report = Scan.run(keptSettings(data).build());
     NaiveCount.assertAgrees(report, List.of(keptData()));
@@ -187,7 +313,7 @@ class FileFormatTest {
   void manifestThatNoScanWroteIsRefused(String path, String key, long value) throws Exception {
     Path data = Files.createDirectory(dir.resolve("data")).toRealPath();
     moveKeptCheckpointTo(data);
-    Path manifest = Checkpoint.directoryIn(dir).resolve("manifest");
+    Path manifest = TemporaryNames.checkpointIn(dir).resolve("manifest");
     Documented changed = new Documented(manifest);
     changed.object(path).addProperty(key, value);
     changed.writeTo(manifest);
@@ -202,13 +328,19 @@ class FileFormatTest {
 
   /** Reads the checkpoint by the document, gives it another path, and returns how far it came. */
   private long moveKeptCheckpointTo(Path data) throws Exception {
-    Path home = Files.createDirectory(Checkpoint.directoryIn(dir));
-    Documented manifest = new Documented(kept("checkpoint/manifest"));
+    return moveKeptCheckpointTo(data, "checkpoint");
+  }
+
+  private long moveKeptCheckpointTo(Path data, String name) throws Exception {
+    Path home = Files.createDirectory(TemporaryNames.checkpointIn(dir));
+    Documented manifest = new Documented(kept(name + "/manifest"));
     assertThat(manifest.magic).isEqualTo("DEDUPCKP");
     long covered = 0;
     for (JsonElement element : manifest.at("files").getAsJsonArray()) {
-      String name = element.getAsJsonObject().get("file") + ".run";
-      byte[] bytes = Files.readAllBytes(Files.copy(kept("checkpoint/" + name), home.resolve(name)));
+      String runFile = element.getAsJsonObject().get("file") + ".run";
+      byte[] bytes =
+          Files.readAllBytes(Files.copy(kept(name + "/" + runFile), home.resolve(runFile)));
+      boolean position = element.getAsJsonObject().get("stream").getAsInt() == 1;
       for (JsonElement listed : element.getAsJsonObject().getAsJsonArray("runs")) {
         JsonObject run = listed.getAsJsonObject();
         int start = run.get("offset").getAsInt();
@@ -216,11 +348,13 @@ class FileFormatTest {
             Documented.readRun(
                 Arrays.copyOfRange(bytes, start, start + run.get("bytes").getAsInt()), run, 1)) {
           covered +=
-              entry.high() == 0 && entry.low() >= 1L << 31 ? 0 : entry.count() * entry.length();
+              position || entry.high() == 0 && entry.low() >= 1L << 31
+                  ? 0
+                  : entry.count() * entry.length();
         }
       }
     }
-    ByteBuffer journal = ByteBuffer.wrap(Files.readAllBytes(kept("checkpoint/journal")));
+    ByteBuffer journal = ByteBuffer.wrap(Files.readAllBytes(kept(name + "/journal")));
     assertThat(manifest.at("journal.records").getAsInt()).isEqualTo(1);
     assertThat((int) manifest.at("journal.checksum").getAsLong())
         .isEqualTo(Documented.crc(journal.array()));
@@ -234,8 +368,10 @@ class FileFormatTest {
         .object("journal")
         .addProperty("checksum", Integer.toUnsignedLong(Documented.crc(journal.array())));
     manifest.object("settings").addProperty("paths", "[" + data + "]");
-    manifest.object("settings").addProperty("volumes named after", "[" + data + "]");
-    manifest.at("volumes").getAsJsonArray().set(0, new JsonPrimitive(data + "/data"));
+    if (!manifest.at("volumes").getAsJsonArray().isEmpty()) {
+      manifest.object("settings").addProperty("volumes named after", "[" + data + "]");
+      manifest.at("volumes").getAsJsonArray().set(0, new JsonPrimitive(data + "/data"));
+    }
     manifest.writeTo(home.resolve("manifest"));
     return covered;
   }

@@ -24,7 +24,7 @@ class LevelCursorTest {
     long[] reaching = new long[Long.SIZE + 1];
     try (LevelCursor levels = new LevelCursor(source, 1)) {
       while (levels.next()) {
-        for (int level = 0; level <= levels.tag; level++) {
+        for (int level = 0; level <= levels.level; level++) {
           reaching[level] += levels.count;
         }
       }

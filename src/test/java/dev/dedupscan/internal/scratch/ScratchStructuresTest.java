@@ -2,6 +2,7 @@ package dev.dedupscan.internal.scratch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -48,20 +49,21 @@ class ScratchStructuresTest {
   }
 
   @Test
-  void pathStackEqualsDequeWhileItSpills() throws IOException {
+  void spoolEqualsDequeWhileItSpills() throws IOException {
     Random random = new Random(1);
     Deque<byte[]> expected = new ArrayDeque<>();
-    try (PathStack stack = new PathStack(this::newFile, 128)) {
-      for (int i = 0; i < 5_000 || !expected.isEmpty(); i++) {
-        if (i < 5_000 && (expected.isEmpty() || random.nextInt(5) < 3)) {
-          byte[] path = new byte[random.nextInt(300)];
-          random.nextBytes(path);
-          stack.push(path);
-          expected.push(path);
+    try (Spool spool = new Spool(this::newFile, 8192)) {
+      for (int i = 0; i < 20_000; i++) {
+        // It grows for a while, and then runs empty several times.
+        if (random.nextInt(5) < (i % 5_000 < 2_000 ? 3 : 1)) {
+          byte[] record = TestData.noise(i, random.nextInt(i % 100 == 0 ? 10_000 : 300));
+          spool.add(record);
+          expected.add(record);
+        } else if (random.nextBoolean()) {
+          assertThat(spool.pop()).isEqualTo(expected.pollLast());
         } else {
-          assertThat(stack.pop()).isEqualTo(expected.pop());
+          assertThat(spool.poll()).isEqualTo(expected.poll());
         }
-        assertThat(stack.isEmpty()).isEqualTo(expected.isEmpty());
       }
     }
     assertThat(scratchFiles).isOne();

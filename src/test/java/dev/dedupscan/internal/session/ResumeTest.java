@@ -7,8 +7,8 @@ import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.checkpoint.Checkpoint;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.util.TemporaryNames;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.VolumeBreakdown;
@@ -149,7 +149,9 @@ class ResumeTest {
                   && file.toString().endsWith(ending)
                   && left.decrementAndGet() == 0) {
                 disk.copyAfterPowerCut(
-                    Checkpoint.directoryIn(checkpoint), Checkpoint.directoryIn(survivor), random);
+                    TemporaryNames.checkpointIn(checkpoint),
+                    TemporaryNames.checkpointIn(survivor),
+                    random);
               }
               if (left.get() <= 0) {
                 throw new IOException("no power");
@@ -323,7 +325,7 @@ class ResumeTest {
     checkpoint = data;
     byte[] neighbour = write("0.run", 100);
     byte[] large = stopInsideLargeFile(() -> resumable(data));
-    assertThat(Files.getPosixFilePermissions(Checkpoint.directoryIn(data)))
+    assertThat(Files.getPosixFilePermissions(TemporaryNames.checkpointIn(data)))
         .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     NaiveCount.assertAgrees(Scan.run(resumable(data).build()), List.of(neighbour, large));
     assertThat(Folders.names(data)).containsExactly("0.run", "large");
@@ -333,7 +335,7 @@ class ResumeTest {
   @CsvSource({".run,30", "journal,1", ".tmp,1"})
   void fullDiskLeavesTheLastCheckpointWhole(String ending, int nth) throws IOException {
     byte[] large = stopInsideLargeFile(() -> resumable(data));
-    Path manifest = Checkpoint.directoryIn(checkpoint).resolve("manifest");
+    Path manifest = TemporaryNames.checkpointIn(checkpoint).resolve("manifest");
     byte[] before = Files.readAllBytes(manifest);
     FaultyDisk full = FaultyDisk.fullAt(nth, ending);
     assertThatThrownBy(
@@ -356,7 +358,7 @@ class ResumeTest {
     byte[] large = stopInsideLargeFile(() -> resumable(data));
     assertThatThrownBy(() -> Sessions.save(resumable(data), dir.resolve("missing/a.dds")))
         .hasMessageContaining("cannot save");
-    assertThat(Checkpoint.directoryIn(checkpoint).resolve("manifest")).exists();
+    assertThat(TemporaryNames.checkpointIn(checkpoint).resolve("manifest")).exists();
     Sessions.save(resumable(data), dir.resolve("a.dds"));
     NaiveCount.assertAgrees(SavedScans.of(List.of(dir.resolve("a.dds"))).report(), List.of(large));
   }
@@ -372,7 +374,7 @@ class ResumeTest {
   })
   void damagedCheckpointIsRefusedWithItsRemedy(String ending, String damage) throws IOException {
     stopInsideLargeFile(() -> resumable(data));
-    Path home = Checkpoint.directoryIn(checkpoint);
+    Path home = TemporaryNames.checkpointIn(checkpoint);
     for (String name : Folders.names(home)) {
       if (name.endsWith(ending)) {
         byte[] bytes = Files.readAllBytes(home.resolve(name));

@@ -61,7 +61,7 @@ class SpillTest {
     ScanConfig config =
         Configs.of(settings().spillDirectories(second), TINY, FaultyDisk.sound().inPortionsOf(37));
     try (ScanSession session = ScanSession.start(config, ScanListener.NONE)) {
-      Report report = Sessions.finish(session);
+      Report report = session.finish();
       NaiveCount.assertAgrees(report, List.of(noise));
       assertThat(report.method().scans().get(0).spilledBytes()).isPositive();
       // Another scan of the same tree neither reads nor clears the files of this one.
@@ -120,7 +120,7 @@ class SpillTest {
     try (ScanSession session =
         ScanSession.start(
             Configs.of(settings().outputFiles(file), roomy, fullOnce), ScanListener.NONE)) {
-      Sessions.finish(session);
+      session.finish();
       assertThatThrownBy(() -> session.save(file))
           .hasMessageContainingAll("cannot save to " + file, "No space left on device");
       assertThat(file).hasContent("earlier");
@@ -156,7 +156,7 @@ class SpillTest {
         .isZero();
     Budget budget = new Budget(16 << 20, 2, 2, 256 << 10, 64, 4096, 3 << 19);
     ScanConfig config = Configs.of(settings().hash("xxh3"), budget, FileOpener.REAL);
-    DryRun estimate = ScanSession.dryRun(config, ScanListener.NONE);
+    DryRun estimate = DryRunner.run(config, ScanListener.NONE);
     assertThat(estimate.files()).isEqualTo(1);
     assertThat(estimate.bytes()).isEqualTo(48 << 20);
     assertThat(spill).isEmptyDirectory();

@@ -36,7 +36,7 @@ class SpotCheckTest {
 
   private final AtomicLong reads = new AtomicLong();
   private final AtomicInteger open = new AtomicInteger();
-  private final Findings findings = new Findings(unheard -> {});
+  private final Findings findings = new Findings();
 
   private static Input input(String name, long size, Input.Opener opener) {
     FileInfo info = new FileInfo(FileInfo.Type.FILE, size, size, 0, 1, null);
@@ -83,38 +83,38 @@ class SpotCheckTest {
         });
   }
 
-  private SpotCheckEstimator.Drawn read(BooleanSupplier stopped, Input... inputs)
+  private SpotCheckEstimator.CutSample read(BooleanSupplier stopped, Input... inputs)
       throws IOException {
     SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
     Stream.of(inputs).forEach(check::add);
     ScanPlan plan = new ScanPlan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
-    SpotCheckEstimator.Drawn drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
+    SpotCheckEstimator.CutSample drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
     assertThat(open).hasValue(0);
     return drawn;
   }
 
-  private static double holeShare(SpotCheckEstimator.Drawn drawn) {
+  private static double holeShare(SpotCheckEstimator.CutSample drawn) {
     long holes =
-        drawn.spots().stream().filter(spot -> spot.block().kind() == BlockKind.HOLE).count();
-    return (double) holes / drawn.spots().size();
+        drawn.observations().stream().filter(spot -> spot.block().kind == BlockKind.HOLE).count();
+    return (double) holes / drawn.observations().size();
   }
 
   @Test
   void aPetabyteCostsOnlyItsSampleAndHolesCostNoRead() throws IOException {
-    SpotCheckEstimator.Drawn drawn = read(() -> false, disk("huge", 1L << 50, Long.MAX_VALUE));
+    SpotCheckEstimator.CutSample drawn = read(() -> false, disk("huge", 1L << 50, Long.MAX_VALUE));
 
     assertThat(drawn.allBytes()).isEqualTo(1L << 50);
-    assertThat(drawn.spots()).hasSize(16_384);
+    assertThat(drawn.observations()).hasSize(16_384);
     assertThat(holeShare(drawn)).isBetween(0.49, 0.51);
     assertThat(reads).hasValue(Math.round(2 * 16_384 * (1 - holeShare(drawn))));
   }
 
   @Test
   void aStopLeavesARandomSample() throws IOException {
-    SpotCheckEstimator.Drawn drawn =
+    SpotCheckEstimator.CutSample drawn =
         read(() -> reads.get() > 3000, disk("huge", 1L << 40, Long.MAX_VALUE));
 
-    assertThat(drawn.spots()).hasSize(2048);
+    assertThat(drawn.observations()).hasSize(2048);
     assertThat(holeShare(drawn)).isBetween(0.47, 0.53);
   }
 
@@ -127,11 +127,11 @@ class SpotCheckTest {
             () -> {
               throw new AccessDeniedException("locked");
             });
-    SpotCheckEstimator.Drawn drawn =
+    SpotCheckEstimator.CutSample drawn =
         read(() -> false, disk("failing", 100 * 4096, 90 * 4096), locked);
 
     InputSummary input = findings.summary();
-    assertThat(drawn.spots()).hasSize(90);
+    assertThat(drawn.observations()).hasSize(90);
     assertThat(drawn.allBlocks()).isEqualTo(90);
     assertThat(input.bytes()).isEqualTo(90 * 4096);
     assertThat(input.unreadableBytes()).isEqualTo(10 * 4096 + (1 << 20));
@@ -148,18 +148,20 @@ class SpotCheckTest {
       for (long blocks : new long[] {1, 0, 2, 17}) {
         inputs.add(disk(trial + "/" + blocks, Math.max(0, 4096 * blocks - 100), 0));
       }
-      List<String> drawn = draw(inputs);
+      List<String> drawn = sampler(inputs);
       Collections.reverse(inputs);
-      assertThat(draw(inputs)).isEqualTo(drawn).hasSize(5).doesNotHaveDuplicates();
+      assertThat(sampler(inputs)).isEqualTo(drawn).hasSize(5).doesNotHaveDuplicates();
       drawn.forEach(block -> hits.merge(block, 1, Integer::sum));
     }
     // 1,000 each, with a standard deviation of 27.
     assertThat(hits.values()).hasSize(20).allMatch(count -> Math.abs(count - 1000) < 100);
   }
 
-  private static List<String> draw(List<Input> inputs) {
-    BlockSampler draw = new BlockSampler(CUT, 5);
-    inputs.forEach(draw::add);
-    return draw.picks().stream().map(pick -> pick.input.info().size() + "@" + pick.offset).toList();
+  private static List<String> sampler(List<Input> inputs) {
+    BlockSampler sampler = new BlockSampler(CUT, 5);
+    inputs.forEach(sampler::add);
+    return sampler.sample().stream()
+        .map(sampled -> sampled.input.size() + "@" + sampled.offset)
+        .toList();
   }
 }

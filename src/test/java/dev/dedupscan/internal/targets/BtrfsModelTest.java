@@ -3,10 +3,10 @@ package dev.dedupscan.internal.targets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.spi.BlockSizer;
+import dev.dedupscan.internal.block.CutSizer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,16 +25,17 @@ class BtrfsModelTest {
   private static final int CHUNK = 512 << 10;
 
   /** Cuts, pads and sizes a file as a scan does. */
-  private static long predicted(String typed, byte[] file) {
+  private static long predicted(String typed, byte[] file) throws IOException {
     Target target = Targets.parse(typed);
-    Cut cut = target.cut();
-    TargetFold fold = target.newFold();
-    String codec = cut.codecs().isEmpty() ? "none" : cut.codecs().get(0);
-    try (BlockSizer sizer = Codecs.parse(codec).newSizer(CHUNK)) {
+    Cut cut = target.model().cut();
+    TargetFold fold = new TargetFold(target.model());
+    try (CutSizer sizer = new CutSizer(cut)) {
       for (int at = 0; at < file.length; at += CHUNK) {
-        int length = cut.tail().storedLength(Math.min(CHUNK, file.length - at), at == 0, CHUNK);
+        int length = cut.tail().paddedLength(Math.min(CHUNK, file.length - at), at == 0, CHUNK);
         byte[] block = Arrays.copyOfRange(file, at, at + length);
-        fold.add(TestBlock.data(length, 1, sizer.compressedSize(block, 0, length)));
+        Block sized = TestBlock.data(length, 1, sizer.measure(block, 0, length, new int[1]));
+        sized.remainder = cut.tail().isRemainder(length);
+        fold.add(sized);
       }
     }
     return fold.allocatedBytes();
@@ -71,7 +72,7 @@ class BtrfsModelTest {
   }
 
   @Test
-  void agreesWithASimulationAtEveryBoundary() {
+  void agreesWithASimulationAtEveryBoundary() throws IOException {
     Random random = new Random(1);
     for (int start : new int[] {0, PIECE, 3 * PIECE, CHUNK, CHUNK + PIECE}) {
       for (int rest : new int[] {1, 2, 2048, 2049, SECTOR, SECTOR + 1, 9000, PIECE}) {
@@ -94,20 +95,20 @@ class BtrfsModelTest {
     "2k, 524289, 528384",
     "2k, 131073, 135168"
   })
-  void inlinesOnlySmallWholeFiles(String maxInline, int length, long expected) {
+  void inlinesOnlySmallWholeFiles(String maxInline, int length, long expected) throws IOException {
     assertThat(predicted("btrfs:compress-force=no,max_inline=" + maxInline, new byte[length]))
         .isEqualTo(expected);
   }
 
   @Test
-  void storesZerosButNotHoles() {
+  void storesZerosButNotHoles() throws IOException {
     assertThat(predicted("btrfs", new byte[CHUNK])).isEqualTo(4 * SECTOR);
-    assertThat(TestBlock.allocated("btrfs", new TestBlock(BlockKind.HOLE, CHUNK, 2, 4 * SECTOR)))
+    assertThat(TestBlock.allocated("btrfs", TestBlock.of(BlockKind.HOLE, CHUNK, 2, 4 * SECTOR)))
         .isZero();
   }
 
   @Test
-  void pagedZlibGivesUpOnARandomStart() {
+  void pagedZlibGivesUpOnARandomStart() throws IOException {
     byte[] start = new byte[3 * SECTOR];
     new Random(2).nextBytes(start);
     byte[] file = Arrays.copyOf(start, PIECE);

@@ -46,7 +46,7 @@ class RuleModelTest {
     "vdo:compression=off, 4096, 30, 4096"
   })
   void costsOneBlock(String target, int length, int output, long expected) {
-    assertThat(Targets.parse(target).cost(data(length, 1, output), 1)).isEqualTo(expected);
+    assertThat(Targets.parse(target).model().cost(data(length, 1, output), 1)).isEqualTo(expected);
   }
 
   @Test
@@ -59,8 +59,8 @@ class RuleModelTest {
 
   @Test
   void zerosCostSpaceOnlyWhereTheyAreStored() {
-    Block zeros = new TestBlock(BlockKind.ZERO, 65536, 3, 270);
-    assertThat(allocated("ceph", zeros, new TestBlock(BlockKind.HOLE, 65536, 9, 270)))
+    Block zeros = TestBlock.of(BlockKind.ZERO, 65536, 3, 270);
+    assertThat(allocated("ceph", zeros, TestBlock.of(BlockKind.HOLE, 65536, 9, 270)))
         .isEqualTo(3 * 4096);
     for (String target : List.of("vdo", "vmax", "vsan-osa", "ontap")) {
       assertThat(allocated(target, zeros)).isZero();
@@ -100,7 +100,7 @@ class RuleModelTest {
   @Test
   void packingTheHistogramAgreesWithPackingEveryWrite() {
     Random random = new Random(3);
-    TargetFold fold = Targets.parse("vdo").newFold();
+    TargetFold fold = new TargetFold(Targets.parse("vdo").model());
     List<int[]> bins = new ArrayList<>();
     long written = 0;
     for (int i = 0; i < 1_000_000; i++) {

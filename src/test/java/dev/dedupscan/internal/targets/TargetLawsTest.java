@@ -31,14 +31,14 @@ class TargetLawsTest {
 
   private static List<Block> blocks(Target target, int count) {
     Random random = new Random(4);
-    Cut cut = target.cut();
+    Cut cut = target.model().cut();
     List<Block> blocks = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       int real = random.nextBoolean() ? cut.blockSize() : 1 + random.nextInt(cut.blockSize());
-      int length = cut.tail().storedLength(real, random.nextBoolean(), cut.blockSize());
+      int length = cut.tail().paddedLength(real, random.nextBoolean(), cut.blockSize());
       BlockKind kind = BlockKind.values()[i % 10 < 3 ? i % 10 : 0];
       long references = 1 + random.nextLong(1L << random.nextInt(34));
-      blocks.add(new TestBlock(kind, length, references, random.ints(3, 1, length + 40).toArray()));
+      blocks.add(TestBlock.of(kind, length, references, random.ints(3, 1, length + 40).toArray()));
     }
     return blocks;
   }
@@ -59,17 +59,18 @@ class TargetLawsTest {
     List<Block> blocks = blocks(target, 2000);
     TargetFold whole = TestBlock.fold(typed, blocks);
     Collections.shuffle(blocks, new Random(5));
-    TargetFold merged = target.newFold();
+    TargetFold merged = new TargetFold(target.model());
     assertThat(merged.allocatedBytes()).isZero();
     for (int from = 0; from < blocks.size(); from += 500) {
-      TargetFold part = target.newFold();
+      TargetFold part = new TargetFold(target.model());
       blocks.subList(from, from + 500).forEach(part::add);
       merged.merge(shipped(part, TargetFold.class));
     }
     assertThat(merged.allocatedBytes()).isPositive().isEqualTo(whole.allocatedBytes());
     assertThat(merged.details(9)).isEqualTo(whole.details(9));
     assertThat(merged.histogram()).isEqualTo(whole.histogram());
-    long costs = blocks.stream().mapToLong(block -> target.cost(block, block.references())).sum();
+    long costs =
+        blocks.stream().mapToLong(block -> target.model().cost(block, block.references)).sum();
     if (target.parameters().containsKey("buckets")
         || target.parameters().containsKey("pack-size")) {
       assertThat(whole.allocatedBytes()).isBetween(costs, 2 * costs);
@@ -83,9 +84,10 @@ class TargetLawsTest {
   void costStartsAtZeroAndNeverFalls(String typed) {
     Target target = Targets.parse(typed);
     for (Block block : blocks(target, 40)) {
-      long[] costs = LongStream.range(0, 600).map(copies -> target.cost(block, copies)).toArray();
+      long[] costs =
+          LongStream.range(0, 600).map(copies -> target.model().cost(block, copies)).toArray();
       assertThat(costs).startsWith(0).isSorted();
-      if (!target.deduplicates()) {
+      if (!target.model().deduplicates()) {
         assertThat(costs[599]).isEqualTo(599 * costs[1]);
       }
     }

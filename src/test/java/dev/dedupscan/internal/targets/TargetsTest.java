@@ -147,8 +147,8 @@ class TargetsTest {
   @Test
   void readsAFileWithOverrides() throws IOException {
     Target target = Targets.parse(file(ARRAY) + ":compression=deflate:9,tail=keep");
-    assertThat(target.cut()).isEqualTo(new Cut(16384, Tail.KEEP, List.of("deflate:9")));
-    assertThat(target.cost(TestBlock.data(16384, 5, 4097), 5)).isEqualTo(8192);
+    assertThat(target.model().cut()).isEqualTo(new Cut(16384, Tail.KEEP, List.of("deflate:9")));
+    assertThat(target.model().cost(TestBlock.data(16384, 5, 4097), 5)).isEqualTo(8192);
     assertThat(target.trust()).isEqualTo(Trust.APPROXIMATE);
   }
 
@@ -164,7 +164,7 @@ class TargetsTest {
     String path = file("like = 'zfs'\nvolblocksize = 16384\nversion = 2.2\ndedup = true\n");
     assertThat(Targets.parse(path).parameters())
         .isEqualTo(Targets.parse("zfs:volblocksize=16k,version=2.2,dedup=on").parameters());
-    assertThat(Targets.parse(path + ":recordsize=1m").cut().tail()).isEqualTo(Tail.ZFS);
+    assertThat(Targets.parse(path + ":recordsize=1m").model().cut().tail()).isEqualTo(Tail.ZFS);
   }
 
   @ParameterizedTest

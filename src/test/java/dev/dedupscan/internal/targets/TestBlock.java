@@ -2,30 +2,31 @@ package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A block with given sizes. The last size stands for any further codec. */
-final class TestBlock implements Block {
-  private final BlockKind kind;
-  private final int length;
-  private final long references;
-  private final int[] sizes;
+/** Blocks with given sizes, and their folds. */
+final class TestBlock {
+  private TestBlock() {}
 
-  TestBlock(BlockKind kind, int length, long references, int... sizes) {
-    this.kind = kind;
-    this.length = length;
-    this.references = references;
-    this.sizes = sizes.clone();
+  /** The last size stands for any further codec. */
+  static Block of(BlockKind kind, int length, long references, int... sizes) {
+    Block block = new Block(sizes.length == 0 ? 0 : 3);
+    block.kind = kind;
+    block.length = length;
+    block.references = references;
+    Arrays.setAll(block.sizes, codec -> sizes[Math.min(codec, sizes.length - 1)]);
+    return block;
   }
 
   static Block data(int length, long references, int... sizes) {
-    return new TestBlock(BlockKind.DATA, length, references, sizes);
+    return TestBlock.of(BlockKind.DATA, length, references, sizes);
   }
 
   static TargetFold fold(String target, List<Block> blocks) {
-    TargetFold fold = Targets.parse(target).newFold();
+    TargetFold fold = new TargetFold(Targets.parse(target).model());
     blocks.forEach(fold::add);
     return fold;
   }
@@ -37,40 +38,5 @@ final class TestBlock implements Block {
   static Map<String, Long> details(TargetFold fold, long files) {
     return fold.details(files).stream()
         .collect(Collectors.toMap(detail -> detail.key(), detail -> detail.figure().value()));
-  }
-
-  @Override
-  public BlockKind kind() {
-    return kind;
-  }
-
-  @Override
-  public int length() {
-    return length;
-  }
-
-  @Override
-  public long references() {
-    return references;
-  }
-
-  @Override
-  public int size(int codec) {
-    return sizes[Math.min(codec, sizes.length - 1)];
-  }
-
-  @Override
-  public int volumeCount() {
-    return 0;
-  }
-
-  @Override
-  public int volume(int i) {
-    throw new IndexOutOfBoundsException(i);
-  }
-
-  @Override
-  public long volumeReferences(int i) {
-    throw new IndexOutOfBoundsException(i);
   }
 }

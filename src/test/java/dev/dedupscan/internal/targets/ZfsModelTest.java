@@ -52,7 +52,7 @@ class ZfsModelTest {
   @CsvSource({"2.2, true", "2.3.2, true", "2.3.3, false", "2.3, false", "2.4, false"})
   void dedupKeepsTinyAndZeroBlocksOnlyInOlderReleases(String version, boolean kept) {
     String target = "zfs:dedup=on,version=" + version;
-    Block zeros = new TestBlock(BlockKind.ZERO, RECORD, 3, 500);
+    Block zeros = TestBlock.of(BlockKind.ZERO, RECORD, 3, 500);
     assertThat(allocated(target, data(512, 3, 50))).isEqualTo(kept ? 4096 : 0);
     assertThat(allocated(target + ",compression=off", zeros)).isEqualTo(kept ? RECORD : 0);
     assertThat(allocated(target, zeros)).isZero();
@@ -60,22 +60,24 @@ class ZfsModelTest {
 
   @Test
   void withoutCompressionZerosAreStoredAndHolesAreNot() {
-    Block zeros = new TestBlock(BlockKind.ZERO, RECORD, 3);
-    Block holes = new TestBlock(BlockKind.HOLE, RECORD, 5);
+    Block zeros = TestBlock.of(BlockKind.ZERO, RECORD, 3);
+    Block holes = TestBlock.of(BlockKind.HOLE, RECORD, 5);
     assertThat(allocated("zfs:compression=off", zeros, holes)).isEqualTo(3 * RECORD);
   }
 
   @Test
   void zstdAbortsEarlyWhenBothQuickCodecsFail() {
     String target = "zfs:compression=zstd";
-    assertThat(Targets.parse(target).cut().codecs()).containsExactly("zstd:3", "lz4", "zstd:1");
+    assertThat(Targets.parse(target).model().cut().codecs())
+        .containsExactly("zstd:3", "lz4", "zstd:1");
     assertThat(allocated(target, data(RECORD, 1, 8000, RECORD, RECORD))).isEqualTo(RECORD);
     assertThat(allocated(target, data(RECORD, 1, 8000, 9000, RECORD))).isEqualTo(8192);
     assertThat(allocated(target, data(RECORD, 1, 8000, RECORD, 9000))).isEqualTo(8192);
     assertThat(allocated(target, data(RECORD - 512, 1, 8000, RECORD, RECORD))).isEqualTo(8192);
-    assertThat(Targets.parse(target + "-2").cut().codecs()).containsExactly("zstd:2");
-    assertThat(Targets.parse(target + "-fast-10").cut().codecs()).containsExactly("zstd:-10");
-    assertThat(Targets.parse(target + ",volblocksize=16k").cut())
+    assertThat(Targets.parse(target + "-2").model().cut().codecs()).containsExactly("zstd:2");
+    assertThat(Targets.parse(target + "-fast-10").model().cut().codecs())
+        .containsExactly("zstd:-10");
+    assertThat(Targets.parse(target + ",volblocksize=16k").model().cut())
         .isEqualTo(new Cut(16384, Tail.PAD, List.of("zstd:3")));
   }
 
@@ -128,7 +130,7 @@ class ZfsModelTest {
                 data(RECORD, 2, RECORD),
                 data(1024, 3, 1024),
                 data(512, 9, 20),
-                new TestBlock(BlockKind.ZERO, RECORD, 64, 500)));
+                TestBlock.of(BlockKind.ZERO, RECORD, 64, 500)));
     Usage single = new Usage(1, RECORD, 8192, 8192);
     assertThat(fold.histogram())
         .containsExactly(

@@ -62,11 +62,12 @@ class VolumesTest {
       List<List<Object>> memberships = new ArrayList<>();
       List<Object> counted = new ArrayList<>();
       walk.observer =
-          (path, input) -> {
+          input -> {
+            Path path = Path.of(input.name());
             boolean none = walk.mode == VolumeMode.NONE;
             String volume = none ? "" : walk.volumes.names().get(input.volume());
             memberships.add(List.of(key(path), volume));
-            if (!input.repeat()) {
+            if (!input.alias()) {
               counted.add(key(path));
             }
           };
@@ -128,7 +129,7 @@ class VolumesTest {
     walk.mode = mode;
     walk.excludes.add("/x");
     assertThat(walk.run().inputs)
-        .filteredOn(input -> !input.repeat())
+        .filteredOn(input -> !input.alias())
         .extracting(input -> walk.relative(input.name()))
         .containsExactly("a/b/y", "a/b/x");
   }

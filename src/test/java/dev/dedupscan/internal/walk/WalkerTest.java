@@ -67,8 +67,7 @@ class WalkerTest {
     Walk walk = new Walk(backend, directory, "t");
     walk.own.add(directory.resolve("alias/sub/out.json"));
     walk.own.add(directory.resolve("t/sub/new/checkpoint"));
-    walk.observer =
-        (path, in) -> Walk.create(directory, "t/sub/out.json", "t/sub/new/checkpoint/a");
+    walk.observer = in -> Walk.create(directory, "t/sub/out.json", "t/sub/new/checkpoint/a");
     assertThat(walk.run().names()).containsExactly("t/first", "t/other/out.json");
     assertThat(walk.skipped()).isEqualTo(Map.of("ownFiles", 2L));
   }
@@ -80,7 +79,7 @@ class WalkerTest {
     Files.createSymbolicLink(directory.resolve("alias"), Path.of("t/sub"));
     Set<Long> places = new HashSet<>();
     for (String argument : List.of("t", "t/sub/a", "alias", "alias/../sub/.", "t/b")) {
-      new Walk(backend, directory, argument).run().inputs.forEach(in -> places.add(in.place()));
+      new Walk(backend, directory, argument).run().inputs.forEach(in -> places.add(in.pathHash()));
     }
     assertThat(places).hasSize(2);
   }
@@ -91,7 +90,7 @@ class WalkerTest {
     Walk.create(directory, "t/a", "t/b", "t/sub/c");
     Walk walk = new Walk(backend, directory, "t");
     Shell shell = new Shell(directory);
-    walk.observer = (path, input) -> shell.run("rm -rf t/*");
+    walk.observer = input -> shell.run("rm -rf t/*");
     assertThat(walk.run().inputs).hasSize(1);
     assertThat(walk.findings.summary().changedCount()).isEqualTo(2);
     assertThat(walk.findings.summary().errorCount()).isZero();
@@ -201,7 +200,9 @@ class WalkerTest {
     walk.minSize = 100;
     walk.mode = VolumeMode.ARGUMENTS;
     assertThat(walk.check()).isTrue();
-    assertThat(walk.run().inputs).singleElement().matches(Input::isStream);
+    assertThat(walk.run().inputs)
+        .singleElement()
+        .matches(input -> input.kind() == Input.Kind.STREAM);
   }
 
   @Test

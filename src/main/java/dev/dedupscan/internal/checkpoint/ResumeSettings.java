@@ -1,0 +1,119 @@
+package dev.dedupscan.internal.checkpoint;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.format.CommonFields;
+import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.walk.WalkOptions;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The settings that decide a scan's figures, which a resumed scan must therefore repeat. Their keys
+ * and the spelling of their values are part of the file format.
+ *
+ * <p>An option that format 1 lacks is added with {@link #addLater}. It is stored only when it
+ * differs from its default, and is then a feature that the checkpoint requires. So older
+ * checkpoints still resume, and older releases refuse only those that use it.
+ */
+public final class ResumeSettings {
+  private static final int SHOWN_CHARACTERS = 300;
+
+  private final Map<String, String> values = new LinkedHashMap<>();
+  private final Map<String, String> laterDefaults = new HashMap<>();
+
+  public ResumeSettings(ScanConfig config) {
+    ScanPlan plan = config.plan();
+    WalkOptions walk = config.inputs().walk();
+    add("--block-size", config.request().blockSizes());
+    add("--codec", Lists.transform(config.request().codecs(), Request.NamedCodec::canonical));
+    add("--target needing", Lists.transform(plan.cuts(), ResumeSettings::describe));
+    add("--hash", plan.digest().label());
+    add("--index-sample", plan.sampling().index());
+    add("--compress-sample", plan.sampling().compress());
+    add("--volumes", walk.volumes().name().toLowerCase(Locale.ROOT));
+    add("paths", sorted(walk.paths(), true));
+    add("volumes named after", sorted(plan.volumes() ? walk.paths() : List.of(), false));
+    add("--files-from", sorted(walk.pathLists(), true));
+    add("--exclude", new TreeSet<>(walk.excludes()));
+    add("--one-file-system", walk.oneFileSystem());
+    add("--min-size", walk.minSize());
+    add("--skip-nothing", walk.skipNothing());
+    add("--read-holes", config.inputs().read().readHoles());
+    add("--images", config.inputs().decodeImages() ? "auto" : "raw");
+    add("--allow-outside-images", config.inputs().allowOutsideImages());
+  }
+
+  private void add(String key, Object value) {
+    values.put(key, value.toString());
+  }
+
+  ResumeSettings addLater(String key, Object value, Object byDefault) {
+    add(key, value);
+    laterDefaults.put(key, byDefault.toString());
+    return this;
+  }
+
+  private static String describe(Cut cut) {
+    return cut.blockSize() + " " + CommonFields.tailName(cut.tail()) + " " + cut.codecs();
+  }
+
+  /** The order of paths decides no figure, and a shell's glob orders them by its locale. */
+  private static Set<String> sorted(List<Path> paths, boolean absolute) {
+    Set<String> names = new TreeSet<>();
+    for (Path path : paths) {
+      names.add(PathNames.name(absolute ? path.toAbsolutePath().normalize() : path));
+    }
+    return names;
+  }
+
+  Map<String, String> stored() {
+    return Maps.filterEntries(
+        values, setting -> !setting.getValue().equals(laterDefaults.get(setting.getKey())));
+  }
+
+  Set<String> requiredFeatures() {
+    return Sets.intersection(stored().keySet(), knownFeatures());
+  }
+
+  Set<String> knownFeatures() {
+    return laterDefaults.keySet();
+  }
+
+  /** Refuses, by name, a setting that differs from that of the checkpoint in {@code directory}. */
+  void checkAgainst(Map<String, String> stored, Path directory) {
+    values.forEach(
+        (key, now) -> {
+          String before = stored.getOrDefault(key, laterDefaults.getOrDefault(key, "unset"));
+          InvalidSettingException.require(
+              now.equals(before),
+              "the checkpoint was made with %s %s, not %s. Repeat that to resume, or remove %s to"
+                  + " start again.",
+              key,
+              abridge(before, now),
+              abridge(now, before),
+              directory);
+        });
+  }
+
+  /** The part of a long value, such as a list of paths, in which it first differs from another. */
+  private static String abridge(String value, String other) {
+    int from = Math.max(0, Strings.commonPrefix(value, other).length() - SHOWN_CHARACTERS / 2);
+    return (from == 0 ? "" : "...")
+        + Ascii.truncate(value.substring(from), SHOWN_CHARACTERS, "...");
+  }
+}

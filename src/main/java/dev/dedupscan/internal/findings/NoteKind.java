@@ -1,0 +1,46 @@
+package dev.dedupscan.internal.findings;
+
+import java.util.Arrays;
+
+/** What a note is about. Saved scans and checkpoints store the codes, so those never change. */
+public enum NoteKind {
+  SAME_DATA_MERGED("same-data-merged", Severity.WARNING),
+  IMAGE_PART_COUNTED_TWICE("image-part-counted-twice", Severity.WARNING),
+  IMAGE_NOT_DECODED("image-not-decoded", Severity.WARNING),
+  EXTENT_WITHOUT_DESCRIPTOR("extent-without-descriptor", Severity.WARNING),
+  SHARED_BASES_UNDERSTATED("shared-bases-understated", Severity.WARNING),
+  MISALIGNED_PARTITION("misaligned-partition", Severity.WARNING),
+  FILES_GONE("files-gone", Severity.WARNING),
+  ARGUMENT_NOT_SCANNED("argument-not-scanned", Severity.WARNING),
+  WALK_UNFINISHED("walk-unfinished", Severity.WARNING),
+  SMALL_SAMPLE("small-sample", Severity.WARNING),
+  FAULTS_OUTSIDE_SAMPLE("faults-outside-sample", Severity.WARNING),
+  /** A note from a file that gives no kind, or one that a later release added. */
+  OTHER("other", Severity.WARNING),
+  DELETED_DATA("deleted-data", Severity.INFO),
+  SYSTEM_LIMITATION("system-limitation", Severity.INFO),
+  CODEC_VERSIONS("codec-versions", Severity.INFO),
+  MERGED_SETTINGS("merged-settings", Severity.INFO),
+  FIGURE_LEFT_OUT("figure-left-out", Severity.INFO),
+  VOLUMES_APPROXIMATE("volumes-approximate", Severity.INFO),
+  RESUMABLE("resumable", Severity.INFO);
+
+  /** Reports list notes in this order. */
+  public enum Severity {
+    /** The answer may be different from what the reader takes it for. */
+    WARNING,
+    INFO
+  }
+
+  public final String code;
+  public final Severity severity;
+
+  NoteKind(String code, Severity severity) {
+    this.code = code;
+    this.severity = severity;
+  }
+
+  public static NoteKind ofCode(String code) {
+    return Arrays.stream(values()).filter(kind -> kind.code.equals(code)).findAny().orElse(OTHER);
+  }
+}

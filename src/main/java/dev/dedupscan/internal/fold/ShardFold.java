@@ -1,0 +1,50 @@
+package dev.dedupscan.internal.fold;
+
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.model.ProgressCounter;
+import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Sums something over the shards of a scan. Each thread or cluster task has a fold of its own, and
+ * the merged result must not depend on how the shards were divided among them.
+ */
+public interface ShardFold<F extends ShardFold<F>> {
+  void addShard(EntrySource entries, int shard) throws IOException;
+
+  void merge(F other);
+
+  /** About how much of the heap it takes. */
+  long heapBytes();
+
+  /** Folds all shards in parallel, on as many threads as have room for a fold in the heap. */
+  static <F extends ShardFold<F>> F run(
+      EntrySource entries, Supplier<F> newFold, int threads, ScanListener listener)
+      throws IOException {
+    F total = newFold.get();
+    long fitting = Runtime.getRuntime().maxMemory() / 4 / Math.max(1, total.heapBytes());
+    List<F> folds = new ArrayList<>(List.of(total));
+    while (folds.size() < Math.min(fitting, Math.min(threads, EntryShape.SHARDS))) {
+      folds.add(newFold.get());
+    }
+    ProgressCounter progress =
+        new ProgressCounter(Progress.Phase.MERGING, EntryShape.SHARDS, listener);
+    Parallel.run(
+        folds.size(),
+        EntryShape.SHARDS,
+        (thread, shard) -> {
+          folds.get(thread).addShard(entries, shard);
+          progress.step();
+        });
+    for (F other : folds.subList(1, folds.size())) {
+      total.merge(other);
+    }
+    return total;
+  }
+}

@@ -1,0 +1,178 @@
+package dev.dedupscan.internal.format;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.format.JsonFields.object;
+
+import com.google.common.collect.Lists;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Digest;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The header of a saved scan.
+ *
+ * @param runs one for each shard of each stream, in the order in which they follow the header
+ */
+public record ScanHeader(ScanSummary scan, List<Run> runs) {
+  /**
+   * What a saved scan may require of its reader beyond format 1. Anything that would make an older
+   * reader report a wrong figure, such as a new kind of cut, gets a name here, and {@link #encode}
+   * lists that name in the scans that use it.
+   */
+  private static final Set<String> FEATURES = Set.of();
+
+  private static final long RUN_LIMIT = 1L << 47;
+
+  /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
+  public byte[] encode() {
+    Map<String, Object> json = object("plan", writePlan(scan.plan()));
+    json.put("asked", writeRequest(scan.request()));
+    json.put("status", statusName(scan.status()));
+    json.put("input", CommonFields.writeFindings(scan.findings()));
+    json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
+    Object streams =
+        Lists.partition(Lists.transform(runs, ScanHeader::writeRun), EntryShape.SHARDS);
+    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams), Set.of());
+  }
+
+  /** Reads the header of a file that messages call {@code name}, and places its runs. */
+  public static ScanHeader read(String name, FileChannel file) throws IOException {
+    return Envelope.SAVED_SCAN.open(name, file, FEATURES, ScanHeader::read);
+  }
+
+  private static ScanHeader read(JsonFields header, long end) {
+    JsonFields json = header.fields("scan");
+    ScanSummary scan =
+        new ScanSummary(
+            readPlan(json.fields("plan")),
+            readRequest(json.fields("asked")),
+            json.constant("status", Report.Status.values(), ScanHeader::statusName),
+            CommonFields.readFindings(json.fields("input")),
+            json.objects("parts", ScanHeader::readPart));
+    check(scan);
+    List<Run> runs = new ArrayList<>();
+    for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
+      checkArgument(shards.size() == EntryShape.SHARDS);
+      shards.forEach(run -> runs.add(readRun(new JsonFields(run))));
+    }
+    checkArgument(runs.size() == scan.plan().runCount());
+    return new ScanHeader(scan, Run.endToEnd(end, runs));
+  }
+
+  private static void check(ScanSummary scan) {
+    ScanPlan plan = scan.plan();
+    checkArgument(Cut.share(plan.cuts()).equals(plan.cuts()));
+    for (int blockSize : scan.request().blockSizes()) {
+      Cut asked = scan.request().cut(blockSize);
+      checkArgument(!asked.codecs().isEmpty() && plan.holds(asked));
+    }
+    checkArgument(scan.volumeCount() <= (plan.volumes() ? VolumeNames.LIMIT : 0));
+    long ids = scan.parts().stream().map(part -> part.origin().id()).distinct().count();
+    checkArgument(ids > 0 && ids == scan.parts().size());
+  }
+
+  private static Object writePlan(ScanPlan plan) {
+    Sampling sampling = plan.sampling();
+    Map<String, Object> json = object("cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut));
+    json.put("digest", digestName(plan.digest()));
+    json.put("sampling", object("compress", sampling.compress(), "index", sampling.index()));
+    json.put("volumes", plan.volumes());
+    return json;
+  }
+
+  private static ScanPlan readPlan(JsonFields json) {
+    JsonFields sampling = json.fields("sampling");
+    return new ScanPlan(
+        json.objects("cuts", ScanHeader::readCut),
+        json.constant("digest", Digest.values(), ScanHeader::digestName),
+        new Sampling(sampling.number("compress"), sampling.number("index")),
+        json.flag("volumes"));
+  }
+
+  private static Object writeCut(Cut cut) {
+    String tail = CommonFields.tailName(cut.tail());
+    return object("blockSize", cut.blockSize(), "tail", tail, "codecs", cut.codecs());
+  }
+
+  private static Cut readCut(JsonFields json) {
+    Tail tail = json.constant("tail", Tail.values(), CommonFields::tailName);
+    return new Cut(Cut.checkBlockSize(json.number("blockSize")), tail, json.texts("codecs"));
+  }
+
+  private static Object writeRequest(Request request) {
+    Object codecs =
+        Lists.transform(
+            request.codecs(),
+            codec -> object("typed", codec.typed(), "canonical", codec.canonical()));
+    return object(
+        "blockSizes", request.blockSizes(), "codecs", codecs, "targets", request.targetNames());
+  }
+
+  private static Request readRequest(JsonFields json) {
+    return new Request(
+        json.list("blockSizes", size -> Cut.checkBlockSize(JsonFields.number(size))),
+        json.objects(
+            "codecs",
+            codec -> new Request.NamedCodec(codec.text("typed"), codec.text("canonical"))),
+        json.texts("targets"),
+        List.of(),
+        List.of());
+  }
+
+  private static Object writePart(ScanPart part) {
+    Object origin = CommonFields.writeOrigin(part.origin());
+    return object("origin", origin, "volumes", part.volumes(), "fileMarks", part.fileMarks());
+  }
+
+  private static ScanPart readPart(JsonFields json) {
+    Origin origin = CommonFields.readOrigin(json.fields("origin"));
+    return new ScanPart(origin, json.texts("volumes"), json.list("fileMarks", JsonFields::number));
+  }
+
+  private static Object writeRun(Run run) {
+    long checksum = Integer.toUnsignedLong(run.checksum());
+    return object("bytes", run.bytes(), "entries", run.entries(), "checksum", checksum);
+  }
+
+  static Run readRun(JsonFields json) {
+    return new Run(
+        json.count("offset"),
+        json.below("bytes", RUN_LIMIT),
+        json.below("entries", RUN_LIMIT),
+        (int) json.number("checksum"));
+  }
+
+  private static String digestName(Digest digest) {
+    return switch (digest) {
+      case SHA1 -> "SHA1";
+      case SHA256 -> "SHA256";
+      case XXH3 -> "XXH3";
+    };
+  }
+
+  private static String statusName(Report.Status status) {
+    return switch (status) {
+      case COMPLETE -> "COMPLETE";
+      case READ_ERRORS -> "READ_ERRORS";
+      case STOPPED -> "STOPPED";
+    };
+  }
+}

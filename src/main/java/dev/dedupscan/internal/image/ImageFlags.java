@@ -1,0 +1,59 @@
+package dev.dedupscan.internal.image;
+
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.scratch.KeyTable;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import java.io.Closeable;
+import java.io.IOException;
+
+/**
+ * What is known of each file that may be a disk image or part of one, in fixed memory. Thread-safe.
+ */
+final class ImageFlags implements Closeable {
+  /** The walk met it, and kept it for a probe. */
+  static final long HELD = 1;
+
+  static final long IMAGE = 1 << 1;
+  static final long PROBE_FAILED = 1 << 2;
+
+  /** Some image names it as a base or an extent. */
+  static final long REFERRED_TO = 1 << 3;
+
+  /** An image that is counted is read through it. */
+  static final long USED = 1 << 4;
+
+  /** It is counted as an input of its own. */
+  static final long PASSED_ON = 1 << 5;
+
+  static final long ERROR_REPORTED = 1 << 6;
+
+  private final KeyTable flags;
+
+  ImageFlags(ScratchSpace scratch) {
+    flags = new KeyTable(scratch);
+  }
+
+  /** Whether the file has any of these flags. */
+  boolean has(ImageFile file, long any) throws IOException {
+    return (get(file.key()) & any) != 0;
+  }
+
+  /** Adds flags, and returns those that the file had. */
+  long mark(ImageFile file, long more) throws IOException {
+    FileInfo.Identity key = file.key();
+    synchronized (this) {
+      long known = get(key);
+      flags.put(key.device(), key.inode(), known | more);
+      return known;
+    }
+  }
+
+  private synchronized long get(FileInfo.Identity key) throws IOException {
+    return Math.max(0, flags.get(key.device(), key.inode()));
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    flags.close();
+  }
+}

@@ -1,0 +1,145 @@
+package dev.dedupscan.internal.image;
+
+import static dev.dedupscan.internal.image.ImageFlags.HELD;
+import static dev.dedupscan.internal.image.ImageFlags.IMAGE;
+import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
+import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
+
+import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.walk.FoundFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a file's headers to learn whether it is a disk image, and which files it needs.
+ * Thread-safe.
+ */
+public final class ImageProber {
+  /**
+   * The most layers and extents whose headers stay in memory. Those of later images are read again.
+   */
+  private static final int CACHED_PARTS = 20_000;
+
+  // These keep the two sorts of fact apart. Checkpoints store the hashes that start from them.
+  private static final long IS_RAW = 1;
+  private static final long IS_PART = 2;
+
+  private final FileAccess access;
+  private final ImageFlags flags;
+  private final ImageReferences references;
+  private final Facts facts;
+  private final Map<String, BackingChain> chains = new ConcurrentHashMap<>();
+  private final AtomicLong cachedParts = new AtomicLong();
+  private volatile boolean foundParts;
+
+  /** Keeps what probes found from one run of a scan to the next, each fact as a hash. */
+  public interface Facts {
+    default boolean knows(long fact) throws IOException {
+      return false;
+    }
+
+    default void learn(long fact) throws IOException {}
+  }
+
+  ImageProber(
+      FileAccess access,
+      ImageFlags flags,
+      List<Path> scannedPaths,
+      boolean allowOutside,
+      Facts facts) {
+    this.access = access;
+    this.flags = flags;
+    this.facts = facts;
+    references =
+        new ImageReferences(access, scannedPaths, part -> flags.has(part, HELD), allowOutside);
+  }
+
+  /**
+   * Enters its findings in the flags. Returns the file if it is likely to be counted, else null.
+   */
+  @Nullable FoundFile probe(FoundFile found) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (flags.has(file, REFERRED_TO)) {
+      return null;
+    }
+    long isRaw =
+        SplitMix.of(
+            SplitMix.of(SplitMix.of(IS_RAW, found.pathHash), found.info.size()),
+            found.info.modifiedNanos());
+    BackingChain chain = null;
+    if (found.info.type() == FileInfo.Type.FILE && !facts.knows(isRaw)) {
+      ImageFormat format = ImageFormat.RAW;
+      try (OpenFiles files = new OpenFiles(access)) {
+        format = ImageFormat.of(file, files);
+        chain = readChain(found.name(), file, format, files);
+      } catch (IOException e) {
+        // Whether this is an error depends on whether the file is part of another disk.
+        flags.mark(file, format == ImageFormat.RAW ? PROBE_FAILED : PROBE_FAILED | IMAGE);
+        return null;
+      }
+      if (chain == null) {
+        facts.learn(isRaw);
+      } else {
+        markParts(file, chain);
+      }
+    }
+    // An extent changes while its guest runs, and then a read of it could not be taken back.
+    boolean extent =
+        chain == null ? ImageCandidates.hasVmdkName(found.name()) : chain.isLoneExtent();
+    if (extent || found.alias || facts.knows(isPart(file))) {
+      return null;
+    }
+    // A later run could meet a hard-linked image by another name, and miss that it had been read.
+    return chain == null ? found : found.info.links() == 1 ? found.asImage(chain.size()) : null;
+  }
+
+  private void markParts(ImageFile image, BackingChain chain) throws IOException {
+    flags.mark(image, IMAGE);
+    for (ImageFile part : chain.parts()) {
+      foundParts = true;
+      if ((flags.mark(part, REFERRED_TO) & REFERRED_TO) == 0) {
+        facts.learn(isPart(part));
+      }
+    }
+  }
+
+  private static long isPart(ImageFile file) {
+    FileInfo.Identity key = file.key();
+    return SplitMix.of(SplitMix.of(IS_PART, key.device()), key.inode());
+  }
+
+  boolean foundParts() {
+    return foundParts;
+  }
+
+  /** The image's chain, or null if the file is no image. */
+  @Nullable BackingChain chainOf(FoundFile found) throws IOException {
+    BackingChain cached = chains.get(found.name());
+    if (cached != null || found.info.type() != FileInfo.Type.FILE) {
+      return cached;
+    }
+    try (OpenFiles files = new OpenFiles(access)) {
+      ImageFile file = new ImageFile(found);
+      return readChain(found.name(), file, ImageFormat.of(file, files), files);
+    }
+  }
+
+  private @Nullable BackingChain readChain(
+      String name, ImageFile file, ImageFormat format, OpenFiles files) throws IOException {
+    if (format == ImageFormat.RAW) {
+      return null;
+    }
+    BackingChain chain = BackingChain.read(file, format, files, references);
+    if (cachedParts.addAndGet(1 + chain.parts().size()) <= CACHED_PARTS) {
+      chains.put(name, chain);
+    }
+    return chain;
+  }
+}

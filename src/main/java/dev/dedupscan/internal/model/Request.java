@@ -1,0 +1,71 @@
+package dev.dedupscan.internal.model;
+
+import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.targets.Target;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The figures that a report is to have.
+ *
+ * @param targetNames the targets as typed, which is all that a saved scan keeps of them
+ * @param targets their models; empty in a saved scan, until {@link #with} supplies them
+ * @param without volumes whose joint deletion is to be measured
+ */
+public record Request(
+    List<Integer> blockSizes,
+    List<NamedCodec> codecs,
+    List<String> targetNames,
+    List<Target> targets,
+    List<String> without)
+    implements Serializable {
+  private static final int DEFAULT_BLOCK_SIZE = 4096;
+  private static final String DEFAULT_CODEC = "lz4";
+
+  /** A codec as the user typed it, and as cuts name it. */
+  public record NamedCodec(String typed, String canonical) implements Serializable {}
+
+  /** Fills in the default block size and codec, unless targets alone were asked for. */
+  public static Request of(List<Integer> blockSizes, List<String> codecs, List<Target> targets) {
+    boolean targetsOnly = blockSizes.isEmpty() && codecs.isEmpty() && !targets.isEmpty();
+    List<Integer> sizes =
+        blockSizes.isEmpty() && !targetsOnly ? List.of(DEFAULT_BLOCK_SIZE) : blockSizes;
+    List<NamedCodec> named = new ArrayList<>();
+    for (String typed : codecs.isEmpty() && !targetsOnly ? List.of(DEFAULT_CODEC) : codecs) {
+      named.add(new NamedCodec(typed.strip(), Codecs.canonical(typed)));
+    }
+    List<String> names = new ArrayList<>();
+    for (Target target : targets) {
+      names.add(target.name());
+    }
+    return new Request(List.copyOf(sizes), named, names, List.copyOf(targets), List.of());
+  }
+
+  public Request with(List<Target> otherTargets, List<String> deleted) {
+    return new Request(blockSizes, codecs, targetNames, otherTargets, deleted);
+  }
+
+  /** The cut behind the result at one block size. */
+  public Cut cut(int blockSize) {
+    List<String> names = new ArrayList<>();
+    for (NamedCodec codec : codecs) {
+      names.add(codec.canonical);
+    }
+    return new Cut(blockSize, Tail.KEEP, names);
+  }
+
+  /** What a scan must record to answer it. */
+  public List<Cut> cuts() {
+    List<Cut> cuts = new ArrayList<>();
+    for (int blockSize : blockSizes) {
+      cuts.add(cut(blockSize));
+    }
+    for (Target target : targets) {
+      cuts.add(target.model().cut());
+    }
+    return Cut.share(cuts);
+  }
+}

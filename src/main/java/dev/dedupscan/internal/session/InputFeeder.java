@@ -1,0 +1,321 @@
+package dev.dedupscan.internal.session;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.checkpoint.Journal;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.Engine;
+import dev.dedupscan.internal.engine.QueuedInput;
+import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.image.ImageResolver;
+import dev.dedupscan.internal.input.InputFinder;
+import dev.dedupscan.internal.model.FileMarks;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.scratch.KeyTable;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.scratch.Spool;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.report.Origin;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the engine supplied while the paths are walked, on two threads.
+ *
+ * <p>The <i>walker</i> never waits for the readers. It puts each file that is certain to be counted
+ * in a backlog, so it learns the total size as early as it can. The <i>feeder</i> moves files from
+ * the backlog to the engine, leaving out what has been read already.
+ *
+ * <p>A large file is certain only after the walk, since a disk image that is met later may use it
+ * as its base. When the readers would otherwise be idle, the feeder has them read such files
+ * <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
+ */
+final class InputFeeder implements InputFinder.Context, Closeable {
+  /** A walk that ends within this time is cheaper to wait for than a base is to take back. */
+  private static final long EARLY_AFTER_NANOS = 500_000_000;
+
+  /** Polling lets files gather, where waking the feeder for each would cost more than its stat. */
+  private static final long POLL_MILLIS = 5;
+
+  private static final long JOIN_MILLIS = 2000;
+
+  // Facts for the journal. Checkpoints store these numbers, and the hashes that start from the
+  // last.
+  private static final long READS_EARLY = 3;
+  private static final long NOTES_HARD_LINKS = 4;
+  private static final long IS_HARD_LINKED = 5;
+
+  final FileMarks marks = new FileMarks();
+
+  private final ScanSession session;
+  private final Workspace workspace;
+  private final @Nullable Journal journal;
+  private final Engine engine;
+  private final Retraction retraction;
+  private final InputFinder finder;
+  private final Spool backlog;
+  private final InputSize size = new InputSize();
+  private final CountDownLatch walkEnded = new CountDownLatch(1);
+  private final List<Thread> threads = new ArrayList<>();
+
+  /** How far each input was read early, by its path and volume. Only the feeder uses it. */
+  private final KeyTable earlyOffsets;
+
+  private volatile boolean readsEarly;
+
+  InputFeeder(ScanSession session, Workspace workspace, Engine engine, Retraction retraction) {
+    this.session = session;
+    this.workspace = workspace;
+    this.engine = engine;
+    this.retraction = retraction;
+    journal = workspace.checkpoint == null ? null : workspace.checkpoint.journal;
+    ScanConfig config = session.config;
+    ScratchSpace scratch = session.spillArea::newFile;
+    finder =
+        new InputFinder(
+            config.inputs(),
+            config.budget().readers(),
+            workspace.walked,
+            workspace.volumes,
+            scratch,
+            this);
+    backlog = new Spool(scratch, 16 * Sizes.MIB);
+    earlyOffsets = new KeyTable(scratch);
+  }
+
+  void start() {
+    threads.add(session.startThread("walker", () -> unlessStopped(this::walk)));
+    threads.add(session.startThread("feeder", () -> unlessStopped(this::feed)));
+  }
+
+  /** After a stop these threads may still be running while their files are closed. */
+  private void unlessStopped(Session.Task task) throws IOException {
+    try {
+      task.run();
+    } catch (IOException | RuntimeException e) {
+      if (!engine.isStopped()) {
+        throw e;
+      }
+    }
+  }
+
+  private void walk() throws IOException {
+    if (!isResumed()) {
+      learn(NOTES_HARD_LINKS);
+    }
+    finder.find();
+    size.warnIfSpillMayNotFit(session.config, workspace, session.listener);
+    walkEnded.countDown();
+  }
+
+  @Override
+  public void found(FoundFile file) throws IOException {
+    size.add(file);
+    FileInfo.Identity identity = file.info.identity();
+    if (identity != null && file.info.type() == FileInfo.Type.FILE && file.size() > 0) {
+      marks.add(identity.inode(), file.size(), file.info.modifiedNanos());
+    }
+    backlog.add(file.encode());
+  }
+
+  /** The bytes to be read, or -1 while that is unknown. */
+  long totalBytes() {
+    return walkEnded.getCount() > 0 || size.streams > 0 || size.files == 0 ? -1 : size.bytes;
+  }
+
+  private void feed() throws IOException {
+    long started = System.nanoTime();
+    while (true) {
+      checkRunning();
+      boolean walked = walkEnded.getCount() == 0;
+      FoundFile file = FoundFile.decode(backlog.poll());
+      if (file != null) {
+        finder.open(file, this::read);
+      } else if (walked) {
+        break;
+      } else if (System.nanoTime() - started < EARLY_AFTER_NANOS || !readNextEarly()) {
+        Uninterruptibles.awaitUninterruptibly(walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
+      }
+    }
+    finder.images.forEachPart(this::retract);
+    if (workspace.checkpoint != null) {
+      workspace.checkpoint.noteVanished(workspace.thisRun);
+    }
+    session.supplierDone();
+  }
+
+  private void read(Input input) throws IOException {
+    if (input.kind() == Input.Kind.STREAM) {
+      engine.addStream(input);
+      return;
+    }
+    if (journal != null) {
+      journal.recognise(input, workspace.walked);
+    }
+    long early = earlyOffset(input);
+    for (Input.Range range : remaining(input)) {
+      if (early == 0 || early < range.to()) {
+        engine.add(new Input.Range(range.input(), Math.max(early, range.from()), range.to()));
+      }
+    }
+  }
+
+  private List<Input.Range> remaining(Input input) throws IOException {
+    if (journal == null) {
+      return List.of(new Input.Range(input, 0, input.size()));
+    }
+    if (input.info().links() != 1) {
+      journal.learn(SplitMix.of(IS_HARD_LINKED, input.pathHash()));
+    }
+    return journal.remaining(input);
+  }
+
+  private long earlyOffset(Input input) throws IOException {
+    return readsEarly ? Math.max(0, earlyOffsets.get(input.pathHash(), input.volume())) : 0;
+  }
+
+  /** Returns false if the readers are busy, or no file is ready. */
+  private boolean readNextEarly() throws IOException {
+    FoundFile file = engine.awaitHandedOut(0) ? finder.images.nextLikely() : null;
+    if (file == null) {
+      return false;
+    }
+    if (!readsEarly) {
+      readsEarly = true;
+      learn(READS_EARLY);
+    }
+    finder.open(file, input -> readEarly(file, input));
+    return true;
+  }
+
+  /** Gives up on the input as soon as an image refers to its file. */
+  private void readEarly(FoundFile file, Input input) throws IOException {
+    // A file can be offered twice, if its probe failed under another name and was tried again.
+    if (earlyOffset(input) > 0) {
+      return;
+    }
+    for (Input.Range range : remaining(input)) {
+      QueuedInput queued = engine.add(range);
+      while (!engine.awaitHandedOut(POLL_MILLIS)) {
+        if (finder.images.isReferredTo(file)) {
+          queued.cancel();
+        }
+      }
+      earlyOffsets.put(input.pathHash(), input.volume(), queued.reached());
+      if (queued.reached() < range.to()) {
+        return;
+      }
+    }
+  }
+
+  /** Finds out whether this run or an earlier one counted a part of a disk by itself. */
+  private void retract(FoundFile part) throws IOException {
+    Integer volume =
+        part.volume.isPresent()
+            ? Integer.valueOf(part.volume.getAsInt())
+            : workspace.volumes.find(part.name());
+    boolean counted =
+        volume != null && earlyOffsets.get(part.pathHash, volume) > 0
+            || journal != null
+                && Math.max(
+                        journal.offsetOfPath(part.pathHash),
+                        journal.offsetOfFile(part.pathHash, part.info))
+                    > 0;
+    List<Input> inputs = new ArrayList<>();
+    try {
+      if (counted && volume != null) {
+        finder.open(finder.images.byItself(part), inputs::add);
+      }
+    } catch (IOException unreadable) {
+      inputs.clear();
+    }
+    boolean retractable = !counted || !inputs.isEmpty() || part.alias && volume == null;
+    for (Input input : inputs) {
+      long end = Math.max(earlyOffset(input), journal == null ? 0 : journal.offsetInVolume(input));
+      if ((journal == null || journal.recognise(input, workspace.walked)) && end > 0) {
+        retraction.add(new Input.Range(input, 0, Math.min(end, input.size())));
+      } else {
+        retractable &= input.alias();
+      }
+    }
+    if (!retractable) {
+      ImageResolver.noteCountedTwice(workspace.thisRun, part.name());
+    } else if (volume != null && part.volume.isEmpty()) {
+      retraction.dropVolume(volume);
+    }
+  }
+
+  /** Adds what the report of a stopped scan must say. */
+  void noteUnfinished() throws IOException {
+    if (finder.images.foundParts() && (readsEarly || knows(READS_EARLY))) {
+      workspace.thisRun.note(
+          NoteKind.IMAGE_PART_COUNTED_TWICE,
+          "Some large files were read before all disk images had been found. Any that is the base of"
+              + " an image may be counted by itself too, until the scan is complete.");
+    }
+    Origin resumed = workspace.resumed;
+    if (resumed != null
+        && walkEnded.getCount() > 0
+        && workspace.read.summary().bytes() == resumed.bytes()) {
+      workspace.thisRun.note(
+          NoteKind.WALK_UNFINISHED,
+          "This run read nothing new, since it was still walking the paths. The run that completes"
+              + " the scan must walk them all, so give it a longer --time-limit.");
+    }
+  }
+
+  @Override
+  public void checkRunning() throws IOException {
+    session.checkRunning();
+  }
+
+  @Override
+  public boolean isResumed() {
+    return journal != null && journal.isResumed();
+  }
+
+  /**
+   * A hard-linked file keeps its turn in the walk. If another of its names came first, and the file
+   * had changed or its device had a new number, it would be counted again.
+   */
+  @Override
+  public boolean wasRead(long pathHash) throws IOException {
+    return journal != null
+        && journal.offsetOfPath(pathHash) == ReadProgress.DONE
+        && knows(NOTES_HARD_LINKS)
+        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
+  }
+
+  @Override
+  public boolean knows(long fact) throws IOException {
+    return journal != null && journal.knows(fact);
+  }
+
+  @Override
+  public void learn(long fact) throws IOException {
+    if (journal != null) {
+      journal.learn(fact);
+    }
+  }
+
+  /** Gives the threads a moment to end. The walker may be stuck on a pipe or a dead mount. */
+  @Override
+  public void close() throws IOException {
+    for (Thread thread : threads) {
+      Threads.join(thread, JOIN_MILLIS);
+    }
+    try (finder;
+        backlog) {
+      earlyOffsets.close();
+    }
+  }
+}

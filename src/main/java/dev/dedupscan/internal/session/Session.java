@@ -1,0 +1,238 @@
+package dev.dedupscan.internal.session;
+
+import com.google.common.base.Preconditions;
+import dev.dedupscan.internal.index.SpillArea;
+import dev.dedupscan.internal.os.HostName;
+import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.spot.SpotCheck;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One running scan or spot check, and its supervisor.
+ *
+ * <p>The work runs on one thread. The supervisor, on another, reports progress, enforces the time
+ * limit, and turns an exception from the listener into a failure. All public methods are
+ * thread-safe.
+ */
+public abstract sealed class Session implements Closeable permits ScanSession, SpotSession {
+  private static final long TICK_MILLIS = 200;
+
+  final ScanConfig config;
+  final ScanListener listener;
+  final SpillArea spillArea;
+
+  private final long startedMillis = System.currentTimeMillis();
+  private final long startedNanos = System.nanoTime();
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile boolean stopped;
+  private @Nullable Report report;
+  private boolean closed;
+
+  /** Refuses wrong paths before anything is written. */
+  Session(ScanConfig config, ScanListener listener) {
+    this.config = config;
+    this.listener = listener;
+    spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
+    checkPaths(config);
+  }
+
+  static void checkPaths(ScanConfig config) {
+    if (config.inputs().check()) {
+      InvalidSettingException.require(!config.spotCheck(), SpotCheck.NO_PIPES);
+      InvalidSettingException.require(
+          config.schedule().checkpoint() == null,
+          "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
+    }
+  }
+
+  /** Starts the work in the background. */
+  public static Session start(ScanConfig config, ScanListener listener) throws IOException {
+    if (!config.spotCheck()) {
+      return ScanSession.start(config, listener);
+    }
+    Session session = new SpotSession(config, listener);
+    session.supervise();
+    return session;
+  }
+
+  /** Returns when all has been read, or soon after a stop. */
+  abstract void work() throws IOException;
+
+  /** Called from the supervisor while the work goes on. */
+  abstract Progress progress();
+
+  /** Called once, after the work has ended. */
+  abstract Report makeReport() throws IOException;
+
+  abstract void release(boolean reported) throws IOException;
+
+  final void supervise() {
+    Thread worker = startThread("session", this::work);
+    threads.add(worker);
+    threads.add(startThread("supervisor", () -> watch(worker)));
+  }
+
+  private void watch(Thread worker) {
+    Duration limit = config.schedule().timeLimit();
+    for (boolean running = true; running; ) {
+      Threads.join(worker, TICK_MILLIS);
+      running = worker.isAlive();
+      if (failure.get() == null) {
+        listener.onProgress(progress());
+      }
+      if (running && limit != null && elapsedMillis() >= limit.toMillis()) {
+        stop();
+      }
+    }
+  }
+
+  /** Work for one of the session's threads. */
+  interface Task {
+    void run() throws IOException;
+  }
+
+  /** Starts a thread whose exception fails the session. */
+  final Thread startThread(String name, Task task) {
+    return Threads.start(
+        name,
+        () -> {
+          try {
+            task.run();
+          } catch (Throwable e) {
+            failure.compareAndSet(null, e);
+            stop();
+          }
+        });
+  }
+
+  /** Asks the work to stop, and returns at once. The report then covers what was read. */
+  public void stop() {
+    stopped = true;
+  }
+
+  public boolean isStopped() {
+    return stopped;
+  }
+
+  final void checkRunning() throws InterruptedIOException {
+    if (isStopped()) {
+      throw new InterruptedIOException("the scan has been stopped");
+    }
+  }
+
+  /** Throws what made the session fail, if anything has. */
+  public void throwIfFailed() throws IOException {
+    Failures.rethrow(failure.get());
+  }
+
+  /**
+   * Waits for the work to end, and then runs {@code next}. An interrupt stops the work, and is
+   * passed on only afterwards, since it would close the files that {@code next} reads.
+   */
+  void awaitEnd(Task next) throws IOException {
+    boolean interrupted = false;
+    for (Thread thread : threads) {
+      while (thread.isAlive()) {
+        try {
+          thread.join();
+        } catch (InterruptedException e) {
+          stop();
+          interrupted = true;
+        }
+      }
+    }
+    try {
+      throwIfFailed();
+      next.run();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Waits for the work to end, and returns the report. */
+  public final synchronized Report finish() throws IOException {
+    Preconditions.checkState(!closed, "the scan is closed");
+    if (report == null) {
+      awaitEnd(() -> report = makeReport());
+    }
+    return Objects.requireNonNull(report);
+  }
+
+  /** The same session, for what only a full scan can do. */
+  public final ScanSession withIndex() {
+    Preconditions.checkState(
+        this instanceof ScanSession,
+        "a spot check has no index, so it takes no sinks and cannot be saved");
+    return (ScanSession) this;
+  }
+
+  private long elapsedMillis() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+  }
+
+  /** The origin of a scan that has just begun. */
+  final Origin newOrigin() {
+    // The id is unique without SecureRandom, whose start-up a small scan would notice.
+    String host = HostName.get();
+    long random = SplitMix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
+    String id = new UUID(SplitMix.of(SplitMix.of(host), startedMillis), random).toString();
+    return new Origin(id, host, List.of(), 0, startedMillis, 0, 0, 0, 0, Map.of());
+  }
+
+  final String label(Origin before) {
+    return Objects.requireNonNullElse(config.label(), before.label());
+  }
+
+  /** The origin so far, given that at the start of this run. */
+  final Origin origin(Origin before, long bytes, long spilledNow) {
+    return new Origin(
+        before.id(),
+        label(before),
+        config.inputs().names(),
+        bytes,
+        before.startedMillis(),
+        before.elapsedMillis() + elapsedMillis(),
+        config.budget().threads(),
+        config.budget().totalBytes(),
+        before.spilledBytes() + spilledNow,
+        config.plan().codecVersions());
+  }
+
+  /** Stops the work if it is running, and frees its memory and temporary files. */
+  @Override
+  public final void close() throws IOException {
+    stop();
+    synchronized (this) {
+      if (!closed) {
+        closed = true;
+        threads.forEach(Threads::join);
+        try (spillArea) {
+          release(report != null);
+        }
+      }
+    }
+  }
+}
