@@ -1,7 +1,7 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -33,7 +33,7 @@ record Workload(long adds, long distinct, int threads) {
       long from = adds * tenth / TENTHS;
       long count = adds * (tenth + 1) / TENTHS - from;
       long start = System.nanoTime();
-      Parallel.run(
+      Threads.runAll(
           threads,
           threads,
           (thread, part) ->
@@ -56,7 +56,7 @@ record Workload(long adds, long distinct, int threads) {
   /** Looks up {@code count} keys in random order, of which every other is present. */
   long lookUp(CountingMap map, long count) throws IOException {
     AtomicLong found = new AtomicLong();
-    Parallel.run(
+    Threads.runAll(
         threads,
         threads,
         (thread, part) -> {

@@ -1,5 +1,7 @@
 package dev.dedupscan;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
@@ -8,7 +10,7 @@ import dev.dedupscan.internal.index.ShardedMap;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,7 +93,7 @@ public final class FingerprintCounter implements Closeable {
     state = State.FAILED;
     index.seal();
     AtomicLong distinct = new AtomicLong();
-    Parallel.run(
+    Threads.runAll(
         threads,
         EntryShape.SHARDS,
         (thread, shard) -> {
@@ -123,9 +125,7 @@ public final class FingerprintCounter implements Closeable {
 
   /** Returns the bytes that have been spilled to disk. */
   public long spilledBytes() {
-    if (state == State.CLOSED) {
-      throw new IllegalStateException("the counter is closed");
-    }
+    checkState(state != State.CLOSED, "the counter is closed");
     return index.store().writtenBytes();
   }
 

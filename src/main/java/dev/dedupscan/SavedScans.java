@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * Saved scans taken together, as if one scan had read all their data. Immutable: each {@code with}
@@ -65,11 +66,8 @@ public final class SavedScans {
 
   /** Reports on these storage targets instead of those that the first scan was made with. */
   public SavedScans withTargets(String... names) {
-    List<Target> parsed = new ArrayList<>();
-    for (String name : names) {
-      parsed.add(Targets.parse(name));
-    }
-    return new SavedScans(files, List.copyOf(parsed), without, budget, spillDirectories, listener);
+    List<Target> parsed = Stream.of(names).map(Targets::parse).toList();
+    return new SavedScans(files, parsed, without, budget, spillDirectories, listener);
   }
 
   /** Also reports what deleting these volumes together would free. */
@@ -98,12 +96,10 @@ public final class SavedScans {
   public Report report() throws IOException {
     try (SpillArea spillArea = spillArea()) {
       MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
-      ScanSummary summary = merged.summary();
+      ScanSummary summary = merged.summary;
       Notes notes = new Notes();
-      Request request =
-          summary
-              .request()
-              .with(targets.isEmpty() ? savedTargets(summary, notes) : targets, without);
+      List<Target> wanted = targets.isEmpty() ? savedTargets(summary, notes) : targets;
+      Request request = summary.request().with(wanted, without);
       return ReportFolds.run(summary, merged, request, budget.threads(), listener)
           .report(summary, notes);
     }
@@ -119,8 +115,8 @@ public final class SavedScans {
     AtomicFile.checkWritable(file);
     try (SpillArea spillArea = spillArea()) {
       MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
-      SavedScanWriter.write(file, merged.summary(), merged, budget, FileOpener.REAL, listener);
-      return merged.summary().status();
+      SavedScanWriter.write(file, merged.summary, merged, budget, FileOpener.REAL, listener);
+      return merged.summary.status();
     }
   }
 

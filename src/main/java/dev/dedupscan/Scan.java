@@ -1,6 +1,7 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.session.DryRunner;
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.report.DryRun;
@@ -44,7 +45,7 @@ public final class Scan implements Closeable {
 
   /** Lists and sizes what a scan would read, without reading it. */
   public static DryRun dryRun(ScanSettings settings, ScanListener listener) throws IOException {
-    return DryRunner.run(settings.config(), listener);
+    return Session.dryRun(settings.config(), listener);
   }
 
   /**
@@ -56,9 +57,7 @@ public final class Scan implements Closeable {
   public Sink open(String name) throws IOException {
     openSinks.incrementAndGet();
     try {
-      if (finishing) {
-        throw new IllegalStateException("the scan has finished, and takes no more sinks");
-      }
+      checkState(!finishing, "the scan has finished, and takes no more sinks");
       return new Sink(session, session.withIndex().open(name), openSinks::decrementAndGet);
     } catch (IOException | RuntimeException e) {
       openSinks.decrementAndGet();

@@ -3,7 +3,6 @@ package dev.dedupscan.testing;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.content.ReadOptions;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.LinuxFiles;
 import dev.dedupscan.internal.os.PortableFiles;
@@ -13,9 +12,10 @@ public enum Backend {
   LINUX,
   PORTABLE;
 
-  public static final ReadOptions PLAIN = new ReadOptions(false, 0, false);
+  public static final FileSystemAccess.Options PLAIN =
+      new FileSystemAccess.Options(false, 0, false);
 
-  public FileSystemAccess access(ReadOptions options, Findings findings) {
+  public FileSystemAccess access(FileSystemAccess.Options options, Findings findings) {
     assumeTrue(this == PORTABLE || LinuxFiles.suitsThisSystem());
     return new FileSystemAccess(
         options, findings, this == LINUX ? new LinuxFiles() : new PortableFiles());

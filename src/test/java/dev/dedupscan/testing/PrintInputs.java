@@ -29,17 +29,15 @@ public final class PrintInputs {
     if (ArgumentCheck.check(walk.options(), access)) {
       out.println("streams");
     }
-    Walker.walk(
-        walk.options(),
-        access,
-        findings,
-        walk.volumes,
-        () -> Path.of("scratch"),
-        () -> {},
-        file -> {
-          Input input = file.asInput(access, walk.volumes);
-          String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
-          out.println(input.name() + " holds " + text);
-        });
+    new Walker(
+            walk.options(),
+            access,
+            Walk.context(findings, walk.volumes, () -> Path.of("scratch")),
+            file -> {
+              Input input = file.asInput(access, walk.volumes);
+              String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
+              out.println(input.name() + " holds " + text);
+            })
+        .walk();
   }
 }

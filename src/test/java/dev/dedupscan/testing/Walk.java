@@ -8,6 +8,7 @@ import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.walk.ArgumentCheck;
 import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.internal.walk.Walker;
 import java.io.ByteArrayOutputStream;
@@ -81,18 +82,16 @@ public final class Walk {
 
   public Walk run() throws IOException {
     ScratchSpace scratch = () -> base.resolve("scratch-" + UUID.randomUUID());
-    Walker.walk(
-        options(),
-        access,
-        findings,
-        volumes,
-        scratch,
-        () -> {},
-        file -> {
-          Input input = file.asInput(access, volumes);
-          inputs.add(input);
-          observer.accept(input);
-        });
+    new Walker(
+            options(),
+            access,
+            context(findings, volumes, scratch),
+            file -> {
+              Input input = file.asInput(access, volumes);
+              inputs.add(input);
+              observer.accept(input);
+            })
+        .walk();
     return this;
   }
 
@@ -110,5 +109,10 @@ public final class Walk {
 
   public String relative(String name) {
     return name.replace(base + "/", "");
+  }
+
+  /** For a walk that resumes nothing and is not stopped. */
+  public static WalkContext context(Findings findings, VolumeNames volumes, ScratchSpace scratch) {
+    return new WalkContext(findings, volumes, scratch, WalkContext.EarlierRuns.NONE, () -> false);
   }
 }

@@ -63,12 +63,8 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   @Override
   public void addShard(EntrySource entries, int shard) throws IOException {
     for (ScanPlan.EntryStream stream : reportPlan.plan().streams()) {
-      List<Section> readers = new ArrayList<>();
-      for (Section section : sections) {
-        if (section.source.cut == stream.cutNumber()) {
-          readers.add(section);
-        }
-      }
+      List<Section> readers = new ArrayList<>(sections);
+      readers.removeIf(section -> section.source.cut() != stream.cutNumber());
       try (EntryCursor cursor = entries.open(stream.number(), shard)) {
         for (BlockReader blocks = new BlockReader(cursor, stream); blocks.next(); ) {
           for (int i = 0; i < readers.size(); i++) {
@@ -77,9 +73,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
         }
       }
     }
-    for (Section section : sections) {
-      section.endShard();
-    }
+    sections.forEach(Section::endShard);
   }
 
   @Override

@@ -45,7 +45,7 @@ final class TargetSection extends ExactSection {
               + " volumes reach have blocks in common with other files.",
           target.name());
     }
-    if (volumes != null && volumes.totalCost() != allocated) {
+    if (volumes != null && volumes.total != allocated) {
       parts.notes.add(
           NoteKind.VOLUMES_APPROXIMATE,
           "On %s, the figures per volume are approximate: the space lost in packing is spread"

@@ -1,17 +1,21 @@
 package dev.dedupscan.internal.analysis;
 
+import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.targets.BlockSum;
 import dev.dedupscan.internal.util.LongArrays;
+import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.io.Serializable;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
@@ -30,7 +34,7 @@ final class VolumeFold implements Serializable {
   private final long[] exclusive;
   private final long[] share;
   private final long[] shareFraction;
-  private long total;
+  long total;
   private long freed;
 
   /** Whether some deletion may free more than is said. */
@@ -119,10 +123,7 @@ final class VolumeFold implements Serializable {
 
   /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */
   VolumeBreakdown breakdown(List<String> names, long storedBytes) {
-    List<Integer> byName = new ArrayList<>();
-    for (int volume = 0; volume < names.size(); volume++) {
-      byName.add(volume);
-    }
+    List<Integer> byName = Ints.asList(IntStream.range(0, names.size()).toArray());
     byName.sort(Comparator.comparing(names::get));
     long[] attributed = apportion(byName, storedBytes);
     List<VolumeBreakdown.Volume> volumes = new ArrayList<>();
@@ -147,12 +148,9 @@ final class VolumeFold implements Serializable {
       }
     }
     long freedBytes = scale(freed, storedBytes);
-    return new VolumeBreakdown(
-        volumes,
-        shared,
-        without.isEmpty()
-            ? null
-            : new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes));
+    VolumeBreakdown.Removal removal =
+        new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes);
+    return new VolumeBreakdown(volumes, shared, without.isEmpty() ? null : removal);
   }
 
   /** Whole bytes in proportion to the shares, with the largest remainders rounded up. */
@@ -186,16 +184,7 @@ final class VolumeFold implements Serializable {
     return bytes;
   }
 
-  long totalCost() {
-    return total;
-  }
-
   private long scale(long bytes, long storedBytes) {
-    return total == storedBytes || total == 0
-        ? bytes
-        : BigInteger.valueOf(bytes)
-            .multiply(BigInteger.valueOf(storedBytes))
-            .divide(BigInteger.valueOf(total))
-            .longValueExact();
+    return total == 0 ? bytes : Sizes.scale(bytes, storedBytes, total, RoundingMode.DOWN);
   }
 }

@@ -8,52 +8,27 @@ import java.util.zip.Deflater;
 
 /**
  * The space that Btrfs gives one work chunk under {@code compress-force}, for chunks cut by {@link
- * Tail#BTRFS}. This is a codec because a piece's fate depends on the pieces before it, which no
+ * Tail#BTRFS}. This is a codec because a extent's fate depends on the extents before it, which no
  * fold can see. For a file of at most one sector the result is its unrounded stored length, so that
  * the target can decide whether it goes inline.
  */
-final class BtrfsCodec implements Codec {
+record BtrfsCodec(String name, Codec library, int minLevel, int maxLevel, int flushEvery)
+    implements Codec {
   static final int SECTOR = 4 * Sizes.KIB;
-  static final int PIECE = 128 * Sizes.KIB;
+  static final int EXTENT = 128 * Sizes.KIB;
 
-  private final String name;
-  private final boolean zstd;
-  private final Codec library;
-  private final int flushEvery;
-
-  private BtrfsCodec(String name, boolean zstd, int flushEvery) {
-    this.name = name;
-    this.zstd = zstd;
-    this.library = zstd ? new ZstdCodec() : new DeflateCodec();
-    this.flushEvery = flushEvery;
-  }
-
-  /** The kernel flushes zlib after each folio of input, which is a page or, if large, the piece. */
-  static List<Codec> all() {
-    return List.of(
-        new BtrfsCodec("btrfs-zstd", true, PIECE),
-        new BtrfsCodec("btrfs-zlib", false, PIECE),
-        new BtrfsCodec("btrfs-paged-zlib", false, SECTOR));
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
+  /**
+   * The kernel flushes zlib after each folio of input, which is a page or, if large, the extent.
+   */
+  static final List<Codec> ALL =
+      List.of(
+          new BtrfsCodec("btrfs-zstd", BuiltInCodec.ZSTD, -15, 15, EXTENT),
+          new BtrfsCodec("btrfs-zlib", BuiltInCodec.DEFLATE, 1, 9, EXTENT),
+          new BtrfsCodec("btrfs-paged-zlib", BuiltInCodec.DEFLATE, 1, 9, SECTOR));
 
   @Override
   public String version() {
     return library.version();
-  }
-
-  @Override
-  public int minLevel() {
-    return zstd ? -15 : 1;
-  }
-
-  @Override
-  public int maxLevel() {
-    return zstd ? 15 : 9;
   }
 
   @Override
@@ -63,32 +38,33 @@ final class BtrfsCodec implements Codec {
 
   @Override
   public long sizerBytes(int level, int blockSize) {
-    return library.sizerBytes(level, PIECE) + PIECE;
+    return library.sizerBytes(level, EXTENT) + EXTENT;
   }
 
   @Override
   public BlockSizer newSizer(int level, int blockSize) {
-    return new ChunkSizer(
-        zstd ? library.newSizer(level, PIECE) : new FlushedZlib(level, flushEvery));
+    boolean zstd = library.name().equals("zstd");
+    return new ExtentSizer(
+        zstd ? library.newSizer(level, EXTENT) : new FlushedZlib(level, flushEvery));
   }
 
-  private record ChunkSizer(BlockSizer pieces) implements BlockSizer {
+  private record ExtentSizer(BlockSizer extents) implements BlockSizer {
     @Override
     public int compressedSize(byte[] data, int offset, int length) {
 
       if (length <= SECTOR) {
-        return Math.min(length, pieces.compressedSize(data, offset, length));
+        return Math.min(length, extents.compressedSize(data, offset, length));
       }
       int allocated = 0;
       int done = 0;
       while (length - done > SECTOR) {
-        int piece = Math.min(PIECE, length - done);
-        int stored = sectors(pieces.compressedSize(data, offset + done, piece));
-        if (stored >= sectors(piece)) {
+        int extent = Math.min(EXTENT, length - done);
+        int stored = sectors(extents.compressedSize(data, offset + done, extent));
+        if (stored >= sectors(extent)) {
           break; // One failure leaves the rest of the chunk raw.
         }
         allocated += stored;
-        done += piece;
+        done += extent;
       }
       return allocated + sectors(length - done);
     }
@@ -99,15 +75,15 @@ final class BtrfsCodec implements Codec {
 
     @Override
     public void close() {
-      pieces.close();
+      extents.close();
     }
   }
 
-  /** Like the kernel, it gives up on a piece that has grown at a flush past its second sector. */
+  /** Like the kernel, it gives up on a extent that has grown at a flush past its second sector. */
   private static final class FlushedZlib implements BlockSizer {
     private final Deflater deflater;
     private final int flushEvery;
-    private final byte[] drain = new byte[PIECE + SECTOR];
+    private final byte[] drain = new byte[EXTENT + SECTOR];
 
     FlushedZlib(int level, int flushEvery) {
       this.deflater = new Deflater(level);

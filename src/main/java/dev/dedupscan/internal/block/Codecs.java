@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.block;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.spi.BlockSizer;
@@ -15,17 +17,6 @@ import java.util.ServiceLoader;
  * Finds codecs by the names that users type, among the built-in ones and those on the class path.
  */
 public final class Codecs {
-  private static final List<Codec> BUILT_IN =
-      List.of(
-          new Lz4Codec(false),
-          new Lz4Codec(true),
-          new ZstdCodec(),
-          new DeflateCodec(),
-          new LzwCodec(),
-          new NoCodec());
-
-  /** Storage targets ask for these. They give allocated space, so users are not offered them. */
-  private static final List<Codec> MODELS = BtrfsCodec.all();
 
   private Codecs() {}
 
@@ -47,13 +38,10 @@ public final class Codecs {
       return parse(codec).newSizer(blockSize);
     } catch (LinkageError | AssertionError e) {
       // lz4-java wraps a failure to load in an AssertionError.
-      throw new IOException(
-          "cannot load the native "
-              + codec
-              + " library from "
-              + System.getProperty("java.io.tmpdir")
-              + ", which may be full or mounted noexec; give java another directory with -Djava.io.tmpdir=DIR",
-          e);
+      String message =
+          "cannot load the native %s library from %s, which may be full or mounted noexec; give"
+              + " java another directory with -Djava.io.tmpdir=DIR";
+      throw new IOException(message.formatted(codec, System.getProperty("java.io.tmpdir")), e);
     }
   }
 
@@ -68,10 +56,11 @@ public final class Codecs {
     if (parts.length == 1) {
       return new Choice(codec, codec.defaultLevel());
     }
-    if (codec.minLevel() == codec.maxLevel()) {
-      throw new InvalidSettingException(
-          "codec '%s' has no levels; write just %s", typed, codec.name());
-    }
+    require(
+        codec.minLevel() != codec.maxLevel(),
+        "codec '%s' has no levels; write just %s",
+        typed,
+        codec.name());
     Integer level = Ints.tryParse(parts[1].strip());
     if (level == null || level < codec.minLevel() || level > codec.maxLevel()) {
       throw new InvalidSettingException(
@@ -81,7 +70,8 @@ public final class Codecs {
   }
 
   private static Codec find(String name) {
-    for (Codec model : MODELS) {
+    // Only storage targets ask for these. They give allocated space, so users are not offered them.
+    for (Codec model : BtrfsCodec.ALL) {
       if (model.name().equals(name)) {
         return model;
       }
@@ -89,7 +79,7 @@ public final class Codecs {
     List<String> known = new ArrayList<>();
     try {
       // The loader is lazy, so a built-in name never pays for a search of the class path.
-      for (Iterable<Codec> codecs : List.of(BUILT_IN, ServiceLoader.load(Codec.class))) {
+      for (Iterable<Codec> codecs : List.of(BuiltInCodec.ALL, ServiceLoader.load(Codec.class))) {
         for (Codec codec : codecs) {
           if (codec.name().equals(name)) {
             return codec;
@@ -103,12 +93,8 @@ public final class Codecs {
           "a codec on the class path cannot be loaded: %s. Mend or remove its jar.",
           e.getMessage());
     }
+    String hint = name.matches("gzip|zlib") ? ". deflate is the method of gzip and zlib" : "";
     throw new InvalidSettingException(
-        "unknown codec '%s'; choose from %s%s",
-        name,
-        String.join(", ", known),
-        name.equals("gzip") || name.equals("zlib")
-            ? ". deflate is the method of gzip and zlib"
-            : "");
+        "unknown codec '%s'; choose from %s%s", name, String.join(", ", known), hint);
   }
 }

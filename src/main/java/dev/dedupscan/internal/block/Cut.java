@@ -1,6 +1,10 @@
 package dev.dedupscan.internal.block;
 
-import dev.dedupscan.internal.util.InvalidSettingException;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -25,10 +29,10 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
   }
 
   public static int checkBlockSize(long bytes) {
-    if (bytes < MIN_BLOCK_SIZE || bytes > MAX_BLOCK_SIZE) {
-      throw new InvalidSettingException(
-          "block size %s is out of range; choose one from 512 to 16m", Sizes.asOption(bytes));
-    }
+    require(
+        bytes >= MIN_BLOCK_SIZE && bytes <= MAX_BLOCK_SIZE,
+        "block size %s is out of range; choose one from 512 to 16m",
+        Sizes.asOption(bytes));
     return (int) bytes;
   }
 
@@ -39,35 +43,24 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   /** For each of another cut's codecs, its place among the codecs of this one. */
   public int[] columnsOf(Cut other) {
-    int[] columns = new int[other.codecs.size()];
-    for (int i = 0; i < columns.length; i++) {
-      columns[i] = codecs.indexOf(other.codecs.get(i));
-    }
-    return columns;
+    return Ints.toArray(Lists.transform(other.codecs, codecs::indexOf));
   }
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */
   public String describe() {
-    return (tail == Tail.KEEP ? "" : "padded ")
-        + "blocks of "
-        + Sizes.asOption(blockSize)
-        + (codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs));
+    String sized = codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs);
+    return (tail == Tail.KEEP ? "" : "padded ") + "blocks of " + Sizes.asOption(blockSize) + sized;
   }
 
   /** Joins the cuts that yield the same blocks, so that each block is hashed once. */
   public static List<Cut> share(List<Cut> wanted) {
     List<Cut> shared = new ArrayList<>();
     for (Cut cut : wanted) {
-      int at = 0;
-      while (at < shared.size() && !shared.get(at).cutsLike(cut)) {
-        at++;
-      }
-      Set<String> codecs = new LinkedHashSet<>();
-      if (at < shared.size()) {
-        codecs.addAll(shared.remove(at).codecs);
-      }
+      int at = Iterables.indexOf(shared, cut::cutsLike);
+      Set<String> codecs = new LinkedHashSet<>(at < 0 ? List.of() : shared.remove(at).codecs);
       codecs.addAll(cut.codecs);
-      shared.add(at, new Cut(cut.blockSize, cut.tail, List.copyOf(codecs)));
+      shared.add(
+          at < 0 ? shared.size() : at, new Cut(cut.blockSize, cut.tail, List.copyOf(codecs)));
     }
     return List.copyOf(shared);
   }

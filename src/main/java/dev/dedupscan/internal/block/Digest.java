@@ -26,9 +26,9 @@ public enum Digest {
 
   public Fingerprinter newFingerprinter() {
     return switch (this) {
-      case SHA1 -> new Sha1Chooser(new JdkFingerprinter("SHA-1"), new VectorModule());
-      case SHA256 -> new JdkFingerprinter("SHA-256");
-      case XXH3 -> new Xxh3Fingerprinter();
+      case SHA1 -> new Sha1Chooser(new Fingerprinter.Jdk("SHA-1"), new VectorModule());
+      case SHA256 -> new Fingerprinter.Jdk("SHA-256");
+      case XXH3 -> new Fingerprinter.Xxh3();
     };
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * while the lanes run small trials between batches. These get the code compiled, and show when it
  * is. Trials grow rarer as the scan goes on, so they cost little where the lanes never win.
  *
- * <p>Costs are nanoseconds for one of SHA-1's 64-byte chunks. Each is the least ever seen, which
+ * <p>Costs are nanoseconds for one of SHA-1's 64-byte steps. Each is the least ever seen, which
  * pauses and busy cores cannot spoil.
  */
 final class Sha1Chooser implements Fingerprinter {
@@ -24,13 +24,13 @@ final class Sha1Chooser implements Fingerprinter {
     Fingerprinter newLanes();
   }
 
-  private static final int CHUNKS_PER_MIB = 1 << 14;
+  private static final int STEPS_PER_MIB = 1 << 14;
   private static final int FEWEST_BLOCKS = 8;
 
   // Both must pass before the first trial. Size alone would start too soon with a fast digest, and
   // time alone would while the digest is still interpreted.
-  private static final long PATIENCE_CHUNKS = 32L * CHUNKS_PER_MIB;
-  private static final long PATIENCE_NANOS = 150_000_000;
+  private static final long WARM_UP_STEPS = 32L * STEPS_PER_MIB;
+  private static final long WARM_UP_NANOS = 150_000_000;
 
   /** 1 GB/s. A digest this fast uses SHA instructions, which fewer than 16 lanes do not beat. */
   private static final double HARDWARE_COST = 64;
@@ -49,9 +49,9 @@ final class Sha1Chooser implements Fingerprinter {
   private int width;
   private double singleCost = Double.POSITIVE_INFINITY;
   private double laneCost = Double.POSITIVE_INFINITY;
-  private long chunksSeen;
+  private long stepsSeen;
   private long firstTrialAt;
-  private long nextTrialAt = PATIENCE_CHUNKS;
+  private long nextTrialAt = WARM_UP_STEPS;
 
   Sha1Chooser(Fingerprinter single, Machine machine) {
     this.single = single;
@@ -64,36 +64,36 @@ final class Sha1Chooser implements Fingerprinter {
       single.hash(data, blocks);
       return;
     }
-    long chunks = 0;
+    long steps = 0;
     int longest = 0;
     for (int i = 0; i < blocks.count; i++) {
-      chunks += chunksOf(blocks.lengths[i]);
+      steps += stepsOf(blocks.lengths[i]);
       longest = Math.max(longest, blocks.lengths[i]);
     }
-    if (lanes != null && withIdleLanes(chunks, longest) * laneCost * MARGIN < chunks * singleCost) {
+    if (lanes != null && withIdleLanes(steps, longest) * laneCost * MARGIN < steps * singleCost) {
       lanes.hash(data, blocks);
     } else {
-      singleCost = Math.min(singleCost, (double) time(single, data, blocks) / chunks);
+      singleCost = Math.min(singleCost, (double) time(single, data, blocks) / steps);
     }
-    chunksSeen += chunks;
-    if (chunksSeen >= nextTrialAt) {
+    stepsSeen += steps;
+    if (stepsSeen >= nextTrialAt) {
       if (lanes != null) {
         runTrial(lanes);
-      } else if (chunksSeen * singleCost >= PATIENCE_NANOS) {
+      } else if (stepsSeen * singleCost >= WARM_UP_NANOS) {
         startTrials();
       }
     }
   }
 
-  /** A block's chunks, with the marker byte and the length that SHA-1 appends. */
-  private static int chunksOf(int length) {
+  /** A block's steps, with the marker byte and the length that SHA-1 appends. */
+  private static int stepsOf(int length) {
     return (length + Long.BYTES) / 64 + 1;
   }
 
-  /** Estimates the chunks that the lanes would be charged for: idle lanes cost as much as busy. */
-  private long withIdleLanes(long chunks, int longest) {
-    long round = (long) width * chunksOf(longest);
-    return (chunks + round - 1) / round * round;
+  /** Estimates the steps that the lanes would be charged for: idle lanes cost as much as busy. */
+  private long withIdleLanes(long steps, int longest) {
+    long round = (long) width * stepsOf(longest);
+    return (steps + round - 1) / round * round;
   }
 
   private void startTrials() {
@@ -101,7 +101,7 @@ final class Sha1Chooser implements Fingerprinter {
     try {
       width = machine.lanes();
       if (width >= (singleCost < HARDWARE_COST ? 16 : 8)) {
-        firstTrialAt = chunksSeen;
+        firstTrialAt = stepsSeen;
         Fingerprinter candidate = machine.newLanes();
         runTrial(candidate);
         lanes = candidate;
@@ -121,10 +121,10 @@ final class Sha1Chooser implements Fingerprinter {
     long spent = 0;
     while (spent < TRIAL_NANOS) {
       long nanos = time(candidate, data, blocks);
-      laneCost = Math.min(laneCost, (double) nanos / (width * chunksOf(data.length)));
+      laneCost = Math.min(laneCost, (double) nanos / (width * stepsOf(data.length)));
       spent += nanos;
     }
-    nextTrialAt = chunksSeen + Math.max(CHUNKS_PER_MIB, (chunksSeen - firstTrialAt) / 32);
+    nextTrialAt = stepsSeen + Math.max(STEPS_PER_MIB, (stepsSeen - firstTrialAt) / 32);
   }
 
   /** A clock too coarse to see the work gives a time too long to count. */

@@ -12,8 +12,8 @@ import java.util.Arrays;
  */
 final class Sha1Lanes implements Fingerprinter {
   private static final int LANES = Sha1Rounds.LANES;
-  private static final int CHUNK = 64;
-  private static final int LENGTH_AT = CHUNK - Long.BYTES;
+  private static final int STEP_BYTES = 64;
+  private static final int LENGTH_AT = STEP_BYTES - Long.BYTES;
   private static final int IDLE = -1;
   private static final int[] INITIAL = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
   private static final VarHandle WORD =
@@ -21,7 +21,7 @@ final class Sha1Lanes implements Fingerprinter {
 
   private final int[] state = new int[Sha1Rounds.STATE_ROWS * LANES];
   private final int[] schedule = new int[Sha1Rounds.SCHEDULE_ROWS * LANES];
-  private final byte[] padded = new byte[CHUNK];
+  private final byte[] padded = new byte[STEP_BYTES];
 
   // For each lane: its block, where its next chunk starts, and the bytes from there to the block's
   // end. The last is negative once only padding is left.
@@ -36,8 +36,8 @@ final class Sha1Lanes implements Fingerprinter {
     int finished = 0;
     while (finished < blocks.count) {
       next = fillIdleLanes(blocks, next);
-      feedWholeChunks(data);
-      feedLastChunks(data, blocks);
+      feedWholeSteps(data);
+      feedPaddedStep(data, blocks);
       finished += collect(blocks);
     }
   }
@@ -59,7 +59,7 @@ final class Sha1Lanes implements Fingerprinter {
   }
 
   /** Steps for as long as every busy lane has a whole chunk of data. */
-  private void feedWholeChunks(byte[] data) {
+  private void feedWholeSteps(byte[] data) {
     int least = Integer.MAX_VALUE;
     for (int lane = 0; lane < LANES; lane++) {
       if (indexes[lane] == IDLE) {
@@ -70,7 +70,7 @@ final class Sha1Lanes implements Fingerprinter {
       }
     }
     int fed = 0;
-    for (; fed <= least - CHUNK; fed += CHUNK) {
+    for (; fed <= least - STEP_BYTES; fed += STEP_BYTES) {
       for (int lane = 0; lane < LANES; lane += 4) {
         loadFour(data, fed, lane);
       }
@@ -90,7 +90,7 @@ final class Sha1Lanes implements Fingerprinter {
     int second = positions[lane + 1] + fed;
     int third = positions[lane + 2] + fed;
     int fourth = positions[lane + 3] + fed;
-    for (int row = 0; row < CHUNK / Integer.BYTES; row++) {
+    for (int row = 0; row < STEP_BYTES / Integer.BYTES; row++) {
       words[row * LANES + lane] = (int) WORD.get(data, first + row * Integer.BYTES);
       words[row * LANES + lane + 1] = (int) WORD.get(data, second + row * Integer.BYTES);
       words[row * LANES + lane + 2] = (int) WORD.get(data, third + row * Integer.BYTES);
@@ -99,24 +99,24 @@ final class Sha1Lanes implements Fingerprinter {
   }
 
   /** One step in which some lanes need padding. */
-  private void feedLastChunks(byte[] data, BlockList blocks) {
+  private void feedPaddedStep(byte[] data, BlockList blocks) {
     for (int lane = 0; lane < LANES; lane++) {
       if (indexes[lane] != IDLE) {
-        if (remaining[lane] >= CHUNK) {
+        if (remaining[lane] >= STEP_BYTES) {
           loadOne(data, positions[lane], lane);
         } else {
           pad(data, positions[lane], remaining[lane], blocks.lengths[indexes[lane]]);
           loadOne(padded, 0, lane);
         }
-        positions[lane] += CHUNK;
-        remaining[lane] -= CHUNK;
+        positions[lane] += STEP_BYTES;
+        remaining[lane] -= STEP_BYTES;
       }
     }
     Sha1Rounds.compress(state, schedule);
   }
 
   private void loadOne(byte[] source, int from, int lane) {
-    for (int row = 0; row < CHUNK / Integer.BYTES; row++) {
+    for (int row = 0; row < STEP_BYTES / Integer.BYTES; row++) {
       schedule[row * LANES + lane] = (int) WORD.get(source, from + row * Integer.BYTES);
     }
   }
@@ -139,7 +139,7 @@ final class Sha1Lanes implements Fingerprinter {
     int ended = 0;
     for (int lane = 0; lane < LANES; lane++) {
       int index = indexes[lane];
-      if (index != IDLE && remaining[lane] + CHUNK < LENGTH_AT) {
+      if (index != IDLE && remaining[lane] + STEP_BYTES < LENGTH_AT) {
         blocks.highs[index] =
             (long) state[lane] << Integer.SIZE | Integer.toUnsignedLong(state[LANES + lane]);
         blocks.lows[index] = state[2 * LANES + lane];

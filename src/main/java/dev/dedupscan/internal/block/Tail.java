@@ -21,7 +21,7 @@ public enum Tail {
    * really has this length gets one more byte, which costs nothing: its last piece takes one raw
    * sector either way. Only {@link #paddedLength} and {@link #isRemainder} know of this.
    */
-  private static final int BTRFS_REMAINDER = BtrfsCodec.PIECE + 1;
+  private static final int BTRFS_REMAINDER = BtrfsCodec.EXTENT + 1;
 
   private static final int SECTOR = 512;
 

@@ -18,7 +18,8 @@ public enum Tally {
 
   private static final Tally[] ALL = values();
 
-  private final int number;
+  /** From 0 up, with no gap. Saved scans store it. */
+  public final int number;
 
   Tally(int number) {
     this.number = number;
@@ -28,11 +29,6 @@ public enum Tally {
   public static @Nullable Tally of(long high, int low) {
     int number = low - Integer.MIN_VALUE;
     return high == BlockKind.EMPTY_HIGH && low < 0 && number < ALL.length ? ALL[number] : null;
-  }
-
-  /** From 0 up, with no gap. */
-  public int number() {
-    return number;
   }
 
   /** The low word of its reserved fingerprint. */

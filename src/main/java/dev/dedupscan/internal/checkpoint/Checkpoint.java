@@ -1,5 +1,10 @@
 package dev.dedupscan.internal.checkpoint;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.google.common.base.Throwables;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
@@ -7,8 +12,6 @@ import dev.dedupscan.internal.format.Manifest;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.internal.index.RunDirectory;
-import dev.dedupscan.internal.index.RunFile;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.VolumeNames;
@@ -17,9 +20,9 @@ import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.TemporaryNames;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,7 +31,6 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * that it names is on disk, and a file is deleted only when no manifest names it. So a crash or a
  * full disk at any point leaves the last checkpoint whole.
  */
-public final class Checkpoint implements RunDirectory, Closeable {
+public final class Checkpoint implements RunStore.Directory, Closeable {
 
   static final String REMEDY =
       "The last checkpoint is whole: free some space and run the same command again.";
@@ -78,12 +80,9 @@ public final class Checkpoint implements RunDirectory, Closeable {
       resumed = readManifest();
       nextFile = new AtomicLong(resumed == null ? 0 : resumed.nextFile());
       removeUnlisted();
-      journal =
-          new Journal(
-              directory.resolve(JOURNAL).toString(),
-              journalFile,
-              resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal(),
-              scratch);
+      Manifest.JournalMark mark =
+          resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal();
+      journal = new Journal(directory.resolve(JOURNAL).toString(), journalFile, mark, scratch);
     } catch (DamagedFileException e) {
       journalFile.close();
       throw withRemedy(e);
@@ -101,12 +100,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
       }
       AtomicFile.syncDirectory(named);
-      file =
-          disk.open(
-              directory.resolve(JOURNAL),
-              StandardOpenOption.CREATE,
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE);
+      file = disk.open(directory.resolve(JOURNAL), CREATE, READ, WRITE);
     } catch (IOException e) {
       throw new InvalidSettingException(
           e,
@@ -133,12 +127,12 @@ public final class Checkpoint implements RunDirectory, Closeable {
       return null;
     }
     Manifest manifest;
-    try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
+    try (FileChannel file = disk.open(path, READ)) {
       manifest = Manifest.read(path.toString(), file, settings.knownFeatures());
     }
     settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
-      RunFile file = runFile(tier);
+      RunStore.RunFile file = runFile(tier);
       if (!Files.exists(file.path()) || Files.size(file.path()) < file.end()) {
         throw new DamagedFileException(
             directory.toString(), file.path().getFileName() + " is missing or truncated");
@@ -230,7 +224,7 @@ public final class Checkpoint implements RunDirectory, Closeable {
       throw withRemedy(e);
     } catch (IOException e) {
       throw Failures.explain(
-          "cannot write the checkpoint in " + directory, Failures.root(e), REMEDY);
+          "cannot write the checkpoint in " + directory, Throwables.getRootCause(e), REMEDY);
     }
   }
 
@@ -238,9 +232,9 @@ public final class Checkpoint implements RunDirectory, Closeable {
     List<Manifest.Tier> tiers = new ArrayList<>();
     for (int stream = 0; stream < store.shapes().size(); stream++) {
       for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
-        List<@Nullable RunFile> files = store.files(stream, shard);
+        List<RunStore.@Nullable RunFile> files = store.files(stream, shard);
         for (int tier = 0; tier < files.size(); tier++) {
-          RunFile file = files.get(tier);
+          RunStore.RunFile file = files.get(tier);
           if (file != null) {
             tiers.add(new Manifest.Tier(stream, shard, tier, numberOf(file.path()), file.runs()));
           }
@@ -251,13 +245,13 @@ public final class Checkpoint implements RunDirectory, Closeable {
   }
 
   private void sync(Manifest manifest, int threads) throws IOException {
-    Parallel.run(
+    Threads.runAll(
         threads,
         manifest.files().size(),
         (thread, number) -> {
           Manifest.Tier tier = manifest.files().get(number);
           if (!tier.runs().equals(synced.get(tier.file()))) {
-            try (FileChannel file = disk.open(runFile(tier).path(), StandardOpenOption.WRITE)) {
+            try (FileChannel file = disk.open(runFile(tier).path(), WRITE)) {
               file.force(true);
             }
           }
@@ -268,8 +262,8 @@ public final class Checkpoint implements RunDirectory, Closeable {
     manifest.files().forEach(tier -> synced.put(tier.file(), tier.runs()));
   }
 
-  private RunFile runFile(Manifest.Tier tier) {
-    return new RunFile(directory.resolve(tier.file() + RUN_SUFFIX), tier.runs());
+  private RunStore.RunFile runFile(Manifest.Tier tier) {
+    return new RunStore.RunFile(directory.resolve(tier.file() + RUN_SUFFIX), tier.runs());
   }
 
   private static long numberOf(Path runFile) {

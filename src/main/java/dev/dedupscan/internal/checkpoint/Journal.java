@@ -11,19 +11,24 @@ import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.WalkContext;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far each input has been read: 40-byte records that are only ever added to, of which a
@@ -34,7 +39,7 @@ import java.util.zip.CheckedOutputStream;
  * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. A
  * release that knows no facts takes it for a file that it never meets.
  */
-public final class Journal implements ReadProgress, Closeable {
+public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
   // The second half of a key in the table. A volume's number is added to the first three.
@@ -48,13 +53,25 @@ public final class Journal implements ReadProgress, Closeable {
   /** The state of a path whose parts were read from different versions of its file. */
   private static final long MIXED = -2;
 
-  private final FileChannel file;
+  // These are facts, so checkpoints store the first and the hashes that start from the second.
+  private static final long NOTES_HARD_LINKS = 4;
+  private static final long IS_HARD_LINKED = 5;
+
+  private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
   private final DataOutputStream out;
   private final KeyTable earlier;
   private final boolean resumed;
   private long records;
   private long recognised;
+
+  /** The journal of a scan that keeps no checkpoint. It knows nothing and saves nothing. */
+  public Journal(ScratchSpace scratch) {
+    file = null;
+    earlier = new KeyTable(scratch);
+    resumed = false;
+    out = new DataOutputStream(OutputStream.nullOutputStream());
+  }
 
   /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
   Journal(String name, FileChannel file, Manifest.JournalMark mark, ScratchSpace scratch)
@@ -79,6 +96,9 @@ public final class Journal implements ReadProgress, Closeable {
     }
     if (crc.getValue() != mark.checksum()) {
       throw new DamagedFileException(name, "its checksum does not match");
+    }
+    if (!resumed) {
+      learn(NOTES_HARD_LINKS);
     }
   }
 
@@ -112,12 +132,24 @@ public final class Journal implements ReadProgress, Closeable {
     return resumed ? Math.max(0, earlier.get(hash, key)) : 0;
   }
 
+  @Override
   public boolean isResumed() {
     return resumed;
   }
 
+  /**
+   * A hard-linked file must keep its turn in the walk. If another of its names came first, and the
+   * file had changed or its device had a new number, it would be counted again.
+   */
+  @Override
+  public boolean wasRead(long pathHash) throws IOException {
+    return offsetOfPath(pathHash) == DONE
+        && knows(NOTES_HARD_LINKS)
+        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
+  }
+
   /** How far earlier runs read the file at this path, in whichever volume. */
-  public long offsetOfPath(long pathHash) throws IOException {
+  private long offsetOfPath(long pathHash) throws IOException {
     return Math.max(
         offset(pathHash, OFFSET_OF_PATH), offset(pathHash, OFFSET_OF_PATH_IN_LATER_VOLUMES));
   }
@@ -125,9 +157,14 @@ public final class Journal implements ReadProgress, Closeable {
   /**
    * The same by identity, which finds a file that was moved or is met through another hard link.
    */
-  public long offsetOfFile(long pathHash, FileInfo info) throws IOException {
+  private long offsetOfFile(long pathHash, FileInfo info) throws IOException {
     long hash = fileAndState(pathHash, info);
     return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
+  }
+
+  /** Whether earlier runs read any of this file. */
+  public boolean wasBegun(FoundFile found) throws IOException {
+    return offsetOfPath(found.pathHash()) > 0 || offsetOfFile(found.pathHash(), found.info()) > 0;
   }
 
   /** How far earlier runs counted the input in its own volume. */
@@ -185,10 +222,12 @@ public final class Journal implements ReadProgress, Closeable {
     return recognised;
   }
 
+  @Override
   public synchronized boolean knows(long fact) throws IOException {
     return resumed && earlier.get(fact, FACT) != KeyTable.ABSENT;
   }
 
+  @Override
   public void learn(long fact) throws IOException {
     if (!knows(fact)) {
       write(fact, fact, fact, 0, DONE);
@@ -198,12 +237,11 @@ public final class Journal implements ReadProgress, Closeable {
   @Override
   public void reached(Input input, long offset) throws IOException {
     long path = input.pathHash();
-    write(
-        path,
-        withState(path, input.info()),
-        fileAndState(path, input.info()),
-        input.volume(),
-        offset);
+    FileInfo info = input.info();
+    if (info.links() != 1) {
+      learn(SplitMix.of(IS_HARD_LINKED, path));
+    }
+    write(path, withState(path, info), fileAndState(path, info), input.volume(), offset);
   }
 
   private synchronized void write(long... record) throws IOException {
@@ -219,11 +257,11 @@ public final class Journal implements ReadProgress, Closeable {
 
   private static long fileAndState(long pathHash, FileInfo info) {
     FileInfo.Identity identity = info.identity();
-    return withState(
+    long file =
         identity == null
             ? pathHash
-            : SplitMix.of(SplitMix.of(0, identity.device()), identity.inode()),
-        info);
+            : SplitMix.of(SplitMix.of(0, identity.device()), identity.inode());
+    return withState(file, info);
   }
 
   private static long withState(long hash, FileInfo info) {
@@ -236,7 +274,7 @@ public final class Journal implements ReadProgress, Closeable {
   }
 
   void sync() throws IOException {
-    file.force(true);
+    Objects.requireNonNull(file).force(true);
   }
 
   @Override

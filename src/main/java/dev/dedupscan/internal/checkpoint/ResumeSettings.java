@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.checkpoint;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
@@ -11,7 +13,6 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.walk.WalkOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -99,7 +100,7 @@ public final class ResumeSettings {
     values.forEach(
         (key, now) -> {
           String before = stored.getOrDefault(key, laterDefaults.getOrDefault(key, "unset"));
-          InvalidSettingException.require(
+          require(
               now.equals(before),
               "the checkpoint was made with %s %s, not %s. Repeat that to resume, or remove %s to"
                   + " start again.",

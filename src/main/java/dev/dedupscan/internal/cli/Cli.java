@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.PlainText;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -81,10 +83,8 @@ public final class Cli {
     try {
       return command.execute(arguments.values());
     } catch (OutOfMemoryError e) {
-      terminal.say(
-          "out of memory ("
-              + e.getMessage()
-              + "); lower --memory or --threads, or give java a larger -Xmx");
+      String remedy = "lower --memory or --threads, or give java a larger -Xmx";
+      terminal.say("out of memory (" + e.getMessage() + "); " + remedy);
       return ExitCode.FAILED;
     } catch (Error e) {
       // picocli passes only exceptions to its handler.
@@ -94,16 +94,12 @@ public final class Cli {
 
   private int wrongUsage(ParameterException problem) {
     CommandLine command = problem.getCommandLine();
-    Throwable cause = problem.getCause();
-    boolean refusedValue =
-        cause instanceof InvalidSettingException
-            && problem.getArgSpec() instanceof CommandLine.Model.OptionSpec;
-    terminal.say(
-        refusedValue && cause != null
-            ? ((CommandLine.Model.OptionSpec) problem.getArgSpec()).longestName()
-                + ": "
-                + cause.getMessage()
-            : describe(problem));
+    if (problem.getCause() instanceof InvalidSettingException refusal
+        && problem.getArgSpec() instanceof CommandLine.Model.OptionSpec option) {
+      terminal.say(option.longestName() + ": " + refusal.getMessage());
+    } else {
+      terminal.say(describe(problem));
+    }
     if (problem instanceof UnmatchedArgumentException unmatched
         && !unmatched.getUnmatched().isEmpty()) {
       String suggestion =
@@ -154,5 +150,36 @@ public final class Cli {
       }
     }
     return "an unknown place";
+  }
+
+  /** Tells CompScan's command line from a mistyped one of dedupscan's, which deserves a hint. */
+  private static final class CompScanForm {
+    private static final Pattern OWN_OPTION =
+        Pattern.compile(
+            "(?i)--(mode(=.*)?|vmdk|overwrite|hashes|pause|buffer-size)|--?map\\w+(=.*)?");
+    private static final Pattern SIZES = Pattern.compile("(?i)\\d[\\d.,; kmgtib]*");
+    private static final Pattern FORMAT = Pattern.compile("(?i)(none|lz4|gzip|lzw|zstd)(:.*)?");
+
+    private CompScanForm() {}
+
+    /** Judges arguments that do not start with a command. */
+    static boolean matches(String[] args) {
+      if (args.length > 0 && OWN_OPTION.matcher(args[0]).matches()) {
+        return true;
+      }
+      boolean inputFirst =
+          args.length > 0 && (args[0].startsWith("-") || new File(args[0]).exists());
+      for (int i = 2; i < args.length; i++) {
+        boolean size = SIZES.matcher(args[i]).matches();
+        boolean afterSize = SIZES.matcher(args[i - 1]).matches();
+        boolean afterPaths = !args[i - 1].startsWith("-") && !args[i - 2].startsWith("-");
+        // No command takes a size after two paths, or a size or codec after a size.
+        if ((size && afterPaths && inputFirst)
+            || (afterSize && (size || FORMAT.matcher(args[i]).matches()))) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 }

@@ -1,13 +1,12 @@
 package dev.dedupscan.internal.cli;
 
-import com.google.common.base.Splitter;
-import dev.dedupscan.internal.block.Cut;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.compscan.CompScanRun;
-import dev.dedupscan.internal.compscan.Format;
 import dev.dedupscan.internal.compscan.HashListing;
-import dev.dedupscan.internal.compscan.Mode;
 import dev.dedupscan.internal.compscan.OutputFolder;
 import dev.dedupscan.internal.compscan.ResultFiles;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.session.ScanSession;
@@ -22,13 +21,13 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterConsumer;
@@ -83,7 +82,7 @@ final class CompScanCommand implements Callable<Integer> {
       description =
           "NORMAL: one result. BIG SIZE: also one for each file, of those of at least SIZE."
               + " VMDK: the same for vmdk, vhd, vhdx and txt files.")
-  Mode mode = Mode.NORMAL;
+  CompScanRun.Mode mode = CompScanRun.Mode.NORMAL;
 
   @Option(names = "--vmdk", description = "The same as --mode VMDK.")
   boolean vmdk;
@@ -109,7 +108,7 @@ final class CompScanCommand implements Callable<Integer> {
   @Option(names = "--pause", description = "Wait for Enter before starting.")
   boolean pause;
 
-  @Mixin final CompScanOptions limits = new CompScanOptions();
+  @Mixin final Limits limits = new Limits();
 
   @Option(
       names = {"-h", "--help", "--mapOptions"},
@@ -131,9 +130,9 @@ final class CompScanCommand implements Callable<Integer> {
       try {
         option.setValue(
             switch (words.isEmpty() ? "" : words.pop().strip().toUpperCase(Locale.ROOT)) {
-              case "NORMAL" -> Mode.NORMAL;
-              case "VMDK" -> Mode.VMDK;
-              case "BIG" -> Mode.big(Sizes.parse(words.isEmpty() ? "" : words.pop()));
+              case "NORMAL" -> CompScanRun.Mode.NORMAL;
+              case "VMDK" -> CompScanRun.Mode.VMDK;
+              case "BIG" -> CompScanRun.Mode.big(Sizes.parse(words.isEmpty() ? "" : words.pop()));
               default -> throw new InvalidSettingException("choose NORMAL, BIG SIZE or VMDK");
             });
       } catch (InvalidSettingException e) {
@@ -145,13 +144,13 @@ final class CompScanCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     CompScanRun run = run();
-    if (!Files.exists(input)) {
-      throw new InvalidSettingException(
-          "pathIn %s does not exist; name a directory or file to read", PathNames.name(input));
-    }
-    if (log != null && Files.exists(log) && Files.isSameFile(log, input)) {
-      throw new InvalidSettingException("--log names the input; choose another file");
-    }
+    require(
+        Files.exists(input),
+        "pathIn %s does not exist; name a directory or file to read",
+        PathNames.name(input));
+    require(
+        log == null || !Files.exists(log) || !Files.isSameFile(log, input),
+        "--log names the input; choose another file");
     ProgressBar progress = new ProgressBar(terminal, terminal.interactive(), System::nanoTime);
     ScanOptions settings = new ScanOptions();
     limits.applyTo(settings);
@@ -196,25 +195,26 @@ final class CompScanCommand implements Callable<Integer> {
   }
 
   private CompScanRun run() {
-    List<Integer> sizes = new ArrayList<>();
-    for (String size : Splitter.onPattern(Values.LIST).split(blockSizes)) {
-      sizes.add(Cut.checkBlockSize(Sizes.parse(size)));
-    }
-    int superblock =
-        Values.read(
-            "superblockSize", superblockSize, typed -> Cut.checkBlockSize(Sizes.parse(typed)), 0);
+    List<Integer> sizes =
+        Stream.of(blockSizes.split(Values.LIST, -1)).map(Values::blockSize).toList();
+    int superblock = Values.read("superblockSize", superblockSize, Values::blockSize, 0);
     return new CompScanRun(
-        input, sizes, superblock, Format.parse(format), vmdk ? Mode.VMDK : mode, hashes);
+        input,
+        sizes,
+        superblock,
+        CompScanRun.Format.parse(format),
+        vmdk ? CompScanRun.Mode.VMDK : mode,
+        hashes);
   }
 
-  private void checkInput(InputSummary read, Mode mode, ScanListener listener) throws IOException {
-    read.skipped()
-        .forEach(
-            (key, count) -> {
-              if (LEFT_OUT.containsKey(key) && count > 0) {
-                listener.onWarning("Not counted: " + LEFT_OUT.get(key) + " (" + count + ").");
-              }
-            });
+  private void checkInput(InputSummary read, CompScanRun.Mode mode, ScanListener listener)
+      throws IOException {
+    for (Map.Entry<String, Long> skip : read.skipped().entrySet()) {
+      String what = LEFT_OUT.get(skip.getKey());
+      if (what != null && skip.getValue() > 0) {
+        listener.onWarning("Not counted: " + what + " (" + skip.getValue() + ").");
+      }
+    }
     if (read.files() == 0 && !mode.perFile()) {
       throw new IOException(
           PathNames.name(input) + " holds no file that can be read; check pathIn");
@@ -231,14 +231,11 @@ final class CompScanCommand implements Callable<Integer> {
     }
     if (usage) {
       Origin origin = summary.parts().get(0).origin();
-      listener.onWarning(
-          "Memory: a budget of "
-              + Sizes.format(origin.memoryBytes())
-              + ", a Java heap of "
-              + Sizes.format(Runtime.getRuntime().totalMemory())
-              + ", and "
-              + Sizes.format(origin.spilledBytes())
-              + " spilled to disk.");
+      String budget = Sizes.format(origin.memoryBytes());
+      String heap = Sizes.format(Runtime.getRuntime().totalMemory());
+      String spilled = Sizes.format(origin.spilledBytes());
+      String message = "Memory: a budget of %s, a Java heap of %s, and %s spilled to disk.";
+      listener.onWarning(message.formatted(budget, heap, spilled));
     }
     if (summary.input().errorCount() > 0) {
       listener.onWarning(
@@ -246,5 +243,72 @@ final class CompScanCommand implements Callable<Integer> {
     }
     listener.onWarning("Saved in " + PathNames.name(output) + ".");
     return ExitCode.of(summary.status());
+  }
+
+  /** CompScan's options that limit resources or tune its map. */
+  static final class Limits {
+    private static final double MEGABYTE = 1e6;
+    private static final long LEAST_MAP_MEMORY = 256L * Sizes.MIB;
+
+    @Option(names = "--rate", paramLabel = "N", description = "Read at most N MB a second.")
+    @Nullable String rate;
+
+    @Option(
+        names = "--threads",
+        paramLabel = "N",
+        description = "Threads that compute. Default: one for each core.")
+    @Nullable String threads;
+
+    @Option(
+        names = {"--mapDir", "-mapDir"},
+        paramLabel = "DIR",
+        description = "Where the index goes past the memory budget.")
+    @Nullable Path mapDirectory;
+
+    @Option(
+        names = {"--mapMemoryMax", "-mapMemoryMax", "--mapDataSizeMax"},
+        paramLabel = "SIZE",
+        description = "Lower the memory budget, down to 256m.")
+    @Nullable String mapMemoryMax;
+
+    @Option(
+        names = "--memory",
+        paramLabel = "SIZE",
+        description = "Set the memory budget, as in 'dedupscan scan'.")
+    @Nullable String memory;
+
+    @Option(
+        names = {
+          "--mapType",
+          "-mapType",
+          "--mapMemoryChunk",
+          "-mapMemoryChunk",
+          "--mapDataChunk",
+          "--mapListSize",
+          "-mapListSize",
+          "--buffer-size"
+        },
+        hidden = true)
+    @Nullable String obsolete;
+
+    void applyTo(ScanOptions settings) throws IOException {
+      if (mapDirectory != null) {
+        settings.spillDirectories.add(
+            Files.isDirectory(mapDirectory) ? mapDirectory : Files.createDirectories(mapDirectory));
+      }
+      long cap = Values.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
+      long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
+      settings.memory = Values.read("--memory", memory, Sizes::parse, usual);
+      settings.threads(Values.threads(threads));
+      settings.bytesPerSecond = Values.read("--rate", rate, Limits::bytesPerSecond, 0L);
+    }
+
+    private static long bytesPerSecond(String typed) {
+      require(
+          typed.strip().matches("\\d+\\.?\\d*|\\.\\d+"),
+          "'%s' is not a number of MB a second; write it as 200 or 0.5",
+          typed);
+      return (long) Math.ceil(Double.parseDouble(typed) * MEGABYTE);
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.InvalidSettingException;
@@ -77,10 +79,7 @@ public final class FigureOptions {
 
   /** Refuses, before anything is read, the figures that leave no scan to save. */
   public void checkSavable() {
-    if (spotCheck) {
-      throw new InvalidSettingException(
-          "a spot check has no index to save; drop --save or --spot-check");
-    }
+    require(!spotCheck, "a spot check has no index to save; drop --save or --spot-check");
   }
 
   /** In {@code -b 4k 8k}, the second value is taken for a path, which then is missing. */

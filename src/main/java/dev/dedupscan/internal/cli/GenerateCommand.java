@@ -1,14 +1,15 @@
 package dev.dedupscan.internal.cli;
 
-import com.google.common.base.Strings;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.generate.Compressibility;
 import dev.dedupscan.internal.generate.DataProfile;
-import dev.dedupscan.internal.generate.DataShape;
 import dev.dedupscan.internal.generate.Generator;
 import dev.dedupscan.internal.generate.Layout;
 import dev.dedupscan.internal.generate.Outputs;
 import dev.dedupscan.internal.generate.Ratios;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.Progress;
@@ -17,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,8 +87,7 @@ final class GenerateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     DataProfile wanted = shaping.read();
-    int fillers = Values.read("--threads", threads, Values::count, Budget.defaultThreads());
-    Budget.checkThreads("threads", fillers);
+    int fillers = Budget.checkThreads("threads", Values.threads(threads));
     Layout layout = new Layout(wanted.shape(), wanted.size(), SplitMix.of(seed.strip()));
     try (Outputs outputs = new Outputs(targets(), layout, force, terminal.out());
         ProgressBar progress =
@@ -102,7 +104,7 @@ final class GenerateCommand implements Callable<Integer> {
               }
               outputs.write(bytes);
               progress.onProgress(
-                  new Progress(Progress.Phase.SAVING, outputs.written(), layout.size()));
+                  new Progress(Progress.Phase.SAVING, outputs.written(), layout.size));
             });
       } catch (CancellationException stopped) {
         progress.onWarning("Stopped. " + outputs.shortfall());
@@ -116,9 +118,10 @@ final class GenerateCommand implements Callable<Integer> {
   private List<Path> targets() throws IOException {
     List<Path> targets = files == null ? paths : numberedFiles();
     for (Path target : targets) {
-      if (shaping.like != null && Files.exists(target) && Files.isSameFile(target, shaping.like)) {
-        throw new InvalidSettingException("%s is the --like file; choose another name", target);
-      }
+      require(
+          shaping.like == null || !Files.exists(target) || !Files.isSameFile(target, shaping.like),
+          "%s is the --like file; choose another name",
+          target);
     }
     return targets;
   }
@@ -126,21 +129,19 @@ final class GenerateCommand implements Callable<Integer> {
   private List<Path> numberedFiles() throws IOException {
     int count = Values.read("--files", files, Values::count, 1);
     Path directory = paths.get(0);
-    if (count < 1 || count > MAX_FILES || paths.size() > 1 || directory.equals(Outputs.STANDARD)) {
-      throw new InvalidSettingException(
-          "--files takes a number from 1 to 1000000, and one directory in place of FILE");
-    }
+    require(
+        count >= 1
+            && count <= MAX_FILES
+            && paths.size() <= 1
+            && !directory.equals(Outputs.STANDARD),
+        "--files takes a number from 1 to 1000000, and one directory in place of FILE");
     if (!Files.isDirectory(directory)) {
       Files.createDirectories(directory);
     }
-    int digits = Integer.toString(count).length();
-    List<Path> numbered = new ArrayList<>();
-    for (int number = 1; number <= count; number++) {
-      numbered.add(
-          directory.resolve(
-              "data-" + Strings.padStart(Integer.toString(number), digits, '0') + ".bin"));
-    }
-    return numbered;
+    String name = "data-%0" + Integer.toString(count).length() + "d.bin";
+    return IntStream.rangeClosed(1, count)
+        .mapToObj(number -> directory.resolve(String.format(Locale.ROOT, name, number)))
+        .toList();
   }
 
   private void warn(DataProfile wanted, Layout layout) {
@@ -148,39 +149,101 @@ final class GenerateCommand implements Callable<Integer> {
       terminal.say(wanted.caveat());
     }
     if (layout.dataBytes() > 0) {
-      DataShape shape = wanted.shape();
+      DataProfile.Shape shape = wanted.shape();
       warnIfOff("dedup", shape.repeats().ratio(), layout.dedupRatio(), DEDUP_TOLERANCE);
       double compression = 1 / shape.compressibility().overall();
-      warnIfOff("compression", compression, layout.compressionRatio(), COMPRESSION_TOLERANCE);
+      warnIfOff("compression", compression, layout.compressionRatio, COMPRESSION_TOLERANCE);
     }
   }
 
   private void warnIfOff(String kind, double asked, double reached, double tolerance) {
     if (Math.abs(reached / asked - 1) > tolerance) {
-      terminal.say(
-          "There are too few blocks for a "
-              + kind
-              + " ratio of "
-              + Ratios.format(asked)
-              + ", so it will be "
-              + Ratios.format(reached)
-              + ". A larger --size comes closer.");
+      String message =
+          "There are too few blocks for a %s ratio of %s, so it will be %s. A larger --size comes"
+              + " closer.";
+      terminal.say(message.formatted(kind, Ratios.format(asked), Ratios.format(reached)));
     }
   }
 
   private static String summary(Layout layout, String codec) {
-    return "Wrote "
-        + Sizes.format(layout.size())
-        + " in blocks of "
-        + Sizes.asOption(layout.blockSize())
-        + ": dedup "
-        + Ratios.format(layout.dedupRatio())
-        + ", compression about "
-        + Ratios.format(layout.compressionRatio())
-        + " with "
-        + codec
-        + ", "
-        + Sizes.format(layout.size() - layout.dataBytes())
-        + " of zeros.";
+    return "Wrote %s in blocks of %s: dedup %s, compression about %s with %s, %s of zeros."
+        .formatted(
+            Sizes.format(layout.size),
+            Sizes.asOption(layout.blockSize),
+            Ratios.format(layout.dedupRatio()),
+            Ratios.format(layout.compressionRatio),
+            codec,
+            Sizes.format(layout.size - layout.dataBytes()));
+  }
+
+  /** The options that say how much data is generated, and what it is like. */
+  static final class ShapeOptions {
+    @Option(
+        names = {"-s", "--size"},
+        paramLabel = "SIZE",
+        description = "How much to write in all. Default with --like: as much as was scanned.")
+    @Nullable String size;
+
+    @Option(
+        names = {"-b", "--block-size"},
+        paramLabel = "SIZE",
+        description = "The unit of dedup and compression. Default: 4k.")
+    @Nullable String blockSize;
+
+    @Option(names = "--dedup", paramLabel = "RATIO", description = "The dedup ratio. Default: 1.")
+    @Nullable String dedup;
+
+    @Option(
+        names = "--compress",
+        paramLabel = "RATIO",
+        description = "The compression ratio. Default: 1.")
+    @Nullable String compress;
+
+    @Option(
+        names = {"-c", "--codec"},
+        paramLabel = "CODEC",
+        description = "The codec that is to reach it, as in 'scan'. Default: lz4.")
+    @Nullable String codec;
+
+    @Option(
+        names = "--zeros",
+        paramLabel = "SHARE",
+        description = "The share of zero blocks, such as 25%%. Default: none.")
+    @Nullable String zeros;
+
+    @Option(
+        names = "--like",
+        paramLabel = "FILE",
+        description = "Take the defaults from a JSON report or a CompScan hashes CSV.")
+    @Nullable Path like;
+
+    DataProfile read() throws IOException {
+      Integer block =
+          blockSize == null ? null : Values.read("--block-size", blockSize, Values::blockSize, 0);
+      Values.apply("--codec", codec, Codecs::parse);
+      DataProfile base =
+          like == null
+              ? new DataProfile(DataProfile.Shape.plain(), 0, null)
+              : DataProfile.read(like, block, compress == null ? codec : null);
+      DataProfile.Shape usual = base.shape();
+      DataProfile.Shape shape =
+          new DataProfile.Shape(
+              block == null ? usual.blockSize() : block,
+              Values.read(
+                  "--dedup",
+                  dedup,
+                  typed -> usual.repeats().withRatio(Ratios.ratio(typed)),
+                  usual.repeats()),
+              codec == null ? usual.codec() : codec.strip(),
+              Values.read(
+                  "--compress",
+                  compress,
+                  typed -> Compressibility.even(Ratios.ratio(typed)),
+                  usual.compressibility()),
+              Values.read("--zeros", zeros, Ratios::share, usual.zeros()));
+      long bytes = Values.read("--size", size, Sizes::parse, base.size());
+      require(bytes > 0, "there is nothing to write; give a size, as in --size 10g");
+      return new DataProfile(shape, bytes, base.caveat());
+    }
   }
 }

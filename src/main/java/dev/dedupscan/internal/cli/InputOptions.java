@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,10 +84,9 @@ final class InputOptions {
   }
 
   void applyTo(ScanOptions settings) {
-    if (paths.isEmpty() && pathLists.isEmpty()) {
-      throw new InvalidSettingException(
-          "nothing to scan; name a path, as in: dedupscan scan /data");
-    }
+    require(
+        !paths.isEmpty() || !pathLists.isEmpty(),
+        "nothing to scan; name a path, as in: dedupscan scan /data");
     settings.paths.addAll(paths);
     settings.pathLists.addAll(pathLists);
     settings.oneFileSystem = oneFileSystem;

@@ -1,11 +1,36 @@
 package dev.dedupscan.internal.cli;
 
+import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.util.Threads;
+
 /** The entry point of the executable jar. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    WarmUp.start(args);
+    warmUp(args);
     System.exit(new Cli(Terminal.ofProcess()).run(args));
+  }
+
+  /** Shortens start-up, above all by loading native libraries while the main thread parses. */
+  private static void warmUp(String[] args) {
+    // No option has such a type, and picocli would load every one of them.
+    System.setProperty("picocli.converters.excludes", "java.(sql|time).*");
+    if (args.length > 1 && args[0].equals("scan")) {
+      Threads.start("warm-up", Main::load);
+    }
+  }
+
+  private static void load() {
+    try {
+      Budget.defaultBytes();
+      FileSystemAccess.warmUp();
+      Codecs.parse("lz4").newSizer(Cut.MIN_BLOCK_SIZE).close();
+    } catch (LinkageError | AssertionError e) {
+      // The scan meets the same fault if it needs the library, and explains it.
+    }
   }
 }

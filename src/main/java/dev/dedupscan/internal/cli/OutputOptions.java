@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.base.Throwables;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
@@ -77,30 +80,27 @@ public final class OutputOptions {
     if (target != null && !isStream(target)) {
       checkOutput(target, precious);
       // As in "report -o *.dds", where the report's name was forgotten.
-      if (SavedScanWriter.hasWritten(target)) {
-        throw new InvalidSettingException(
-            "%s is a saved scan, which the report would replace; choose another name", target);
-      }
+      require(
+          !SavedScanWriter.hasWritten(target),
+          "%s is a saved scan, which the report would replace; choose another name",
+          target);
     }
     // Refuses a name that promises another kind of file.
     format();
   }
 
   public static void checkOutput(Path output, List<Path> precious) throws IOException {
-    if (isStandardOutput(output)) {
-      throw new InvalidSettingException("a saved scan cannot go to standard output; name a file");
-    }
+    require(!isStandardOutput(output), "a saved scan cannot go to standard output; name a file");
     for (Path named : precious) {
       Path other = named.toString().equals("-") ? Path.of("/dev/stdin") : named;
       boolean same =
           Files.exists(output) && Files.exists(other)
               ? Files.isSameFile(output, other)
               : output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
-      if (same) {
-        throw new InvalidSettingException(
-            "writing %s would replace a file that this command also uses; choose another name",
-            output);
-      }
+      require(
+          !same,
+          "writing %s would replace a file that this command also uses; choose another name",
+          output);
     }
     AtomicFile.checkWritable(output);
   }
@@ -159,7 +159,7 @@ public final class OutputOptions {
       terminal.err().print(result);
       throw Failures.explain(
           "cannot write to standard output",
-          Failures.root(e),
+          Throwables.getRootCause(e),
           "The report went to standard error instead.");
     }
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.cli;
 
+import com.google.common.base.Strings;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -57,10 +58,8 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
       phaseStartNanos = now;
     } else if (visible && now - drawnNanos >= REDRAW_NANOS) {
       drawnNanos = now;
-      draw(
-          line(
-              progress,
-              (progress.done() - phaseStart.done()) * 1e9 / Math.max(1, now - phaseStartNanos)));
+      long nanos = Math.max(1, now - phaseStartNanos);
+      draw(line(progress, (progress.done() - phaseStart.done()) * 1e9 / nanos));
     }
   }
 
@@ -69,19 +68,12 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
     if (progress.total() > 0) {
       double share = Math.min(1, (double) progress.done() / progress.total());
       int filled = (int) (share * CELLS);
-      line.append(" [")
-          .append("#".repeat(filled))
-          .append(".".repeat(CELLS - filled))
-          .append("] ")
-          .append((int) (100 * share))
-          .append('%');
+      String cells = Strings.padEnd("#".repeat(filled), CELLS, '.');
+      line.append(" [" + cells + "] " + (int) (100 * share) + "%");
     }
     if (progress.phase() == Progress.Phase.READING) {
-      line.append("  ")
-          .append(Sizes.format(progress.done()))
-          .append("  ")
-          .append(Sizes.format((long) perSecond))
-          .append("/s");
+      line.append(
+          "  " + Sizes.format(progress.done()) + "  " + Sizes.format((long) perSecond) + "/s");
     }
     if (progress.total() > progress.done() && perSecond > 0) {
       long seconds = (long) Math.ceil((progress.total() - progress.done()) / perSecond);
@@ -93,13 +85,8 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   }
 
   private void draw(String line) {
-    terminal
-        .err()
-        .print(
-            "\r"
-                + line
-                + " ".repeat(Math.max(0, drawnLength - line.length()))
-                + (line.isEmpty() ? "\r" : ""));
+    String padded = Strings.padEnd(line, drawnLength, ' ');
+    terminal.err().print("\r" + padded + (line.isEmpty() ? "\r" : ""));
     terminal.err().flush();
     drawnLength = line.length();
   }

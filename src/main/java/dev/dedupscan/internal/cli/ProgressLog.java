@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 
 /** Passes a scan's news on, and appends it to a file: progress at most once a second. */
@@ -30,12 +31,9 @@ final class ProgressLog implements ScanListener {
     next.onProgress(progress);
     if (progress.done() == progress.total() || !now().equals(logged)) {
       logged = now();
-      log(
-          progress.phase().name().toLowerCase(Locale.ROOT)
-              + " "
-              + progress.done()
-              + (progress.total() < 0 ? "" : " of " + progress.total())
-              + (progress.phase() == Progress.Phase.READING ? " bytes" : " shards"));
+      String total = progress.total() < 0 ? "" : " of " + progress.total();
+      String unit = progress.phase() == Progress.Phase.READING ? " bytes" : " shards";
+      log(progress.phase().name().toLowerCase(Locale.ROOT) + " " + progress.done() + total + unit);
     }
   }
 
@@ -58,11 +56,8 @@ final class ProgressLog implements ScanListener {
   }
 
   private void append(String line) throws IOException {
-    Files.writeString(
-        file,
-        now() + " " + line + System.lineSeparator(),
-        StandardOpenOption.CREATE,
-        StandardOpenOption.APPEND);
+    List<String> lines = List.of(now() + " " + line);
+    Files.write(file, lines, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
   }
 
   private static Instant now() {

@@ -1,7 +1,8 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -61,9 +62,7 @@ public final class RawArguments {
   }
 
   public Path path(String value) {
-    if (value.isEmpty()) {
-      throw new InvalidSettingException(EMPTY_PATH);
-    }
+    require(!value.isEmpty(), EMPTY_PATH);
     byte[] bytes = bytesOf.get(value);
     return bytes == null ? Path.of(value) : PathNames.path(bytes);
   }

@@ -42,13 +42,9 @@ final class ResourceOptions {
   }
 
   SavedScans applyTo(SavedScans scans) {
-    return scans
-        .withSpillDirectories(spillDirectories.toArray(new Path[0]))
-        .withResources(
-            memory == null ? Budget.defaultBytes() : Values.read("--memory", memory, Sizes::parse),
-            threads == null
-                ? Budget.defaultThreads()
-                : Values.read("--threads", threads, Values::count));
+    long bytes = Values.read("--memory", memory, Sizes::parse, Budget.defaultBytes());
+    Path[] directories = spillDirectories.toArray(new Path[0]);
+    return scans.withSpillDirectories(directories).withResources(bytes, Values.threads(threads));
   }
 
   ProgressBar progressBar(Terminal terminal) {

@@ -1,13 +1,15 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.render.DryRunReport;
 import dev.dedupscan.internal.saved.SavedScanWriter;
-import dev.dedupscan.internal.session.DryRunner;
 import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -90,20 +92,20 @@ final class ScanCommand implements Callable<Integer> {
                 + " is a saved scan, read here as plain data; 'dedupscan report' shows its figures.");
       }
       if (dryRun) {
-        DryRun estimate = DryRunner.run(settings, progress);
-        terminal.print(DryRunText.render(estimate, output.format(), checkpoint != null));
+        DryRun estimate = Session.dryRun(settings, progress);
+        boolean json = output.format() == ReportFormat.JSON;
+        terminal.print(
+            json ? DryRunReport.json(estimate) : DryRunReport.text(estimate, checkpoint != null));
         return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
       }
       terminal.signals().onStop(() -> {});
       try (Session scan = Session.start(settings, progress)) {
-        terminal
-            .signals()
-            .onStop(
-                () -> {
-                  progress.onWarning(
-                      "Stopping. Press Ctrl-C again to exit at once, without a report.");
-                  scan.stop();
-                });
+        Runnable stop =
+            () -> {
+              progress.onWarning("Stopping. Press Ctrl-C again to exit at once, without a report.");
+              scan.stop();
+            };
+        terminal.signals().onStop(stop);
         Report report = scan.finish();
         progress.erase();
         try {
@@ -137,10 +139,9 @@ final class ScanCommand implements Callable<Integer> {
         checkpointInterval,
         typed -> settings.checkpointInterval(Values.duration(typed)));
     settings.checkpoint = checkpoint;
-    if (checkpoint == null && checkpointInterval != null) {
-      throw new InvalidSettingException(
-          "--checkpoint-interval has no effect alone; add --checkpoint DIR");
-    }
+    require(
+        checkpoint != null || checkpointInterval == null,
+        "--checkpoint-interval has no effect alone; add --checkpoint DIR");
     List<Path> precious = new ArrayList<>(input.paths);
     precious.addAll(input.pathLists);
     if (save != null) {

@@ -1,12 +1,11 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
-import dev.dedupscan.internal.targets.TargetDescription;
+import com.google.common.collect.Maps;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,24 +32,17 @@ final class TargetsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     StringBuilder text = new StringBuilder();
-    for (TargetDescription target : chosen()) {
+    for (Targets.Description target : chosen()) {
       String trust = target.trust().name().toLowerCase(Locale.ROOT).replace('_', '-');
-      text.append(target.name())
-          .append(" (")
-          .append(trust)
-          .append(")\n  ")
-          .append(target.summary())
-          .append('\n');
-      for (TargetDescription.Parameter parameter : target.parameters()) {
+      text.append(target.name() + " (" + trust + ")\n  " + target.summary() + "\n");
+      for (Targets.Description.Parameter parameter : target.parameters()) {
         String setting = parameter.name() + "=" + parameter.defaultValue();
         if (setting.length() > SETTING_WIDTH) {
           text.append("    ").append(setting).append('\n');
           setting = "";
         }
-        text.append("    ")
-            .append(Strings.padEnd(setting, SETTING_WIDTH + 1, ' '))
-            .append(parameter.allowed())
-            .append('\n');
+        text.append(
+            "    " + Strings.padEnd(setting, SETTING_WIDTH + 1, ' ') + parameter.allowed() + "\n");
       }
       text.append('\n');
     }
@@ -61,14 +53,12 @@ final class TargetsCommand implements Callable<Integer> {
     return ExitCode.COMPLETE;
   }
 
-  private List<TargetDescription> chosen() {
-    Map<String, TargetDescription> known = new LinkedHashMap<>();
-    for (TargetDescription target : Targets.builtIn()) {
-      known.put(target.name(), target);
-    }
-    List<TargetDescription> chosen = new ArrayList<>();
+  private List<Targets.Description> chosen() {
+    Map<String, Targets.Description> known =
+        Maps.uniqueIndex(Targets.builtIn(), Targets.Description::name);
+    List<Targets.Description> chosen = new ArrayList<>();
     for (String name : names.isEmpty() ? known.keySet() : names) {
-      TargetDescription target = known.get(name.strip().toLowerCase(Locale.ROOT));
+      Targets.Description target = known.get(name.strip().toLowerCase(Locale.ROOT));
       if (target == null) {
         throw new InvalidSettingException(
             "unknown target '%s'; choose from %s", name, String.join(", ", known.keySet()));

@@ -1,5 +1,9 @@
 package dev.dedupscan.internal.cli;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.time.Duration;
@@ -32,9 +36,10 @@ public final class Values {
   }
 
   public static int count(String typed) {
-    if (!typed.strip().matches("\\d{1," + MAX_DIGITS + "}")) {
-      throw new InvalidSettingException("'%s' is not a whole number of up to nine digits", typed);
-    }
+    require(
+        typed.strip().matches("\\d{1," + MAX_DIGITS + "}"),
+        "'%s' is not a whole number of up to nine digits",
+        typed);
     return Integer.parseInt(typed.strip());
   }
 
@@ -47,10 +52,10 @@ public final class Values {
             .matcher(text.matches("[\\d.]+") ? text + "s" : text);
     double millis = 0;
     do {
-      if (!part.lookingAt()) {
-        throw new InvalidSettingException(
-            "'%s' is not a length of time; write it as 45s, 90m, 6h or 1h30m", typed);
-      }
+      require(
+          part.lookingAt(),
+          "'%s' is not a length of time; write it as 45s, 90m, 6h or 1h30m",
+          typed);
       millis += Double.parseDouble(part.group(1)) * unitMillis(part.group(2));
       part.region(part.end(), part.regionEnd());
     } while (part.regionStart() < part.regionEnd());
@@ -78,32 +83,28 @@ public final class Values {
   }
 
   /** The converted value, or {@code absent}. A refusal names the option. */
-  static <T extends @Nullable Object> T read(
-      String option, @Nullable String typed, Function<String, T> convert, T absent) {
-    List<T> value = new ArrayList<>();
-    apply(option, typed, text -> value.add(convert.apply(text)));
-    return value.isEmpty() ? absent : value.get(0);
+  static <T> T read(String option, @Nullable String typed, Function<String, T> convert, T absent) {
+    List<T> value = new ArrayList<>(List.of(absent));
+    apply(option, typed, text -> value.set(0, convert.apply(text)));
+    return value.get(0);
+  }
+
+  static int blockSize(String typed) {
+    return Cut.checkBlockSize(Sizes.parse(typed));
   }
 
   /** Passes on an option's value if it was given, and names the option if the value is refused. */
   public static void apply(String option, @Nullable String typed, Consumer<String> use) {
-    if (typed != null) {
-      read(
-          option,
-          typed,
-          value -> {
-            use.accept(value);
-            return value;
-          });
-    }
-  }
-
-  /** Reads an option's value, and names the option if the value is refused. */
-  static <T> T read(String option, String typed, Function<String, T> reader) {
     try {
-      return reader.apply(typed);
+      if (typed != null) {
+        use.accept(typed);
+      }
     } catch (InvalidSettingException e) {
       throw new InvalidSettingException(e, "%s: %s", option, e.getMessage());
     }
+  }
+
+  static int threads(@Nullable String typed) {
+    return read("--threads", typed, Values::count, Budget.defaultThreads());
   }
 }

@@ -2,13 +2,16 @@ package dev.dedupscan.internal.compscan;
 
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.fold.BlockReader;
+import dev.dedupscan.internal.fold.RepeatCounts;
 import dev.dedupscan.internal.fold.ShardFold;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.SortedMap;
 
 /** The fold that applies CompScan's rules to a scan's entries. */
 final class CompScanFold implements ShardFold<CompScanFold> {
@@ -82,5 +85,52 @@ final class CompScanFold implements ShardFold<CompScanFold> {
 
   FileCounts total(int size) {
     return counts[size][total];
+  }
+
+  /** CompScan's figures at one block size, for one file or for all. Not thread-safe. */
+  static final class FileCounts {
+
+    /** About what one instance takes of the heap. */
+    static final int BYTES = 256;
+
+    long superblocks;
+    long compressedBytes;
+    long compressedBlocks;
+
+    private final RepeatCounts dataRepeats = new RepeatCounts();
+
+    /** Holes and written zeros come as two entries, but are one block. */
+    private long zeroReferences;
+
+    void addBlock(BlockKind kind, long references) {
+      if (kind == BlockKind.DATA) {
+        dataRepeats.add(references, 1);
+      } else {
+        zeroReferences += references;
+      }
+    }
+
+    void addSuperblock(long references, int compressedSize, int blockSize) {
+      superblocks += references;
+      compressedBytes += references * compressedSize;
+      compressedBlocks += references * ((compressedSize + blockSize - 1) / blockSize);
+    }
+
+    void merge(FileCounts other) {
+      superblocks += other.superblocks;
+      compressedBytes += other.compressedBytes;
+      compressedBlocks += other.compressedBlocks;
+      zeroReferences += other.zeroReferences;
+      dataRepeats.merge(other.dataRepeats);
+    }
+
+    /** How many distinct blocks have each reference count. */
+    SortedMap<Long, Long> repeats() {
+      SortedMap<Long, Long> repeats = dataRepeats.counts();
+      if (zeroReferences > 0) {
+        repeats.merge(zeroReferences, 1L, Long::sum);
+      }
+      return repeats;
+    }
   }
 }

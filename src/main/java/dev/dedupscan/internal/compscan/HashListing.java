@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.compscan;
 
+import com.google.common.hash.Hashing;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.fold.BlockReader;
@@ -13,8 +14,6 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.SortedMap;
@@ -79,13 +78,12 @@ public final class HashListing {
   }
 
   /** The engine never hashes empty blocks. */
+  @SuppressWarnings("deprecation") // SHA-1 is what CompScan shows.
   private static String hashOfZeros(int blockSize) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-1").digest(new byte[blockSize]);
-      return HEX.formatHex(digest, 0, FINGERPRINT_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM must have SHA-1", e);
-    }
+    return Hashing.sha1()
+        .hashBytes(new byte[blockSize])
+        .toString()
+        .substring(0, 2 * FINGERPRINT_BYTES);
   }
 
   private void line(String text) throws IOException {

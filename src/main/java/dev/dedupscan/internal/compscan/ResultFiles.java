@@ -5,7 +5,7 @@ import dev.dedupscan.internal.fold.ShardFold;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.CsvText;
+import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.File;
@@ -87,19 +87,17 @@ public final class ResultFiles {
       byName.put(files.get(file), file);
     }
     for (Map.Entry<String, Integer> file : byName.entrySet()) {
-      String stem = flatten(file.getKey().substring(rootLength));
+      String below = file.getKey().substring(rootLength);
+      String stem =
+          below
+              .substring(below.startsWith(File.separator) ? 1 : 0)
+              .replace(File.separatorChar, '_');
       for (int size = 0; size < run.blockSizes().size(); size++) {
         folder.save(
             stem + "_" + run.blockSizes().get(size) + ".hash",
             repeats(counted.ofFile(size, file.getValue())));
       }
     }
-  }
-
-  private static String flatten(String relative) {
-    return relative
-        .substring(relative.startsWith(File.separator) ? 1 : 0)
-        .replace(File.separatorChar, '_');
   }
 
   private String totals(int size) {
@@ -115,12 +113,12 @@ public final class ResultFiles {
     return String.join(NEWLINE, lines);
   }
 
-  private String row(String name, long fileCount, int blockSize, FileCounts counts) {
+  private String row(String name, long fileCount, int blockSize, CompScanFold.FileCounts counts) {
     long bytesRead = counts.superblocks * run.superblockSize();
     long bytesNeeded = counts.compressedBlocks * blockSize;
     return Joiner.on(',')
         .join(
-            QUOTED.format(CsvText.inert(name)),
+            QUOTED.format(PlainText.forCsv(name)),
             timestamp,
             fileCount,
             blockSize,
@@ -135,11 +133,9 @@ public final class ResultFiles {
             (double) bytesNeeded / Math.max(1, bytesRead));
   }
 
-  private static String repeats(FileCounts counts) {
+  private static String repeats(CompScanFold.FileCounts counts) {
     StringBuilder table = new StringBuilder(HASHES_HEADING);
-    counts
-        .repeats()
-        .forEach((references, blocks) -> table.append(NEWLINE + blocks + "," + references));
+    counts.repeats().forEach((times, blocks) -> table.append(NEWLINE + blocks + "," + times));
     return table.toString();
   }
 }

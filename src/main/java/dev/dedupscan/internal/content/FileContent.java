@@ -10,6 +10,12 @@ import java.nio.file.NoSuchFileException;
 
 /** A file or block device, up to the size that it had when it was found. */
 final class FileContent implements Content {
+  /** The size of the aligned buffers for reads that cannot go straight into the caller's. */
+  static final int BOUNCE_BYTES = 256 * Sizes.KIB;
+
+  private static final String NOT_DIRECT =
+      "A file system refused direct I/O, so its files were read through the page cache.";
+
   private final SystemFiles.OpenFile file;
   private final FileInfo found;
   private final FileSystemAccess.Shared shared;
@@ -46,29 +52,26 @@ final class FileContent implements Content {
       return 0;
     }
     int unit = file.isDirect() ? SystemFiles.ALIGNMENT : 1;
-    int span = (int) Sizes.roundUp(wanted, unit);
+    int aligned = (int) Sizes.roundUp(wanted, unit);
     boolean fits =
         into.isDirect()
-            && span <= into.remaining()
+            && aligned <= into.remaining()
             && position % unit == 0
             && into.alignmentOffset(into.position(), unit) == 0;
     int count =
-        fits ? readInPlace(into, position, wanted, span) : bounce(into, position, wanted, unit);
+        fits ? readInPlace(into, position, wanted, aligned) : bounce(into, position, wanted, unit);
     if (shared.options().direct() && !file.isDirect()) {
-      shared
-          .findings()
-          .note(
-              NoteKind.SYSTEM_LIMITATION,
-              "A file system refused direct I/O, so its files were read through the page cache.");
+      shared.findings().note(NoteKind.SYSTEM_LIMITATION, NOT_DIRECT);
     }
     return count > 0 ? count : -1;
   }
 
-  private int readInPlace(ByteBuffer into, long position, int wanted, int span) throws IOException {
+  private int readInPlace(ByteBuffer into, long position, int wanted, int aligned)
+      throws IOException {
     int start = into.position();
     int limit = into.limit();
     try {
-      int count = Math.min(wanted, fetch(into.limit(start + span), position));
+      int count = Math.min(wanted, fetch(into.limit(start + aligned), position));
       into.position(start + count);
       return count;
     } finally {
@@ -78,9 +81,9 @@ final class FileContent implements Content {
 
   private int bounce(ByteBuffer into, long position, int wanted, int unit) throws IOException {
     int lead = (int) (position % unit);
-    ByteBuffer buffer = shared.buffers().take();
+    ByteBuffer buffer = shared.buffers().take().clear();
     try {
-      buffer.limit((int) Math.min(BounceBuffers.BYTES, Sizes.roundUp((long) lead + wanted, unit)));
+      buffer.limit((int) Math.min(BOUNCE_BYTES, Sizes.roundUp((long) lead + wanted, unit)));
       int count = Math.min(wanted, fetch(buffer, position - lead) - lead);
       if (count > 0) {
         into.put(buffer.limit(lead + count).position(lead));

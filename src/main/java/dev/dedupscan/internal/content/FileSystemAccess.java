@@ -7,36 +7,36 @@ import dev.dedupscan.internal.os.LinuxFiles;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.PortableFiles;
 import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.util.BufferPool;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 
 /** Reads this machine's files, devices and pipes as gently as the options ask. Thread-safe. */
 public final class FileSystemAccess implements FileAccess {
   private static final String JNA_SEARCH_PATH = "jna.platform.library.path";
+  private static final FileInfo.Identity NO_FILE = new FileInfo.Identity(Long.MIN_VALUE, 0);
   private static final FileInfo STANDARD_INPUT =
-      new FileInfo(
-          FileInfo.Type.PIPE,
-          FileInfo.UNKNOWN_SIZE,
-          FileInfo.UNKNOWN_SIZE,
-          0,
-          1,
-          new FileInfo.Identity(Long.MIN_VALUE, 0));
+      new FileInfo(FileInfo.Type.PIPE, FileInfo.UNKNOWN_SIZE, FileInfo.UNKNOWN_SIZE, 0, 1, NO_FILE);
 
   private final SystemFiles system;
   private final Shared shared;
 
   /** What all open files share. */
-  record Shared(ReadOptions options, Findings findings, Throttle throttle, BounceBuffers buffers) {}
+  record Shared(
+      Options options, Findings findings, Throttle throttle, BufferPool<ByteBuffer> buffers) {}
 
-  public FileSystemAccess(ReadOptions options, Findings findings) {
+  public FileSystemAccess(Options options, Findings findings) {
     this(options, findings, bestSystem(findings));
   }
 
-  public FileSystemAccess(ReadOptions options, Findings findings, SystemFiles system) {
+  public FileSystemAccess(Options options, Findings findings, SystemFiles system) {
     this.system = system;
-    shared =
-        new Shared(options, findings, new Throttle(options.bytesPerSecond()), new BounceBuffers());
+    Supplier<ByteBuffer> bounce = () -> SystemFiles.alignedBuffer(FileContent.BOUNCE_BYTES);
+    Throttle throttle = new Throttle(options.bytesPerSecond());
+    shared = new Shared(options, findings, throttle, new BufferPool<>(bounce));
   }
 
   /**
@@ -102,4 +102,13 @@ public final class FileSystemAccess implements FileAccess {
   public SystemFiles system() {
     return system;
   }
+
+  /**
+   * How scanned data is read.
+   *
+   * @param direct whether to read past the page cache
+   * @param bytesPerSecond the cap on all reads together, or 0 for none
+   * @param readHoles whether to read holes like data, for file systems that report them wrongly
+   */
+  public record Options(boolean direct, long bytesPerSecond, boolean readHoles) {}
 }

@@ -72,4 +72,9 @@ public record Input(
   public Input asAlias() {
     return new Input(name, pathHash, kind, info, volume, true, opener);
   }
+
+  /** What is found inside this input, such as the disk in an image, under the same name. */
+  public Input holding(Kind inner, long size, Opener other) {
+    return new Input(name, pathHash, inner, info.withSize(size), volume, alias, other);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.engine;
 
+import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.ByteBuffer;
@@ -12,7 +13,7 @@ final class Batch {
   static final int MAX_RANGES = 256;
 
   private final int capacity;
-  private final List<BufferedRange> ranges = new ArrayList<>();
+  private final List<Range> ranges = new ArrayList<>();
   private @Nullable ByteBuffer buffer;
   private int count;
   private int used;
@@ -24,9 +25,7 @@ final class Batch {
   /** Made on first use, since a small scan needs few batches. */
   ByteBuffer buffer() {
     if (buffer == null) {
-      buffer =
-          ByteBuffer.allocateDirect(capacity + SystemFiles.ALIGNMENT)
-              .alignedSlice(SystemFiles.ALIGNMENT);
+      buffer = SystemFiles.alignedBuffer(capacity);
     }
     return buffer.clear();
   }
@@ -35,7 +34,7 @@ final class Batch {
     return count;
   }
 
-  BufferedRange range(int index) {
+  Range range(int index) {
     return ranges.get(index);
   }
 
@@ -43,11 +42,11 @@ final class Batch {
     return count < MAX_RANGES && used + bytes <= capacity;
   }
 
-  BufferedRange add(long start, long ownedEnd, long end, boolean allHole) {
+  Range add(long start, long ownedEnd, long end, boolean allHole) {
     if (count == ranges.size()) {
-      ranges.add(new BufferedRange());
+      ranges.add(new Range());
     }
-    BufferedRange range = ranges.get(count++);
+    Range range = ranges.get(count++);
     range.start = start;
     range.ownedEnd = ownedEnd;
     range.end = end;
@@ -64,5 +63,39 @@ final class Batch {
   void clear() {
     count = 0;
     used = 0;
+  }
+
+  /** One range of one input, within a batch. Offsets are the input's, except {@link #at}. */
+  static final class Range {
+    /** Zero-filled in the buffer. */
+    final RangeSet holes = new RangeSet();
+
+    final RangeSet unreadable = new RangeSet();
+
+    /** Null if the bytes were pushed rather than read. */
+    @Nullable OpenInput source;
+
+    int volume;
+    boolean alias;
+
+    /** Seeds the sample of positions. */
+    long pathHash;
+
+    /** The piece owns the blocks that start from here to {@link #ownedEnd}. */
+    long start;
+
+    long ownedEnd;
+
+    /** Where its bytes end: with its last block, or with the input. */
+    long end;
+
+    /** Where {@link #start} lies in the batch's buffer. */
+    int at;
+
+    /** If set, it is one hole of any length, and has no bytes in the buffer. */
+    boolean allHole;
+
+    /** Whether its input is to be counted as a file. */
+    boolean opensFile;
   }
 }

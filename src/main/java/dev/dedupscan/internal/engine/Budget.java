@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.engine;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import com.sun.management.OperatingSystemMXBean;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunBuffers;
-import dev.dedupscan.internal.index.RunDirectory;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.FileOpener;
@@ -56,9 +57,11 @@ public record Budget(
   }
 
   public static int checkThreads(String kind, int count) {
-    if (count < 1 || count > MAX_THREADS) {
-      throw new InvalidSettingException("the number of %s must be from 1 to %s", kind, MAX_THREADS);
-    }
+    require(
+        count >= 1 && count <= MAX_THREADS,
+        "the number of %s must be from 1 to %s",
+        kind,
+        MAX_THREADS);
     return count;
   }
 
@@ -117,11 +120,10 @@ public record Budget(
 
   /** For work that only merges runs: as many of the threads as have room for their buffers. */
   public static Budget forMerging(long totalBytes, int threads) {
-    if (totalBytes < MIN_BYTES) {
-      throw new InvalidSettingException(
-          "a memory budget of %s is too small; give --memory 16m or more",
-          Sizes.format(totalBytes));
-    }
+    require(
+        totalBytes >= MIN_BYTES,
+        "a memory budget of %s is too small; give --memory 16m or more",
+        Sizes.format(totalBytes));
     int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
     int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
     return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
@@ -158,7 +160,7 @@ public record Budget(
     return threads + readers + 1;
   }
 
-  public RunStore newRunStore(ScanPlan plan, RunDirectory home, FileOpener disk) {
+  public RunStore newRunStore(ScanPlan plan, RunStore.Directory home, FileOpener disk) {
     return new RunStore(plan.shapes(), home, disk, fanIn, runBufferBytes);
   }
 }

@@ -85,7 +85,7 @@ final class CutWorker implements AutoCloseable {
     countedBytes = 0;
     lostBytes = 0;
     for (int i = 0; i < batch.count(); i++) {
-      BufferedRange range = batch.range(i);
+      Batch.Range range = batch.range(i);
       int next = Tags.ofVolume(range.volume, range.alias);
       if (next != volumeTag) {
         flushSums();
@@ -100,7 +100,7 @@ final class CutWorker implements AutoCloseable {
     }
   }
 
-  private void cut(BufferedRange range, byte[] data) throws IOException {
+  private void cut(Batch.Range range, byte[] data) throws IOException {
     long first = Sizes.roundUp(range.start, blockSize);
     long end = Math.min(range.end, Sizes.roundUp(range.ownedEnd, blockSize));
     if (first >= end) {
@@ -127,7 +127,7 @@ final class CutWorker implements AutoCloseable {
     }
   }
 
-  private void addBlock(BufferedRange range, byte[] data, long offset, int length)
+  private void addBlock(Batch.Range range, byte[] data, long offset, int length)
       throws IOException {
     int at = range.at + (int) (offset - range.start);
     int stored = length;

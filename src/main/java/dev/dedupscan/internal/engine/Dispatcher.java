@@ -64,7 +64,7 @@ final class Dispatcher {
     if (!batch.hasRoom(allHole ? 0 : end - start)) {
       return false;
     }
-    BufferedRange range = batch.add(start, ownedEnd, end, allHole);
+    Batch.Range range = batch.add(start, ownedEnd, end, allHole);
     range.source = source;
     range.volume = source.input.volume();
     range.alias = source.input.alias();

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.engine;
 
+import dev.dedupscan.internal.block.Fingerprinter;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
@@ -16,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -66,12 +68,15 @@ public final class Engine implements AutoCloseable {
   private final SpillingIndex index;
   private final Findings findings;
   private final long seed;
-  private final RangeLayout layout;
-  private final WorkQueue queue = new WorkQueue();
-  private final BatchPool batches;
+  final RangeLayout layout;
+  final WorkQueue queue = new WorkQueue();
+  final BatchPool batches;
   private final Dispatcher dispatcher;
   private final List<Thread> threads = new ArrayList<>();
-  private final ByteLimit limit = new ByteLimit();
+
+  /** All inputs together are held to 4 EiB, so that no sum overflows. */
+  private final AtomicLong bytesLeft = new AtomicLong(1L << 62);
+
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   /** Starts the threads. {@code seed} varies the sample of positions from host to host. */
@@ -91,19 +96,15 @@ public final class Engine implements AutoCloseable {
         new BatchPool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
     this.dispatcher = new Dispatcher(queue, layout, progress);
     try {
-      startThreads(budget);
+      for (int i = 0; i < budget.threads(); i++) {
+        threads.add(Threads.start("worker-" + i, this::work));
+      }
+      for (int i = 0; i < budget.readers(); i++) {
+        threads.add(Threads.start("reader-" + i, this::read));
+      }
     } catch (OutOfMemoryError refused) {
       close();
       throw refused;
-    }
-  }
-
-  private void startThreads(Budget budget) {
-    for (int i = 0; i < budget.threads(); i++) {
-      threads.add(Threads.start("worker-" + i, this::work));
-    }
-    for (int i = 0; i < budget.readers(); i++) {
-      threads.add(Threads.start("reader-" + i, this::read));
     }
   }
 
@@ -112,7 +113,7 @@ public final class Engine implements AutoCloseable {
    * a stop.
    */
   public QueuedInput add(Input.Range range) throws IOException {
-    if (!limit.admit(range.to() - range.from())) {
+    if (!admit(range.to() - range.from())) {
       throw new InvalidSettingException(
           "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
           range.input().name());
@@ -122,9 +123,13 @@ public final class Engine implements AutoCloseable {
     return queued;
   }
 
-  /**
-   * Waits up to {@code millis}, and says whether the readers have been given all that is queued.
-   */
+  /** Counts these bytes against the limit if they fit, and says whether they did. */
+  boolean admit(long bytes) {
+    return bytes >= 0
+        && bytesLeft.getAndUpdate(left -> left < bytes ? left : left - bytes) >= bytes;
+  }
+
+  /** Waits up to {@code millis}, and says whether the readers have all that was queued. */
   public boolean awaitHandedOut(long millis) throws InterruptedIOException {
     return queue.awaitHandedOut(millis);
   }
@@ -137,7 +142,7 @@ public final class Engine implements AutoCloseable {
 
   /** Opens a stream that the caller fills. The scan is not complete until it is closed. */
   public StreamSplitter openStream(int volume, long pathHash) throws IOException {
-    return new StreamSplitter(queue, batches, layout, limit, volume, pathHash);
+    return new StreamSplitter(this, volume, pathHash);
   }
 
   /** Says, once, that nothing more will be added or opened. */
@@ -200,7 +205,7 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  private void read(Batch batch, BufferedRange range) {
+  private void read(Batch batch, Batch.Range range) {
     OpenInput source = Objects.requireNonNull(range.source);
     try {
       try {
@@ -214,7 +219,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void work() {
-    try (Worker worker = new Worker(plan, layout, index, findings, seed)) {
+    try (Worker worker = new Worker()) {
       drain(worker);
     } catch (Throwable e) {
       fail(e);
@@ -265,21 +270,42 @@ public final class Engine implements AutoCloseable {
     queue.stop();
     queue.pause();
     batches.end();
-    for (Thread thread : threads) {
-      Threads.join(thread);
-    }
+    threads.forEach(Threads::join);
     dispatcher.close();
   }
 
-  /** Holds all of a scan's inputs together to 4 EiB, so that no sum overflows. Thread-safe. */
-  static final class ByteLimit {
-    private long left = 1L << 62;
+  /** What one compute thread owns: a copy of the batch, a digest, and codecs for every cut. */
+  private final class Worker implements AutoCloseable {
+    private final List<CutWorker> cuts = new ArrayList<>();
 
-    /** Counts these bytes if they fit, and says whether they did. */
-    synchronized boolean admit(long bytes) {
-      boolean fits = bytes >= 0 && bytes <= left;
-      left -= fits ? bytes : 0;
-      return fits;
+    /** The JDK's digests read only heap arrays at full speed, so all cuts share one copy. */
+    private final byte[] data = new byte[layout.bufferBytes()];
+
+    Worker() throws IOException {
+      Fingerprinter fingerprinter = plan.digest().newFingerprinter();
+      for (int cut = 0; cut < plan.cuts().size(); cut++) {
+        cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, seed));
+      }
+    }
+
+    void process(Batch batch) throws IOException {
+      int files = 0;
+      for (int i = 0; i < batch.count(); i++) {
+        Batch.Range range = batch.range(i);
+        files += range.opensFile && !range.alias ? 1 : 0;
+        if (!range.allHole && range.end > range.start) {
+          batch.buffer().get(range.at, data, range.at, (int) (range.end - range.start));
+        }
+      }
+      for (int i = 0; i < cuts.size(); i++) {
+        cuts.get(i).process(batch, data);
+      }
+      findings.count(files, cuts.get(0).countedBytes, cuts.get(0).lostBytes);
+    }
+
+    @Override
+    public void close() {
+      cuts.forEach(CutWorker::close);
     }
   }
 }

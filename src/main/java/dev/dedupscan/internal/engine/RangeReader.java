@@ -15,7 +15,7 @@ final class RangeReader {
 
   private RangeReader() {}
 
-  static void read(OpenInput source, BufferedRange range, ByteBuffer buffer) {
+  static void read(OpenInput source, Batch.Range range, ByteBuffer buffer) {
     if (range.allHole || range.end == range.start) {
       return;
     }
@@ -51,12 +51,7 @@ final class RangeReader {
 
   /** Each sector gets two tries at most: with the rest of the range, and alone. */
   private static void readData(
-      OpenInput source,
-      Content content,
-      BufferedRange range,
-      ByteBuffer buffer,
-      long from,
-      long to) {
+      OpenInput source, Content content, Batch.Range range, ByteBuffer buffer, long from, long to) {
     boolean bySector = false;
     for (long offset = from; offset < Math.min(to, range.end); ) {
       long until = bySector ? Math.min(to, (offset | SECTOR - 1) + 1) : to;
@@ -80,12 +75,12 @@ final class RangeReader {
     }
   }
 
-  private static void endAt(OpenInput source, BufferedRange range, long end) {
+  private static void endAt(OpenInput source, Batch.Range range, long end) {
     range.end = end;
     source.endedEarly();
   }
 
-  private static int index(BufferedRange range, long offset) {
+  private static int index(Batch.Range range, long offset) {
     return range.at + (int) (offset - range.start);
   }
 }

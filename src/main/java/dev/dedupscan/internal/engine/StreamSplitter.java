@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.engine;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -10,10 +13,8 @@ import java.util.Arrays;
  * would give. Not thread-safe.
  */
 public final class StreamSplitter {
-  private final WorkQueue queue;
-  private final BatchPool batches;
+  private final Engine engine;
   private final RangeLayout layout;
-  private final Engine.ByteLimit limit;
   private final int volume;
   private final long pathHash;
   private final RangeSet holes = new RangeSet();
@@ -22,21 +23,12 @@ public final class StreamSplitter {
   private int filled;
   private boolean closed;
 
-  StreamSplitter(
-      WorkQueue queue,
-      BatchPool batches,
-      RangeLayout layout,
-      Engine.ByteLimit limit,
-      int volume,
-      long pathHash)
-      throws IOException {
-    this.queue = queue;
-    this.batches = batches;
-    this.layout = layout;
-    this.limit = limit;
+  StreamSplitter(Engine engine, int volume, long pathHash) throws IOException {
+    this.engine = engine;
+    this.layout = engine.layout;
     this.volume = volume;
     this.pathHash = pathHash;
-    queue.addProducer();
+    engine.queue.addProducer();
   }
 
   public void write(ByteBuffer bytes) throws IOException {
@@ -51,12 +43,10 @@ public final class StreamSplitter {
   /** Adds a hole, in a time that does not grow with its length. */
   public void skip(long bytes) throws IOException {
     checkOpen();
-    if (!limit.admit(bytes)) {
-      throw new IllegalArgumentException(
-          "cannot skip "
-              + bytes
-              + " bytes; a hole cannot be negative, or take the input past 4 EiB");
-    }
+    checkArgument(
+        engine.admit(bytes),
+        "cannot skip %s bytes; a hole cannot be negative, or take the input past 4 EiB",
+        bytes);
     long end = start + filled + bytes;
     while (start + filled < end) {
       long boundary = layout.lastBoundaryClearOf(end);
@@ -82,7 +72,7 @@ public final class StreamSplitter {
     closed = true;
     try {
       submit(start + filled, start + filled, false);
-      queue.removeProducer();
+      engine.queue.removeProducer();
     } catch (InterruptedIOException e) {
       // The report says that the scan was stopped.
     }
@@ -91,10 +81,8 @@ public final class StreamSplitter {
   }
 
   private void checkOpen() throws InterruptedIOException {
-    if (closed) {
-      throw new IllegalStateException("the sink is closed");
-    }
-    queue.checkRunning();
+    checkState(!closed, "the sink is closed");
+    engine.queue.checkRunning();
   }
 
   private int bytesToFill() {
@@ -122,19 +110,19 @@ public final class StreamSplitter {
   }
 
   private void submit(long ownedEnd, long end, boolean allHole) throws InterruptedIOException {
-    queue.enter();
-    Batch batch = batches.takeEmpty();
+    engine.queue.enter();
+    Batch batch = engine.batches.takeEmpty();
     try {
       if (!allHole) {
         batch.buffer().put(pending, 0, filled);
       }
-      BufferedRange range = batch.add(start, ownedEnd, end, allHole);
+      Batch.Range range = batch.add(start, ownedEnd, end, allHole);
       range.volume = volume;
       range.alias = false;
       range.pathHash = pathHash;
       range.holes.keepFrom(holes, start);
     } finally {
-      batches.putFull(batch);
+      engine.batches.putFull(batch);
     }
   }
 }

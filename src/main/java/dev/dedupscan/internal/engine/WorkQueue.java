@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.util.Failures;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
@@ -151,9 +152,7 @@ final class WorkQueue {
   }
 
   void checkRunning() throws InterruptedIOException {
-    if (stopped) {
-      throw new InterruptedIOException("the scan has been stopped");
-    }
+    Failures.throwIfStopped(stopped);
   }
 
   /**

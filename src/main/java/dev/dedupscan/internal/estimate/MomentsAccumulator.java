@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.estimate;
 
+import com.google.common.primitives.Doubles;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -44,12 +45,8 @@ final class MomentsAccumulator implements Serializable {
 
   Moments moments() {
     endShard();
-    return new Moments(
-        settled[0].doubleValue(),
-        settled[1].doubleValue(),
-        settled[2].doubleValue(),
-        settled[3].doubleValue(),
-        settled[4].doubleValue());
+    double[] sums = Doubles.toArray(Arrays.asList(settled));
+    return new Moments(sums[0], sums[1], sums[2], sums[3], sums[4]);
   }
 
   /** All the samples of one section, so that they are settled and merged together. */
@@ -64,16 +61,12 @@ final class MomentsAccumulator implements Serializable {
 
     MomentsAccumulator[] newSamples(int count) {
       MomentsAccumulator[] samples = new MomentsAccumulator[count];
-      for (int i = 0; i < count; i++) {
-        samples[i] = newSample();
-      }
+      Arrays.setAll(samples, unused -> newSample());
       return samples;
     }
 
     void endShard() {
-      for (MomentsAccumulator sample : all) {
-        sample.endShard();
-      }
+      all.forEach(MomentsAccumulator::endShard);
     }
 
     void merge(Group other) {

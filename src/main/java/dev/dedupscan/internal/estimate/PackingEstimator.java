@@ -38,23 +38,18 @@ final class PackingEstimator implements Serializable {
     copies = (int) Math.min(oneIn, MOST_COPIES);
   }
 
-  void addEmpty(Block block) {
-    empty.add(block);
-  }
-
-  void addDistinct(Block block) {
+  void add(SumEstimator.Sample sample, Block block) {
     long rest = block.references % space.period();
-    if (rest > 0) {
+    if (sample == SumEstimator.Sample.EMPTY) {
+      empty.add(block);
+    } else if (sample == SumEstimator.Sample.DISTINCT && rest > 0) {
       measure(block, rest, 1);
       copy.copy(block, null).references = rest;
       for (int i = 0; i < copies; i++) {
         packed.add(copy);
       }
-    }
-  }
-
-  void addPositions(Block block) {
-    if (space.period() == BlockSum.PER_REFERENCE) {
+    } else if (sample == SumEstimator.Sample.POSITIONS
+        && space.period() == BlockSum.PER_REFERENCE) {
       measure(block, 1, block.references);
       copy.copy(block, null).references *= copies;
       packed.add(copy);

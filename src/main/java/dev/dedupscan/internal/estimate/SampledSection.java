@@ -37,7 +37,7 @@ abstract class SampledSection extends Section {
     if (block.kind == BlockKind.DATA) {
       indexed++;
       indexedReferences += block.references;
-      if (source.columns.length == 0 || block.sizes[0] != Block.NOT_SIZED) {
+      if (source.columns().length == 0 || block.sizes[0] != Block.NOT_SIZED) {
         sized++;
         addSized(block);
       }

@@ -17,7 +17,7 @@ public final class SampledTargetSection extends SampledSection {
 
   public SampledTargetSection(Target target, CutColumns source, Sampling sampling) {
     super(source, sampling);
-    boolean sampleIsIndex = source.columns.length == 0 && target.model().deduplicates();
+    boolean sampleIsIndex = source.columns().length == 0 && target.model().deduplicates();
     this.target =
         new TargetEstimator(
             target, sampleIsIndex ? sampling.index() : sampling.compress(), samples);
@@ -27,18 +27,18 @@ public final class SampledTargetSection extends SampledSection {
   protected void add(Block block) {
     super.add(block);
     if (block.kind != BlockKind.DATA) {
-      target.addEmpty(block);
+      target.add(SumEstimator.Sample.EMPTY, block);
     }
   }
 
   @Override
   void addSized(Block block) {
-    target.addDistinct(block);
+    target.add(SumEstimator.Sample.DISTINCT, block);
   }
 
   @Override
   protected void addPositions(Block block) {
-    target.addPositions(block);
+    target.add(SumEstimator.Sample.POSITIONS, block);
   }
 
   @Override

@@ -64,12 +64,12 @@ public final class SpotCheckEstimator {
   }
 
   private void addResult(int blockSize, CutColumns source) {
-    CutSample cutSample = cuts.get(source.cut);
+    CutSample cutSample = cuts.get(source.cut());
     List<Request.NamedCodec> codecs = reportPlan.request().codecs();
     Estimate bytes = Estimate.exact((double) cutSample.allBytes);
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
-      int column = source.columns[codec];
+      int column = source.columns()[codec];
       MomentsAccumulator sizes = new MomentsAccumulator();
       for (Observation observation : cutSample.observations) {
         sizes.add(
@@ -95,7 +95,7 @@ public final class SpotCheckEstimator {
   }
 
   private void addTarget(Target target, CutColumns source, long files) {
-    CutSample cutSample = cuts.get(source.cut);
+    CutSample cutSample = cuts.get(source.cut());
     Figure dataBytes = dataBytes(cutSample, target.model().cut().blockSize()).figure();
     if (target.model().deduplicates()) {
       parts.notes.add(
@@ -107,9 +107,9 @@ public final class SpotCheckEstimator {
     }
     long oneIn = Math.max(1, cutSample.allBlocks / Math.max(1, cutSample.observations.size()));
     TargetEstimator sample = new TargetEstimator(target, oneIn, new MomentsAccumulator.Group());
-    Block view = new Block(source.columns.length);
+    Block view = new Block(source.columns().length);
     for (Observation observation : cutSample.observations) {
-      sample.addPositions(view.copy(observation.block, source.columns));
+      sample.add(SumEstimator.Sample.POSITIONS, view.copy(observation.block, source.columns()));
     }
     SumEstimator.Population all =
         new SumEstimator.Population(cutSample.allBlocks, Estimate.exact(0), true);

@@ -23,22 +23,14 @@ final class SumEstimator implements Serializable {
     positions = samples.newSample();
   }
 
-  /** Adds empty blocks, which are counted in full. */
-  void addEmpty(Block block) {
-    empty.add((double) sum.cost().of(block, block.references), 1, 1);
-  }
-
-  void addDistinct(Block block) {
+  void add(Sample sample, Block block) {
     long rest = block.references % sum.period();
-    if (rest > 0) {
-      distinct.add(sum.cost().of(block, rest) - rest * sum.slope(block), 1, 1);
-    } else {
-      distinct.add(0, 1, 1);
+    switch (sample) {
+      case EMPTY -> empty.add((double) sum.cost().of(block, block.references), 1, 1);
+      case POSITIONS -> positions.add(sum.slope(block), 1, block.references);
+      case DISTINCT ->
+          distinct.add(rest == 0 ? 0 : sum.cost().of(block, rest) - rest * sum.slope(block), 1, 1);
     }
-  }
-
-  void addPositions(Block block) {
-    positions.add(sum.slope(block), 1, block.references);
   }
 
   Estimate total(Population all) {
@@ -78,4 +70,14 @@ final class SumEstimator implements Serializable {
    * @param withEmpty whether empty blocks are among the positions
    */
   record Population(long positions, Estimate distinct, boolean withEmpty) {}
+
+  /** The three ways in which a sampled scan learns of a block. */
+  enum Sample {
+    /** Empty blocks, which are all counted. */
+    EMPTY,
+    /** The distinct non-zero blocks that were compressed. */
+    DISTINCT,
+    /** Non-zero blocks, with as many references as the sample of positions holds. */
+    POSITIONS
+  }
 }

@@ -42,30 +42,12 @@ final class TargetEstimator implements Serializable {
             : new PackingEstimator(target.model(), modelSums.space(), oneIn, samples);
   }
 
-  void addEmpty(Block block) {
+  void add(SumEstimator.Sample sample, Block block) {
     for (SumEstimator sum : sums) {
-      sum.addEmpty(block);
+      sum.add(sample, block);
     }
     if (packing != null) {
-      packing.addEmpty(block);
-    }
-  }
-
-  void addDistinct(Block block) {
-    for (SumEstimator sum : sums) {
-      sum.addDistinct(block);
-    }
-    if (packing != null) {
-      packing.addDistinct(block);
-    }
-  }
-
-  void addPositions(Block block) {
-    for (SumEstimator sum : sums) {
-      sum.addPositions(block);
-    }
-    if (packing != null) {
-      packing.addPositions(block);
+      packing.add(sample, block);
     }
   }
 
@@ -85,19 +67,14 @@ final class TargetEstimator implements Serializable {
   }
 
   private Estimate space(SumEstimator.Population all) {
-    Estimate space =
-        packing == null
-            ? sums[0].total(all)
-            : sums[0]
-                .total(all, packing::withWaste)
-                .plus(Estimate.exact((double) packing.emptyBytes()));
-    return new Estimate(
-        space.value(),
-        Math.max(0, space.low() - modelSums.packSize()),
-        space.high()
-            + Math.min(
-                (double) modelSums.slackBytes(),
-                (double) all.positions() * modelSums.space().most()));
+    Estimate space = sums[0].total(all);
+    if (packing != null) {
+      Estimate empty = Estimate.exact((double) packing.emptyBytes());
+      space = sums[0].total(all, packing::withWaste).plus(empty);
+    }
+    double most = (double) all.positions() * modelSums.space().most();
+    double high = space.high() + Math.min((double) modelSums.slackBytes(), most);
+    return new Estimate(space.value(), Math.max(0, space.low() - modelSums.packSize()), high);
   }
 
   /** No detail falls as a sum rises, so the bounds of the sums give the bounds of each. */
@@ -123,12 +100,9 @@ final class TargetEstimator implements Serializable {
       TargetResult.Detail detail = atValue.get(i);
       // A step function may be flat across the interval, and still be an estimate.
       boolean estimated = !atShifted.get(i).equals(detail);
-      Figure figure =
-          new Figure(
-              detail.figure().value(),
-              atLow.get(i).figure().value(),
-              atHigh.get(i).figure().value(),
-              estimated);
+      long low = atLow.get(i).figure().value();
+      long high = atHigh.get(i).figure().value();
+      Figure figure = new Figure(detail.figure().value(), low, high, estimated);
       details.add(new TargetResult.Detail(detail.key(), detail.label(), figure));
     }
     return details;

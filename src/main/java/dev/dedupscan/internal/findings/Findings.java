@@ -133,9 +133,7 @@ public final class Findings implements Serializable {
       addCounts(other.summary());
       errors.addAll(other.errors);
       changed.addAll(other.changed);
-      for (Map.Entry<String, NoteKind> note : other.notes().entrySet()) {
-        notes.add(note.getValue(), note.getKey());
-      }
+      other.notes().forEach((text, kind) -> notes.add(kind, text));
     }
     return this;
   }

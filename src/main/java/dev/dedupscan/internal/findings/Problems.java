@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.findings;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.report.InputSummary;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -52,10 +53,6 @@ final class Problems implements Serializable {
   }
 
   List<InputSummary.Problem> listed() {
-    List<InputSummary.Problem> problems = new ArrayList<>();
-    for (Listed problem : listed) {
-      problems.add(new InputSummary.Problem(problem.path, problem.message));
-    }
-    return problems;
+    return Lists.transform(listed, one -> new InputSummary.Problem(one.path, one.message));
   }
 }

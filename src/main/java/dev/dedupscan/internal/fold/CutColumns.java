@@ -4,21 +4,17 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.Serializable;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where a scan keeps the blocks and sizes that a section needs. */
-public final class CutColumns implements Serializable {
-  /** The place of the cut in the plan. */
-  public final int cut;
-
-  /** For each codec that the section needs, its place among that cut's codecs. */
-  public final int[] columns;
-
-  private CutColumns(int cut, int[] columns) {
-    this.cut = cut;
-    this.columns = columns;
-  }
-
+/**
+ * Where a scan keeps the blocks and sizes that a section needs.
+ *
+ * @param cut the place of the cut in the plan
+ * @param columns for each codec that the section needs, its place among that cut's codecs
+ */
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes the array, or compares two of these.
+public record CutColumns(int cut, int[] columns) implements Serializable {
   /**
    * Finds a cut that yields the same blocks as {@code wanted} and has its codecs. Another tail rule
    * will do for a cut that met no short block, as on a device.
@@ -37,11 +33,6 @@ public final class CutColumns implements Serializable {
   }
 
   boolean isInOrder() {
-    for (int i = 0; i < columns.length; i++) {
-      if (columns[i] != i) {
-        return false;
-      }
-    }
-    return true;
+    return IntStream.range(0, columns.length).allMatch(i -> columns[i] == i);
   }
 }

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.fold;
 
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -28,9 +27,7 @@ public final class RepeatCounts implements Serializable {
   }
 
   public void merge(RepeatCounts other) {
-    for (Map.Entry<Long, Long> count : other.counts().entrySet()) {
-      add(count.getKey(), count.getValue());
-    }
+    other.counts().forEach(this::add);
   }
 
   public SortedMap<Long, Long> counts() {

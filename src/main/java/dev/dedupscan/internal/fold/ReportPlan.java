@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.fold;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.EntryCursor;
@@ -85,9 +87,7 @@ public record ReportPlan(
       numbers.put(names.get(i), i);
     }
     for (String typed : request.without()) {
-      if (!plan.volumes()) {
-        throw new InvalidSettingException("--without needs a scan that was made with --volumes");
-      }
+      require(plan.volumes(), "--without needs a scan that was made with --volumes");
       // Shell completion adds a slash to a directory's name.
       Integer volume =
           numbers.getOrDefault(typed, numbers.get(typed.strip().replaceFirst("/+$", "")));

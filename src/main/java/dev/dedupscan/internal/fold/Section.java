@@ -1,9 +1,16 @@
 package dev.dedupscan.internal.fold;
 
 import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.util.LongArrays;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.VolumeBreakdown;
 import java.io.Serializable;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +26,13 @@ public abstract class Section implements Serializable {
 
   protected Section(CutColumns source) {
     this.source = source;
-    reordered = source.isInOrder() ? null : new Block(source.columns.length);
+    reordered = source.isInOrder() ? null : new Block(source.columns().length);
   }
 
   /** Takes the reader's current block or tally. */
   public final void accept(BlockReader reader, boolean positions) {
     Tally tally = reader.tally();
-    Block block = reordered == null ? reader.block : reordered.copy(reader.block, source.columns);
+    Block block = reordered == null ? reader.block : reordered.copy(reader.block, source.columns());
     if (positions) {
       addPositions(block);
     } else if (tally != null) {
@@ -53,4 +60,53 @@ public abstract class Section implements Serializable {
 
   /** Adds its figures, once every shard has been added or merged in. */
   public abstract void report(ReportParts parts, List<String> volumeNames, long files);
+
+  /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
+  public static final class Tallies implements Serializable {
+    private final long[] sums = new long[Tally.values().length];
+    private long emptyBlocks;
+    private long paddedEmptyBytes;
+
+    void add(Tally tally, Block amount) {
+      sums[tally.number] += amount.references;
+    }
+
+    void add(Block block) {
+      if (block.kind != BlockKind.DATA) {
+        emptyBlocks += block.references;
+        paddedEmptyBytes += block.references * block.length;
+      }
+    }
+
+    void merge(Tallies other) {
+      LongArrays.add(sums, other.sums);
+      emptyBlocks += other.emptyBlocks;
+      paddedEmptyBytes += other.paddedEmptyBytes;
+    }
+
+    public long get(Tally tally) {
+      return sums[tally.number];
+    }
+
+    /** A result with these exact figures, and the given ones. */
+    public BlockSizeResult result(
+        int blockSize,
+        Figure uniqueBlocks,
+        Figure uniqueBytes,
+        @Nullable SortedMap<Long, Long> repeats,
+        List<CodecResult> codecs,
+        @Nullable VolumeBreakdown volumes) {
+      return new BlockSizeResult(
+          blockSize,
+          Figure.exact(get(Tally.DATA_BLOCKS) + emptyBlocks),
+          Figure.exact(emptyBlocks),
+          Figure.exact(paddedEmptyBytes - get(Tally.EMPTY_PADDING)),
+          Figure.exact(get(Tally.DATA_BYTES)),
+          uniqueBlocks,
+          uniqueBytes,
+          repeats,
+          codecs,
+          volumes);
+    }
+  }
 }

@@ -3,7 +3,7 @@ package dev.dedupscan.internal.fold;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ProgressCounter;
-import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -35,7 +35,7 @@ public interface ShardFold<F extends ShardFold<F>> {
     }
     ProgressCounter progress =
         new ProgressCounter(Progress.Phase.MERGING, EntryShape.SHARDS, listener);
-    Parallel.run(
+    Threads.runAll(
         folds.size(),
         EntryShape.SHARDS,
         (thread, shard) -> {

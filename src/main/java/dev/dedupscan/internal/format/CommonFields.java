@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.format;
 
-import static dev.dedupscan.internal.format.JsonFields.object;
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.util.Json.object;
 
-import com.google.common.base.Preconditions;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
@@ -25,16 +25,17 @@ public final class CommonFields {
   }
 
   static Object writeOrigin(Origin origin) {
-    Map<String, Object> json = object("id", origin.id(), "label", origin.label());
-    json.put("inputs", origin.inputs());
-    json.put("bytes", origin.bytes());
-    json.put("startedMillis", origin.startedMillis());
-    json.put("elapsedMillis", origin.elapsedMillis());
-    json.put("threads", origin.threads());
-    json.put("memoryBytes", origin.memoryBytes());
-    json.put("spilledBytes", origin.spilledBytes());
-    json.put("codecVersions", origin.codecVersions());
-    return json;
+    return object(
+        "id", origin.id(),
+        "label", origin.label(),
+        "inputs", origin.inputs(),
+        "bytes", origin.bytes(),
+        "startedMillis", origin.startedMillis(),
+        "elapsedMillis", origin.elapsedMillis(),
+        "threads", origin.threads(),
+        "memoryBytes", origin.memoryBytes(),
+        "spilledBytes", origin.spilledBytes(),
+        "codecVersions", origin.codecVersions());
   }
 
   static Origin readOrigin(JsonFields json) {
@@ -81,8 +82,8 @@ public final class CommonFields {
             json.count("images"),
             json.count("sharedBaseBytes"),
             json.texts("notes"));
-    Preconditions.checkArgument(input.errorCount() >= input.errors().size());
-    Preconditions.checkArgument(input.changedCount() >= input.changed().size());
+    checkArgument(input.errorCount() >= input.errors().size());
+    checkArgument(input.changedCount() >= input.changed().size());
     return Findings.of(input, Lists.transform(json.texts("noteKinds"), NoteKind::ofCode));
   }
 

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.format;
 
-import static dev.dedupscan.internal.format.JsonFields.object;
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.util.Json.object;
 
-import com.google.common.base.Preconditions;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
@@ -75,14 +75,16 @@ public record Manifest(
   }
 
   private static Object writeRun(Run run) {
-    Map<String, Object> json = object("offset", run.offset(), "bytes", run.bytes());
-    json.putAll(object("entries", run.entries(), "checksum", run.checksum()));
-    return json;
+    return object(
+        "offset", run.offset(),
+        "bytes", run.bytes(),
+        "entries", run.entries(),
+        "checksum", run.checksum());
   }
 
   private static Tier readTier(JsonFields json, long nextFile) {
     List<Run> runs = json.objects("runs", ScanHeader::readRun);
-    Preconditions.checkArgument(
+    checkArgument(
         runs.equals(Run.endToEnd(0, runs)) && runs.stream().allMatch(run -> run.bytes() > 0));
     return new Tier(
         (int) json.below("stream", Integer.MAX_VALUE),

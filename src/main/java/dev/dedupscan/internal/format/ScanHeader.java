@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.dedupscan.internal.format.JsonFields.object;
+import static dev.dedupscan.internal.util.Json.object;
 
 import com.google.common.collect.Lists;
 import com.google.gson.JsonArray;
@@ -13,7 +13,6 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
@@ -91,11 +90,11 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
 
   private static Object writePlan(ScanPlan plan) {
     Sampling sampling = plan.sampling();
-    Map<String, Object> json = object("cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut));
-    json.put("digest", digestName(plan.digest()));
-    json.put("sampling", object("compress", sampling.compress(), "index", sampling.index()));
-    json.put("volumes", plan.volumes());
-    return json;
+    return object(
+        "cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut),
+        "digest", digestName(plan.digest()),
+        "sampling", object("compress", sampling.compress(), "index", sampling.index()),
+        "volumes", plan.volumes());
   }
 
   private static ScanPlan readPlan(JsonFields json) {
@@ -137,14 +136,15 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         List.of());
   }
 
-  private static Object writePart(ScanPart part) {
+  private static Object writePart(ScanSummary.Part part) {
     Object origin = CommonFields.writeOrigin(part.origin());
     return object("origin", origin, "volumes", part.volumes(), "fileMarks", part.fileMarks());
   }
 
-  private static ScanPart readPart(JsonFields json) {
+  private static ScanSummary.Part readPart(JsonFields json) {
     Origin origin = CommonFields.readOrigin(json.fields("origin"));
-    return new ScanPart(origin, json.texts("volumes"), json.list("fileMarks", JsonFields::number));
+    return new ScanSummary.Part(
+        origin, json.texts("volumes"), json.list("fileMarks", JsonFields::number));
   }
 
   private static Object writeRun(Run run) {

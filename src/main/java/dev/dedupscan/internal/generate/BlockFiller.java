@@ -31,40 +31,40 @@ final class BlockFiller {
     Arrays.fill(filler, FILLER);
   }
 
-  /** A buffer to paint on. Its byte order is part of what makes the output repeatable. */
-  static ByteBuffer canvas(ByteBuffer memory) {
+  /** A buffer to fill on. Its byte order is part of what makes the output repeatable. */
+  static ByteBuffer littleEndian(ByteBuffer memory) {
     return memory.order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  void paintZeros(ByteBuffer canvas, int offset, int length) {
-    canvas.put(offset, zeros, 0, length);
+  void fillZeros(ByteBuffer buffer, int offset, int length) {
+    buffer.put(offset, zeros, 0, length);
   }
 
   /** Paints block number {@code block} with {@code noise} random bytes. */
-  void paint(ByteBuffer canvas, int offset, int length, long block, int noise) {
+  void fill(ByteBuffer buffer, int offset, int length, long block, int noise) {
     long key = SplitMix.of(seed, block);
     if (noise >= length) {
-      paintNoise(canvas, offset, length, key, 0);
+      fillNoise(buffer, offset, length, key, 0);
       return;
     }
-    canvas.put(offset, filler, 0, length);
+    buffer.put(offset, filler, 0, length);
     int runs = Math.max(1, Math.min(noise / LEAST_RUN, length / SECTOR));
     int stride = length / runs;
     int each = noise / runs;
     int longer = noise % runs;
     for (int run = 0, start = 0; run < runs; run++, start += stride) {
-      paintNoise(canvas, offset + start, each + (run < longer ? 1 : 0), key, start);
+      fillNoise(buffer, offset + start, each + (run < longer ? 1 : 0), key, start);
     }
   }
 
-  private static void paintNoise(ByteBuffer canvas, int offset, int length, long key, int step) {
+  private static void fillNoise(ByteBuffer buffer, int offset, int length, long key, int step) {
     int words = length / Long.BYTES;
     for (int word = 0; word < words; word++) {
-      canvas.putLong(offset + word * Long.BYTES, SplitMix.of(key, step + word));
+      buffer.putLong(offset + word * Long.BYTES, SplitMix.of(key, step + word));
     }
     long last = SplitMix.of(key, step + words);
     for (int at = words * Long.BYTES; at < length; at++, last >>>= Byte.SIZE) {
-      canvas.put(offset + at, (byte) last);
+      buffer.put(offset + at, (byte) last);
     }
   }
 }

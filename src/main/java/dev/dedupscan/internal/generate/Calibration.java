@@ -13,7 +13,7 @@ final class Calibration implements AutoCloseable {
   private static final double TOLERANCE = 0.01;
 
   private final int blockSize;
-  private final BlockFiller painter;
+  private final BlockFiller filler;
   private final BlockSizer sizer;
   private final byte[] block;
   private final Map<Integer, Double> measured = new HashMap<>();
@@ -23,16 +23,16 @@ final class Calibration implements AutoCloseable {
    *
    * @param share the share of blocks that get {@code more}
    */
-  record Dose(int less, int more, double share) {
+  record NoiseMix(int less, int more, double share) {
     /** Multiples of the golden ratio spread evenly, so any run of blocks is close to the share. */
     int noise(long block) {
       return ((block * 0x9E3779B97F4A7C15L) >>> 11) * 0x1p-53 < share ? more : less;
     }
   }
 
-  Calibration(int blockSize, String codec, BlockFiller painter) {
+  Calibration(int blockSize, String codec, BlockFiller filler) {
     this.blockSize = blockSize;
-    this.painter = painter;
+    this.filler = filler;
     this.block = new byte[blockSize];
     this.sizer = Codecs.parse(codec).newSizer(blockSize);
   }
@@ -42,11 +42,11 @@ final class Calibration implements AutoCloseable {
     return fraction(BlockFiller.LEAST_NOISE);
   }
 
-  Dose doseFor(double fraction) {
+  NoiseMix mixFor(double fraction) {
     int less = BlockFiller.LEAST_NOISE;
     int more = blockSize;
     if (fraction >= 1) {
-      return new Dose(more, more, 0);
+      return new NoiseMix(more, more, 0);
     }
     while (more - less > 1 && fraction(more) - fraction(less) > TOLERANCE * fraction) {
       int middle = (less + more) >>> 1;
@@ -57,7 +57,7 @@ final class Calibration implements AutoCloseable {
       }
     }
     double step = fraction(more) - fraction(less);
-    return new Dose(less, more, step > 0 ? (fraction - fraction(less)) / step : 0);
+    return new NoiseMix(less, more, step > 0 ? (fraction - fraction(less)) / step : 0);
   }
 
   private double fraction(int noise) {
@@ -75,7 +75,7 @@ final class Calibration implements AutoCloseable {
 
   /** What a scan counts for one block. */
   int storedSize(long number, int length, int noise) {
-    painter.paint(BlockFiller.canvas(ByteBuffer.wrap(block)), 0, length, number, noise);
+    filler.fill(BlockFiller.littleEndian(ByteBuffer.wrap(block)), 0, length, number, noise);
     return Math.min(length, sizer.compressedSize(block, 0, length));
   }
 

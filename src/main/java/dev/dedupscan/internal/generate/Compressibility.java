@@ -25,16 +25,16 @@ public record Compressibility(double overall, double distinct, List<Long> tenths
   record Portion(long blocks, double fraction) {}
 
   /**
-   * The mean fraction for each batch, most repeated first, that gives both means. Repeated blocks
-   * often compress unlike the rest, so batches are split in two sets, at the point where the sets
-   * differ least. If no split can give both, the overall mean wins.
+   * The mean fraction for each repeatClass, most repeated first, that gives both means. Repeated
+   * blocks often compress unlike the rest, so classes are split in two sets, at the point where the
+   * sets differ least. If no split can give both, the overall mean wins.
    */
-  double[] means(List<Repeats.Batch> batches, double least) {
+  double[] means(List<Repeats.RepeatClass> classes, double least) {
     double allBlocks = 0;
     double allReferences = 0;
-    for (Repeats.Batch batch : batches) {
-      allBlocks += batch.blocks();
-      allReferences += (double) batch.blocks() * batch.references();
+    for (Repeats.RepeatClass repeatClass : classes) {
+      allBlocks += repeatClass.blocks();
+      allReferences += (double) repeatClass.blocks() * repeatClass.references();
     }
     int bestSplit = 0;
     double bestFirst = overall;
@@ -42,10 +42,10 @@ public record Compressibility(double overall, double distinct, List<Long> tenths
     double blockShare = 0;
     double referenceShare = 0;
     double bestCost = Math.abs(overall - distinct);
-    for (int split = 1; split < batches.size(); split++) {
-      Repeats.Batch batch = batches.get(split - 1);
-      blockShare += batch.blocks() / allBlocks;
-      referenceShare += (double) batch.blocks() * batch.references() / allReferences;
+    for (int split = 1; split < classes.size(); split++) {
+      Repeats.RepeatClass repeatClass = classes.get(split - 1);
+      blockShare += repeatClass.blocks() / allBlocks;
+      referenceShare += (double) repeatClass.blocks() * repeatClass.references() / allReferences;
       double lean = referenceShare - blockShare;
       if (lean <= 0 || referenceShare >= 1) {
         continue;
@@ -65,7 +65,7 @@ public record Compressibility(double overall, double distinct, List<Long> tenths
         bestRest = overall - gap * referenceShare;
       }
     }
-    double[] means = new double[batches.size()];
+    double[] means = new double[classes.size()];
     Arrays.fill(means, 0, bestSplit, bestFirst);
     Arrays.fill(means, bestSplit, means.length, bestRest);
     return means;

@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.generate;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.Sizes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param size the bytes that were scanned
  * @param caveat what the user should know about this source, if anything
  */
-public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
+public record DataProfile(Shape shape, long size, @Nullable String caveat) {
   private static final int PEEK = 4096;
 
   /**
@@ -26,10 +29,10 @@ public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
    */
   public static DataProfile read(Path file, @Nullable Integer blockSize, @Nullable String codec)
       throws IOException {
-    if (!Files.exists(file) || Files.isDirectory(file)) {
-      throw new InvalidSettingException(
-          "there is no file %s; name a JSON report or a hashes CSV", file);
-    }
+    require(
+        Files.exists(file) && !Files.isDirectory(file),
+        "there is no file %s; name a JSON report or a hashes CSV",
+        file);
     // Despite its name this reader takes any text: by its byte order mark, or else as UTF-8.
     try (BufferedReader text =
         new BufferedReader(
@@ -50,5 +53,20 @@ public record DataProfile(DataShape shape, long size, @Nullable String caveat) {
     }
     text.reset();
     return sign;
+  }
+
+  /**
+   * What generated data is like, whatever its size. Ratios leave zeros out, as those of a scan do.
+   *
+   * @param codec the codec under which {@code compressibility} holds
+   * @param zeros the share of all bytes that lie in zero blocks
+   */
+  public record Shape(
+      int blockSize, Repeats repeats, String codec, Compressibility compressibility, double zeros) {
+
+    /** Blocks of 4 KiB that neither repeat nor compress. */
+    public static Shape plain() {
+      return new Shape(4 * Sizes.KIB, Repeats.even(1), "lz4", Compressibility.even(1), 0);
+    }
   }
 }

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.generate;
 
 import com.google.common.util.concurrent.Futures;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -17,11 +17,11 @@ import java.util.concurrent.Future;
  * in order suits pipes and disks, and a file takes one buffered write at a time in any case.
  */
 public final class Generator {
-  private static final int CHUNK_BYTES = Sizes.MIB;
+  private static final int WRITE_BYTES = Sizes.MIB;
   private static final int BUFFER_BYTES = 64 * Sizes.MIB;
 
   /** Chunks beyond one for each thread: the one being written, and one that waits for its turn. */
-  private static final int SPARE_CHUNKS = 2;
+  private static final int SPARE_BUFFERS = 2;
 
   private Generator() {}
 
@@ -32,23 +32,21 @@ public final class Generator {
   }
 
   public static void run(Layout layout, int threads, Receiver receiver) throws IOException {
-    int chunkBytes = Math.max(1, CHUNK_BYTES / layout.blockSize()) * layout.blockSize();
-    int fillers = Math.min(threads, BUFFER_BYTES / chunkBytes - SPARE_CHUNKS);
+    int writeBytes = Math.max(1, WRITE_BYTES / layout.blockSize) * layout.blockSize;
+    int fillers = Math.min(threads, BUFFER_BYTES / writeBytes - SPARE_BUFFERS);
     ExecutorService pool =
-        Executors.newFixedThreadPool(
-            fillers,
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("dedupscan-fill-%d").build());
+        Executors.newFixedThreadPool(fillers, task -> Threads.create("fill", task));
     try {
       Queue<Future<ByteBuffer>> pending = new ArrayDeque<>();
-      for (long position = 0; position < layout.size(); ) {
-        ByteBuffer chunk =
-            pending.size() < fillers + SPARE_CHUNKS
-                ? BlockFiller.canvas(ByteBuffer.allocateDirect(chunkBytes))
+      for (long position = 0; position < layout.size; ) {
+        ByteBuffer buffer =
+            pending.size() < fillers + SPARE_BUFFERS
+                ? BlockFiller.littleEndian(ByteBuffer.allocateDirect(writeBytes))
                 : writeNext(pending, receiver);
         long start = position;
-        chunk.clear().limit((int) Math.min(chunkBytes, layout.size() - start));
-        position += chunk.limit();
-        pending.add(pool.submit(() -> layout.fill(chunk, start), chunk));
+        buffer.clear().limit((int) Math.min(writeBytes, layout.size - start));
+        position += buffer.limit();
+        pending.add(pool.submit(() -> layout.fill(buffer, start), buffer));
       }
       while (!pending.isEmpty()) {
         writeNext(pending, receiver);
@@ -60,8 +58,8 @@ public final class Generator {
 
   private static ByteBuffer writeNext(Queue<Future<ByteBuffer>> pending, Receiver receiver)
       throws IOException {
-    ByteBuffer chunk = Objects.requireNonNull(Futures.getUnchecked(pending.remove()));
-    receiver.write(chunk);
-    return chunk;
+    ByteBuffer buffer = Objects.requireNonNull(Futures.getUnchecked(pending.remove()));
+    receiver.write(buffer);
+    return buffer;
   }
 }

@@ -1,7 +1,11 @@
 package dev.dedupscan.internal.generate;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
@@ -13,7 +17,6 @@ import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -52,7 +55,7 @@ final class HashesCsvReader {
     Repeats repeats = repeats(text.toString());
     Matcher named = SIZE_IN_NAME.matcher(fileName);
     boolean assumed = blockSize == null && !named.find();
-    DataShape plain = DataShape.plain();
+    DataProfile.Shape plain = DataProfile.Shape.plain();
     int size =
         blockSize != null
             ? blockSize
@@ -60,7 +63,7 @@ final class HashesCsvReader {
                 ? plain.blockSize()
                 : Cut.checkBlockSize(Long.parseLong(named.group(named.group(1) == null ? 2 : 1)));
     return new DataProfile(
-        new DataShape(size, repeats, plain.codec(), plain.compressibility(), 0),
+        new DataProfile.Shape(size, repeats, plain.codec(), plain.compressibility(), 0),
         (long) (repeats.references() * size),
         assumed ? "The file's name gives no block size, so 4k is used; set it with -b." : null);
   }
@@ -84,11 +87,8 @@ final class HashesCsvReader {
 
   /** The line's cells in lower case, with letters alone. */
   private static List<String> names(String line, char separator) {
-    List<String> names = new ArrayList<>();
-    for (String cell : cells(line, separator)) {
-      names.add(CharMatcher.inRange('a', 'z').retainFrom(cell.toLowerCase(Locale.ROOT)));
-    }
-    return names;
+    return Lists.transform(
+        cells(line.toLowerCase(Locale.ROOT), separator), CharMatcher.inRange('a', 'z')::retainFrom);
   }
 
   private static List<String> cells(String line, char separator) {
@@ -101,19 +101,14 @@ final class HashesCsvReader {
   }
 
   private static CSVFormat format(char separator) {
-    return CSVFormat.RFC4180
-        .builder()
-        .setDelimiter(separator)
-        .setIgnoreSurroundingSpaces(true)
-        .get();
+    CSVFormat.Builder format = CSVFormat.RFC4180.builder();
+    return format.setDelimiter(separator).setIgnoreSurroundingSpaces(true).get();
   }
 
   private static Repeats rows(
       String text, int skipped, char separator, int blocksAt, int referencesAt) throws IOException {
-    if (text.length() > MAX_CHARS) {
-      throw new InvalidSettingException(
-          "it is over 16 MiB, which no hashes file is; check the name");
-    }
+    require(
+        text.length() <= MAX_CHARS, "it is over 16 MiB, which no hashes file is; check the name");
     BufferedReader rest = new BufferedReader(new StringReader(text));
     String heading = "";
     for (int line = 0; line < skipped; line++) {
@@ -128,12 +123,11 @@ final class HashesCsvReader {
         }
         String line = "line " + (skipped + parser.getCurrentLineNumber());
         List<String> cells = row.toList();
-        if (!SPACE.matchesAllOf(
-            String.join("", cells.subList(Math.min(columns, cells.size()), cells.size())))) {
-          throw new InvalidSettingException(
-              "%s has more cells than the heading; save numbers without thousands separators",
-              line);
-        }
+        require(
+            SPACE.matchesAllOf(
+                String.join("", cells.subList(Math.min(columns, cells.size()), cells.size()))),
+            "%s has more cells than the heading; save numbers without thousands separators",
+            line);
         long blocks = count(row, blocksAt, separator, line);
         long references = count(row, referencesAt, separator, line);
         if (blocks > 0 && references > 0) {
@@ -142,11 +136,11 @@ final class HashesCsvReader {
       }
     } catch (UncheckedIOException e) {
       throw new InvalidSettingException(
-          e, "it is damaged (%s); save it as CSV again", Failures.reason(Failures.root(e)));
+          e,
+          "it is damaged (%s); save it as CSV again",
+          Failures.reason(Throwables.getRootCause(e)));
     }
-    if (weights.isEmpty()) {
-      throw new InvalidSettingException("it lists no blocks; use the hashes file of a real scan");
-    }
+    require(!weights.isEmpty(), "it lists no blocks; use the hashes file of a real scan");
     return new Repeats(weights);
   }
 
@@ -158,10 +152,11 @@ final class HashesCsvReader {
     String digits = cell.length() > MAX_CELL ? "" : cell;
     Matcher grouped = GROUPED.matcher(digits);
     // Where commas separate cells, the decimal mark is a point.
-    if (digits.matches(separator == ',' ? "[1-9]\\d{0,2}\\.000" : "[1-9]\\d{0,2}[.,]000")) {
-      throw new InvalidSettingException(
-          "%s: '%s' may have decimals or thousands; save plain whole numbers", line, cell);
-    }
+    require(
+        !digits.matches(separator == ',' ? "[1-9]\\d{0,2}\\.000" : "[1-9]\\d{0,2}[.,]000"),
+        "%s: '%s' may have decimals or thousands; save plain whole numbers",
+        line,
+        cell);
     if (grouped.matches()) {
       digits = CharMatcher.inRange('0', '9').retainFrom(grouped.group(1));
     }

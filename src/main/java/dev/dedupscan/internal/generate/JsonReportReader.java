@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.generate;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.base.Throwables;
 import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
 import dev.dedupscan.internal.block.Codecs;
@@ -42,21 +45,21 @@ final class JsonReportReader {
     try {
       report = new Gson().fromJson(text, Document.class);
     } catch (JsonParseException e) {
-      String reason = Failures.reason(Failures.root(e)).lines().findFirst().orElse("");
+      String reason = Failures.reason(Throwables.getRootCause(e)).lines().findFirst().orElse("");
       throw new InvalidSettingException(
           e, "it is not a whole JSON report (%s); write it again with 'scan -f json'", reason);
     }
-    if (report.schema != SCHEMA) {
-      throw new InvalidSettingException(
-          "it is not a report of schema %s; write one with 'scan -f json'", SCHEMA);
-    }
+    require(
+        report.schema == SCHEMA,
+        "it is not a report of schema %s; write one with 'scan -f json'",
+        SCHEMA);
     Result result = pickResult(report, blockSize);
     long zeros = count("zeroBytes", result.zeroBytes);
     long data = count("dataBytes", result.dataBytes);
     long unique = Math.max(1, Math.min(data, count("uniqueBytes", result.uniqueBytes)));
     Sized sized = pickCodec(result, codec);
-    DataShape shape =
-        new DataShape(
+    DataProfile.Shape shape =
+        new DataProfile.Shape(
             Cut.checkBlockSize(result.blockSize),
             repeats(result, Math.max(1, (double) data / unique)),
             String.valueOf(sized.codec),

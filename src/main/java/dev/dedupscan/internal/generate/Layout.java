@@ -19,10 +19,10 @@ public final class Layout {
   private static final long FEW_BYTES = 16L * Sizes.MIB;
 
   /** A run of distinct blocks that are equally frequent and equally compressible. */
-  private record Group(long firstBlock, long blocks, long references, Calibration.Dose dose) {}
+  private record Group(long firstBlock, long blocks, long references, Calibration.NoiseMix mix) {}
 
-  private final long size;
-  private final int blockSize;
+  public final long size;
+  public final int blockSize;
   private final long wholeBlocks;
   private final long dataSlots;
   private final long distinct;
@@ -30,24 +30,26 @@ public final class Layout {
   /** The length of the short last block if it holds data, as a distinct block of its own. */
   private final int dataTail;
 
-  private final BlockFiller painter;
+  private final BlockFiller filler;
   private final Permutation shuffle;
   private final List<Group> groups = new ArrayList<>();
   private final long[] firstSlots;
   private final int tailNoise;
-  private final double compression;
+
+  /** The compression ratio that a scan will find, measured if there are few distinct blocks. */
+  public final double compressionRatio;
 
   /** Refuses a shape that this size or the codec cannot have. */
-  public Layout(DataShape shape, long size, long seed) {
+  public Layout(DataProfile.Shape shape, long size, long seed) {
     this.size = size;
     blockSize = shape.blockSize();
     wholeBlocks = size / blockSize;
     dataSlots = wholeBlocks - Math.min(wholeBlocks, Math.round(shape.zeros() * size / blockSize));
     dataTail = shape.zeros() < 1 ? (int) (size % blockSize) : 0;
     distinct = distinctBlocks(shape.repeats().ratio());
-    painter = new BlockFiller(blockSize, SplitMix.of(SplitMix.of(seed, 0), 0));
+    filler = new BlockFiller(blockSize, SplitMix.of(SplitMix.of(seed, 0), 0));
     shuffle = new Permutation(wholeBlocks, SplitMix.of(SplitMix.of(seed, 0), 1));
-    try (Calibration calibration = new Calibration(blockSize, shape.codec(), painter)) {
+    try (Calibration calibration = new Calibration(blockSize, shape.codec(), filler)) {
       double overall = shape.compressibility().overall();
       double least = calibration.leastFraction();
       if (overall < least * 0.999) {
@@ -60,10 +62,10 @@ public final class Layout {
             Ratios.format(1 / least));
       }
       addGroups(shape, calibration);
-      long noise = (long) calibration.doseFor(overall).more() * dataTail / blockSize;
+      long noise = (long) calibration.mixFor(overall).more() * dataTail / blockSize;
       tailNoise = (int) Math.max(BlockFiller.LEAST_NOISE, noise);
       boolean few = distinct <= FEW_BLOCKS && distinct * blockSize <= FEW_BYTES;
-      compression = few ? measure(calibration) : 1 / overall;
+      compressionRatio = few ? measure(calibration) : 1 / overall;
     }
     firstSlots = new long[groups.size()];
     for (int i = 1; i < firstSlots.length; i++) {
@@ -76,18 +78,18 @@ public final class Layout {
     return Math.min(dataSlots, Math.max(1, wanted));
   }
 
-  private void addGroups(DataShape shape, Calibration calibration) {
+  private void addGroups(DataProfile.Shape shape, Calibration calibration) {
     Compressibility compressibility = shape.compressibility();
     double least = calibration.leastFraction();
-    List<Repeats.Batch> batches = shape.repeats().scale(dataSlots, distinct);
-    double[] means = compressibility.means(batches, least);
+    List<Repeats.RepeatClass> classes = shape.repeats().scale(dataSlots, distinct);
+    double[] means = compressibility.means(classes, least);
     long block = 0;
     for (int i = 0; i < means.length; i++) {
-      Repeats.Batch batch = batches.get(i);
-      for (Compressibility.Portion part : compressibility.spread(batch.blocks(), means[i], least)) {
-        groups.add(
-            new Group(
-                block, part.blocks(), batch.references(), calibration.doseFor(part.fraction())));
+      Repeats.RepeatClass repeatClass = classes.get(i);
+      for (Compressibility.Portion part :
+          compressibility.spread(repeatClass.blocks(), means[i], least)) {
+        Calibration.NoiseMix mix = calibration.mixFor(part.fraction());
+        groups.add(new Group(block, part.blocks(), repeatClass.references(), mix));
         block += part.blocks();
       }
     }
@@ -97,19 +99,11 @@ public final class Layout {
     double stored = dataTail == 0 ? 0 : calibration.storedSize(distinct, dataTail, tailNoise);
     for (Group group : groups) {
       for (long block = group.firstBlock; block < group.firstBlock + group.blocks; block++) {
-        int bytes = calibration.storedSize(block, blockSize, group.dose.noise(block));
+        int bytes = calibration.storedSize(block, blockSize, group.mix.noise(block));
         stored += (double) bytes * group.references;
       }
     }
     return stored == 0 ? 1 : dataBytes() / stored;
-  }
-
-  public long size() {
-    return size;
-  }
-
-  public int blockSize() {
-    return blockSize;
   }
 
   /** The bytes outside zero blocks. */
@@ -122,34 +116,62 @@ public final class Layout {
     return dataBytes() == 0 ? 1 : (double) dataBytes() / (distinct * blockSize + dataTail);
   }
 
-  /** The compression ratio that a scan will find, measured if there are few distinct blocks. */
-  public double compressionRatio() {
-    return compression;
-  }
-
-  /** Fills {@code canvas} to its limit with the output from {@code position}, a block's start. */
-  void fill(ByteBuffer canvas, long position) {
+  /** Fills {@code buffer} to its limit with the output from {@code position}, a block's start. */
+  void fill(ByteBuffer buffer, long position) {
     long index = position / blockSize;
-    for (int offset = 0; offset < canvas.limit(); offset += blockSize, index++) {
+    for (int offset = 0; offset < buffer.limit(); offset += blockSize, index++) {
       if (index < wholeBlocks) {
-        paintSlot(canvas, offset, shuffle.apply(index));
+        fillSlot(buffer, offset, shuffle.apply(index));
       } else if (dataTail > 0) {
-        painter.paint(canvas, offset, dataTail, distinct, tailNoise);
+        filler.fill(buffer, offset, dataTail, distinct, tailNoise);
       } else {
-        painter.paintZeros(canvas, offset, canvas.limit() - offset);
+        filler.fillZeros(buffer, offset, buffer.limit() - offset);
       }
     }
   }
 
-  private void paintSlot(ByteBuffer canvas, int offset, long slot) {
+  private void fillSlot(ByteBuffer buffer, int offset, long slot) {
     if (slot >= dataSlots) {
-      painter.paintZeros(canvas, offset, blockSize);
+      filler.fillZeros(buffer, offset, blockSize);
       return;
     }
     int found = Arrays.binarySearch(firstSlots, slot);
     int at = found >= 0 ? found : -found - 2;
     Group group = groups.get(at);
     long block = group.firstBlock + (slot - firstSlots[at]) / group.references;
-    painter.paint(canvas, offset, blockSize, block, group.dose.noise(block));
+    filler.fill(buffer, offset, blockSize, block, group.mix.noise(block));
+  }
+
+  /**
+   * A seeded permutation of 0 to n - 1 that needs no table: a Feistel network, walked into range.
+   */
+  static final class Permutation {
+    private static final int ROUNDS = 4;
+
+    private final long size;
+    private final int halfBits;
+    private final long[] keys = new long[ROUNDS];
+
+    Permutation(long size, long seed) {
+      this.size = size;
+      this.halfBits = (Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, size - 1)) + 1) / 2;
+      Arrays.setAll(keys, round -> SplitMix.of(seed, round));
+    }
+
+    long apply(long index) {
+      long mask = (1L << halfBits) - 1;
+      long value = index;
+      do {
+        long left = value >>> halfBits;
+        long right = value & mask;
+        for (long key : keys) {
+          long mixed = left ^ (SplitMix.of(key, right) & mask);
+          left = right;
+          right = mixed;
+        }
+        value = left << halfBits | right;
+      } while (value >= size);
+      return value;
+    }
   }
 }

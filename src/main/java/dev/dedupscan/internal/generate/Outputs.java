@@ -1,8 +1,13 @@
 package dev.dedupscan.internal.generate;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,7 +19,6 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashSet;
 import java.util.List;
@@ -45,43 +49,42 @@ public final class Outputs implements Closeable {
     this.layout = layout;
     this.force = force;
     this.standard = standard;
-    if (files.size() > Math.max(1, layout.size() / layout.blockSize())) {
-      throw new InvalidSettingException(
-          "there are more files than blocks; raise --size, which is for all files together");
-    }
+    require(
+        files.size() <= Math.max(1, layout.size / layout.blockSize),
+        "there are more files than blocks; raise --size, which is for all files together");
     Set<Object> seen = new HashSet<>();
     for (int i = 0; i < files.size(); i++) {
       Path file = files.get(i);
-      if (!seen.add(file.equals(STANDARD) ? file : check(file, start(i + 1) - start(i)))) {
-        throw new InvalidSettingException("%s is named twice; name each file once", file);
-      }
+      require(
+          seen.add(file.equals(STANDARD) ? file : check(file, start(i + 1) - start(i))),
+          "%s is named twice; name each file once",
+          file);
     }
   }
 
   /** Returns what tells this file from any other. */
   private Object check(Path file, long length) throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new InvalidSettingException(
-          "%s is a directory; name a file, or add --files N to fill it", file);
-    }
+    require(
+        !Files.isDirectory(file),
+        "%s is a directory; name a file, or add --files N to fill it",
+        file);
     if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       Path parent = Objects.requireNonNull(file.toAbsolutePath().getParent());
-      if (!Files.isDirectory(parent)) {
-        throw new InvalidSettingException("there is no directory %s; create it first", parent);
-      }
+      require(Files.isDirectory(parent), "there is no directory %s; create it first", parent);
       return parent.toRealPath().resolve(file.getFileName());
     }
-    if (!force && type(file) != FIFO) {
-      throw new InvalidSettingException(
-          "%s exists; choose another name, or add --force to destroy what it holds", file);
-    }
+    require(
+        force || type(file) == FIFO,
+        "%s exists; choose another name, or add --force to destroy what it holds",
+        file);
     if (type(file) == BLOCK_DEVICE) {
       try (FileChannel device = FileChannel.open(file)) {
         // Some JDKs give 0 for any device.
-        if (device.size() > 0 && device.size() < length) {
-          throw new InvalidSettingException(
-              "%s is too small; give --size %s or less", file, Sizes.asOption(device.size()));
-        }
+        require(
+            device.size() <= 0 || device.size() >= length,
+            "%s is too small; give --size %s or less",
+            file,
+            Sizes.asOption(device.size()));
       }
     }
     Object key =
@@ -97,9 +100,9 @@ public final class Outputs implements Closeable {
 
   /** Where in the output file number {@code index} starts. The last has any short block. */
   private long start(int index) {
-    long blocks = layout.size() / layout.blockSize();
+    long blocks = layout.size / layout.blockSize;
     long before = blocks / files.size() * index + Math.min(index, blocks % files.size());
-    return index == files.size() ? layout.size() : before * layout.blockSize();
+    return index == files.size() ? layout.size : before * layout.blockSize;
   }
 
   public long written() {
@@ -127,11 +130,8 @@ public final class Outputs implements Closeable {
 
   /** Says that the output is incomplete. It is kept, since filling a system up is a test too. */
   public String shortfall() {
-    return "Only "
-        + Sizes.format(written)
-        + " of "
-        + Sizes.format(layout.size())
-        + " was written, which has a lower dedup ratio than the whole.";
+    return "Only %s of %s was written, which has a lower dedup ratio than the whole."
+        .formatted(Sizes.format(written), Sizes.format(layout.size));
   }
 
   private WritableByteChannel open(Path file) throws IOException {
@@ -139,12 +139,8 @@ public final class Outputs implements Closeable {
       return Channels.newChannel(standard);
     }
     return force || type(file) == FIFO
-        ? FileChannel.open(
-            file,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.CREATE,
-            StandardOpenOption.TRUNCATE_EXISTING)
-        : FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.CREATE_NEW);
+        ? FileChannel.open(file, WRITE, CREATE, TRUNCATE_EXISTING)
+        : FileChannel.open(file, WRITE, CREATE_NEW);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.generate;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.util.InvalidSettingException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -24,21 +26,20 @@ public final class Ratios {
         !match.matches()
             ? Double.NaN
             : number(match.group(1)) / (match.group(2) == null ? 1 : number(match.group(2)));
-    if (!Double.isFinite(ratio) || ratio < 1) {
-      throw new InvalidSettingException(
-          "'%s' is not a ratio of 1 or more; write size before over size after, as 2, 2.5x or 2:1",
-          typed);
-    }
+    require(
+        Double.isFinite(ratio) && ratio >= 1,
+        "'%s' is not a ratio of 1 or more; write size before over size after, as 2, 2.5x or 2:1",
+        typed);
     return ratio;
   }
 
   /** Reads {@code 25%}, {@code 25} or {@code 0.25} as a quarter. */
   public static double share(String typed) {
     Matcher match = SHARE.matcher(typed);
-    if (!match.matches() || number(match.group(1)) > 100) {
-      throw new InvalidSettingException(
-          "'%s' is not a share from 0% to 100%; write it as 25% or 0.25", typed);
-    }
+    require(
+        match.matches() && number(match.group(1)) <= 100,
+        "'%s' is not a share from 0% to 100%; write it as 25% or 0.25",
+        typed);
     double number = number(match.group(1));
     if (number == 1 && match.group(2) == null) {
       throw new InvalidSettingException("'%s' is ambiguous; write 1% or 100%", typed);

@@ -59,15 +59,15 @@ public record Repeats(NavigableMap<Long, Double> weights) {
   }
 
   /** So many distinct blocks, each of which occurs {@code references} times. */
-  record Batch(long references, long blocks) {}
+  record RepeatClass(long references, long blocks) {}
 
   /**
    * Scales to exactly {@code references} blocks, of which {@code distinct} differ; the most
    * repeated first. Where a count scales to a fraction of a block, one block takes the references
    * that are left, so a very common block stays as common relative to the whole.
    */
-  List<Batch> scale(long references, long distinct) {
-    List<Batch> batches = new ArrayList<>();
+  List<RepeatClass> scale(long references, long distinct) {
+    List<RepeatClass> classes = new ArrayList<>();
     double scale = references / references();
     double dueBlocks = 0;
     double dueReferences = 0;
@@ -82,29 +82,29 @@ public record Repeats(NavigableMap<Long, Double> weights) {
       if (blocks > 0) {
         long most = referencesLeft - (blocksLeft - blocks);
         long taken = last ? most : Math.min(Math.max(Math.round(dueReferences), blocks), most);
-        divide(taken, blocks, entry.getKey(), batches);
+        divide(taken, blocks, entry.getKey(), classes);
         dueBlocks -= blocks;
         dueReferences -= taken;
         blocksLeft -= blocks;
         referencesLeft -= taken;
       }
     }
-    return batches;
+    return classes;
   }
 
-  private static void divide(long references, long blocks, long usual, List<Batch> batches) {
+  private static void divide(long references, long blocks, long usual, List<RepeatClass> classes) {
     if (blocks - 1 <= (references - 1) / usual && usual > 1) {
-      add(references - (blocks - 1) * usual, 1, batches);
-      add(usual, blocks - 1, batches);
+      add(references - (blocks - 1) * usual, 1, classes);
+      add(usual, blocks - 1, classes);
     } else {
-      add(references / blocks + 1, references % blocks, batches);
-      add(references / blocks, blocks - references % blocks, batches);
+      add(references / blocks + 1, references % blocks, classes);
+      add(references / blocks, blocks - references % blocks, classes);
     }
   }
 
-  private static void add(long references, long blocks, List<Batch> batches) {
+  private static void add(long references, long blocks, List<RepeatClass> classes) {
     if (blocks > 0) {
-      batches.add(new Batch(references, blocks));
+      classes.add(new RepeatClass(references, blocks));
     }
   }
 }

@@ -32,28 +32,23 @@ record BackingChain(List<Layer> layers, List<ImageFile> heads, List<ImageFile> p
     while (true) {
       ImageReferences.Found from = image;
       ImageFile head = from.part();
-      if (!seen.add(head.key())) {
-        throw top.damaged("its chain of backing files forms a loop");
-      }
+      top.check(seen.add(head.key()), "its chain of backing files forms a loop");
       if (layers.size() == DEPTH_LIMIT) {
         throw top.refused("has a chain longer than the limit of 1,000 images");
       }
-      Layer layer =
-          layer(
-              head,
-              format,
-              files,
-              name -> {
-                if (parts.size() >= PART_LIMIT) {
-                  throw top.refused("has more than the limit of 100,000 extents");
-                }
-                ImageFile extent = references.follow(top, from, name).part();
-                if (seen.contains(extent.key())) {
-                  throw head.damaged("it lists a descriptor of its own chain as an extent");
-                }
-                parts.add(extent);
-                return extent;
-              });
+      VmdkLayer.ExtentFinder extents =
+          name -> {
+            if (parts.size() >= PART_LIMIT) {
+              throw top.refused("has more than the limit of 100,000 extents");
+            }
+            ImageFile extent = references.follow(top, from, name).part();
+            head.check(
+                !seen.contains(extent.key()),
+                "it lists a descriptor of its own chain as an extent");
+            parts.add(extent);
+            return extent;
+          };
+      Layer layer = layer(head, format, files, extents);
       if (expectedId.isPresent()
           && layer instanceof VmdkLayer parent
           && !parent.contentId().equals(expectedId)) {
@@ -77,13 +72,13 @@ record BackingChain(List<Layer> layers, List<ImageFile> heads, List<ImageFile> p
       ImageFile part, ImageFormat format, OpenFiles files, VmdkLayer.ExtentFinder finder)
       throws IOException {
     return switch (format) {
-      case RAW -> new FlatLayer(part, 0, files.size(part));
+      case RAW -> new Layer.Flat(part, 0, files.size(part));
       case QCOW2 -> new Qcow2Layer(part, files);
       case VMDK -> new VmdkLayer(part, files, finder);
       case VHD -> VhdLayer.read(part, files);
       case VHDX -> VhdxLayer.read(part, files);
       case ESXI_SNAPSHOT, QED, VDI, PARALLELS ->
-          throw part.unsupported("in the " + format.label() + " format");
+          throw part.unsupported("in the " + format.label + " format");
     };
   }
 

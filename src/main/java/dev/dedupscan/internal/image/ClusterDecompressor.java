@@ -37,20 +37,20 @@ final class ClusterDecompressor implements AutoCloseable {
     this.files = files;
   }
 
-  /** Copies the first {@code length} bytes of a compressed span. */
+  /** Copies the first {@code length} bytes of a compressed range. */
   @SuppressWarnings("ReferenceEquality") // A chain holds each part as one object.
-  void copy(MappedRange span, ByteBuffer into, int length) throws IOException {
-    if (span.part() != part) {
-      part = span.part();
+  void copy(MappedRange range, ByteBuffer into, int length) throws IOException {
+    if (range.part() != part) {
+      part = range.part();
       window.limit(0);
       unitOffset = -1;
     }
-    if (span.offset != unitOffset || span.unitStart != unitStart) {
-      unitOffset = span.offset;
-      unitStart = span.unitStart;
+    if (range.offset != unitOffset || range.unitStart != unitStart) {
+      unitOffset = range.offset;
+      unitStart = range.unitStart;
       failure = null;
       try {
-        unpack(span);
+        decompress(range);
       } catch (IOException e) {
         failure = e;
       }
@@ -58,65 +58,65 @@ final class ClusterDecompressor implements AutoCloseable {
     if (failure != null) {
       throw failure;
     }
-    into.put(unit, span.unitSkip, length);
+    into.put(unit, range.unitSkip, length);
   }
 
-  private void unpack(MappedRange span) throws IOException {
-    if (unit.length <= span.unitSize) {
-      unit = new byte[span.unitSize + 1];
+  private void decompress(MappedRange range) throws IOException {
+    if (unit.length <= range.unitSize) {
+      unit = new byte[range.unitSize + 1];
     }
     int produced;
     try {
       produced =
-          switch (span.kind) {
-            case GRAIN -> inflateGrain(span);
-            case ZSTD -> decodeZstd(span);
-            default -> inflateCluster(span);
+          switch (range.kind) {
+            case GRAIN -> inflateGrain(range);
+            case ZSTD -> decodeZstd(range);
+            default -> inflateCluster(range);
           };
     } catch (DataFormatException e) {
-      throw undecodable(span, e);
+      throw undecodable(range, e);
     }
-    if (produced < span.unitNeeded || produced > span.unitSize) {
-      throw span.part().damaged("a compressed cluster is cut short or has the wrong length");
+    if (produced < range.unitNeeded || produced > range.unitSize) {
+      throw range.part().damaged("a compressed cluster is cut short or has the wrong length");
     }
   }
 
-  private int inflateCluster(MappedRange span) throws IOException, DataFormatException {
+  private int inflateCluster(MappedRange range) throws IOException, DataFormatException {
     if (deflate == null) {
       deflate = new Inflater(true);
     }
-    int length = fetch(span, span.packedLength);
+    int length = fetch(range, range.packedLength);
     deflate.reset();
-    deflate.setInput(window.array(), indexOf(span), length);
-    return deflate.inflate(unit, 0, span.unitSize);
+    deflate.setInput(window.array(), indexOf(range), length);
+    return deflate.inflate(unit, 0, range.unitSize);
   }
 
-  private int inflateGrain(MappedRange span) throws IOException, DataFormatException {
+  private int inflateGrain(MappedRange range) throws IOException, DataFormatException {
     int header = VmdkSparseLayer.GRAIN_HEADER;
-    if (fetch(span, header) < header) {
+    if (fetch(range, header) < header) {
       return 0;
     }
-    long sector = window.getLong(indexOf(span));
-    int stated = window.getInt(indexOf(span) + Long.BYTES);
-    if (sector != span.unitStart / Layer.SECTOR
+    long sector = window.getLong(indexOf(range));
+    int stated = window.getInt(indexOf(range) + Long.BYTES);
+    if (sector != range.unitStart / Layer.SECTOR
         || stated <= 0
-        || stated > span.packedLength - header) {
-      throw span.part().damaged("a compressed grain does not match its table entry");
+        || stated > range.packedLength - header) {
+      throw range.part().damaged("a compressed grain does not match its table entry");
     }
     if (zlib == null) {
       zlib = new Inflater();
     }
-    int length = fetch(span, header + stated);
+    int length = fetch(range, header + stated);
     zlib.reset();
-    zlib.setInput(window.array(), indexOf(span) + header, Math.max(0, length - header));
+    zlib.setInput(window.array(), indexOf(range) + header, Math.max(0, length - header));
     // The spare byte lets it reach the stream's end, where the checksum is tested.
-    int produced = zlib.inflate(unit, 0, span.unitSize + 1);
+    int produced = zlib.inflate(unit, 0, range.unitSize + 1);
     return zlib.finished() ? produced : 0;
   }
 
-  private int decodeZstd(MappedRange span) throws IOException {
-    int length = fetch(span, span.packedLength);
-    int at = indexOf(span);
+  private int decodeZstd(MappedRange range) throws IOException {
+    int length = fetch(range, range.packedLength);
+    int at = indexOf(range);
     int end = at + length;
     int produced = 0;
     try {
@@ -124,62 +124,64 @@ final class ClusterDecompressor implements AutoCloseable {
         zstd = new ZstdDecompressCtx();
       }
       // The range ends in bytes of the next cluster, which the decoder must not see.
-      while (produced < span.unitSize && at < end) {
+      while (produced < range.unitSize && at < end) {
         long frame = Zstd.findFrameCompressedSize(window.array(), at, end - at);
         if (frame <= 0 || frame > end - at) {
           break;
         }
         produced +=
             zstd.decompressByteArray(
-                unit, produced, span.unitSize - produced, window.array(), at, (int) frame);
+                unit, produced, range.unitSize - produced, window.array(), at, (int) frame);
         at += (int) frame;
       }
     } catch (RuntimeException e) {
-      throw undecodable(span, e);
+      throw undecodable(range, e);
     } catch (LinkageError e) {
-      throw span.part()
+      throw range
+          .part()
           .refused(
               "needs the zstd library, which did not load; set java.io.tmpdir to a folder that allows execution");
     }
     return produced;
   }
 
-  private static ImageException undecodable(MappedRange span, Exception cause) {
-    return span.part()
+  private static ImageException undecodable(MappedRange range, Exception cause) {
+    return range
+        .part()
         .damaged("a compressed cluster does not decode (" + Failures.reason(cause) + ")");
   }
 
-  private int indexOf(MappedRange span) {
-    return (int) (span.offset - windowStart);
+  private int indexOf(MappedRange range) {
+    return (int) (range.offset - windowStart);
   }
 
-  /** Brings the span's first {@code length} bytes into the window, and says how many exist. */
-  private int fetch(MappedRange span, int length) throws IOException {
+  /** Brings the range's first {@code length} bytes into the window, and says how many exist. */
+  private int fetch(MappedRange range, int length) throws IOException {
     long windowEnd = windowStart + window.limit();
-    if (span.offset < windowStart || span.offset + length > windowEnd) {
-      boolean sequential = span.offset >= windowStart && span.offset <= windowEnd + Layer.SECTOR;
+    if (range.offset < windowStart || range.offset + length > windowEnd) {
+      boolean sequential = range.offset >= windowStart && range.offset <= windowEnd + Layer.SECTOR;
       try {
-        fill(span, sequential ? Math.max(length, READ_AHEAD) : length);
+        fill(range, sequential ? Math.max(length, READ_AHEAD) : length);
       } catch (IOException e) {
         if (!sequential) {
           throw e;
         }
         // A bad sector further on must not cost this cluster.
-        fill(span, length);
+        fill(range, length);
       }
     }
-    return Math.min(length, window.limit() - indexOf(span));
+    return Math.min(length, window.limit() - indexOf(range));
   }
 
-  private void fill(MappedRange span, int length) throws IOException {
+  private void fill(MappedRange range, int length) throws IOException {
     if (window.capacity() < length) {
       window =
           ByteBuffer.allocate((int) Sizes.roundUp(length, READ_AHEAD))
               .order(ByteOrder.LITTLE_ENDIAN);
     }
-    windowStart = span.offset;
+    windowStart = range.offset;
     try {
-      files.readUpTo(span.part(), window.clear().limit(length), span.offset);
+      files.readUpTo(range.part(), window.clear().limit(length), range.offset);
     } finally {
       window.flip();
     }

@@ -1,8 +1,14 @@
 package dev.dedupscan.internal.image;
 
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Tells from size and name alone which files are worth a look inside. */
@@ -19,8 +25,8 @@ public final class ImageCandidates {
 
   /** Whether a file could be an image, an extent or a base. */
   static boolean couldBePart(FoundFile file) {
-    long size = file.info.size();
-    return file.info.type() == FileInfo.Type.BLOCK_DEVICE
+    long size = file.info().size();
+    return file.info().type() == FileInfo.Type.BLOCK_DEVICE
         || hasSizeOfPart(size)
         || (size > 0 && hasDiskName(file.name()));
   }
@@ -57,5 +63,29 @@ public final class ImageCandidates {
       }
     }
     return false;
+  }
+
+  /** Notes an image that was too small to be probed, from the bytes that the scan reads anyway. */
+  static Input withSignatureCheck(Input file, Findings findings) {
+    class Checked extends Content.Forwarding {
+      Checked() throws IOException {
+        super(file.opener().open());
+      }
+
+      @Override
+      public int read(ByteBuffer into, long position) throws IOException {
+        int start = into.position();
+        int count = super.read(into, position);
+        if (position == 0 && ImageFormat.ofSignature(into, start, count) != ImageFormat.RAW) {
+          findings.note(
+              NoteKind.IMAGE_NOT_DECODED,
+              "%s starts like a disk image but has neither the size nor the name of one, so its own"
+                  + " bytes are counted. A name that ends in .img gets it decoded.",
+              file.name());
+        }
+        return count;
+      }
+    }
+    return file.withOpener(Checked::new);
   }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 
 /** Why an image cannot be read. It has no stack trace, since damage is met once for each block. */
 final class ImageException extends IOException {
-  static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
 
   ImageException(String message) {
     super(message);

@@ -10,8 +10,10 @@ import java.util.UUID;
 
 /** A file that holds some of a virtual disk: the image itself, an extent or a base. */
 record ImageFile(Path path, FileInfo info) {
+  static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
+
   ImageFile(FoundFile file) {
-    this(file.path(), file.info);
+    this(file.path(), file.info());
   }
 
   /** The same for all paths to one file. */
@@ -39,6 +41,13 @@ record ImageFile(Path path, FileInfo info) {
     }
   }
 
+  /** Throws, with the given cause of damage, unless the file is {@code sound}. */
+  void check(boolean sound, String otherwise) throws ImageException {
+    if (!sound) {
+      throw damaged(otherwise);
+    }
+  }
+
   ImageException damaged(String cause) {
     return refused("is damaged: " + cause);
   }
@@ -48,12 +57,7 @@ record ImageFile(Path path, FileInfo info) {
   }
 
   ImageException refused(String predicate) {
-    return new ImageException(
-        "disk image "
-            + PathNames.name(Objects.requireNonNullElse(path.getFileName(), path))
-            + " "
-            + predicate
-            + "; "
-            + ImageException.RAW_REMEDY);
+    String name = PathNames.name(Objects.requireNonNullElse(path.getFileName(), path));
+    return new ImageException("disk image " + name + " " + predicate + "; " + RAW_REMEDY);
   }
 }

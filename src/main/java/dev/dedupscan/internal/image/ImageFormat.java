@@ -21,14 +21,10 @@ enum ImageFormat {
 
   private static final int HEAD_BYTES = 4096;
 
-  private final String label;
+  final String label;
 
   ImageFormat(String label) {
     this.label = label;
-  }
-
-  String label() {
-    return label;
   }
 
   static ImageFormat of(ImageFile part, OpenFiles files) throws IOException {

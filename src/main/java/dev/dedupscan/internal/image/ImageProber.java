@@ -9,6 +9,7 @@ import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.WalkContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a file's headers to learn whether it is a disk image, and which files it needs.
  * Thread-safe.
  */
-public final class ImageProber {
+final class ImageProber {
   /**
    * The most layers and extents whose headers stay in memory. Those of later images are read again.
    */
@@ -34,29 +35,20 @@ public final class ImageProber {
   private final FileAccess access;
   private final ImageFlags flags;
   private final ImageReferences references;
-  private final Facts facts;
+  private final WalkContext.EarlierRuns earlier;
   private final Map<String, BackingChain> chains = new ConcurrentHashMap<>();
   private final AtomicLong cachedParts = new AtomicLong();
   private volatile boolean foundParts;
-
-  /** Keeps what probes found from one run of a scan to the next, each fact as a hash. */
-  public interface Facts {
-    default boolean knows(long fact) throws IOException {
-      return false;
-    }
-
-    default void learn(long fact) throws IOException {}
-  }
 
   ImageProber(
       FileAccess access,
       ImageFlags flags,
       List<Path> scannedPaths,
       boolean allowOutside,
-      Facts facts) {
+      WalkContext.EarlierRuns earlier) {
     this.access = access;
     this.flags = flags;
-    this.facts = facts;
+    this.earlier = earlier;
     references =
         new ImageReferences(access, scannedPaths, part -> flags.has(part, HELD), allowOutside);
   }
@@ -71,10 +63,10 @@ public final class ImageProber {
     }
     long isRaw =
         SplitMix.of(
-            SplitMix.of(SplitMix.of(IS_RAW, found.pathHash), found.info.size()),
-            found.info.modifiedNanos());
+            SplitMix.of(SplitMix.of(IS_RAW, found.pathHash()), found.info().size()),
+            found.info().modifiedNanos());
     BackingChain chain = null;
-    if (found.info.type() == FileInfo.Type.FILE && !facts.knows(isRaw)) {
+    if (found.info().type() == FileInfo.Type.FILE && !earlier.knows(isRaw)) {
       ImageFormat format = ImageFormat.RAW;
       try (OpenFiles files = new OpenFiles(access)) {
         format = ImageFormat.of(file, files);
@@ -85,7 +77,7 @@ public final class ImageProber {
         return null;
       }
       if (chain == null) {
-        facts.learn(isRaw);
+        earlier.learn(isRaw);
       } else {
         markParts(file, chain);
       }
@@ -93,11 +85,11 @@ public final class ImageProber {
     // An extent changes while its guest runs, and then a read of it could not be taken back.
     boolean extent =
         chain == null ? ImageCandidates.hasVmdkName(found.name()) : chain.isLoneExtent();
-    if (extent || found.alias || facts.knows(isPart(file))) {
+    if (extent || found.alias() || earlier.knows(isPart(file))) {
       return null;
     }
     // A later run could meet a hard-linked image by another name, and miss that it had been read.
-    return chain == null ? found : found.info.links() == 1 ? found.asImage(chain.size()) : null;
+    return chain == null ? found : found.info().links() == 1 ? found.asImage(chain.size()) : null;
   }
 
   private void markParts(ImageFile image, BackingChain chain) throws IOException {
@@ -105,7 +97,7 @@ public final class ImageProber {
     for (ImageFile part : chain.parts()) {
       foundParts = true;
       if ((flags.mark(part, REFERRED_TO) & REFERRED_TO) == 0) {
-        facts.learn(isPart(part));
+        earlier.learn(isPart(part));
       }
     }
   }
@@ -122,7 +114,7 @@ public final class ImageProber {
   /** The image's chain, or null if the file is no image. */
   @Nullable BackingChain chainOf(FoundFile found) throws IOException {
     BackingChain cached = chains.get(found.name());
-    if (cached != null || found.info.type() != FileInfo.Type.FILE) {
+    if (cached != null || found.info().type() != FileInfo.Type.FILE) {
       return cached;
     }
     try (OpenFiles files = new OpenFiles(access)) {

@@ -66,12 +66,10 @@ final class ImageReferences {
     ImageFile part = new ImageFile(real, info);
     boolean inside = device ? scanned().contains(real) : near || isScanned(real);
     if (!allowOutside && !inside && !walked.includes(part)) {
-      throw from.part.refused(
-          subject
-              + ", which leads to "
-              + (device ? "the device " : "")
-              + PathNames.name(real)
-              + ", outside its folder and the scanned paths; --allow-outside-images follows it");
+      String target = (device ? "the device " : "") + PathNames.name(real);
+      String outside =
+          ", outside its folder and the scanned paths; --allow-outside-images follows it";
+      throw from.part.refused(subject + ", which leads to " + target + outside);
     }
     return new Found(part, named);
   }

@@ -15,14 +15,14 @@ import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.scratch.KeyTable;
-import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
-import dev.dedupscan.internal.walk.Walker;
+import dev.dedupscan.internal.walk.WalkContext;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
@@ -43,14 +43,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The walking thread calls {@link #accept} and {@link #finish}. Any thread may call the rest.
  */
-public final class ImageResolver implements FoundFile.Sink, Closeable {
+public final class ImageResolver implements Closeable {
   private static final int NOT_HELD_BITS = 22;
 
   private final FileAccess access;
   private final Findings findings;
 
-  private final Walker.Control control;
-  private final FoundFile.Sink next;
+  private final WalkContext context;
   private final Spool held;
   private final Spool likely;
   private final ImageFlags flags;
@@ -65,46 +64,37 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
   private final BitSet notHeld = new BitSet();
 
   /**
-   * How images are found.
+   * Makes a resolver for one walk, which probes so many files at once.
    *
    * @param allowOutside whether images may refer to files outside their folder and the scanned
    *     paths
-   * @param threads the most probes that run at once
    */
-  public record Options(
-      List<Path> scannedPaths, boolean allowOutside, int threads, ImageProber.Facts facts) {}
-
-  /** Makes a resolver for one walk, which gives {@code next} each file that is to be counted. */
   public ImageResolver(
-      Options options,
       FileAccess access,
-      Findings findings,
-      ScratchSpace scratch,
-      Walker.Control control,
-      FoundFile.Sink next) {
-
+      List<Path> scanned,
+      boolean allowOutside,
+      int probes,
+      WalkContext context) {
     this.access = access;
-    this.findings = findings;
-    this.control = control;
-    this.next = next;
-    held = new Spool(scratch, 4 * Sizes.MIB);
-    likely = new Spool(scratch, 4 * Sizes.MIB);
-    flags = new ImageFlags(scratch);
-    partsOfLinks = new KeyTable(scratch);
-    prober =
-        new ImageProber(access, flags, options.scannedPaths, options.allowOutside, options.facts);
-    pool = new ProbePool(held, options.threads, control, this::probe);
-    sharedBases = new SharedBases(access, findings);
+    this.context = context;
+    findings = context.findings();
+    held = new Spool(context.scratch(), 4 * Sizes.MIB);
+    likely = new Spool(context.scratch(), 4 * Sizes.MIB);
+    flags = new ImageFlags(context.scratch());
+    partsOfLinks = new KeyTable(context.scratch());
+    prober = new ImageProber(access, flags, scanned, allowOutside, context.earlier());
+    pool = new ProbePool(held, probes, context, this::probe);
+    sharedBases = new SharedBases(access, context);
   }
 
-  @Override
-  public void accept(FoundFile file) throws IOException {
+  /** Holds the file if it could be part of a disk, and otherwise passes it on at once. */
+  public void accept(FoundFile file, FoundFile.Sink next) throws IOException {
     if (ImageCandidates.couldBePart(file)) {
       flags.mark(new ImageFile(file), HELD);
       held.add(file.encode());
       pool.added();
     } else {
-      notHeld.set(bitOf(file.info));
+      notHeld.set(bitOf(file.info()));
       next.accept(file);
     }
   }
@@ -117,7 +107,7 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
   }
 
   /** Passes on all that was held. Call it once, after the walk. */
-  public void finish() throws IOException {
+  public void finish(FoundFile.Sink next) throws IOException {
     pool.finish();
     // A probe may have failed only because the walk had not yet met the base that it names.
     forEachHeld(
@@ -126,33 +116,27 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
             probe(file);
           }
         });
-    forEachHeld(this::passOnUnlessReferredTo);
-    forEachHeld(this::passOnIfLeftOver);
-    sharedBases.report(control);
+    forEachHeld(file -> passOnUnlessReferredTo(file, next));
+    forEachHeld(file -> passOnIfLeftOver(file, next));
+    sharedBases.report();
   }
 
   private void forEachHeld(FoundFile.Sink action) throws IOException {
-    Spool.Reader files = held.new Reader();
-    for (FoundFile file = FoundFile.decode(files.next());
-        file != null;
-        file = FoundFile.decode(files.next())) {
-      control.checkRunning();
-      action.accept(file);
-    }
+    FoundFile.forEach(held.new Reader(), context, action);
   }
 
-  private void passOnUnlessReferredTo(FoundFile found) throws IOException {
+  private void passOnUnlessReferredTo(FoundFile found, FoundFile.Sink next) throws IOException {
     ImageFile file = new ImageFile(found);
     if (flags.has(file, REFERRED_TO)) {
       return;
     }
     if ((flags.mark(file, PASSED_ON) & IMAGE) != 0) {
-      passOnDecoded(found);
+      passOnDecoded(found, next);
       return;
     }
     if (ImageCandidates.hasContainerName(found.name())
         && ImageCandidates.hasSizeOfPart(found.size())
-        && found.info.type() == FileInfo.Type.FILE) {
+        && found.info().type() == FileInfo.Type.FILE) {
       findings.note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s is named like a disk image but has no signature of one, so its own bytes are counted.",
@@ -161,33 +145,33 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
     next.accept(found);
   }
 
-  private void passOnIfLeftOver(FoundFile found) throws IOException {
+  private void passOnIfLeftOver(FoundFile found, FoundFile.Sink next) throws IOException {
     ImageFile file = new ImageFile(found);
     if (!flags.has(file, REFERRED_TO)) {
       return;
     }
     if (!flags.has(file, USED)) {
       flags.mark(file, PASSED_ON);
-      passOnDecoded(found);
-    } else if (!found.alias) {
+      passOnDecoded(found, next);
+    } else if (!found.alias()) {
       findings.skip(Findings.Skip.IMAGE_PART);
     }
   }
 
-  private void passOnDecoded(FoundFile found) throws IOException {
+  private void passOnDecoded(FoundFile found, FoundFile.Sink next) throws IOException {
     BackingChain chain;
     try {
       chain = prober.chainOf(found);
     } catch (IOException e) {
       if ((flags.mark(new ImageFile(found), ERROR_REPORTED) & ERROR_REPORTED) == 0) {
-        findings.error(found.name(), Failures.reason(e), found.alias ? 0 : found.size());
+        findings.error(found.name(), Failures.reason(e), found.alias() ? 0 : found.size());
       }
       return;
     }
     if (chain == null) {
       next.accept(found);
     } else if (matchesOtherNames(found, chain)) {
-      if (!found.alias) {
+      if (!found.alias()) {
         account(found.name(), chain);
       }
       next.accept(found.asImage(chain.size()));
@@ -203,7 +187,7 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
       hash = 31 * hash + part.key().hashCode();
     }
     FileInfo.Identity key = new ImageFile(found).key();
-    if (!found.alias) {
+    if (!found.alias()) {
       partsOfLinks.put(key.device(), key.inode(), hash >>> 1);
     } else if (partsOfLinks.get(key.device(), key.inode()) != hash >>> 1) {
       findings.error(
@@ -291,12 +275,9 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
 
   /** Turns the bytes of a file into its guest's view if it is an image. Reads nothing yet. */
   public Input decode(FoundFile file, Input bytes) {
-    if (file.guestSize.isEmpty()) {
+    if (file.guestSize().isEmpty()) {
       boolean unprobed = file.size() >= Layer.SECTOR && !ImageCandidates.couldBePart(file);
-      return unprobed
-          ? bytes.withOpener(
-              () -> new SignatureCheck(bytes.name(), bytes.opener().open(), findings))
-          : bytes;
+      return unprobed ? ImageCandidates.withSignatureCheck(bytes, findings) : bytes;
     }
     Input.Opener guest =
         () -> {
@@ -306,19 +287,12 @@ public final class ImageResolver implements FoundFile.Sink, Closeable {
           }
           return new VirtualDisk(chain.layers(), access);
         };
-    return new Input(
-        bytes.name(),
-        bytes.pathHash(),
-        Input.Kind.VIRTUAL_DISK,
-        file.info.withSize(file.size()),
-        bytes.volume(),
-        bytes.alias(),
-        guest);
+    return bytes.holding(Input.Kind.VIRTUAL_DISK, file.size(), guest);
   }
 
   @Override
   public void close() throws IOException {
-    pool.abandon();
+    pool.threads.shutdown();
     try (held;
         likely;
         flags) {

@@ -17,10 +17,10 @@ interface Layer {
 
   /**
    * Describes the run that starts at {@code position}. The caller has no use for what lies past
-   * {@code limit}, though the run may go on. If this throws, the span's end tells how far the
+   * {@code limit}, though the run may go on. If this throws, the range's end tells how far the
    * damage may reach.
    */
-  void locate(long position, long limit, TableCache tables, MappedRange span) throws IOException;
+  void locate(long position, long limit, TableCache tables, MappedRange range) throws IOException;
 
   /** The disk that shows through where this one has nothing. */
   default @Nullable Base base() {
@@ -47,9 +47,17 @@ interface Layer {
 
   /** Checks an unsigned count of {@code unit} bytes against the limit, and gives the bytes. */
   static long checkedSize(ImageFile part, long count, int unit) throws ImageException {
-    if (count < 0 || count > SIZE_LIMIT / unit) {
-      throw part.damaged("it states a size or offset above the limit of 1 PiB");
-    }
+    part.check(
+        count >= 0 && count <= SIZE_LIMIT / unit,
+        "it states a size or offset above the limit of 1 PiB");
     return count * unit;
+  }
+
+  /** Guest bytes that lie in a file as they are: a raw base, a flat extent or a fixed VHD. */
+  record Flat(ImageFile part, long start, long size) implements Layer {
+    @Override
+    public void locate(long position, long limit, TableCache tables, MappedRange range) {
+      range.stored(part, start + position, size);
+    }
   }
 }

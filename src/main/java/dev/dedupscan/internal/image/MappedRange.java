@@ -48,16 +48,16 @@ final class MappedRange {
     return Objects.requireNonNull(part);
   }
 
-  void empty(boolean zero, long runEnd) {
+  void empty(boolean zero, long rangeEnd) {
     kind = zero ? Kind.ZERO : Kind.ABSENT;
-    end = runEnd;
+    end = rangeEnd;
   }
 
-  void stored(ImageFile file, long fileOffset, long runEnd) {
+  void stored(ImageFile file, long fileOffset, long rangeEnd) {
     kind = Kind.STORED;
     part = file;
     offset = fileOffset;
-    end = runEnd;
+    end = rangeEnd;
   }
 
   /** Describes the rest of the compressed unit of {@code size} bytes around {@code position}. */

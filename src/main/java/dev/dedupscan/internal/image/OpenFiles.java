@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.image;
 
+import static java.util.Comparator.comparingLong;
+
+import com.google.common.io.Closer;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.util.Failures;
@@ -7,7 +10,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
-import java.util.Map;
+import java.util.Optional;
 
 /** Opens the files of one disk as they are needed, and keeps only a few open. Thread-safe. */
 final class OpenFiles implements Closeable {
@@ -23,30 +26,34 @@ final class OpenFiles implements Closeable {
     this.access = access;
   }
 
-  private static final class Handle {
+  /** An open file. Closing the handle ends one use of it, and leaves the file open. */
+  private final class Handle implements AutoCloseable {
     final Content content;
-    final RangeCache stretches = new RangeCache();
+    final RangeCache ranges = new RangeCache();
     int users;
     long lastUse;
 
     Handle(Content content) {
       this.content = content;
     }
+
+    @Override
+    public void close() {
+      synchronized (OpenFiles.this) {
+        users--;
+      }
+    }
   }
 
   long size(ImageFile part) throws IOException {
-    Handle handle = acquire(part);
-    try {
+    try (Handle handle = acquire(part)) {
       return handle.content.size();
-    } finally {
-      release(handle);
     }
   }
 
   /** Fills the buffer, unless the file ends first. */
   void readUpTo(ImageFile part, ByteBuffer into, long offset) throws IOException {
-    Handle handle = acquire(part);
-    try {
+    try (Handle handle = acquire(part)) {
       for (long at = offset; into.hasRemaining() && at < handle.content.size(); ) {
         int count = handle.content.read(into, at);
         if (count < 0) {
@@ -54,8 +61,6 @@ final class OpenFiles implements Closeable {
         }
         at += count;
       }
-    } finally {
-      release(handle);
     }
   }
 
@@ -82,23 +87,20 @@ final class OpenFiles implements Closeable {
   }
 
   /** The file's own data or hole at an offset. What is missing from its end is no hole. */
-  RangeCache.Stretch stretchAt(ImageFile part, long offset) throws IOException {
-    Handle handle = acquire(part);
-    try {
-      RangeCache.Stretch known = handle.stretches.at(offset);
+  RangeCache.Range rangeAt(ImageFile part, long offset) throws IOException {
+    try (Handle handle = acquire(part)) {
+      RangeCache.Range known = handle.ranges.at(offset);
       if (known != null) {
         return known;
       }
       Content file = handle.content;
       if (offset >= file.size()) {
-        return handle.stretches.add(file.size(), Long.MAX_VALUE, true);
+        return handle.ranges.add(file.size(), Long.MAX_VALUE, true);
       }
       long data = file.nextData(offset);
       return data > offset
-          ? handle.stretches.add(offset, data, false)
-          : handle.stretches.add(offset, Math.max(offset + 1, file.nextHole(offset)), true);
-    } finally {
-      release(handle);
+          ? handle.ranges.add(offset, data, false)
+          : handle.ranges.add(offset, Math.max(offset + 1, file.nextHole(offset)), true);
     }
   }
 
@@ -131,22 +133,12 @@ final class OpenFiles implements Closeable {
     return handle;
   }
 
-  private synchronized void release(Handle handle) {
-    handle.users--;
-  }
-
   private void closeLongestIdle() throws IOException {
-    ImageFile idlest = null;
-    long oldest = Long.MAX_VALUE;
-    for (Map.Entry<ImageFile, Handle> entry : open.entrySet()) {
-      if (entry.getValue().users == 0 && entry.getValue().lastUse < oldest) {
-        idlest = entry.getKey();
-        oldest = entry.getValue().lastUse;
-      }
-    }
-    Handle handle = open.remove(idlest);
-    if (handle != null) {
-      try (Content file = handle.content) {
+    Optional<Handle> idlest =
+        open.values().stream().filter(one -> one.users == 0).min(comparingLong(one -> one.lastUse));
+    if (idlest.isPresent()) {
+      open.values().remove(idlest.get());
+      try (Content file = idlest.get().content) {
         changed |= file.changed();
       }
     }
@@ -155,17 +147,9 @@ final class OpenFiles implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     closed = true;
-    IOException failure = null;
-    for (Handle handle : open.values()) {
-      try {
-        handle.content.close();
-      } catch (IOException e) {
-        failure = e;
-      }
-    }
-    open.clear();
-    if (failure != null) {
-      throw failure;
+    try (Closer files = Closer.create()) {
+      open.values().forEach(handle -> files.register(handle.content));
+      open.clear();
     }
   }
 }

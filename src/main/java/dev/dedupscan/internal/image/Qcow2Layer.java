@@ -40,16 +40,14 @@ final class Qcow2Layer implements Layer {
     this.part = part;
     ByteBuffer header = files.structure(part, 0, V2_HEADER, "the header");
     int version = header.getInt(4);
-    if (!HeaderFields.has(header, 0, "QFI\373")) {
-      throw part.damaged("it lacks the qcow2 signature");
-    }
+    part.check(HeaderFields.has(header, 0, "QFI\373"), "it lacks the qcow2 signature");
     if (version != 2 && version != 3) {
       throw part.unsupported("qcow version " + Integer.toUnsignedString(version));
     }
     clusterBits = header.getInt(20);
-    if (clusterBits < 9 || clusterBits > 21) {
-      throw part.damaged("its cluster size is not between 512 bytes and 2 MiB");
-    }
+    part.check(
+        clusterBits >= 9 && clusterBits <= 21,
+        "its cluster size is not between 512 bytes and 2 MiB");
     if (header.getInt(32) != 0) {
       throw part.refused("is encrypted");
     }
@@ -59,9 +57,9 @@ final class Qcow2Layer implements Layer {
       header = files.structure(part, 0, V3_HEADER + 1, "the header");
       features = header.getLong(72);
       headerLength = header.getInt(100);
-      if (headerLength < V3_HEADER || headerLength > 1 << clusterBits) {
-        throw part.damaged("its header length is invalid");
-      }
+      part.check(
+          headerLength >= V3_HEADER && headerLength <= 1 << clusterBits,
+          "its header length is invalid");
     }
     checkFeatures(features);
     extended = (features & EXTENDED_L2) != 0;
@@ -72,9 +70,9 @@ final class Qcow2Layer implements Layer {
     l1Offset = header.getLong(40);
     long l1Entries = Layer.units(0, size, tableReachBits);
     int l1Stated = header.getInt(36);
-    if (l1Entries > l1Stated || l1Stated > L1_ENTRY_LIMIT || !isClusterStart(l1Offset)) {
-      throw part.damaged("its L1 table is misplaced or does not fit its size");
-    }
+    part.check(
+        l1Entries <= l1Stated && l1Stated <= L1_ENTRY_LIMIT && isClusterStart(l1Offset),
+        "its L1 table is misplaced or does not fit its size");
     files.require(part, l1Offset, l1Entries * Long.BYTES, "the L1 table");
     base = readBase(files, header, headerLength);
   }
@@ -89,9 +87,9 @@ final class Qcow2Layer implements Layer {
     if ((features & ~KNOWN_FEATURES) != 0) {
       throw part.unsupported("a qcow2 with feature bits 0x" + Long.toHexString(features));
     }
-    if ((features & EXTENDED_L2) != 0 && clusterBits < 14) {
-      throw part.damaged("its clusters are too small for extended L2 entries");
-    }
+    part.check(
+        (features & EXTENDED_L2) == 0 || clusterBits >= 14,
+        "its clusters are too small for extended L2 entries");
   }
 
   private MappedRange.Kind packing(int type) throws ImageException {
@@ -109,20 +107,18 @@ final class Qcow2Layer implements Layer {
     if (nameOffset == 0 || nameLength == 0) {
       return null;
     }
-    if (nameOffset < 0
-        || nameOffset > 1 << clusterBits
-        || nameLength < 0
-        || nameLength > NAME_LIMIT) {
-      throw part.damaged("the name of its backing file is misplaced or too long");
-    }
+    part.check(
+        nameOffset >= 0
+            && nameOffset <= 1 << clusterBits
+            && nameLength >= 0
+            && nameLength <= NAME_LIMIT,
+        "the name of its backing file is misplaced or too long");
     ByteBuffer name = files.structure(part, nameOffset, nameLength, "the backing file's name");
     ByteBuffer extensions = files.structure(part, 0, (int) nameOffset, "the header");
     ImageFormat format = null;
     for (int at = headerLength; at + 8 <= nameOffset && extensions.getInt(at) != 0; ) {
       int length = extensions.getInt(at + 4);
-      if (length < 0 || length > nameOffset - at - 8) {
-        throw part.damaged("a header extension is too long");
-      }
+      part.check(length >= 0 && length <= nameOffset - at - 8, "a header extension is too long");
       if (extensions.getInt(at) == BACKING_FORMAT_EXTENSION) {
         format = formatNamed(HeaderFields.text(extensions, at + 8, Math.min(length, 16)));
       }
@@ -154,47 +150,45 @@ final class Qcow2Layer implements Layer {
   }
 
   @Override
-  public void locate(long position, long limit, TableCache tables, MappedRange span)
+  public void locate(long position, long limit, TableCache tables, MappedRange range)
       throws IOException {
-    span.end = Layer.endOf(position, tableReachBits, 1);
+    range.end = Layer.endOf(position, tableReachBits, 1);
     long l1At = l1Offset + (position >> tableReachBits) * Long.BYTES;
     long table = tables.bigEndianLong(part, l1At) & ~COPIED;
     if (table == 0) {
       int run =
           tables.equalEntries(part, l1At, Long.BYTES, Layer.units(position, limit, tableReachBits));
-      span.empty(false, Layer.endOf(position, tableReachBits, run));
+      range.empty(false, Layer.endOf(position, tableReachBits, run));
       return;
     }
-    if (!isClusterStart(table)) {
-      throw part.damaged("an L1 entry is invalid");
-    }
+    part.check(isClusterStart(table), "an L1 entry is invalid");
     int width = extended ? 16 : 8;
     long at = table + ((position & ((1L << tableReachBits) - 1)) >> clusterBits) * width;
     long entry = tables.bigEndianLong(part, at);
     long subclusters = extended ? tables.bigEndianLong(part, at + Long.BYTES) : 0;
-    long clustersLeft = Layer.units(position, Math.min(limit, span.end), clusterBits);
-    span.end = Layer.endOf(position, clusterBits, 1);
+    long clustersLeft = Layer.units(position, Math.min(limit, range.end), clusterBits);
+    range.end = Layer.endOf(position, clusterBits, 1);
     long cluster = entry & ~l2Flags;
     if ((entry & COMPRESSED) != 0) {
-      locateCompressed(position, entry, span);
+      locateCompressed(position, entry, range);
     } else if (!isClusterStart(cluster)) {
       throw part.damaged("an L2 entry is invalid");
     } else if (extended && subclusters != 0 && subclusters != -1L << Integer.SIZE) {
-      locateSubclusters(position, cluster, subclusters, span);
+      locateSubclusters(position, cluster, subclusters, range);
     } else if (extended || cluster == 0 || (entry & READS_AS_ZERO) != 0) {
-      span.empty(
+      range.empty(
           subclusters != 0 || (entry & READS_AS_ZERO) != 0,
           Layer.endOf(position, clusterBits, tables.equalEntries(part, at, width, clustersLeft)));
     } else {
-      span.stored(part, cluster + withinCluster(position), span.end);
+      range.stored(part, cluster + withinCluster(position), range.end);
     }
   }
 
-  private void locateCompressed(long position, long entry, MappedRange span) {
+  private void locateCompressed(long position, long entry, MappedRange range) {
     int offsetBits = 70 - clusterBits;
     long offset = entry & ((1L << offsetBits) - 1);
     long sectors = ((entry & (COMPRESSED - 1)) >> offsetBits) + 1;
-    span.packed(
+    range.packed(
         packing,
         part,
         offset,
@@ -203,13 +197,12 @@ final class Qcow2Layer implements Layer {
         1 << clusterBits);
   }
 
-  private void locateSubclusters(long position, long cluster, long bitmap, MappedRange span)
+  private void locateSubclusters(long position, long cluster, long bitmap, MappedRange range)
       throws ImageException {
     long stored = bitmap & 0xFFFFFFFFL;
     long zero = bitmap >>> Integer.SIZE;
-    if ((stored & zero) != 0 || (stored != 0 && cluster == 0)) {
-      throw part.damaged("a subcluster bitmap is invalid");
-    }
+    part.check(
+        (stored & zero) == 0 && (stored == 0 || cluster != 0), "a subcluster bitmap is invalid");
     int bits = clusterBits - SUBCLUSTERS_LOG;
     int index = (int) (withinCluster(position) >> bits);
     boolean isStored = (stored >> index & 1) != 0;
@@ -217,9 +210,9 @@ final class Qcow2Layer implements Layer {
     long alike = isStored ? stored : isZero ? zero : (stored | zero) ^ 0xFFFFFFFFL;
     long end = Layer.endOf(position, bits, Long.numberOfTrailingZeros(~(alike >> index)));
     if (isStored) {
-      span.stored(part, cluster + withinCluster(position), end);
+      range.stored(part, cluster + withinCluster(position), end);
     } else {
-      span.empty(isZero, end);
+      range.empty(isZero, end);
     }
   }
 

@@ -8,19 +8,19 @@ import org.jspecify.annotations.Nullable;
 final class RangeCache {
   private static final int LIMIT = 256;
 
-  private final TreeMap<Long, Stretch> byEnd = new TreeMap<>();
-  private volatile Stretch latest = new Stretch(0, 0, true);
+  private final TreeMap<Long, Range> byEnd = new TreeMap<>();
+  private volatile Range latest = new Range(0, 0, true);
 
   /** A range that is all data or all hole. */
-  record Stretch(long start, long end, boolean data) {}
+  record Range(long start, long end, boolean data) {}
 
-  @Nullable Stretch at(long position) {
-    Stretch known = latest;
+  @Nullable Range at(long position) {
+    Range known = latest;
     if (position >= known.start && position < known.end) {
       return known;
     }
     synchronized (this) {
-      Map.Entry<Long, Stretch> entry = byEnd.higherEntry(position);
+      Map.Entry<Long, Range> entry = byEnd.higherEntry(position);
       if (entry == null || entry.getValue().start > position) {
         return null;
       }
@@ -29,13 +29,13 @@ final class RangeCache {
     }
   }
 
-  synchronized Stretch add(long start, long end, boolean data) {
+  synchronized Range add(long start, long end, boolean data) {
     if (byEnd.size() == LIMIT) {
       byEnd.pollFirstEntry();
     }
-    Stretch stretch = new Stretch(start, end, data);
-    byEnd.put(end, stretch);
-    latest = stretch;
-    return stretch;
+    Range range = new Range(start, end, data);
+    byEnd.put(end, range);
+    latest = range;
+    return range;
   }
 }

@@ -1,11 +1,10 @@
 package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.FileAccess;
-import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.walk.Walker;
+import dev.dedupscan.internal.walk.WalkContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,17 +23,21 @@ final class SharedBases {
   /** The most layers and extents that are remembered, over all clones. */
   private static final int PART_LIMIT = 50_000;
 
+  private static final String TOO_MANY_PARTS =
+      "Linked clones have more than 50,000 bases and extents in all, so the bytes that they share"
+          + " are understated.";
+
   private final FileAccess access;
-  private final Findings findings;
+  private final WalkContext context;
   private final Map<FileInfo.Identity, List<Use>> usesByBase = new HashMap<>();
   private long parts;
 
   /** A base as the layer at {@code depth} of a clone. */
   private record Use(List<Layer> layers, int depth) {}
 
-  SharedBases(FileAccess access, Findings findings) {
+  SharedBases(FileAccess access, WalkContext context) {
     this.access = access;
-    this.findings = findings;
+    this.context = context;
   }
 
   void add(BackingChain chain) {
@@ -43,10 +46,7 @@ final class SharedBases {
     }
     parts += chain.parts().size();
     if (parts > PART_LIMIT) {
-      findings.note(
-          NoteKind.SHARED_BASES_UNDERSTATED,
-          "Linked clones have more than 50,000 bases and extents in all, so the bytes that"
-              + " they share are understated.");
+      context.findings().note(NoteKind.SHARED_BASES_UNDERSTATED, TOO_MANY_PARTS);
       return;
     }
     for (int depth = 1; depth < chain.layers().size(); depth++) {
@@ -56,11 +56,11 @@ final class SharedBases {
     }
   }
 
-  void report(Walker.Control control) throws IOException {
+  void report() throws IOException {
     for (List<Use> uses : usesByBase.values()) {
-      control.checkRunning();
+      context.checkRunning();
       if (uses.size() > 1) {
-        findings.sharedBase(sharedSectors(uses) * Layer.SECTOR);
+        context.findings().sharedBase(sharedSectors(uses) * Layer.SECTOR);
       }
     }
   }
@@ -94,13 +94,13 @@ final class SharedBases {
   /** The sectors of a range that no layer above the base hides. */
   private BitSet uncovered(Use use, long start, long end) throws IOException {
     BitSet sectors = new BitSet();
-    MappedRange span = new MappedRange();
+    MappedRange range = new MappedRange();
     try (VirtualDisk above = new VirtualDisk(use.layers.subList(0, use.depth), access)) {
-      for (long position = start; position < end; position = span.end) {
+      for (long position = start; position < end; position = range.end) {
         try {
-          above.locate(position, end, span);
-          if (span.kind == MappedRange.Kind.ABSENT) {
-            mark(sectors, position - start, span.end - start);
+          above.locate(position, end, range);
+          if (range.kind == MappedRange.Kind.ABSENT) {
+            mark(sectors, position - start, range.end - start);
           }
         } catch (IOException damage) {
           // The scan counts this range as unreadable, so none of it comes from the base.

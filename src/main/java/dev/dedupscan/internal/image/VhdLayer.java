@@ -5,7 +5,7 @@ import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A dynamic VHD. A fixed one is a {@link FlatLayer}. */
+/** A dynamic VHD. A fixed one is a {@link Layer.Flat}. */
 record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) implements Layer {
   private static final int FIXED = 2;
   private static final int DYNAMIC = 3;
@@ -30,9 +30,9 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
     ByteBuffer footer = files.structure(part, footerAt, SECTOR, "the footer");
     if (!isFooter(footer) || !checksumHolds(footer, 64)) {
       footer = files.structure(part, 0, SECTOR, "the footer's copy");
-      if (!isFooter(footer) || !checksumHolds(footer, 64) || footer.getInt(TYPE_AT) == FIXED) {
-        throw part.damaged("it has no VHD footer with a valid checksum");
-      }
+      part.check(
+          isFooter(footer) && checksumHolds(footer, 64) && footer.getInt(TYPE_AT) != FIXED,
+          "it has no VHD footer with a valid checksum");
     }
     long size = Layer.checkedSize(part, footer.getLong(SIZE_AT), 1);
     int type = footer.getInt(TYPE_AT);
@@ -40,7 +40,7 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
       throw OpenFiles.pastEnd(part, "some of its data");
     }
     return switch (type) {
-      case FIXED -> new FlatLayer(part, 0, size);
+      case FIXED -> new Layer.Flat(part, 0, size);
       case DYNAMIC -> readDynamic(part, files, size, footer.getLong(16));
       case DIFFERENCING -> throw part.unsupported("a differencing VHD");
       default -> throw part.unsupported("a VHD of type " + type);
@@ -50,19 +50,18 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
   private static Layer readDynamic(ImageFile part, OpenFiles files, long size, long headerAt)
       throws IOException {
     ByteBuffer header = files.structure(part, headerAt, 1024, "the dynamic header");
-    if (!HeaderFields.has(header, 0, "cxsparse") || !checksumHolds(header, 36)) {
-      throw part.damaged("its dynamic header fails its checksum");
-    }
+    part.check(
+        HeaderFields.has(header, 0, "cxsparse") && checksumHolds(header, 36),
+        "its dynamic header fails its checksum");
     int blockSize = header.getInt(32);
-    if (blockSize < SECTOR || Integer.bitCount(blockSize) != 1) {
-      throw part.damaged("its block size is invalid");
-    }
+    part.check(
+        blockSize >= SECTOR && Integer.bitCount(blockSize) == 1, "its block size is invalid");
     int blockBits = Integer.numberOfTrailingZeros(blockSize);
     long blocks = Layer.units(0, size, blockBits);
     long tableOffset = header.getLong(16);
-    if (blocks > Integer.toUnsignedLong(header.getInt(28)) || tableOffset % Integer.BYTES != 0) {
-      throw part.damaged("its block table is misplaced or does not fit its size");
-    }
+    part.check(
+        blocks <= Integer.toUnsignedLong(header.getInt(28)) && tableOffset % Integer.BYTES == 0,
+        "its block table is misplaced or does not fit its size");
     files.require(part, tableOffset, blocks * Integer.BYTES, "the block table");
     return new VhdLayer(part, size, tableOffset, blockBits);
   }
@@ -78,33 +77,31 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
   }
 
   @Override
-  public void locate(long position, long limit, TableCache tables, MappedRange span)
+  public void locate(long position, long limit, TableCache tables, MappedRange range)
       throws IOException {
-    span.end = Layer.endOf(position, blockBits, 1);
+    range.end = Layer.endOf(position, blockBits, 1);
     long at = tableOffset + (position >> blockBits) * Integer.BYTES;
     long entry = tables.bigEndianInt(part, at);
     if (entry == UNALLOCATED) {
       int run =
           tables.equalEntries(part, at, Integer.BYTES, Layer.units(position, limit, blockBits));
-      span.empty(true, Layer.endOf(position, blockBits, run));
+      range.empty(true, Layer.endOf(position, blockBits, run));
       return;
     }
-    if (entry == 0) {
-      throw part.damaged("a block overlaps the header");
-    }
+    part.check(entry != 0, "a block overlaps the header");
     long within = position & ((1L << blockBits) - 1);
     long bitsAt = entry * SECTOR + (within >> BITMAP_BYTE_BITS);
     int bits = tables.unsignedByte(part, bitsAt);
     long end = Sizes.roundUp(position + 1, SECTOR);
     if (blockBits >= BITMAP_BYTE_BITS && (bits == 0 || bits == 0xFF)) {
-      long most = Layer.units(position, Math.min(limit, span.end), BITMAP_BYTE_BITS);
+      long most = Layer.units(position, Math.min(limit, range.end), BITMAP_BYTE_BITS);
       end = Layer.endOf(position, BITMAP_BYTE_BITS, tables.equalEntries(part, bitsAt, 1, most));
     }
     if ((bits & (0x80 >> (within / SECTOR % 8))) == 0) {
-      span.empty(true, end);
+      range.empty(true, end);
     } else {
       long bitmapBytes = Math.max(SECTOR, (1L << blockBits) >> BITMAP_BYTE_BITS);
-      span.stored(part, entry * SECTOR + bitmapBytes + within, end);
+      range.stored(part, entry * SECTOR + bitmapBytes + within, end);
     }
   }
 }

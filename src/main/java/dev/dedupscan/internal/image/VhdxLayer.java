@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fixed or dynamic VHDX.
  *
- * @param chunkBlocks how many table entries for blocks come between two for sector bitmaps
+ * @param blocksPerBitmap how many table entries for blocks come between two for sector bitmaps
  */
-record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, long chunkBlocks)
+record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, long blocksPerBitmap)
     implements Layer {
   private static final int AREA = 64 * Sizes.KIB;
   private static final int ENTRY = 32;
@@ -55,9 +55,7 @@ record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, lon
     region.refuseUnknown(28, 1);
     long metadataAt = regions.getLong(region.find(METADATA) + 16);
     ByteBuffer items = little(part, files, metadataAt, AREA);
-    if (!HeaderFields.has(items, 0, "metadata")) {
-      throw part.damaged("its metadata table lacks its signature");
-    }
+    part.check(HeaderFields.has(items, 0, "metadata"), "its metadata table lacks its signature");
     Directory item = new Directory(part, items, ENTRY, items.getShort(10));
     item.refuseUnknown(24, 4);
     ByteBuffer parameters = little(part, files, metadataAt + item.offsetOf(PARAMETERS), 8);
@@ -66,26 +64,26 @@ record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, lon
     }
     int blockSize = parameters.getInt(0);
     int sector = little(part, files, metadataAt + item.offsetOf(LOGICAL_SECTOR), 4).getInt();
-    if (blockSize < Sizes.MIB
-        || blockSize > 256 * Sizes.MIB
-        || Integer.bitCount(blockSize) != 1
-        || (sector != 512 && sector != 4096)) {
-      throw part.damaged("its block size or sector size is invalid");
-    }
+    part.check(
+        blockSize >= Sizes.MIB
+            && blockSize <= 256 * Sizes.MIB
+            && Integer.bitCount(blockSize) == 1
+            && (sector == 512 || sector == 4096),
+        "its block size or sector size is invalid");
     long stated = little(part, files, metadataAt + item.offsetOf(DISK_SIZE), 8).getLong();
     long size = Layer.checkedSize(part, stated, 1);
-    long chunkBlocks = ((long) sector << 23) / blockSize;
+    long blocksPerBitmap = ((long) sector << 23) / blockSize;
     long lastBlock = (size - 1) / blockSize;
-    long tableBytes = (lastBlock + lastBlock / chunkBlocks + 1) * Long.BYTES;
+    long tableBytes = (lastBlock + lastBlock / blocksPerBitmap + 1) * Long.BYTES;
     int table = region.find(BLOCK_TABLE);
     long tableOffset = regions.getLong(table + 16);
-    if (tableOffset % Sizes.MIB != 0
-        || tableBytes > Integer.toUnsignedLong(regions.getInt(table + 24))) {
-      throw part.damaged("its block table is misplaced or does not fit its size");
-    }
+    part.check(
+        tableOffset % Sizes.MIB == 0
+            && tableBytes <= Integer.toUnsignedLong(regions.getInt(table + 24)),
+        "its block table is misplaced or does not fit its size");
     files.require(part, tableOffset, tableBytes, "the block table");
     return new VhdxLayer(
-        part, size, tableOffset, Integer.numberOfTrailingZeros(blockSize), chunkBlocks);
+        part, size, tableOffset, Integer.numberOfTrailingZeros(blockSize), blocksPerBitmap);
   }
 
   private static void checkHeader(ImageFile part, OpenFiles files) throws IOException {
@@ -125,9 +123,7 @@ record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, lon
   /** The region table or the metadata table: entries that each begin with a GUID. */
   private record Directory(ImageFile part, ByteBuffer bytes, int first, int count) {
     void refuseUnknown(int flagsAt, int required) throws ImageException {
-      if (count < 0 || count > ENTRY_LIMIT) {
-        throw part.damaged("a metadata table has too many entries");
-      }
+      part.check(count >= 0 && count <= ENTRY_LIMIT, "a metadata table has too many entries");
       for (int at = first; at < first + count * ENTRY; at += ENTRY) {
         if ((bytes.getInt(at + flagsAt) & required) != 0 && !KNOWN.contains(guid(at))) {
           throw part.unsupported("a VHDX that requires the extension " + guid(at));
@@ -154,22 +150,23 @@ record VhdxLayer(ImageFile part, long size, long tableOffset, int blockBits, lon
   }
 
   @Override
-  public void locate(long position, long limit, TableCache tables, MappedRange span)
+  public void locate(long position, long limit, TableCache tables, MappedRange range)
       throws IOException {
-    span.end = Layer.endOf(position, blockBits, 1);
+    range.end = Layer.endOf(position, blockBits, 1);
     long block = position >> blockBits;
-    long at = tableOffset + (block + block / chunkBlocks) * Long.BYTES;
+    long at = tableOffset + (block + block / blocksPerBitmap) * Long.BYTES;
     long entry = tables.littleEndianLong(part, at);
     long state = entry & 7;
     long offset = entry & -Sizes.MIB;
     // Not present, undefined, zero, unmapped, and unmapped as an early draft numbered it.
     if (state <= 3 || state == 5) {
       long most =
-          Math.min(Layer.units(position, limit, blockBits), chunkBlocks - block % chunkBlocks);
-      span.empty(
+          Math.min(
+              Layer.units(position, limit, blockBits), blocksPerBitmap - block % blocksPerBitmap);
+      range.empty(
           true, Layer.endOf(position, blockBits, tables.equalEntries(part, at, Long.BYTES, most)));
     } else if (state == FULLY_PRESENT && offset > 0 && offset < 2 * SIZE_LIMIT) {
-      span.stored(part, offset + (position & ((1L << blockBits) - 1)), span.end);
+      range.stored(part, offset + (position & ((1L << blockBits) - 1)), range.end);
     } else {
       throw part.damaged("a block table entry is invalid");
     }

@@ -21,11 +21,11 @@ final class VirtualDisk implements Content {
   private final long size;
   private final OpenFiles files;
   private final TableCache tables;
-  private final RangeCache stretches = new RangeCache();
+  private final RangeCache ranges = new RangeCache();
   private final Deque<Cursor> idle = new ArrayDeque<>();
 
   /** What one read needs for itself. */
-  private record Cursor(MappedRange span, MappedRange next, ClusterDecompressor unpacker) {}
+  private record Cursor(MappedRange range, MappedRange next, ClusterDecompressor decompressor) {}
 
   VirtualDisk(List<Layer> layers, FileAccess access) {
     this.layers = layers;
@@ -48,13 +48,13 @@ final class VirtualDisk implements Content {
     int before = into.position();
     Cursor cursor = borrow();
     try {
-      MappedRange span = cursor.span;
-      locate(position, limit, span);
-      int length = (int) (span.end - position);
-      switch (span.kind) {
+      MappedRange range = cursor.range;
+      locate(position, limit, range);
+      int length = (int) (range.end - position);
+      switch (range.kind) {
         case ABSENT, ZERO -> Zeros.fill(into.position(before + length), before, length);
         case STORED -> readStored(into, position, limit, cursor);
-        case DEFLATE, ZSTD, GRAIN -> cursor.unpacker.copy(span, into, length);
+        case DEFLATE, ZSTD, GRAIN -> cursor.decompressor.copy(range, into, length);
       }
       return into.position() - before;
     } finally {
@@ -64,14 +64,14 @@ final class VirtualDisk implements Content {
 
   private void readStored(ByteBuffer into, long position, long limit, Cursor cursor)
       throws IOException {
-    MappedRange span = cursor.span;
-    while (span.end < limit && continues(span, position, limit, cursor.next)) {
-      span.end = cursor.next.end;
+    MappedRange range = cursor.range;
+    while (range.end < limit && continues(range, position, limit, cursor.next)) {
+      range.end = cursor.next.end;
     }
     int start = into.position();
     int room = into.limit();
     try {
-      files.readUpTo(span.part(), into.limit(start + (int) (span.end - position)), span.offset);
+      files.readUpTo(range.part(), into.limit(start + (int) (range.end - position)), range.offset);
     } catch (IOException e) {
       into.position(start);
       throw e;
@@ -79,40 +79,40 @@ final class VirtualDisk implements Content {
       into.limit(room);
     }
     if (into.position() == start) {
-      throw OpenFiles.pastEnd(span.part(), "some of its data");
+      throw OpenFiles.pastEnd(range.part(), "some of its data");
     }
   }
 
-  /** Whether the run after {@code span} follows it in the same file too. */
+  /** Whether the run after {@code range} follows it in the same file too. */
   @SuppressWarnings("ReferenceEquality") // A chain holds each part as one object.
-  private boolean continues(MappedRange span, long position, long limit, MappedRange next) {
+  private boolean continues(MappedRange range, long position, long limit, MappedRange next) {
     try {
-      locate(span.end, limit, next);
+      locate(range.end, limit, next);
     } catch (IOException leftToTheNextRead) {
       return false;
     }
     return next.kind == MappedRange.Kind.STORED
-        && next.part() == span.part()
-        && next.offset == span.offset + span.end - position;
+        && next.part() == range.part()
+        && next.offset == range.offset + range.end - position;
   }
 
   /** As {@link Layer#locate}, for the topmost layer that has a say. The run ends by the limit. */
-  void locate(long position, long limit, MappedRange span) throws IOException {
+  void locate(long position, long limit, MappedRange range) throws IOException {
     long end = limit;
     for (int depth = 0; depth < layers.size(); depth++) {
       Layer layer = layers.get(depth);
       if (position >= layer.size()) {
-        span.empty(true, end);
+        range.empty(true, end);
         return;
       }
       end = Math.min(end, layer.size());
       try {
-        layer.locate(position, end, tables, span);
+        layer.locate(position, end, tables, range);
       } finally {
-        end = Math.min(end, span.end);
-        span.end = end;
+        end = Math.min(end, range.end);
+        range.end = end;
       }
-      if (span.kind != MappedRange.Kind.ABSENT) {
+      if (range.kind != MappedRange.Kind.ABSENT) {
         return;
       }
     }
@@ -129,30 +129,30 @@ final class VirtualDisk implements Content {
   }
 
   private long seek(long from, boolean data) {
-    RangeCache.Stretch known = stretches.at(from);
+    RangeCache.Range known = ranges.at(from);
     if (known != null) {
       return known.data() == data ? from : known.end();
     }
-    MappedRange span = new MappedRange();
+    MappedRange range = new MappedRange();
     long position = from;
-    while (position < size && isData(position, span) != data) {
-      position = span.end;
+    while (position < size && isData(position, range) != data) {
+      position = range.end;
     }
     if (position > from) {
-      stretches.add(from, position, !data);
+      ranges.add(from, position, !data);
     }
     return Math.min(position, size);
   }
 
-  /** Classifies a position, and leaves in the span's end how far the answer holds. */
-  private boolean isData(long position, MappedRange span) {
+  /** Classifies a position, and leaves in the range's end how far the answer holds. */
+  private boolean isData(long position, MappedRange range) {
     try {
-      locate(position, size, span);
-      if (span.kind != MappedRange.Kind.STORED) {
-        return span.kind != MappedRange.Kind.ABSENT && span.kind != MappedRange.Kind.ZERO;
+      locate(position, size, range);
+      if (range.kind != MappedRange.Kind.STORED) {
+        return range.kind != MappedRange.Kind.ABSENT && range.kind != MappedRange.Kind.ZERO;
       }
-      RangeCache.Stretch inFile = files.stretchAt(span.part(), span.offset);
-      span.end = position + Math.min(span.end - position, inFile.end() - span.offset);
+      RangeCache.Range inFile = files.rangeAt(range.part(), range.offset);
+      range.end = position + Math.min(range.end - position, inFile.end() - range.offset);
       return inFile.data();
     } catch (IOException leftToTheRead) {
       return true;
@@ -178,7 +178,7 @@ final class VirtualDisk implements Content {
   @Override
   public synchronized void close() throws IOException {
     while (!idle.isEmpty()) {
-      idle.removeLast().unpacker.close();
+      idle.removeLast().decompressor.close();
     }
     files.close();
   }

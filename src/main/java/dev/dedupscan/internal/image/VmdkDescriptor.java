@@ -65,9 +65,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
 
   static VmdkDescriptor read(ImageFile part, OpenFiles files, long offset, long length)
       throws IOException {
-    if (length > LENGTH_LIMIT) {
-      throw part.damaged("its descriptor is longer than the limit of 4 MiB");
-    }
+    part.check(length <= LENGTH_LIMIT, "its descriptor is longer than the limit of 4 MiB");
     String text = text(files.structure(part, offset, (int) length, "the descriptor"));
     int padding = text.indexOf(0);
     if (padding >= 0 && padding < 4) {
@@ -91,9 +89,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
     if (settings.containsKey("encryption.keysafe") || settings.containsKey("encryption.data")) {
       throw part.refused("is encrypted");
     }
-    if (extentLines.isEmpty()) {
-      throw part.damaged("its descriptor lists no extent");
-    }
+    part.check(!extentLines.isEmpty(), "its descriptor lists no extent");
     String encoding = settings.getOrDefault("encoding", "UTF-8");
     List<Extent> extents = new ArrayList<>();
     for (String line : extentLines) {
@@ -137,9 +133,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
     OptionalLong id = id(part, settings.get("parentcid"));
     String hint = settings.getOrDefault("parentfilenamehint", "");
     if (hint.isEmpty()) {
-      if (id.orElse(NO_PARENT) != NO_PARENT) {
-        throw part.damaged("it has a parentCID but no parentFileNameHint");
-      }
+      part.check(id.orElse(NO_PARENT) == NO_PARENT, "it has a parentCID but no parentFileNameHint");
       return null;
     }
     return new Layer.Base(fileName(part, hint, encoding), ImageFormat.VMDK, id);

@@ -58,19 +58,17 @@ final class VmdkLayer implements Layer {
     ImageFile file = finder.find(name);
     if (!extent.sparse()) {
       files.require(file, extent.start(), extent.size(), "some of its data");
-      return new FlatLayer(file, extent.start(), extent.size());
+      return new Layer.Flat(file, extent.start(), extent.size());
     }
     Layer sparse = new VmdkSparseLayer(file, files);
-    if (sparse.size() < extent.size()) {
-      throw file.damaged("it is a smaller extent than its descriptor says");
-    }
+    file.check(sparse.size() >= extent.size(), "it is a smaller extent than its descriptor says");
     return sparse;
   }
 
   private record Zeros(long size) implements Layer {
     @Override
-    public void locate(long position, long limit, TableCache tables, MappedRange span) {
-      span.empty(true, size);
+    public void locate(long position, long limit, TableCache tables, MappedRange range) {
+      range.empty(true, size);
     }
   }
 
@@ -94,7 +92,7 @@ final class VmdkLayer implements Layer {
   }
 
   @Override
-  public void locate(long position, long limit, TableCache tables, MappedRange span)
+  public void locate(long position, long limit, TableCache tables, MappedRange range)
       throws IOException {
     int match = Arrays.binarySearch(ends, position);
     int index = match >= 0 ? match + 1 : -match - 1;
@@ -102,9 +100,9 @@ final class VmdkLayer implements Layer {
     try {
       extents
           .get(index)
-          .locate(position - start, Math.min(limit, ends[index]) - start, tables, span);
+          .locate(position - start, Math.min(limit, ends[index]) - start, tables, range);
     } finally {
-      span.end = Math.min(span.end + start, ends[index]);
+      range.end = Math.min(range.end + start, ends[index]);
     }
   }
 }

@@ -40,9 +40,9 @@ final class VmdkSparseLayer implements Layer {
     if (version < 1 || version > 3) {
       throw part.unsupported("VMDK version " + Integer.toUnsignedString(version));
     }
-    if ((flags & NEWLINE_TEST) != 0 && !HeaderFields.has(header, 73, "\n \r\n")) {
-      throw part.damaged("its line ends were converted, as by a transfer in text mode");
-    }
+    part.check(
+        (flags & NEWLINE_TEST) == 0 || HeaderFields.has(header, 73, "\n \r\n"),
+        "its line ends were converted, as by a transfer in text mode");
     zeroedGrains = (flags & ZEROED_GRAINS) != 0;
     compressed = (flags & COMPRESSED) != 0 || header.getShort(77) != 0;
     if (compressed && ((flags & MARKERS) == 0 || header.getShort(77) != 1)) {
@@ -51,33 +51,30 @@ final class VmdkSparseLayer implements Layer {
     size = Layer.checkedSize(part, header.getLong(12), SECTOR);
     long grain = Layer.checkedSize(part, header.getLong(20), SECTOR);
     int tableEntries = header.getInt(44);
-    if (Long.bitCount(grain) != 1
-        || grain > (compressed ? 2 * Sizes.MIB : Sizes.GIB)
-        || tableEntries < 1
-        || tableEntries > 512
-        || Integer.bitCount(tableEntries) != 1) {
-      throw part.damaged("the size of its grains or grain tables is invalid");
-    }
+    part.check(
+        Long.bitCount(grain) == 1
+            && grain <= (compressed ? 2 * Sizes.MIB : Sizes.GIB)
+            && tableEntries >= 1
+            && tableEntries <= 512
+            && Integer.bitCount(tableEntries) == 1,
+        "the size of its grains or grain tables is invalid");
     grainBits = Long.numberOfTrailingZeros(grain);
     tableReachBits = grainBits + Integer.numberOfTrailingZeros(tableEntries);
     descriptorOffset = Layer.checkedSize(part, header.getLong(28), SECTOR);
     descriptorLength = Layer.checkedSize(part, header.getLong(36), SECTOR);
     directoryOffset = Layer.checkedSize(part, header.getLong(DIRECTORY_AT), SECTOR);
-    if (directoryOffset == 0 && size > 0) {
-      throw part.damaged("it has no grain directory");
-    }
+    part.check(directoryOffset != 0 || size <= 0, "it has no grain directory");
     long directoryBytes = Layer.units(0, size, tableReachBits) * Integer.BYTES;
     files.require(part, directoryOffset, directoryBytes, "the grain directory");
   }
 
   private ByteBuffer header(OpenFiles files, long offset) throws IOException {
     ByteBuffer header = files.structure(part, offset, SECTOR, "the header");
-    if (!HeaderFields.has(header, 0, "KDMV")) {
-      throw part.damaged(
-          offset == 0
-              ? "it lacks the signature of a sparse extent"
-              : "its footer is missing, so it may be cut short");
-    }
+    part.check(
+        HeaderFields.has(header, 0, "KDMV"),
+        offset == 0
+            ? "it lacks the signature of a sparse extent"
+            : "its footer is missing, so it may be cut short");
     return header.order(ByteOrder.LITTLE_ENDIAN);
   }
 
@@ -97,45 +94,43 @@ final class VmdkSparseLayer implements Layer {
   }
 
   @Override
-  public void locate(long position, long limit, TableCache tables, MappedRange span)
+  public void locate(long position, long limit, TableCache tables, MappedRange range)
       throws IOException {
-    span.end = Layer.endOf(position, tableReachBits, 1);
+    range.end = Layer.endOf(position, tableReachBits, 1);
     long directoryAt = directoryOffset + (position >> tableReachBits) * Integer.BYTES;
     long table = tables.littleEndianInt(part, directoryAt);
     if (table <= 1) {
       int run =
           tables.equalEntries(
               part, directoryAt, Integer.BYTES, Layer.units(position, limit, tableReachBits));
-      span.empty(meansZero(table), Layer.endOf(position, tableReachBits, run));
+      range.empty(meansZero(table), Layer.endOf(position, tableReachBits, run));
       return;
     }
     long at =
         table * SECTOR + ((position & ((1L << tableReachBits) - 1)) >> grainBits) * Integer.BYTES;
     long grain = tables.littleEndianInt(part, at);
     if (grain <= 1) {
-      long most = Layer.units(position, Math.min(limit, span.end), grainBits);
+      long most = Layer.units(position, Math.min(limit, range.end), grainBits);
       int run = tables.equalEntries(part, at, Integer.BYTES, most);
-      span.empty(meansZero(grain), Layer.endOf(position, grainBits, run));
+      range.empty(meansZero(grain), Layer.endOf(position, grainBits, run));
     } else if (compressed) {
       int grainSize = 1 << grainBits;
-      span.packed(
+      range.packed(
           MappedRange.Kind.GRAIN,
           part,
           grain * SECTOR,
           GRAIN_HEADER + 2 * grainSize,
           position,
           grainSize);
-      span.unitNeeded = (int) Math.min(grainSize, size - span.unitStart);
+      range.unitNeeded = (int) Math.min(grainSize, size - range.unitStart);
     } else {
       long within = position & ((1L << grainBits) - 1);
-      span.stored(part, grain * SECTOR + within, Layer.endOf(position, grainBits, 1));
+      range.stored(part, grain * SECTOR + within, Layer.endOf(position, grainBits, 1));
     }
   }
 
   private boolean meansZero(long entry) throws ImageException {
-    if (entry == 1 && !zeroedGrains) {
-      throw part.damaged("a grain or grain table overlaps the header");
-    }
+    part.check(entry != 1 || zeroedGrains, "a grain or grain table overlaps the header");
     return entry == 1;
   }
 }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.index;
 import static dev.dedupscan.internal.index.NativeMemory.getLong;
 import static dev.dedupscan.internal.index.NativeMemory.putLong;
 
+import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +88,7 @@ final class EntryTable {
 
   int pageCount() {
     return trie.pageCount
-        + (tagLists == null ? 0 : tagLists.pageCount())
+        + (tagLists == null ? 0 : tagLists.pageCount)
         + (carries == null ? 0 : carries.pageCount());
   }
 

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.index;
 
+import dev.dedupscan.internal.util.BufferPool;
+
 /** The native memory that all the maps of one index share. Thread-safe. */
 final class IndexMemory implements AutoCloseable {
   static final int PAGE_BYTES = NativeMemory.REACH;

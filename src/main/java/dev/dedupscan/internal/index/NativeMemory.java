@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.index;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -53,9 +55,7 @@ final class NativeMemory implements AutoCloseable {
 
   /** Adds one slab, of undefined content. */
   void grow() {
-    if (closed) {
-      throw new IllegalStateException("the memory has been freed");
-    }
+    checkState(!closed, "the memory has been freed");
     int count = allocations.size();
     long bytes = (1L << slabBits) + SPARE + CACHE_LINE;
     long start =

@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.index;
 
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.util.BufferPool;
+import java.util.Collections;
 import java.util.List;
 
 /** The reusable heap buffers through which runs are read and written. Thread-safe. */
@@ -9,11 +12,7 @@ public final class RunBuffers {
 
   /** Makes buffers of about {@code wantedBytes}, for entries of any of these shapes. */
   public RunBuffers(int wantedBytes, List<EntryShape> shapes) {
-    int most = 0;
-    for (EntryShape shape : shapes) {
-      most = Math.max(most, shape.codecs());
-    }
-    int codecs = most;
+    int codecs = Collections.max(Lists.transform(shapes, EntryShape::codecs));
     int size = Math.max(wantedBytes, minBytes(codecs));
     bytes = new BufferPool<>(() -> new byte[size]);
     frames = new BufferPool<>(() -> new long[(RunFormat.SIZES + codecs) * RunFormat.FRAME_ENTRIES]);

@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.index;
 
+import com.google.common.collect.ImmutableList;
 import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunStore {
   private final List<EntryShape> shapes;
-  private final RunDirectory home;
+  private final Directory home;
   private final FileOpener disk;
   private final int fanIn;
   private final RunBuffers buffers;
@@ -26,16 +29,14 @@ public final class RunStore {
 
   /** Makes an empty store, whose merges read at most {@code fanIn} runs at once. */
   public RunStore(
-      List<EntryShape> shapes, RunDirectory home, FileOpener disk, int fanIn, int bufferBytes) {
+      List<EntryShape> shapes, Directory home, FileOpener disk, int fanIn, int bufferBytes) {
     this.shapes = shapes;
     this.home = home;
     this.disk = disk;
     this.fanIn = fanIn;
     this.buffers = new RunBuffers(bufferBytes, shapes);
     this.tiers = new Tiers[shapes.size() * EntryShape.SHARDS];
-    for (int i = 0; i < tiers.length; i++) {
-      tiers[i] = new Tiers();
-    }
+    Arrays.setAll(tiers, shard -> new Tiers());
   }
 
   public List<EntryShape> shapes() {
@@ -163,5 +164,26 @@ public final class RunStore {
       }
       return total;
     }
+  }
+
+  /** A file that holds runs of one shard, end to end. Runs are only ever added to it. */
+  public record RunFile(Path path, List<Run> runs) {
+
+    public long end() {
+      return runs.isEmpty() ? 0 : runs.get(runs.size() - 1).end();
+    }
+
+    RunFile with(Run run) {
+      return new RunFile(path, ImmutableList.<Run>builder().addAll(runs).add(run).build());
+    }
+  }
+
+  /** Where run files are kept. Thread-safe. */
+  public interface Directory {
+    /** A path that no file has had before. */
+    Path newFile() throws IOException;
+
+    /** Takes back a file whose runs have been merged into another. */
+    void retire(Path file) throws IOException;
   }
 }

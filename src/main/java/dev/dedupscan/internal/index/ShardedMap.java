@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.index;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.dedupscan.internal.util.BufferPool;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -232,9 +235,7 @@ public final class ShardedMap implements AutoCloseable {
     }
 
     EntryTable writable() {
-      if (sealed) {
-        throw new IllegalStateException("the map takes no more entries");
-      }
+      checkState(!sealed, "the map takes no more entries");
       return table();
     }
 

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.index;
 
+import static com.google.common.base.Preconditions.checkState;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,7 +31,7 @@ import java.util.function.Consumer;
  * <p>Each holds a locked file. The system drops the lock when its process dies, which tells the
  * next run that it may clear the directory.
  */
-public final class SpillArea implements RunDirectory, Closeable {
+public final class SpillArea implements RunStore.Directory, Closeable {
   private static final String PREFIX = TemporaryNames.SPILL_PREFIX;
   private static final String LOCK = "lock";
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs", "devtmpfs");
@@ -44,10 +46,10 @@ public final class SpillArea implements RunDirectory, Closeable {
   public SpillArea(List<Path> given, Consumer<String> warnings) {
     parents = given.isEmpty() ? List.of(defaultParent(warnings)) : given;
     for (Path parent : given) {
-      if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
-        throw new InvalidSettingException(
-            "spill directory %s is not a writable directory; create it or choose another", parent);
-      }
+      require(
+          Files.isDirectory(parent) && Files.isWritable(parent),
+          "spill directory %s is not a writable directory; create it or choose another",
+          parent);
     }
   }
 
@@ -59,10 +61,8 @@ public final class SpillArea implements RunDirectory, Closeable {
         return candidate;
       }
     }
-    warnings.accept(
-        "No writable disk was found for spilling, so "
-            + temporary
-            + " will be used. Name one with --spill-dir.");
+    String remedy = " will be used. Name one with --spill-dir.";
+    warnings.accept("No writable disk was found for spilling, so " + temporary + remedy);
     return Path.of(temporary);
   }
 
@@ -106,9 +106,7 @@ public final class SpillArea implements RunDirectory, Closeable {
   }
 
   private Path directory(int index) throws IOException {
-    if (closed) {
-      throw new IllegalStateException("the spill area is closed");
-    }
+    checkState(!closed, "the spill area is closed");
     while (directories.size() <= index) {
       Path parent = parents.get(directories.size());
       try {
@@ -131,11 +129,8 @@ public final class SpillArea implements RunDirectory, Closeable {
   /** Closing any handle on a file drops all of a process's locks on it, so its own go untested. */
   private static String ownPrefix() {
     ProcessHandle self = ProcessHandle.current();
-    return PREFIX
-        + self.pid()
-        + "-"
-        + self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli()
-        + "-";
+    long started = self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
+    return PREFIX + self.pid() + "-" + started + "-";
   }
 
   /**
@@ -143,19 +138,14 @@ public final class SpillArea implements RunDirectory, Closeable {
    */
   public synchronized void clearAbandoned(Consumer<String> warnings) {
     for (int i = 0; i < parents.size(); i++) {
-      try (DirectoryStream<Path> found =
-          Files.newDirectoryStream(
-              parents.get(i), path -> path.getFileName().toString().startsWith(PREFIX))) {
+      Path parent = parents.get(i);
+      try (DirectoryStream<Path> found = Files.newDirectoryStream(parent, PREFIX + "*")) {
         for (Path other : found) {
           clearIfAbandoned(other, directory(i));
         }
       } catch (IOException e) {
-        warnings.accept(
-            "Old spill files in "
-                + parents.get(i)
-                + " were not cleared: "
-                + Failures.reason(e)
-                + ".");
+        String reason = Failures.reason(e);
+        warnings.accept("Old spill files in " + parent + " were not cleared: " + reason + ".");
       }
     }
   }

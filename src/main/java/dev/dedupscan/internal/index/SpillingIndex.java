@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.index;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -114,7 +116,7 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
 
   /** Writes the references that have been counted since the last flush. */
   public void flush(int threads) throws IOException {
-    Parallel.run(
+    Threads.runAll(
         threads,
         maps.length * EntryShape.SHARDS,
         (thread, i) -> flush(i / EntryShape.SHARDS, i % EntryShape.SHARDS));
@@ -164,9 +166,8 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
 
   @Override
   public void close() {
-    if (alive.getReadHoldCount() > 0) {
-      throw new IllegalStateException("the index cannot be closed from inside a walk over it");
-    }
+    checkState(
+        alive.getReadHoldCount() == 0, "the index cannot be closed from inside a walk over it");
     alive.writeLock().lock();
     try {
       for (ShardedMap map : maps) {

@@ -21,15 +21,11 @@ final class TagLists {
 
   private final UnitPool pool;
   private int lastPage;
-  private int pageCount;
+  int pageCount;
   private long free;
 
   TagLists(UnitPool pool) {
     this.pool = pool;
-  }
-
-  int pageCount() {
-    return pageCount;
   }
 
   /** Counts in the list that starts at {@code head}, 0 if empty, and returns its new head. */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.model;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
@@ -37,10 +38,7 @@ public record Request(
     for (String typed : codecs.isEmpty() && !targetsOnly ? List.of(DEFAULT_CODEC) : codecs) {
       named.add(new NamedCodec(typed.strip(), Codecs.canonical(typed)));
     }
-    List<String> names = new ArrayList<>();
-    for (Target target : targets) {
-      names.add(target.name());
-    }
+    List<String> names = List.copyOf(Lists.transform(targets, Target::name));
     return new Request(List.copyOf(sizes), named, names, List.copyOf(targets), List.of());
   }
 
@@ -50,22 +48,13 @@ public record Request(
 
   /** The cut behind the result at one block size. */
   public Cut cut(int blockSize) {
-    List<String> names = new ArrayList<>();
-    for (NamedCodec codec : codecs) {
-      names.add(codec.canonical);
-    }
-    return new Cut(blockSize, Tail.KEEP, names);
+    return new Cut(blockSize, Tail.KEEP, Lists.transform(codecs, NamedCodec::canonical));
   }
 
   /** What a scan must record to answer it. */
   public List<Cut> cuts() {
-    List<Cut> cuts = new ArrayList<>();
-    for (int blockSize : blockSizes) {
-      cuts.add(cut(blockSize));
-    }
-    for (Target target : targets) {
-      cuts.add(target.model().cut());
-    }
+    List<Cut> cuts = new ArrayList<>(Lists.transform(blockSizes, this::cut));
+    targets.forEach(target -> cuts.add(target.model().cut()));
     return Cut.share(cuts);
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.model;
 
-import dev.dedupscan.internal.util.InvalidSettingException;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import java.io.Serializable;
 
 /**
@@ -22,10 +23,10 @@ public record Sampling(long compress, long index) implements Serializable {
 
   /** Only indexed blocks can be compressed, so the thinner slice decides. */
   public Sampling {
-    if (Math.min(compress, index) < 1 || Math.max(compress, index) > LIMIT) {
-      throw new InvalidSettingException(
-          "a sample takes one block in N, with N from 1 to %s", LIMIT);
-    }
+    require(
+        Math.min(compress, index) >= 1 && Math.max(compress, index) <= LIMIT,
+        "a sample takes one block in N, with N from 1 to %s",
+        LIMIT);
     compress = Math.max(compress, index);
   }
 

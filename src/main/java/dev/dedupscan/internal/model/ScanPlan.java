@@ -2,6 +2,7 @@ package dev.dedupscan.internal.model;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
@@ -76,11 +77,7 @@ public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean
   }
 
   public List<EntryShape> shapes() {
-    List<EntryShape> shapes = new ArrayList<>();
-    for (EntryStream stream : streams()) {
-      shapes.add(stream.shape);
-    }
-    return shapes;
+    return List.copyOf(Lists.transform(streams(), EntryStream::shape));
   }
 
   /** A saved scan has one run for each shard of each stream. */

@@ -45,10 +45,8 @@ public final class DeviceOverlaps {
   }
 
   private static String overlap(Device part, Device whole) {
-    return part.name
-        + " lies on "
-        + whole.name
-        + ", so its data would count as its own duplicate. Name only one of the two.";
+    String remedy = ", so its data would count as its own duplicate. Name only one of the two.";
+    return part.name + " lies on " + whole.name + remedy;
   }
 
   /** A partition's node is inside its disk's. LVM, RAID and multipath devices list "slaves". */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.os;
 
+import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.util.PathHash;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -88,14 +89,8 @@ public final class MountTable {
   }
 
   /** Where a part of a file system, perhaps one file, is mounted at or below a real path. */
-  public List<Path> bindPointsBelow(Path directory) {
-    List<Path> below = new ArrayList<>();
-    for (Path point : bindPoints) {
-      if (point.startsWith(directory)) {
-        below.add(point);
-      }
-    }
-    return below;
+  public Iterable<Path> bindPointsBelow(Path directory) {
+    return Iterables.filter(bindPoints, point -> point.startsWith(directory));
   }
 
   /** The table writes a space, tab, line end or backslash as a backslash and three octal digits. */

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.os;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -79,11 +79,9 @@ public final class PathNames {
 
   /** The path that the operating system knows by these bytes. */
   public static Path path(byte[] bytes) {
-    if (isAscii(bytes)) {
-      return Path.of(new String(bytes, ISO_8859_1));
-    }
-    if (!UNIX) {
-      return Path.of(new String(bytes, UTF_8));
+    String text = new String(bytes, UTF_8);
+    if (!UNIX || CharMatcher.ascii().matchesAllOf(text)) {
+      return Path.of(text);
     }
     StringBuilder uri = new StringBuilder("file:///");
     for (byte b : bytes) {
@@ -137,14 +135,5 @@ public final class PathNames {
 
   public static boolean isStandardInput(Path path) {
     return path.toString().equals("-");
-  }
-
-  private static boolean isAscii(byte[] bytes) {
-    for (byte b : bytes) {
-      if (b < 0) {
-        return false;
-      }
-    }
-    return true;
   }
 }

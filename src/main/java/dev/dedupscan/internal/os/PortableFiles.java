@@ -83,8 +83,8 @@ public final class PortableFiles implements SystemFiles {
     Path path = resolve(bytes);
     expect(path, type, followLink);
     FileChannel uncached = direct ? openDirect(path) : null;
-    return new Channel(
-        path, uncached == null ? FileChannel.open(path) : uncached, uncached != null);
+    FileChannel channel = uncached == null ? FileChannel.open(path) : uncached;
+    return new Channel(this, path, channel, uncached != null);
   }
 
   private static @Nullable FileChannel openDirect(Path path) {
@@ -106,7 +106,8 @@ public final class PortableFiles implements SystemFiles {
   @SuppressWarnings("StreamResourceLeak") // The listing closes it.
   private Listing list(Path path, boolean followLink) throws IOException {
     FileInfo info = expect(path, FileInfo.Type.DIRECTORY, followLink);
-    return new Entries(path, info, Files.newDirectoryStream(path));
+    DirectoryStream<Path> stream = Files.newDirectoryStream(path);
+    return new Entries(this, path, info, stream, stream.iterator());
   }
 
   /** The JDK cannot open without blocking, so the type is checked just before. */
@@ -122,21 +123,8 @@ public final class PortableFiles implements SystemFiles {
     return PathNames.absolute(PathNames.path(path));
   }
 
-  private final class Channel implements OpenFile {
-    private final Path path;
-    private final FileChannel channel;
-    private final boolean direct;
-
-    Channel(Path path, FileChannel channel, boolean direct) {
-      this.path = path;
-      this.channel = channel;
-      this.direct = direct;
-    }
-
-    @Override
-    public boolean isDirect() {
-      return direct;
-    }
+  private record Channel(PortableFiles files, Path path, FileChannel channel, boolean isDirect)
+      implements OpenFile {
 
     @Override
     public int read(ByteBuffer into, long position) throws IOException {
@@ -160,7 +148,7 @@ public final class PortableFiles implements SystemFiles {
 
     @Override
     public FileInfo stat() throws IOException {
-      return PortableFiles.this.stat(path, true);
+      return files.stat(path, true);
     }
 
     @Override
@@ -169,23 +157,13 @@ public final class PortableFiles implements SystemFiles {
     }
   }
 
-  private final class Entries implements Listing {
-    private final Path directory;
-    private final FileInfo info;
-    private final DirectoryStream<Path> stream;
-    private final Iterator<Path> entries;
-
-    Entries(Path directory, FileInfo info, DirectoryStream<Path> stream) {
-      this.directory = directory;
-      this.info = info;
-      this.stream = stream;
-      entries = stream.iterator();
-    }
-
-    @Override
-    public FileInfo info() {
-      return info;
-    }
+  private record Entries(
+      PortableFiles files,
+      Path directory,
+      FileInfo info,
+      DirectoryStream<Path> stream,
+      Iterator<Path> entries)
+      implements Listing {
 
     @Override
     public byte @Nullable [] next() throws IOException {
@@ -198,12 +176,12 @@ public final class PortableFiles implements SystemFiles {
 
     @Override
     public FileInfo stat(byte[] name) throws IOException {
-      return PortableFiles.this.stat(directory.resolve(PathNames.path(name)), false);
+      return files.stat(directory.resolve(PathNames.path(name)), false);
     }
 
     @Override
     public Listing list(byte[] name) throws IOException {
-      return PortableFiles.this.list(directory.resolve(PathNames.path(name)), false);
+      return files.list(directory.resolve(PathNames.path(name)), false);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Arrays;
+import java.util.function.LongSupplier;
 
 /**
  * Linux system calls on x86-64 and arm64. Each returns its result, or the error number negated.
@@ -75,11 +76,7 @@ final class Syscalls {
 
   static int openat(int directory, byte[] path, int flags) {
     byte[] name = terminated(path);
-    long result;
-    do {
-      result = orError(syscall(OPENAT, directory, name, flags | O_CLOEXEC));
-    } while (result == -EINTR);
-    return (int) result;
+    return retried(() -> syscall(OPENAT, directory, name, flags | O_CLOEXEC));
   }
 
   static void close(int descriptor) {
@@ -90,11 +87,7 @@ final class Syscalls {
   static int pread(int descriptor, ByteBuffer into, long position) {
     long address = Pointer.nativeValue(Native.getDirectBufferPointer(into)) + into.position();
     try {
-      long result;
-      do {
-        result = orError(syscall(PREAD64, descriptor, address, into.remaining(), position));
-      } while (result == -EINTR);
-      return (int) result;
+      return retried(() -> syscall(PREAD64, descriptor, address, into.remaining(), position));
     } finally {
       Reference.reachabilityFence(into);
     }
@@ -107,27 +100,15 @@ final class Syscalls {
   static int fstatat(int directory, byte[] path, long[] stat, boolean followLink) {
     byte[] name = terminated(path);
     int flags = followLink ? 0 : AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT;
-    long result;
-    do {
-      result = orError(syscall(NEWFSTATAT, directory, name, stat, flags));
-    } while (result == -EINTR);
-    return (int) result;
+    return retried(() -> syscall(NEWFSTATAT, directory, name, stat, flags));
   }
 
   static int fstat(int descriptor, long[] stat) {
-    long result;
-    do {
-      result = orError(syscall(FSTAT, descriptor, stat));
-    } while (result == -EINTR);
-    return (int) result;
+    return retried(() -> syscall(FSTAT, descriptor, stat));
   }
 
   static int getdents(int descriptor, byte[] entries) {
-    long result;
-    do {
-      result = orError(syscall(GETDENTS64, descriptor, entries, entries.length));
-    } while (result == -EINTR);
-    return (int) result;
+    return retried(() -> syscall(GETDENTS64, descriptor, entries, entries.length));
   }
 
   static void clearFlag(int descriptor, int flag) {
@@ -153,6 +134,15 @@ final class Syscalls {
       case ENOTDIR -> new NotDirectoryException(name);
       default -> new FileSystemException(name, null, strerror((int) -result));
     };
+  }
+
+  /** Repeats a call for as long as signals interrupt it. */
+  private static int retried(LongSupplier call) {
+    long result = orError(call.getAsLong());
+    while (result == -EINTR) {
+      result = orError(call.getAsLong());
+    }
+    return (int) result;
   }
 
   private static long orError(long result) {

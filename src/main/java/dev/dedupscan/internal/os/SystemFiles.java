@@ -10,6 +10,10 @@ public interface SystemFiles {
   /** Positions, lengths and buffer addresses that are multiples of this suit direct I/O. */
   int ALIGNMENT = 4096;
 
+  static ByteBuffer alignedBuffer(int bytes) {
+    return ByteBuffer.allocateDirect(bytes + ALIGNMENT).alignedSlice(ALIGNMENT);
+  }
+
   /** Describes a path. The size of a block device is left to {@link OpenFile#deviceSize}. */
   FileInfo stat(byte[] path, boolean followLink) throws IOException;
 

@@ -3,6 +3,8 @@ package dev.dedupscan.internal.render;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Figure;
+import java.util.function.DoubleFunction;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,53 +19,39 @@ record Cell(String text, String interval) {
     return new Cell(PlainText.of(text), "");
   }
 
+  private static Cell of(@Nullable Figure figure, LongFunction<String> format) {
+    Cell value = figure == null ? BLANK : of(format.apply(figure.value()));
+    return figure != null && figure.estimated()
+        ? estimate(value.text, format.apply(figure.low()), format.apply(figure.high()))
+        : value;
+  }
+
+  private static Cell of(@Nullable Ratio ratio, DoubleFunction<String> format) {
+    Cell value = ratio == null ? BLANK : of(format.apply(ratio.value()));
+    return ratio != null && ratio.estimated()
+        ? estimate(value.text, format.apply(ratio.low()), format.apply(ratio.high()))
+        : value;
+  }
+
   static Cell size(long bytes) {
     return of(Sizes.format(bytes));
   }
 
   static Cell size(@Nullable Figure bytes) {
-    if (bytes == null) {
-      return BLANK;
-    }
-    return bytes.estimated()
-        ? estimate(
-            Sizes.format(bytes.value()), Sizes.format(bytes.low()), Sizes.format(bytes.high()))
-        : size(bytes.value());
+    return of(bytes, Sizes::format);
   }
 
   static Cell count(@Nullable Figure count) {
-    if (count == null) {
-      return BLANK;
-    }
-    String text = Numbers.count(count.value());
-    return count.estimated()
-        ? estimate(text, Numbers.count(count.low()), Numbers.count(count.high()))
-        : of(text);
+    return of(count, Numbers::count);
   }
 
   static Cell ratio(@Nullable Ratio ratio) {
-    if (ratio == null) {
-      return BLANK;
-    }
-    String text = Numbers.ratio(ratio.value());
-    return ratio.estimated()
-        ? estimate(text, Numbers.ratio(ratio.low()), Numbers.ratio(ratio.high()))
-        : of(text);
+    return of(ratio, Numbers::ratio);
   }
 
   /** The share of the data that a ratio saves; negative if the data grows. */
   static Cell saved(@Nullable Ratio ratio) {
-    if (ratio == null) {
-      return BLANK;
-    }
-    String text = percentSaved(ratio.value());
-    return ratio.estimated()
-        ? estimate(text, percentSaved(ratio.low()), percentSaved(ratio.high()))
-        : of(text);
-  }
-
-  private static String percentSaved(double ratio) {
-    return Numbers.percent(1 - 1 / ratio);
+    return of(ratio, value -> Numbers.percent(1 - 1 / value));
   }
 
   private static Cell estimate(String text, String low, String high) {

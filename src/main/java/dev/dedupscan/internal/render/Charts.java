@@ -161,10 +161,6 @@ final class Charts {
         whisker);
   }
 
-  private static String percentOf(long part, long whole) {
-    return percentOf((double) part, (double) whole);
-  }
-
   private static String percentOf(double part, double whole) {
     return Numbers.decimal(whole == 0 ? 0 : 100 * part / whole, 2);
   }

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.render;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.dedupscan.internal.util.CsvText;
+import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,7 +62,7 @@ public final class CsvReport {
   public static String render(Report report) {
     CsvReport csv = new CsvReport();
     csv.print(COLUMNS);
-    csv.object("", JsonReport.tree(report), Map.of());
+    csv.object("", new Gson().toJsonTree(JsonReport.tree(report)).getAsJsonObject(), Map.of());
     return csv.out.toString();
   }
 
@@ -70,7 +71,7 @@ public final class CsvReport {
     IDENTIFIERS.forEach(
         (key, column) -> {
           if (object.has(key)) {
-            row.put(column, CsvText.inert(object.get(key).getAsString()));
+            row.put(column, PlainText.forCsv(object.get(key).getAsString()));
           }
         });
     for (String key : object.keySet()) {
@@ -82,7 +83,7 @@ public final class CsvReport {
 
   private void member(String path, JsonObject owner, String key, Map<String, String> outer) {
     JsonElement value = owner.get(key);
-    Map<String, String> row = with(outer, "figure", CsvText.inert(key));
+    Map<String, String> row = with(outer, "figure", PlainText.forCsv(key));
     if (value instanceof JsonArray array) {
       for (int at = 0; at < array.size(); at++) {
         if (array.get(at) instanceof JsonObject element) {
@@ -94,7 +95,7 @@ public final class CsvReport {
       }
     } else if (value instanceof JsonObject map && MAPS.contains(key)) {
       for (String item : map.keySet()) {
-        value(map.get(item), with(row, "item", CsvText.inert(item)));
+        value(map.get(item), with(row, "item", PlainText.forCsv(item)));
       }
     } else if (value instanceof JsonObject inner) {
       object(path, inner, outer);
@@ -112,7 +113,7 @@ public final class CsvReport {
     Map<String, String> row =
         value.getAsJsonPrimitive().isNumber()
             ? with(place, "value", value.getAsString())
-            : with(place, "text", CsvText.inert(value.getAsString()));
+            : with(place, "text", PlainText.forCsv(value.getAsString()));
     print(COLUMNS.stream().map(column -> row.getOrDefault(column, "")).toList());
   }
 

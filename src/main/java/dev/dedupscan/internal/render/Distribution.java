@@ -6,6 +6,7 @@ import dev.dedupscan.report.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /** How blocks divide among classes, for a bar chart. */
 record Distribution(String title, List<Bar> bars) {
@@ -64,10 +65,7 @@ record Distribution(String title, List<Bar> bars) {
 
   private static void add(
       List<Distribution> all, String title, List<String> labels, long[] blocks, long[] weights) {
-    long total = 0;
-    for (long weight : weights) {
-      total += weight;
-    }
+    long total = LongStream.of(weights).sum();
     if (total > 0) {
       List<Bar> bars = new ArrayList<>();
       for (int at = 0; at < blocks.length; at++) {

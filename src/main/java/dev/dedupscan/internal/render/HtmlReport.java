@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.collect.Lists;
 import com.samskivert.mustache.Mustache;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.BlockSizeResult;
@@ -54,7 +55,14 @@ public final class HtmlReport {
 
   record Problems(String title, List<InputSummary.Problem> listed, String more) {}
 
-  record Scan(String origin, String speed, String codecs) {}
+  record Scan(String origin, String speed, String codecs) {
+    Scan(Origin scan) {
+      this(
+          PlainText.of(Sentences.origin(scan)),
+          Sentences.speed(scan),
+          PlainText.of(Sentences.codecVersions(scan)));
+    }
+  }
 
   public static String render(Report report) {
     return Mustache.compiler()
@@ -187,14 +195,7 @@ public final class HtmlReport {
   }
 
   List<Scan> scans() {
-    return report.method().scans().stream()
-        .map(
-            scan ->
-                new Scan(
-                    PlainText.of(Sentences.origin(scan)),
-                    Sentences.speed(scan),
-                    PlainText.of(Sentences.codecVersions(scan))))
-        .toList();
+    return Lists.transform(report.method().scans(), Scan::new);
   }
 
   @Nullable Table blockCounts() {

@@ -25,12 +25,10 @@ record Ratio(double value, double low, double high, boolean estimated) {
   /** The same for a step that never enlarges the data, whatever the two intervals say. */
   static @Nullable Ratio ofShrinking(Figure before, @Nullable Figure after) {
     Ratio ratio = of(before, after);
-    return ratio == null
-        ? null
-        : new Ratio(
-            ratio.value,
-            Math.min(ratio.value, Math.max(1, ratio.low)),
-            ratio.high,
-            ratio.estimated);
+    if (ratio == null) {
+      return null;
+    }
+    double low = Math.min(ratio.value, Math.max(1, ratio.low));
+    return new Ratio(ratio.value, low, ratio.high, ratio.estimated);
   }
 }

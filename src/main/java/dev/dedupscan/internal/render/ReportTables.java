@@ -4,9 +4,6 @@ import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
-import dev.dedupscan.report.VolumeBreakdown;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -92,17 +89,5 @@ final class ReportTables {
       table.add(detail.label(), isSize ? Cell.size(detail.figure()) : Cell.count(detail.figure()));
     }
     return table;
-  }
-
-  /** A volume's data over its size stored alone: the ratio that it would reach by itself. */
-  static @Nullable Ratio ratioAlone(VolumeBreakdown.Volume volume) {
-    return Ratio.of(Figure.exact(volume.dataBytes()), Figure.exact(volume.aloneBytes()));
-  }
-
-  /** The volumes with the largest share first, and in order of name among equals. */
-  static List<VolumeBreakdown.Volume> largestFirst(VolumeBreakdown breakdown) {
-    List<VolumeBreakdown.Volume> volumes = new ArrayList<>(breakdown.volumes());
-    volumes.sort(Comparator.comparingLong(VolumeBreakdown.Volume::attributedBytes).reversed());
-    return volumes;
   }
 }

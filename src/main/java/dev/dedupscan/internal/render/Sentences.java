@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Maps;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
@@ -32,22 +34,19 @@ final class Sentences {
     InputSummary input = report.input();
     List<String> warnings = new ArrayList<>();
     if (report.status() == Report.Status.STOPPED) {
-      warnings.add(
-          "STOPPED: the scan did not finish. The figures cover only the "
-              + Sizes.format(input.bytes())
-              + (report.method().spotCheck() ? " it listed, with a smaller sample." : " it read."));
+      String covered = Sizes.format(input.bytes());
+      covered += report.method().spotCheck() ? " it listed, with a smaller sample." : " it read.";
+      warnings.add("STOPPED: the scan did not finish. The figures cover only the " + covered);
     }
     if (report.status() == Report.Status.READ_ERRORS || input.errorCount() > 0) {
-      warnings.add(
-          "PARTIAL: "
-              + (input.errorCount() > 0 ? Numbers.count(input.errorCount(), "path") : "some input")
-              + " could not be read in full. The figures cover the rest.");
+      String lost =
+          input.errorCount() > 0 ? Numbers.count(input.errorCount(), "path") : "some input";
+      warnings.add("PARTIAL: " + lost + " could not be read in full. The figures cover the rest.");
     }
     if (report.sampled()) {
-      warnings.add(
-          "ESTIMATE: "
-              + sampling(report.method())
-              + ". A figure marked ~ is an estimate, shown with its 99% interval (low..high).");
+      String legend =
+          ". A figure marked ~ is an estimate, shown with its 99% interval (low..high).";
+      warnings.add("ESTIMATE: " + sampling(report.method()) + legend);
     }
     return warnings;
   }
@@ -95,27 +94,19 @@ final class Sentences {
   }
 
   static String removal(VolumeBreakdown.Removal removal) {
-    return "Deleting "
-        + names(removal.volumes())
-        + " frees "
-        + Sizes.format(removal.freedBytes())
-        + " and leaves "
-        + Sizes.format(removal.remainingBytes())
-        + ".";
+    String freed = Sizes.format(removal.freedBytes());
+    String left = Sizes.format(removal.remainingBytes());
+    return "Deleting " + names(removal.volumes()) + " frees " + freed + " and leaves " + left + ".";
   }
 
   /** What was skipped, lost or decoded, then every note. */
   static List<String> notes(Report report) {
     InputSummary input = report.input();
     List<String> notes = new ArrayList<>();
-    List<String> skips = new ArrayList<>();
-    for (Map.Entry<String, Long> skip : input.skipped().entrySet()) {
-      if (skip.getValue() > 0) {
-        skips.add(skip.getKey() + " (" + Numbers.count(skip.getValue()) + ")");
-      }
-    }
+    Map<String, Long> skipped = Maps.filterValues(input.skipped(), count -> count > 0);
+    String skips = pairs(Maps.transformValues(skipped, count -> Numbers.count(count) + ")"), " (");
     if (!skips.isEmpty()) {
-      notes.add("Skipped: " + String.join(", ", skips) + ".");
+      notes.add("Skipped: " + skips + ".");
     }
     if (input.unreadableBytes() > 0) {
       notes.add(Sizes.format(input.unreadableBytes()) + " could not be read and is in no figure.");
@@ -147,13 +138,9 @@ final class Sentences {
 
   static String method(Report report) {
     Method method = report.method();
-    return "dedupscan "
-        + method.version()
-        + ", "
-        + (method.spotCheck() ? "no" : method.hash())
-        + " fingerprints; "
-        + (report.sampled() ? sampling(method) : "no sampling")
-        + ".";
+    String hash = method.spotCheck() ? "no" : method.hash();
+    String sampling = report.sampled() ? sampling(method) : "no sampling";
+    return "dedupscan " + method.version() + ", " + hash + " fingerprints; " + sampling + ".";
   }
 
   /** Where, when and on what one scan ran. */
@@ -179,11 +166,7 @@ final class Sentences {
   }
 
   private static String pairs(Map<String, String> values, String joint) {
-    List<String> pairs = new ArrayList<>();
-    for (Map.Entry<String, String> pair : values.entrySet()) {
-      pairs.add(pair.getKey() + joint + pair.getValue());
-    }
-    return String.join(", ", pairs);
+    return Joiner.on(", ").withKeyValueSeparator(joint).join(values);
   }
 
   /** The first few names. */

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,10 +13,7 @@ final class Table {
 
   /** The first heading is that of the labels. */
   Table(String... headings) {
-    this.headings = new ArrayList<>();
-    for (String heading : headings) {
-      this.headings.add(PlainText.of(heading));
-    }
+    this.headings = new ArrayList<>(Lists.transform(List.of(headings), PlainText::of));
   }
 
   /** Adds a row; cells left out at its end are blank. */
@@ -29,23 +28,13 @@ final class Table {
   /** Drops each column in which nothing was computed. */
   Table trimmed() {
     for (int column = headings.size() - 2; column >= 0; column--) {
-      if (isBlank(column)) {
-        headings.remove(column + 1);
-        for (Row row : rows) {
-          row.cells().remove(column);
-        }
+      int at = column;
+      if (Iterables.all(rows, row -> row.cells().get(at).text().isEmpty())) {
+        headings.remove(at + 1);
+        rows.forEach(row -> row.cells().remove(at));
       }
     }
     return this;
-  }
-
-  private boolean isBlank(int column) {
-    for (Row row : rows) {
-      if (!row.cells().get(column).text().isEmpty()) {
-        return false;
-      }
-    }
-    return true;
   }
 
   boolean hasHeadings() {

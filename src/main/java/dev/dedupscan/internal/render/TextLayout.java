@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.base.Strings;
 import dev.dedupscan.internal.util.PlainText;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,15 +96,11 @@ final class TextLayout {
       line(indent + label);
       label = "";
     }
-    StringBuilder line = new StringBuilder(indent).append(left(label, widths[0]));
+    StringBuilder line = new StringBuilder(indent).append(Strings.padEnd(label, widths[0], ' '));
     for (int at = 1; at < widths.length; at++) {
       line.append(right(cells.get(at), widths[at] + 2));
     }
     line(line.toString());
-  }
-
-  static String left(String text, int width) {
-    return text + " ".repeat(Math.max(0, width - text.length()));
   }
 
   /** Keeps a space before a text that overflows, so that columns never run together. */

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.render;
 
-import dev.dedupscan.internal.util.Sizes;
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -105,18 +106,10 @@ public final class TextReport {
     out.gap();
     out.line(indent + title);
     out.line(indent + volumeLine("Volume", "Size", "Data", "Alone", "Ratio", "Exclusive", "Share"));
-    List<VolumeBreakdown.Volume> volumes = ReportTables.largestFirst(breakdown);
+    List<VolumeBreakdown.Volume> volumes = VolumeTable.largestFirst(breakdown);
     for (VolumeBreakdown.Volume volume : first(volumes, VOLUMES_SHOWN)) {
-      out.line(
-          indent
-              + volumeLine(
-                  volume.name(),
-                  Sizes.format(volume.bytes()),
-                  Sizes.format(volume.dataBytes()),
-                  Sizes.format(volume.aloneBytes()),
-                  Cell.ratio(ReportTables.ratioAlone(volume)).text(),
-                  Sizes.format(volume.exclusiveBytes()),
-                  Sizes.format(volume.attributedBytes())));
+      List<String> figures = Lists.transform(VolumeTable.values(volume), VolumeTable.Value::text);
+      out.line(indent + volumeLine(volume.name(), figures.toArray(new String[0])));
     }
     String inner = indent + "  ";
     if (volumes.size() > VOLUMES_SHOWN) {
@@ -182,7 +175,7 @@ public final class TextReport {
   }
 
   private static String barLine(String label, String blocks, String percent, double share) {
-    return TextLayout.left("  " + label, 11)
+    return Strings.padEnd("  " + label, 11, ' ')
         + TextLayout.right(blocks, 17)
         + TextLayout.right(percent, 11)
         + "  "

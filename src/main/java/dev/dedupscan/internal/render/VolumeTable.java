@@ -2,8 +2,10 @@ package dev.dedupscan.internal.render;
 
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -22,18 +24,14 @@ record VolumeTable(
 
   record Row(String name, List<Value> values) {}
 
-  /**
-   * One figure.
-   *
-   * @param order the exact number to sort by
-   */
+  /** One figure, with the exact number to sort it by. */
   record Value(String text, String order) {}
 
   static VolumeTable of(String title, VolumeBreakdown breakdown) {
     List<Row> rows =
-        ReportTables.largestFirst(breakdown).stream()
+        largestFirst(breakdown).stream()
             .limit(MAX_ROWS)
-            .map(VolumeTable::row)
+            .map(volume -> new Row(PlainText.of(volume.name()), values(volume)))
             .toList();
     List<String> remarks = new ArrayList<>(List.of(Sentences.shared(breakdown)));
     if (breakdown.without() != null) {
@@ -48,18 +46,23 @@ record VolumeTable(
     return new VolumeTable(PlainText.of(title), rows, count, rows.size() > ROWS_AT_FIRST, remarks);
   }
 
-  private static Row row(VolumeBreakdown.Volume volume) {
-    Ratio ratio = ReportTables.ratioAlone(volume);
-    return new Row(
-        PlainText.of(volume.name()),
-        List.of(
-            size(volume.bytes()),
-            size(volume.dataBytes()),
-            size(volume.aloneBytes()),
-            new Value(
-                Cell.ratio(ratio).text(), ratio == null ? "" : Double.toString(ratio.value())),
-            size(volume.exclusiveBytes()),
-            size(volume.attributedBytes())));
+  /** The volumes with the largest share first, and in order of name among equals. */
+  static List<VolumeBreakdown.Volume> largestFirst(VolumeBreakdown breakdown) {
+    Comparator<VolumeBreakdown.Volume> byShare =
+        Comparator.comparingLong(VolumeBreakdown.Volume::attributedBytes);
+    return breakdown.volumes().stream().sorted(byShare.reversed()).toList();
+  }
+
+  /** A volume's columns. The ratio is the one that it would reach if stored alone. */
+  static List<Value> values(VolumeBreakdown.Volume volume) {
+    Ratio ratio = Ratio.of(Figure.exact(volume.dataBytes()), Figure.exact(volume.aloneBytes()));
+    return List.of(
+        size(volume.bytes()),
+        size(volume.dataBytes()),
+        size(volume.aloneBytes()),
+        new Value(Cell.ratio(ratio).text(), ratio == null ? "" : Double.toString(ratio.value())),
+        size(volume.exclusiveBytes()),
+        size(volume.attributedBytes()));
   }
 
   private static Value size(long bytes) {

@@ -29,14 +29,12 @@ final class ZdbHistogram {
     if (allocated.diskBytes() > 0 && referenced.physicalBytes() > 0) {
       lines.add("");
       lines.add(
-          "dedup = "
-              + quotient(referenced.diskBytes(), allocated.diskBytes())
-              + ", compress = "
-              + quotient(referenced.logicalBytes(), referenced.physicalBytes())
-              + ", copies = "
-              + quotient(referenced.diskBytes(), referenced.physicalBytes())
-              + ", dedup * compress / copies = "
-              + quotient(referenced.logicalBytes(), allocated.diskBytes()));
+          "dedup = %s, compress = %s, copies = %s, dedup * compress / copies = %s"
+              .formatted(
+                  quotient(referenced.diskBytes(), allocated.diskBytes()),
+                  quotient(referenced.logicalBytes(), referenced.physicalBytes()),
+                  quotient(referenced.diskBytes(), referenced.physicalBytes()),
+                  quotient(referenced.logicalBytes(), allocated.diskBytes())));
     }
     return lines;
   }

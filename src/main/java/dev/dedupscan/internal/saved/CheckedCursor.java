@@ -25,15 +25,15 @@ final class CheckedCursor extends EntryCursor.Filter {
     this.file = file;
     this.stream = stream;
     this.shard = shard;
-    volumes = file.summary.volumeCount();
-    leastSize = file.summary.plan().sampling().isExact() ? 1 : 0;
+    volumes = file.summary().volumeCount();
+    leastSize = file.plan().sampling().isExact() ? 1 : 0;
   }
 
   @Override
   public boolean next() throws IOException {
     if (!source.next()) {
       if (!stream.holdsPositions()) {
-        file.totals.endShard(stream.cutNumber(), shard, sums);
+        file.totals().endShard(stream.cutNumber(), shard, sums);
       }
       return false;
     }
@@ -52,10 +52,10 @@ final class CheckedCursor extends EntryCursor.Filter {
           size < 2 * blockSize && (size >= leastSize || (size == 0 && Tally.of(high, low) != null));
     }
     if (!sound) {
-      throw new DamagedFileException(file.path.toString(), "it holds an impossible entry");
+      throw new DamagedFileException(file.path().toString(), "it holds an impossible entry");
     }
     if (!stream.holdsPositions() && !alias) {
-      file.totals.add(sums, this);
+      file.totals().add(sums, this);
     }
     return true;
   }

@@ -1,33 +1,38 @@
 package dev.dedupscan.internal.saved;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.collect.Iterables;
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.MergeCursor;
-import dev.dedupscan.internal.index.RunDirectory;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.model.ProgressCounter;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Saved scans read as one, in memory and open files that do not grow with their entries. */
 public final class MergedScans implements EntrySource {
   private final List<SavedScanFile> scans = new ArrayList<>();
   private final List<Integer> firstVolumes = new ArrayList<>();
-  private final ScanSummary summary;
+  public final ScanSummary summary;
   private final RunStore store;
   private final boolean staged;
 
@@ -36,11 +41,13 @@ public final class MergedScans implements EntrySource {
    * home}.
    */
   public MergedScans(
-      List<Path> files, Budget budget, RunDirectory home, FileOpener disk, ScanListener listener)
+      List<Path> files,
+      Budget budget,
+      RunStore.Directory home,
+      FileOpener disk,
+      ScanListener listener)
       throws IOException {
-    if (files.isEmpty()) {
-      throw new InvalidSettingException("name at least one saved scan");
-    }
+    require(!files.isEmpty(), "name at least one saved scan");
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));
     }
@@ -48,7 +55,7 @@ public final class MergedScans implements EntrySource {
     int volume = 0;
     for (SavedScanFile scan : scans) {
       firstVolumes.add(summary.plan().volumes() ? volume : 0);
-      volume += scan.summary.plan().volumes() ? scan.summary.volumeCount() : 1;
+      volume += scan.plan().volumes() ? scan.summary().volumeCount() : 1;
     }
     store = budget.newRunStore(summary.plan(), home, disk);
     staged = scans.size() > budget.fanIn();
@@ -60,24 +67,18 @@ public final class MergedScans implements EntrySource {
   private void stage(Budget budget, ScanListener listener) throws IOException {
     int runs = summary.plan().runCount();
     ProgressCounter steps = new ProgressCounter(Progress.Phase.MERGING, runs, listener);
-    Parallel.run(
+    Threads.runAll(
         budget.threads(),
         runs,
         (thread, number) -> {
           int stream = number / EntryShape.SHARDS;
           int shard = number % EntryShape.SHARDS;
           for (int from = 0; from < scans.size(); from += budget.fanIn()) {
-            store.append(
-                stream,
-                shard,
-                openGroup(stream, shard, from, Math.min(scans.size(), from + budget.fanIn())));
+            int to = Math.min(scans.size(), from + budget.fanIn());
+            store.append(stream, shard, openGroup(stream, shard, from, to));
           }
           steps.step();
         });
-  }
-
-  public ScanSummary summary() {
-    return summary;
   }
 
   @Override
@@ -92,11 +93,8 @@ public final class MergedScans implements EntrySource {
     Cut cut = merged.cut();
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
-      ScanPlan own = scans.get(i).summary.plan();
-      int ownCut = 0;
-      while (!own.cuts().get(ownCut).cutsLike(cut)) {
-        ownCut++;
-      }
+      ScanPlan own = scans.get(i).plan();
+      int ownCut = Iterables.indexOf(own.cuts(), cut::cutsLike);
       EntryCursor entries = openSampled(scans.get(i), ownCut, merged.holdsPositions(), shard);
       cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
     }
@@ -105,7 +103,7 @@ public final class MergedScans implements EntrySource {
 
   /** One cut's index or positions, as if the scan had been made with the merged sampling. */
   private EntryCursor openSampled(SavedScanFile scan, int cut, boolean positions, int shard) {
-    ScanPlan own = scan.summary.plan();
+    ScanPlan own = scan.plan();
     Sampling sampling = summary.plan().sampling();
     boolean drawn = positions && own.sampling().isExact();
     ScanPlan.EntryStream stream =
@@ -118,8 +116,102 @@ public final class MergedScans implements EntrySource {
       entries = new UntaggedCursor(entries, stream);
     }
     if (drawn) {
-      entries = new LevelCursor(entries, SplitMix.of(scan.summary.parts().get(0).origin().id()));
+      entries = new LevelCursor(entries, SplitMix.of(scan.summary().parts().get(0).origin().id()));
     }
     return new ThinnedCursor(entries, positions, sampling);
+  }
+
+  /** Gives the entries of a scan with volumes as a scan without them would have recorded them. */
+  private static final class UntaggedCursor extends EntryCursor.Filter {
+
+    private @Nullable BlockReader blocks;
+
+    private final ScanPlan.EntryStream stream;
+
+    UntaggedCursor(EntryCursor source, ScanPlan.EntryStream stream) {
+      super(source);
+      this.stream = stream;
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      if (blocks == null) {
+        blocks = new BlockReader(source, stream);
+      }
+      if (!blocks.next()) {
+        return false;
+      }
+      high = blocks.high;
+      low = blocks.low;
+      count = blocks.block.references;
+      length = blocks.block.length;
+      System.arraycopy(blocks.block.sizes, 0, sizes, 0, sizes.length);
+      return true;
+    }
+  }
+
+  /** Gives a scan's entries as a scan with coarser sampling would have recorded them. */
+  private static final class ThinnedCursor extends EntryCursor.Filter {
+
+    private final boolean positions;
+    private final long indexEnd;
+    private final long compressEnd;
+    private final int positionLevel;
+
+    /** With {@code positions} the stream is a sample of positions, and otherwise an index. */
+    ThinnedCursor(EntryCursor source, boolean positions, Sampling coarser) {
+      super(source);
+
+      this.positions = positions;
+      indexEnd = Sampling.sampleEnd(coarser.index());
+      compressEnd = Sampling.sampleEnd(coarser.compress());
+      positionLevel = coarser.positionLevel();
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      while (source.next()) {
+        // Empty blocks and tallies are in every slice.
+        long samplePoint =
+            positions || source.high == BlockKind.EMPTY_HIGH
+                ? 0
+                : Integer.toUnsignedLong(source.low);
+        if (positions ? source.level >= positionLevel : samplePoint < indexEnd) {
+          takeEntry(source);
+          for (int codec = 0; codec < sizes.length; codec++) {
+            sizes[codec] = samplePoint < compressEnd ? source.sizes[codec] : Block.NOT_SIZED;
+          }
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Gives one saved scan's entries the codec order and volume numbers of the merged scan. */
+  private static final class AlignedCursor extends EntryCursor.Filter {
+
+    private final int[] columns;
+    private final int firstVolume;
+
+    AlignedCursor(EntryCursor source, Cut own, Cut merged, int firstVolume) {
+      super(source);
+
+      this.firstVolume = firstVolume;
+      this.columns = own.columnsOf(merged);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      if (!source.next()) {
+        return false;
+      }
+      takeEntry(source);
+      volume += firstVolume;
+      for (int codec = 0; codec < columns.length; codec++) {
+        sizes[codec] = source.sizes[columns[codec]];
+      }
+      return true;
+    }
   }
 }

@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.saved;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.TreeMultimap;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.model.Sampling;
-import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
@@ -20,7 +21,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
@@ -31,7 +31,7 @@ final class MergedSummary {
   static ScanSummary of(List<SavedScanFile> scans, Consumer<String> warnings) throws IOException {
     SavedScanFile first = scans.get(0);
     if (scans.size() == 1) {
-      return first.summary;
+      return first.summary();
     }
     Findings input = new Findings(warnings);
     Report.Status status = Report.Status.COMPLETE;
@@ -39,12 +39,18 @@ final class MergedSummary {
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
       checkSettings(first, scan);
-      input.add(scan.summary.findings());
-      status = Collections.max(List.of(status, scan.summary.status()));
-      volumes |= scan.summary.plan().volumes();
-      sampling = sampling.coarser(scan.summary.plan().sampling());
+      input.add(scan.summary().findings());
+      status = Collections.max(List.of(status, scan.summary().status()));
+      volumes |= scan.plan().volumes();
+      sampling = sampling.coarser(scan.plan().sampling());
     }
-    noteCoarserSampling(scans, sampling, input);
+    for (SavedScanFile scan : scans) {
+      if (!scan.plan().sampling().equals(sampling)) {
+        input.note(
+            NoteKind.MERGED_SETTINGS,
+            "The scans differ in sampling, so they are merged at the coarsest among them.");
+      }
+    }
     if (volumes && !sampling.isExact()) {
       input.note(
           NoteKind.FIGURE_LEFT_OUT,
@@ -53,21 +59,15 @@ final class MergedSummary {
     }
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
-    ScanPlan plan = first.summary.plan();
-    List<ScanPart> parts = parts(scans, volumes);
-    if (volumes && scans.stream().anyMatch(scan -> !scan.summary.plan().volumes())) {
+    ScanPlan plan = new ScanPlan(first.plan().cuts(), first.plan().digest(), sampling, volumes);
+    List<ScanSummary.Part> parts = parts(scans, volumes);
+    if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
       input.note(
           NoteKind.MERGED_SETTINGS,
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
-    ScanSummary merged =
-        new ScanSummary(
-            new ScanPlan(plan.cuts(), plan.digest(), sampling, volumes),
-            first.summary.request(),
-            status,
-            input,
-            parts);
+    ScanSummary merged = new ScanSummary(plan, first.summary().request(), status, input, parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");
@@ -76,46 +76,32 @@ final class MergedSummary {
   }
 
   /** Beside scans that have volumes, a file that has none becomes one volume. */
-  private static List<ScanPart> parts(List<SavedScanFile> scans, boolean volumes) {
-    List<ScanPart> parts = new ArrayList<>();
+  private static List<ScanSummary.Part> parts(List<SavedScanFile> scans, boolean volumes) {
+    List<ScanSummary.Part> parts = new ArrayList<>();
     for (SavedScanFile scan : scans) {
-      int start = parts.size();
-      for (ScanPart part : scan.summary.parts()) {
-        parts.add(volumes ? part : new ScanPart(part.origin(), List.of(), part.fileMarks()));
-      }
-      if (volumes && !scan.summary.plan().volumes()) {
-        Set<String> labels = new LinkedHashSet<>();
-        scan.summary.parts().forEach(part -> labels.add(part.origin().label()));
-        ScanPart lead = parts.get(start);
-        parts.set(
-            start,
-            new ScanPart(lead.origin(), List.of(String.join("+", labels)), lead.fileMarks()));
+      List<ScanSummary.Part> own = scan.summary().parts();
+      Set<String> labels = new LinkedHashSet<>(Lists.transform(own, part -> part.origin().label()));
+      for (int i = 0; i < own.size(); i++) {
+        List<String> names = volumes ? own.get(i).volumes() : List.of();
+        if (i == 0 && volumes && !scan.plan().volumes()) {
+          names = List.of(String.join("+", labels));
+        }
+        parts.add(new ScanSummary.Part(own.get(i).origin(), names, own.get(i).fileMarks()));
       }
     }
     return parts;
   }
 
-  private static void noteCoarserSampling(
-      List<SavedScanFile> scans, Sampling merged, Findings input) {
-    for (SavedScanFile scan : scans) {
-      if (!scan.summary.plan().sampling().equals(merged)) {
-        input.note(
-            NoteKind.MERGED_SETTINGS,
-            "The scans differ in sampling, so they are merged at the coarsest among them.");
-      }
-    }
-  }
-
   private static void checkSettings(SavedScanFile one, SavedScanFile other) throws IOException {
-    Map<String, String> ours = settings(one.summary.plan());
-    Map<String, String> theirs = settings(other.summary.plan());
+    Map<String, String> ours = settings(one.plan());
+    Map<String, String> theirs = settings(other.plan());
     for (Map.Entry<String, String> setting : ours.entrySet()) {
       String differing = theirs.get(setting.getKey());
       if (!setting.getValue().equals(differing)) {
         throw new RefusedFileException(
             "%s and %s cannot be merged: they differ in %s, %s against %s. Scan again with the"
                 + " same options.",
-            one.path, other.path, setting.getKey(), setting.getValue(), differing);
+            one.path(), other.path(), setting.getKey(), setting.getValue(), differing);
       }
     }
   }
@@ -143,13 +129,13 @@ final class MergedSummary {
   private static void checkEachScanOnce(List<SavedScanFile> scans) throws IOException {
     Map<String, SavedScanFile> holders = new HashMap<>();
     for (SavedScanFile scan : scans) {
-      for (ScanPart part : scan.summary.parts()) {
+      for (ScanSummary.Part part : scan.summary().parts()) {
         SavedScanFile earlier = holders.put(part.origin().id(), scan);
         if (earlier != null) {
           throw new RefusedFileException(
               "%s and %s both hold the same scan, labelled '%s'. Given twice, all its blocks would"
                   + " look like duplicates; leave one out.",
-              earlier.path, scan.path, part.origin().label());
+              earlier.path(), scan.path(), part.origin().label());
         }
       }
     }
@@ -159,13 +145,16 @@ final class MergedSummary {
     Map<Long, SavedScanFile> byMark = new HashMap<>();
     Map<Long, SavedScanFile> bySize = new HashMap<>();
     for (SavedScanFile scan : scans) {
-      SavedScanFile twin = bySize.put(scan.summary.input().bytes(), scan);
+      SavedScanFile twin = bySize.put(scan.summary().input().bytes(), scan);
       SavedScanFile overlapping =
-          twin != null && scan.summary.input().bytes() > 0 && twin.sameEntries(scan) ? twin : null;
-      for (ScanPart part : scan.summary.parts()) {
+          twin != null && scan.summary().input().bytes() > 0 && twin.sameEntries(scan)
+              ? twin
+              : null;
+      for (ScanSummary.Part part : scan.summary().parts()) {
         for (Long mark : part.fileMarks()) {
           SavedScanFile earlier = byMark.putIfAbsent(mark, scan);
-          overlapping = earlier == null || earlier.equals(scan) ? overlapping : earlier;
+          overlapping =
+              earlier == null || earlier.path().equals(scan.path()) ? overlapping : earlier;
         }
       }
       if (overlapping != null) {
@@ -180,28 +169,21 @@ final class MergedSummary {
   }
 
   private static String describe(SavedScanFile scan) {
-    return scan.path + " (" + scan.summary.parts().get(0).origin().label() + ")";
+    return scan.path() + " (" + scan.summary().parts().get(0).origin().label() + ")";
   }
 
-  private static void warnOfCodecVersions(List<ScanPart> parts, Findings input) {
-    Map<String, Set<String>> versions = new TreeMap<>();
-    for (ScanPart part : parts) {
-      part.origin()
-          .codecVersions()
-          .forEach(
-              (codec, version) ->
-                  versions.computeIfAbsent(codec, name -> new TreeSet<>()).add(version));
+  private static void warnOfCodecVersions(List<ScanSummary.Part> parts, Findings input) {
+    TreeMultimap<String, String> versions = TreeMultimap.create();
+    parts.forEach(part -> part.origin().codecVersions().forEach(versions::put));
+    for (String codec : versions.keySet()) {
+      if (versions.get(codec).size() > 1) {
+        input.note(
+            NoteKind.CODEC_VERSIONS,
+            "The scans used different versions of %s (%s). Where they sized the same block, the"
+                + " smaller size is kept.",
+            codec,
+            String.join(", ", versions.get(codec)));
+      }
     }
-    versions.forEach(
-        (codec, used) -> {
-          if (used.size() > 1) {
-            input.note(
-                NoteKind.CODEC_VERSIONS,
-                "The scans used different versions of %s (%s). Where they sized the same block, the"
-                    + " smaller size is kept.",
-                codec,
-                String.join(", ", used));
-          }
-        });
   }
 }

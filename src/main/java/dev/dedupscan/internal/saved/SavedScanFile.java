@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.saved;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.format.ScanHeader;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
@@ -11,7 +14,6 @@ import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -21,41 +23,22 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /** A saved scan whose header has been read and checked. It keeps no file open. */
-final class SavedScanFile {
-  final Path path;
-  final ScanSummary summary;
-
-  private final FileOpener disk;
-  private final List<Run> runs;
-  final TotalsCheck totals;
-
-  private SavedScanFile(Path path, FileOpener disk, ScanSummary summary, List<Run> runs) {
-    this.path = path;
-    this.disk = disk;
-    this.summary = summary;
-    this.runs = runs;
-    this.totals = new TotalsCheck(path, summary);
-  }
-
+record SavedScanFile(
+    Path path, FileOpener disk, ScanSummary summary, List<Run> runs, TotalsCheck totals) {
   static SavedScanFile open(Path path, FileOpener disk) throws IOException {
-    if (!Files.isRegularFile(path)) {
-      throw new InvalidSettingException(
-          "%s%s; name a file made by scan --save",
-          path, Files.exists(path) ? " is not a regular file" : " does not exist");
-    }
+    String fault = Files.exists(path) ? "is not a regular file" : "does not exist";
+    require(Files.isRegularFile(path), "%s %s; name a file made by scan --save", path, fault);
     try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
       ScanHeader header = ScanHeader.read(path.toString(), file);
       List<Run> runs = header.runs();
       long length = runs.get(runs.size() - 1).end();
       if (file.size() != length) {
+        String change = file.size() < length ? "it is truncated to " : "it has grown to ";
         throw new DamagedFileException(
-            path.toString(),
-            (file.size() < length ? "it is truncated to " : "it has grown to ")
-                + file.size()
-                + " bytes from "
-                + length);
+            path.toString(), change + file.size() + " bytes from " + length);
       }
-      return new SavedScanFile(path, disk, header.scan(), runs);
+      return new SavedScanFile(
+          path, disk, header.scan(), runs, new TotalsCheck(path, header.scan()));
     } catch (RefusedFileException e) {
       throw e;
     } catch (IOException e) {
@@ -65,11 +48,11 @@ final class SavedScanFile {
 
   /** Whether both hold just the same entries. */
   boolean sameEntries(SavedScanFile other) {
-    boolean same = runs.size() == other.runs.size();
-    for (int i = 0; same && i < runs.size(); i++) {
-      same = runs.get(i).checksum() == other.runs.get(i).checksum();
-    }
-    return same;
+    return Lists.transform(runs, Run::checksum).equals(Lists.transform(other.runs, Run::checksum));
+  }
+
+  ScanPlan plan() {
+    return summary.plan();
   }
 
   EntryCursor open(ScanPlan.EntryStream stream, int shard, RunBuffers buffers) {

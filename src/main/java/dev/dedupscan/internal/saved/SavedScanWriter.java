@@ -14,7 +14,7 @@ import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -43,7 +43,7 @@ public final class SavedScanWriter {
     RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.plan().shapes());
     ProgressCounter steps = new ProgressCounter(Progress.Phase.SAVING, 2L * runCount, listener);
     Run[] runs = new Run[runCount];
-    Parallel.run(
+    Threads.runAll(
         budget.threads(),
         runCount,
         (thread, number) -> {
@@ -54,13 +54,13 @@ public final class SavedScanWriter {
     List<Run> placed = Run.endToEnd(envelope.length, List.of(runs));
     try (AtomicFile file = new AtomicFile(path, disk)) {
       Channels.newOutputStream(file.channel()).write(envelope);
-      Parallel.run(
+      Threads.runAll(
           budget.threads(),
           runCount,
           (thread, number) -> {
             Run expected = placed.get(number);
-            if (!copy(entries, number, file.channel()::write, expected.offset(), buffers)
-                .equals(expected)) {
+            Run run = copy(entries, number, file.channel()::write, expected.offset(), buffers);
+            if (!run.equals(expected)) {
               throw new IOException("the index changed while it was being saved");
             }
             steps.step();

@@ -45,7 +45,7 @@ final class TotalsCheck {
   void add(long[] sums, EntryCursor entry) throws DamagedFileException {
     Tally tally = Tally.of(entry.high, entry.low);
     if (tally != null) {
-      increase(sums, TALLIES + tally.number(), entry.count);
+      increase(sums, TALLIES + tally.number, entry.count);
     } else if (entry.high == BlockKind.EMPTY_HIGH) {
       increase(sums, EMPTY_BYTES, entry.count * entry.length);
     } else {
@@ -69,15 +69,15 @@ final class TotalsCheck {
   }
 
   private void check(Tail tail, long[] sums) throws DamagedFileException {
-    long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number()];
+    long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number];
     if (summary.plan().sampling().index() == 1) {
-      require(sums[DATA_BLOCKS] == sums[TALLIES + Tally.DATA_BLOCKS.number()]);
+      require(sums[DATA_BLOCKS] == sums[TALLIES + Tally.DATA_BLOCKS.number]);
       require(
           tail == Tail.KEEP ? sums[STORED_BYTES] == dataBytes : sums[STORED_BYTES] >= dataBytes);
     }
     // Around a stop or a bad sector each cut covers different bytes, and the header has one figure.
     if (totals.length == 1) {
-      long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number()];
+      long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number];
       require(dataBytes + emptyBytes == summary.input().bytes());
     }
   }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.scratch;
 
-import com.google.common.base.Preconditions;
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.dedupscan.internal.util.PathHash;
 import java.io.Closeable;
 import java.io.IOException;
@@ -44,7 +45,7 @@ public final class KeyTable implements Closeable {
 
   /** Returns the key's old value. */
   public long put(long high, long low, long value) throws IOException {
-    Preconditions.checkArgument(value != ABSENT);
+    checkArgument(value != ABSENT);
     long old = store(high, low, value);
     if (old == ABSENT && ++size > 3L << bits - 2) {
       grow();

@@ -5,7 +5,6 @@ import dev.dedupscan.internal.checkpoint.Journal;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.engine.QueuedInput;
-import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.image.ImageResolver;
 import dev.dedupscan.internal.input.InputFinder;
@@ -16,9 +15,9 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
@@ -26,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the engine supplied while the paths are walked, on two threads.
@@ -39,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * as its base. When the readers would otherwise be idle, the feeder has them read such files
  * <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
  */
-final class InputFeeder implements InputFinder.Context, Closeable {
+final class InputFeeder implements Closeable {
   /** A walk that ends within this time is cheaper to wait for than a base is to take back. */
   private static final long EARLY_AFTER_NANOS = 500_000_000;
 
@@ -48,17 +46,14 @@ final class InputFeeder implements InputFinder.Context, Closeable {
 
   private static final long JOIN_MILLIS = 2000;
 
-  // Facts for the journal. Checkpoints store these numbers, and the hashes that start from the
-  // last.
+  /** A fact for the journal, which stores this number. */
   private static final long READS_EARLY = 3;
-  private static final long NOTES_HARD_LINKS = 4;
-  private static final long IS_HARD_LINKED = 5;
 
   final FileMarks marks = new FileMarks();
 
   private final ScanSession session;
   private final Workspace workspace;
-  private final @Nullable Journal journal;
+  private final Journal journal;
   private final Engine engine;
   private final Retraction retraction;
   private final InputFinder finder;
@@ -77,17 +72,12 @@ final class InputFeeder implements InputFinder.Context, Closeable {
     this.workspace = workspace;
     this.engine = engine;
     this.retraction = retraction;
-    journal = workspace.checkpoint == null ? null : workspace.checkpoint.journal;
+    journal = workspace.journal;
     ScanConfig config = session.config;
     ScratchSpace scratch = session.spillArea::newFile;
-    finder =
-        new InputFinder(
-            config.inputs(),
-            config.budget().readers(),
-            workspace.walked,
-            workspace.volumes,
-            scratch,
-            this);
+    WalkContext context =
+        new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped);
+    finder = new InputFinder(config.inputs(), config.budget().readers(), context);
     backlog = new Spool(scratch, 16 * Sizes.MIB);
     earlyOffsets = new KeyTable(scratch);
   }
@@ -109,20 +99,16 @@ final class InputFeeder implements InputFinder.Context, Closeable {
   }
 
   private void walk() throws IOException {
-    if (!isResumed()) {
-      learn(NOTES_HARD_LINKS);
-    }
-    finder.find();
+    finder.find(this::found);
     size.warnIfSpillMayNotFit(session.config, workspace, session.listener);
     walkEnded.countDown();
   }
 
-  @Override
-  public void found(FoundFile file) throws IOException {
+  private void found(FoundFile file) throws IOException {
     size.add(file);
-    FileInfo.Identity identity = file.info.identity();
-    if (identity != null && file.info.type() == FileInfo.Type.FILE && file.size() > 0) {
-      marks.add(identity.inode(), file.size(), file.info.modifiedNanos());
+    FileInfo.Identity identity = file.info().identity();
+    if (identity != null && file.info().type() == FileInfo.Type.FILE && file.size() > 0) {
+      marks.add(identity.inode(), file.size(), file.info().modifiedNanos());
     }
     backlog.add(file.encode());
   }
@@ -135,7 +121,7 @@ final class InputFeeder implements InputFinder.Context, Closeable {
   private void feed() throws IOException {
     long started = System.nanoTime();
     while (true) {
-      checkRunning();
+      session.checkRunning();
       boolean walked = walkEnded.getCount() == 0;
       FoundFile file = FoundFile.decode(backlog.poll());
       if (file != null) {
@@ -158,25 +144,13 @@ final class InputFeeder implements InputFinder.Context, Closeable {
       engine.addStream(input);
       return;
     }
-    if (journal != null) {
-      journal.recognise(input, workspace.walked);
-    }
+    journal.recognise(input, workspace.walked);
     long early = earlyOffset(input);
-    for (Input.Range range : remaining(input)) {
+    for (Input.Range range : journal.remaining(input)) {
       if (early == 0 || early < range.to()) {
         engine.add(new Input.Range(range.input(), Math.max(early, range.from()), range.to()));
       }
     }
-  }
-
-  private List<Input.Range> remaining(Input input) throws IOException {
-    if (journal == null) {
-      return List.of(new Input.Range(input, 0, input.size()));
-    }
-    if (input.info().links() != 1) {
-      journal.learn(SplitMix.of(IS_HARD_LINKED, input.pathHash()));
-    }
-    return journal.remaining(input);
   }
 
   private long earlyOffset(Input input) throws IOException {
@@ -191,7 +165,7 @@ final class InputFeeder implements InputFinder.Context, Closeable {
     }
     if (!readsEarly) {
       readsEarly = true;
-      learn(READS_EARLY);
+      journal.learn(READS_EARLY);
     }
     finder.open(file, input -> readEarly(file, input));
     return true;
@@ -203,7 +177,7 @@ final class InputFeeder implements InputFinder.Context, Closeable {
     if (earlyOffset(input) > 0) {
       return;
     }
-    for (Input.Range range : remaining(input)) {
+    for (Input.Range range : journal.remaining(input)) {
       QueuedInput queued = engine.add(range);
       while (!engine.awaitHandedOut(POLL_MILLIS)) {
         if (finder.images.isReferredTo(file)) {
@@ -217,46 +191,37 @@ final class InputFeeder implements InputFinder.Context, Closeable {
     }
   }
 
-  /** Finds out whether this run or an earlier one counted a part of a disk by itself. */
+  /** Has a part of a disk taken back, if this run or an earlier one counted it by itself. */
   private void retract(FoundFile part) throws IOException {
-    Integer volume =
-        part.volume.isPresent()
-            ? Integer.valueOf(part.volume.getAsInt())
-            : workspace.volumes.find(part.name());
-    boolean counted =
-        volume != null && earlyOffsets.get(part.pathHash, volume) > 0
-            || journal != null
-                && Math.max(
-                        journal.offsetOfPath(part.pathHash),
-                        journal.offsetOfFile(part.pathHash, part.info))
-                    > 0;
+    int volume = part.volume().orElseGet(() -> workspace.volumes.find(part.name()));
     List<Input> inputs = new ArrayList<>();
+    boolean counted = earlyOffsets.get(part.pathHash(), volume) > 0 || journal.wasBegun(part);
     try {
-      if (counted && volume != null) {
+      if (counted && volume >= 0) {
         finder.open(finder.images.byItself(part), inputs::add);
       }
     } catch (IOException unreadable) {
       inputs.clear();
     }
-    boolean retractable = !counted || !inputs.isEmpty() || part.alias && volume == null;
+    boolean retractable = !counted || !inputs.isEmpty();
     for (Input input : inputs) {
-      long end = Math.max(earlyOffset(input), journal == null ? 0 : journal.offsetInVolume(input));
-      if ((journal == null || journal.recognise(input, workspace.walked)) && end > 0) {
-        retraction.add(new Input.Range(input, 0, Math.min(end, input.size())));
-      } else {
-        retractable &= input.alias();
+      long end =
+          Math.min(input.size(), Math.max(earlyOffset(input), journal.offsetInVolume(input)));
+      retractable &= journal.recognise(input, workspace.walked) && end > 0;
+      if (retractable) {
+        retraction.add(new Input.Range(input, 0, end));
       }
     }
-    if (!retractable) {
+    if (!retractable && !part.alias()) {
       ImageResolver.noteCountedTwice(workspace.thisRun, part.name());
-    } else if (volume != null && part.volume.isEmpty()) {
+    } else if (volume >= 0 && part.volume().isEmpty()) {
       retraction.dropVolume(volume);
     }
   }
 
   /** Adds what the report of a stopped scan must say. */
   void noteUnfinished() throws IOException {
-    if (finder.images.foundParts() && (readsEarly || knows(READS_EARLY))) {
+    if (finder.images.foundParts() && (readsEarly || journal.knows(READS_EARLY))) {
       workspace.thisRun.note(
           NoteKind.IMAGE_PART_COUNTED_TWICE,
           "Some large files were read before all disk images had been found. Any that is the base of"
@@ -270,40 +235,6 @@ final class InputFeeder implements InputFinder.Context, Closeable {
           NoteKind.WALK_UNFINISHED,
           "This run read nothing new, since it was still walking the paths. The run that completes"
               + " the scan must walk them all, so give it a longer --time-limit.");
-    }
-  }
-
-  @Override
-  public void checkRunning() throws IOException {
-    session.checkRunning();
-  }
-
-  @Override
-  public boolean isResumed() {
-    return journal != null && journal.isResumed();
-  }
-
-  /**
-   * A hard-linked file keeps its turn in the walk. If another of its names came first, and the file
-   * had changed or its device had a new number, it would be counted again.
-   */
-  @Override
-  public boolean wasRead(long pathHash) throws IOException {
-    return journal != null
-        && journal.offsetOfPath(pathHash) == ReadProgress.DONE
-        && knows(NOTES_HARD_LINKS)
-        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
-  }
-
-  @Override
-  public boolean knows(long fact) throws IOException {
-    return journal != null && journal.knows(fact);
-  }
-
-  @Override
-  public void learn(long fact) throws IOException {
-    if (journal != null) {
-      journal.learn(fact);
     }
   }
 

@@ -1,7 +1,8 @@
 package dev.dedupscan.internal.session;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -10,8 +11,11 @@ import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.report.DryRun;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 
 /** The size of the inputs that a walk has found, and the most that their index could spill. */
 final class InputSize {
@@ -21,6 +25,10 @@ final class InputSize {
   /** The emptiest that leaves get, just after they have grown. */
   private static final double LEAST_LOAD = 0.68;
 
+  private static final String MAY_NOT_FIT =
+      "If no block repeats, the index will spill %s, and %s has room for %s. To be safe, %s or use"
+          + " --index-sample.";
+
   long files;
   long bytes;
   long streams;
@@ -28,13 +36,13 @@ final class InputSize {
   private double indexedBytes;
 
   void add(FoundFile file) {
-    boolean stream = file.info.type() == FileInfo.Type.PIPE;
+    boolean stream = file.info().type() == FileInfo.Type.PIPE;
     long size = stream ? 0 : file.size();
     indexedFiles++;
     indexedBytes += (double) size;
-    if (!file.alias) {
+    if (!file.alias()) {
       files++;
-      bytes = bytes + size < 0 ? Long.MAX_VALUE : bytes + size;
+      bytes = LongMath.saturatedAdd(bytes, size);
       streams += stream ? 1 : 0;
     }
   }
@@ -50,10 +58,8 @@ final class InputSize {
           stream.holdsPositions() ? 1L << plan.sampling().positionLevel() : plan.sampling().index();
       double entries = (indexedBytes / shape.blockSize() + indexedFiles) / oneIn;
       int sizeBits = Integer.SIZE - Integer.numberOfLeadingZeros(shape.maxSize());
-      int bits =
-          KEY_BITS_ON_DISK
-              + sizeBits * (1 + shape.codecs())
-              + (shape.tagged() ? EntryShape.TAG_BITS : 0);
+      int tagBits = shape.tagged() ? EntryShape.TAG_BITS : 0;
+      int bits = KEY_BITS_ON_DISK + sizeBits * (1 + shape.codecs()) + tagBits;
       onDisk += entries * bits / Byte.SIZE;
       inMemory += entries * shape.slotBytes() / LEAST_LOAD;
     }
@@ -64,20 +70,28 @@ final class InputSize {
 
   void warnIfSpillMayNotFit(ScanConfig config, Workspace workspace, ScanListener listener)
       throws IOException {
-    long worst =
-        worstCaseSpill(config) - (workspace.resumed == null ? 0 : workspace.resumed.spilledBytes());
+    long spilled = workspace.resumed == null ? 0 : workspace.resumed.spilledBytes();
+    long worst = worstCaseSpill(config) - spilled;
     long free = worst <= 0 ? 0 : SpillArea.usableBytes(workspace.runDirectories);
     if (worst > free) {
+      String where =
+          String.join(" with ", Lists.transform(workspace.runDirectories, PathNames::name));
+      String remedy =
+          workspace.checkpoint == null
+              ? "add a --spill-dir, raise --memory"
+              : "put the --checkpoint on a larger disk";
       listener.onWarning(
-          Strings.lenientFormat(
-              "If no block repeats, the index will spill %s, and %s has room for %s. To be safe, %s or"
-                  + " use --index-sample.",
-              Sizes.format(worst),
-              String.join(" with ", Lists.transform(workspace.runDirectories, PathNames::name)),
-              Sizes.format(free),
-              workspace.checkpoint == null
-                  ? "add a --spill-dir, raise --memory"
-                  : "put the --checkpoint on a larger disk"));
+          MAY_NOT_FIT.formatted(Sizes.format(worst), where, Sizes.format(free), remedy));
     }
+  }
+
+  DryRun dryRun(ScanConfig config, Findings findings, SpillArea spillArea) throws IOException {
+    Path checkpoint = config.schedule().checkpoint();
+    List<Path> directories = checkpoint == null ? spillArea.parents() : List.of(checkpoint);
+    long errors = findings.summary().errorCount();
+    long memory = config.budget().totalBytes();
+    long room = SpillArea.usableBytes(directories);
+    return new DryRun(
+        files, bytes, streams, errors, memory, worstCaseSpill(config), directories, room);
   }
 }

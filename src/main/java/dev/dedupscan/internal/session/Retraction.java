@@ -14,8 +14,8 @@ import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.util.Parallel;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.InputSummary;
 import java.io.Closeable;
 import java.io.IOException;
@@ -96,13 +96,11 @@ final class Retraction implements EntrySource, Closeable {
   private void readAgain(Findings findings) throws IOException {
     ScanConfig config = session.config;
     Budget budget = config.budget();
+    ScanPlan first = config.plan();
     // Only counts are subtracted, so nothing is compressed.
     List<Cut> cuts =
-        Lists.transform(
-            config.plan().cuts(), cut -> new Cut(cut.blockSize(), cut.tail(), List.of()));
-    ScanPlan plan =
-        new ScanPlan(
-            cuts, config.plan().digest(), config.plan().sampling(), config.plan().volumes());
+        Lists.transform(first.cuts(), cut -> new Cut(cut.blockSize(), cut.tail(), List.of()));
+    ScanPlan plan = new ScanPlan(cuts, first.digest(), first.sampling(), first.volumes());
     long bytes = Math.max(LEAST_INDEX_BYTES, budget.indexBytes() - workspace.index.nativeBytes());
     second = new SpillingIndex(budget.newRunStore(plan, session.spillArea, config.disk()), bytes);
     try (Engine engine = new Engine(plan, budget, second, findings, ReadProgress.NONE, seed)) {
@@ -128,7 +126,7 @@ final class Retraction implements EntrySource, Closeable {
       newNumbers[volume] = newNumbers[volume - 1] + (droppedVolumes.get(volume - 1) ? 0 : 1);
     }
     AtomicBoolean clean = new AtomicBoolean(true);
-    Parallel.run(
+    Threads.runAll(
         session.config.budget().threads(),
         session.config.plan().runCount(),
         (thread, run) -> {

@@ -1,16 +1,16 @@
 package dev.dedupscan.internal.session;
 
-import com.google.common.base.Preconditions;
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.dedupscan.internal.analysis.ReportFolds;
 import dev.dedupscan.internal.engine.Engine;
-import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.engine.StreamSplitter;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.model.ScanPart;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
@@ -49,11 +49,11 @@ public final class ScanSession extends Session {
     try {
       start = workspace.resumed == null ? newOrigin() : workspace.resumed;
       long seed = SplitMix.of(label(start));
-      ReadProgress progress =
-          workspace.checkpoint == null ? ReadProgress.NONE : workspace.checkpoint.journal;
+
+      ScanPlan plan = config.plan();
       engine =
           new Engine(
-              config.plan(), config.budget(), workspace.index, workspace.read, progress, seed);
+              plan, config.budget(), workspace.index, workspace.read, workspace.journal, seed);
       retraction = new Retraction(this, workspace, seed);
       feeder = new InputFeeder(this, workspace, engine, retraction);
     } catch (RuntimeException | Error e) {
@@ -74,7 +74,7 @@ public final class ScanSession extends Session {
   /** Opens a stream that the caller fills. */
   public StreamSplitter open(String name) throws IOException {
     throwIfFailed();
-    Preconditions.checkState(
+    checkState(
         workspace.checkpoint == null,
         "a sink cannot resume, so a scan with a checkpoint takes none");
     return engine.openStream(
@@ -171,7 +171,7 @@ public final class ScanSession extends Session {
   private ScanSummary summarize() {
     Findings all = new Findings().add(workspace.walked).add(workspace.read).add(workspace.thisRun);
     List<String> volumes = retraction.withoutRetracted(workspace.volumes.names());
-    ScanPart part = new ScanPart(origin(all), volumes, feeder.marks.marks());
+    ScanSummary.Part part = new ScanSummary.Part(origin(all), volumes, feeder.marks.marks());
     Report.Status status = ScanSummary.statusOf(complete, all.summary());
     return new ScanSummary(config.plan(), config.request(), status, all, List.of(part));
   }
@@ -195,8 +195,8 @@ public final class ScanSession extends Session {
       throw workspace.checkpoint == null ? e : workspace.checkpoint.withRemedy(e);
     }
     // The time of the final merge belongs to the scan.
-    ScanPart part = read.parts().get(0);
-    part = new ScanPart(origin(read.findings()), part.volumes(), part.fileMarks());
+    ScanSummary.Part part = read.parts().get(0);
+    part = new ScanSummary.Part(origin(read.findings()), part.volumes(), part.fileMarks());
     summary =
         new ScanSummary(read.plan(), read.request(), read.status(), read.findings(), List.of(part));
     Notes notes = new Notes();

@@ -1,14 +1,19 @@
 package dev.dedupscan.internal.session;
 
-import com.google.common.base.Preconditions;
+import static com.google.common.base.Preconditions.checkState;
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.os.HostName;
+import dev.dedupscan.internal.input.InputFinder;
+import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.spot.SpotCheck;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.walk.WalkContext;
+import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
@@ -16,6 +21,9 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +33,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +66,10 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     checkPaths(config);
   }
 
-  static void checkPaths(ScanConfig config) {
+  private static void checkPaths(ScanConfig config) {
     if (config.inputs().check()) {
-      InvalidSettingException.require(!config.spotCheck(), SpotCheck.NO_PIPES);
-      InvalidSettingException.require(
+      require(!config.spotCheck(), SpotCheck.NO_PIPES);
+      require(
           config.schedule().checkpoint() == null,
           "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
     }
@@ -74,6 +83,31 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     Session session = new SpotSession(config, listener);
     session.supervise();
     return session;
+  }
+
+  /** Lists and sizes what a scan would read, without reading it. */
+  public static DryRun dryRun(ScanConfig config, ScanListener listener) throws IOException {
+    require(
+        !config.spotCheck(),
+        "a spot check reads little and never spills, so it has no dry run; drop --dry-run or --spot-check");
+    checkPaths(config);
+    Findings findings = new Findings(listener::onWarning);
+    InputSize size = new InputSize();
+    try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
+        InputFinder finder = newFinder(config, findings, spillArea, () -> false)) {
+      // Opening reads nothing, but it refuses too many volumes, as the scan would.
+      finder.find(file -> finder.open(file, input -> size.add(file)));
+      return size.dryRun(config, findings, spillArea);
+    }
+  }
+
+  /** A finder for a walk that resumes nothing. */
+  static InputFinder newFinder(
+      ScanConfig config, Findings findings, SpillArea spillArea, BooleanSupplier stopped) {
+    WalkContext context =
+        new WalkContext(
+            findings, new VolumeNames(), spillArea::newFile, WalkContext.EarlierRuns.NONE, stopped);
+    return new InputFinder(config.inputs(), config.budget().readers(), context);
   }
 
   /** Returns when all has been read, or soon after a stop. */
@@ -136,9 +170,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   }
 
   final void checkRunning() throws InterruptedIOException {
-    if (isStopped()) {
-      throw new InterruptedIOException("the scan has been stopped");
-    }
+    Failures.throwIfStopped(isStopped());
   }
 
   /** Throws what made the session fail, if anything has. */
@@ -174,7 +206,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** Waits for the work to end, and returns the report. */
   public final synchronized Report finish() throws IOException {
-    Preconditions.checkState(!closed, "the scan is closed");
+    checkState(!closed, "the scan is closed");
     if (report == null) {
       awaitEnd(() -> report = makeReport());
     }
@@ -183,7 +215,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** The same session, for what only a full scan can do. */
   public final ScanSession withIndex() {
-    Preconditions.checkState(
+    checkState(
         this instanceof ScanSession,
         "a spot check has no index, so it takes no sinks and cannot be saved");
     return (ScanSession) this;
@@ -196,10 +228,22 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   /** The origin of a scan that has just begun. */
   final Origin newOrigin() {
     // The id is unique without SecureRandom, whose start-up a small scan would notice.
-    String host = HostName.get();
+    String host = hostName();
     long random = SplitMix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
     String id = new UUID(SplitMix.of(SplitMix.of(host), startedMillis), random).toString();
     return new Origin(id, host, List.of(), 0, startedMillis, 0, 0, 0, 0, Map.of());
+  }
+
+  private static String hostName() {
+    try {
+      // The JDK's way also resolves the name, which can wait seconds for DNS.
+      Path kernel = Path.of("/proc/sys/kernel/hostname");
+      return Files.isReadable(kernel)
+          ? Files.readAllLines(kernel).get(0)
+          : InetAddress.getLocalHost().getHostName();
+    } catch (IOException e) {
+      return "localhost";
+    }
   }
 
   final String label(Origin before) {

@@ -6,12 +6,9 @@ import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.input.InputFinder;
-import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.spot.SpotCheck;
-import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
@@ -34,32 +31,13 @@ final class SpotSession extends Session {
     super(config, listener);
     findings = new Findings(listener::onWarning);
     check = new SpotCheck(config.plan().cuts(), findings, this::isStopped);
-    finder =
-        new InputFinder(
-            config.inputs(),
-            config.budget().readers(),
-            findings,
-            new VolumeNames(),
-            spillArea::newFile,
-            new Context());
-  }
-
-  private final class Context implements InputFinder.Context {
-    @Override
-    public void checkRunning() throws IOException {
-      SpotSession.this.checkRunning();
-    }
-
-    @Override
-    public void found(FoundFile file) throws IOException {
-      finder.open(file, check::add);
-    }
+    finder = newFinder(config, findings, spillArea, this::isStopped);
   }
 
   @Override
   void work() throws IOException {
     try {
-      finder.find();
+      finder.find(file -> finder.open(file, check::add));
       listed = true;
     } catch (InterruptedIOException e) {
       // The report says that the check was stopped, and covers what was listed.
@@ -83,7 +61,8 @@ final class SpotSession extends Session {
               + " to be like the rest.");
     }
     Report.Status status = ScanSummary.statusOf(listed && !check.wasCutShort(), input);
-    ScanPart part = new ScanPart(origin(start, input.bytes(), 0), List.of(), List.of());
+    ScanSummary.Part part =
+        new ScanSummary.Part(origin(start, input.bytes(), 0), List.of(), List.of());
     return SpotCheckEstimator.report(
         ReportPlan.of(config.plan(), config.request(), List.of()),
         samples,

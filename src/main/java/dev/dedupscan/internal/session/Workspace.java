@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.session;
 
 import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.checkpoint.Journal;
 import dev.dedupscan.internal.checkpoint.ResumeSettings;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
-import dev.dedupscan.internal.index.RunDirectory;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.index.SpillingIndex;
@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The state of a scan: its index, findings and volumes, and the checkpoint that they come from. */
 final class Workspace implements Closeable {
   final @Nullable Checkpoint checkpoint;
+  final Journal journal;
   final SpillingIndex index;
   final VolumeNames volumes = new VolumeNames();
 
@@ -53,18 +54,18 @@ final class Workspace implements Closeable {
     Checkpoint opened = null;
     try {
       spillArea.clearAbandoned(listener::onWarning);
-      opened =
-          named == null
-              ? null
-              : new Checkpoint(
-                  named, new ResumeSettings(config), config.disk(), spillArea::newFile);
-      RunDirectory runs = opened == null ? spillArea : opened;
+      if (named != null) {
+        opened =
+            new Checkpoint(named, new ResumeSettings(config), config.disk(), spillArea::newFile);
+      }
+      RunStore.Directory runs = opened == null ? spillArea : opened;
       RunStore store = config.budget().newRunStore(config.plan(), runs, config.disk());
       resumed = opened == null ? null : opened.restore(store, read, volumes);
       if (resumed != null) {
         announce(resumed, config, listener);
       }
       checkpoint = opened;
+      journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
       index = new SpillingIndex(store, config.budget().indexBytes());
     } catch (IOException | RuntimeException e) {
       try (spillArea;

@@ -5,7 +5,7 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
-import dev.dedupscan.internal.content.ReadOptions;
+import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.input.InputSettings;
 import dev.dedupscan.internal.model.Request;
@@ -170,7 +170,7 @@ public final class ScanOptions {
             volumes,
             fileFilter,
             own);
-    ReadOptions read = new ReadOptions(direct, bytesPerSecond, readHoles);
+    FileSystemAccess.Options read = new FileSystemAccess.Options(direct, bytesPerSecond, readHoles);
     long bytes = memory == null ? Budget.defaultBytes() : memory;
     return new ScanConfig(
         Request.of(blockSizes, codecs, targets),

@@ -65,9 +65,9 @@ final class BlockSampler {
       }
       long index =
           drawn + Long.remainderUnsigned(SplitMix.of(input.pathHash(), 2 * drawn + 1), left);
-      kept.add(
-          new SampledBlock(
-              key, input, cut.blockSize(), moved.getOrDefault(index, index) * cut.blockSize()));
+      long offset = moved.getOrDefault(index, index) * cut.blockSize();
+      int bytes = (int) Math.min(cut.blockSize(), input.size() - offset);
+      kept.add(new SampledBlock(key, input, offset, bytes));
       moved.put(index, moved.getOrDefault(drawn, drawn));
     }
   }
@@ -78,4 +78,7 @@ final class BlockSampler {
     sample.sort(Comparator.comparingDouble(sampled -> sampled.key));
     return sample;
   }
+
+  /** One block of the sample. Sorting by {@code key} puts the sample in random order. */
+  record SampledBlock(double key, Input input, long offset, int bytes) {}
 }

@@ -1,16 +1,20 @@
 package dev.dedupscan.internal.spot;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.estimate.SpotCheckEstimator;
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Parallel;
+import dev.dedupscan.internal.spot.BlockSampler.SampledBlock;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the inputs of a walk, then reads a sample of each cut's blocks. */
 public final class SpotCheck {
@@ -28,6 +33,8 @@ public final class SpotCheck {
 
   private final List<BlockSampler> samplers = new ArrayList<>();
   private final IdentityHashMap<Input, OpenInput> sources = new IdentityHashMap<>();
+  private final Map<SampledBlock, @Nullable Block> blocks =
+      Collections.synchronizedMap(new IdentityHashMap<>());
   private final Findings findings;
   private final BooleanSupplier stopped;
   private final AtomicLong doneBytes = new AtomicLong();
@@ -45,7 +52,7 @@ public final class SpotCheck {
 
   /** Adds an input to those that the sample is drawn from. */
   public void add(Input input) {
-    InvalidSettingException.require(input.kind() != Input.Kind.STREAM, NO_PIPES);
+    require(input.kind() != Input.Kind.STREAM, NO_PIPES);
     files++;
     for (BlockSampler sampler : samplers) {
       sampler.add(input);
@@ -69,7 +76,7 @@ public final class SpotCheck {
       for (SampledBlock sampled : sampler.sample()) {
         total += sampled.bytes();
         sources.computeIfAbsent(
-            sampled.input,
+            sampled.input(),
             input -> new OpenInput(new Input.Range(input, 0, input.size()), findings));
       }
     }
@@ -102,15 +109,15 @@ public final class SpotCheck {
         int end = Math.min(sample.size(), Math.max(FIRST_ROUND, 2 * done));
         List<SampledBlock> round = new ArrayList<>(sample.subList(done, end));
         round.sort(
-            Comparator.comparing((SampledBlock sampled) -> sampled.input.name())
-                .thenComparingLong(sampled -> sampled.offset));
+            Comparator.comparing((SampledBlock sampled) -> sampled.input().name())
+                .thenComparingLong(sampled -> sampled.offset()));
         round.forEach(sampled -> source(sampled).retain());
-        Parallel.run(
+        Threads.runAll(
             budget.readers(),
             round.size(),
             (thread, number) -> {
               SampledBlock sampled = round.get(number);
-              reader.read(thread, sampled, source(sampled));
+              blocks.put(sampled, reader.read(thread, sampled, source(sampled)));
               source(sampled).release();
               doneBytes.addAndGet(sampled.bytes());
             });
@@ -125,31 +132,29 @@ public final class SpotCheck {
   }
 
   private OpenInput source(SampledBlock sampled) {
-    return Objects.requireNonNull(sources.get(sampled.input));
+    return Objects.requireNonNull(sources.get(sampled.input()));
   }
 
   /** Leaves what is known to be unreadable out of the sample, and out of what it stands for. */
   private SpotCheckEstimator.CutSample readable(BlockSampler sampler, List<SampledBlock> tried) {
-    long blocks = sampler.allBlocks;
+    long count = sampler.allBlocks;
     long bytes = sampler.allBytes;
     for (Map.Entry<Input, OpenInput> source : sources.entrySet()) {
       if (source.getValue().isUnopenable()) {
-        blocks -= sampler.blocksOf(source.getKey());
+        count -= sampler.blocksOf(source.getKey());
         bytes -= source.getKey().size();
       }
     }
     List<SpotCheckEstimator.Observation> observations = new ArrayList<>();
     for (SampledBlock sampled : tried) {
-      if (source(sampled).isUnopenable()) {
-        continue;
-      }
-      if (sampled.block == null) {
-        blocks--;
+      Block block = blocks.get(sampled);
+      if (block != null) {
+        observations.add(new SpotCheckEstimator.Observation(sampled.bytes(), block));
+      } else if (!source(sampled).isUnopenable()) {
+        count--;
         bytes -= sampled.bytes();
-      } else {
-        observations.add(new SpotCheckEstimator.Observation(sampled.bytes(), sampled.block));
       }
     }
-    return new SpotCheckEstimator.CutSample(blocks, bytes, observations);
+    return new SpotCheckEstimator.CutSample(count, bytes, observations);
   }
 }

@@ -10,12 +10,14 @@ import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.spot.BlockSampler.SampledBlock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and sizes one cut's picks. Thread-safe, for readers with different numbers. */
 final class SpotReader implements AutoCloseable {
@@ -39,10 +41,11 @@ final class SpotReader implements AutoCloseable {
     }
   }
 
-  void read(int reader, SampledBlock sampled, OpenInput source) {
+  /** Returns null if the block cannot be read. */
+  @Nullable Block read(int reader, SampledBlock sampled, OpenInput source) {
     Content content = stopped.getAsBoolean() ? null : source.content();
     if (content == null) {
-      return;
+      return null;
     }
     byte[] data = buffers[reader];
     int bytes = sampled.bytes();
@@ -50,7 +53,7 @@ final class SpotReader implements AutoCloseable {
     block.length =
         bytes == cut.blockSize()
             ? bytes
-            : cut.tail().paddedLength(bytes, sampled.offset == 0, cut.blockSize());
+            : cut.tail().paddedLength(bytes, sampled.offset() == 0, cut.blockSize());
     block.remainder = cut.tail().isRemainder(block.length);
     if (isHole(content, sampled)) {
       block.kind = BlockKind.HOLE;
@@ -59,14 +62,14 @@ final class SpotReader implements AutoCloseable {
       block.kind = Zeros.all(data, 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
       measure(data, block);
     } else {
-      return;
+      return null;
     }
-    sampled.block = block;
+    return block;
   }
 
   private static boolean isHole(Content content, SampledBlock sampled) {
     try {
-      return content.nextData(sampled.offset) >= sampled.offset + sampled.bytes();
+      return content.nextData(sampled.offset()) >= sampled.offset() + sampled.bytes();
     } catch (IOException e) {
       // Reading is right for holes too, and meets the same fault if it matters.
       return false;
@@ -76,13 +79,13 @@ final class SpotReader implements AutoCloseable {
   private boolean fill(ByteBuffer buffer, Content content, SampledBlock sampled, OpenInput source) {
     try {
       while (buffer.hasRemaining() && !stopped.getAsBoolean()) {
-        if (content.read(buffer, sampled.offset + buffer.position()) < 0) {
+        if (content.read(buffer, sampled.offset() + buffer.position()) < 0) {
           source.endedEarly();
           break;
         }
       }
     } catch (IOException e) {
-      source.readFailed(sampled.offset, e);
+      source.readFailed(sampled.offset(), e);
       findings.count(0, 0, sampled.bytes());
     }
     return !buffer.hasRemaining();

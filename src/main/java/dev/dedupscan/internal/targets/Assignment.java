@@ -16,8 +16,8 @@ record Assignment(String key, String value, String place) {
   /** Reads {@code key=value,...}. A bare key means "on", and a bare number continues a list. */
   static List<Assignment> parseList(String text, String place) {
     List<Assignment> settings = new ArrayList<>();
-    for (String piece : SEPARATOR.split(text.replaceAll("\\h", " "), -1)) {
-      String[] parts = piece.split("=", 2);
+    for (String item : SEPARATOR.split(text.replaceAll("\\h", " "), -1)) {
+      String[] parts = item.split("=", 2);
       String key = parts[0].strip();
       if (parts.length == 2) {
         settings.add(new Assignment(key, parts[1].strip(), place));

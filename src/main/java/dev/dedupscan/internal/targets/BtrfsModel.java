@@ -26,7 +26,7 @@ final class BtrfsModel implements StorageModel {
   static final List<ParameterKey> KEYS = List.of(COMPRESS_FORCE, MAX_INLINE, LARGE_FOLIOS);
 
   private static final String CODEC_PREFIX = "btrfs-";
-  private static final int CHUNK = 512 * Sizes.KIB;
+  private static final int WORK_UNIT = 512 * Sizes.KIB;
   private static final int SECTOR = 4 * Sizes.KIB;
   private static final int CHECKSUM_BYTES = 4;
 
@@ -37,7 +37,7 @@ final class BtrfsModel implements StorageModel {
     String codec = settings.read(COMPRESS_FORCE, BtrfsModel::parseCompression, name -> name);
     boolean paged = !settings.isOn(LARGE_FOLIOS) && codec.startsWith("zlib");
     String model = CODEC_PREFIX + (paged ? "paged-" : "") + codec;
-    cut = new Cut(CHUNK, Tail.BTRFS, codec.equals("no") ? List.of() : List.of(model));
+    cut = new Cut(WORK_UNIT, Tail.BTRFS, codec.equals("no") ? List.of() : List.of(model));
     maxInline = Math.min(SECTOR - 1, settings.size(MAX_INLINE, 0, SECTOR));
   }
 
@@ -87,12 +87,12 @@ final class BtrfsModel implements StorageModel {
     BlockSum.Cost extents =
         (block, references) -> cost(block, references) - inline.of(block, references);
     return new Sums(
-        new BlockSum(this::cost, BlockSum.PER_REFERENCE, 0, CHUNK),
+        new BlockSum(this::cost, BlockSum.PER_REFERENCE, 0, WORK_UNIT),
         0,
         0,
         List.of(
             new BlockSum(inline, BlockSum.PER_REFERENCE, 0, maxInline),
-            new BlockSum(extents, BlockSum.PER_REFERENCE, 0, CHUNK)));
+            new BlockSum(extents, BlockSum.PER_REFERENCE, 0, WORK_UNIT)));
   }
 
   @Override

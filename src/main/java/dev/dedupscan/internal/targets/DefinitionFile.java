@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.targets;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
@@ -50,10 +52,10 @@ final class DefinitionFile {
 
   private static String text(InputStream in, String name) throws IOException {
     byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-    if (bytes.length > MAX_BYTES) {
-      throw new InvalidSettingException(
-          "%s is over 64 KiB, too large for a target definition; give a TOML file of rules", name);
-    }
+    require(
+        bytes.length <= MAX_BYTES,
+        "%s is over 64 KiB, too large for a target definition; give a TOML file of rules",
+        name);
     try {
       String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       return text.startsWith("\uFEFF") ? text.substring(1) : text;

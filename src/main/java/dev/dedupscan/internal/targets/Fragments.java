@@ -1,10 +1,12 @@
 package dev.dedupscan.internal.targets;
 
+import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.LongArrays;
+import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
-import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Random;
 import java.util.stream.LongStream;
 
@@ -37,10 +39,6 @@ final class Fragments implements Serializable {
     counts = new long[(capped ? ROWS : 1) * packing.capacity()];
   }
 
-  boolean takes(int size) {
-    return packing.takes(size);
-  }
-
   /** Adds fragments that have one reference each. */
   void addCopies(int size, long copies) {
     counts[size] += copies;
@@ -65,12 +63,13 @@ final class Fragments implements Serializable {
   long packedBytes() {
     long total = LongStream.of(counts).sum();
     int[] cells = shuffledSample(total);
-    Packer packer = new Packer(packing);
+    Packing.Packer packer = new Packing.Packer(packing);
     for (int cell : cells) {
       int row = cell / packing.capacity();
       packer.add(cell % packing.capacity(), row == 0 ? 1 : packing.maxReferences() / row);
     }
-    long blocks = total == 0 ? 0 : scale(packer.blocks(), total, cells.length);
+    long blocks =
+        total == 0 ? 0 : Sizes.scale(packer.blocks, total, cells.length, RoundingMode.CEILING);
     return (saturatedBlocks + blocks) * packing.size();
   }
 
@@ -81,27 +80,13 @@ final class Fragments implements Serializable {
     for (int cell = 0; cell < counts.length; cell++) {
       if (counts[cell] > 0) {
         seen += counts[cell];
-        int end = (int) scale(seen, cells.length, total);
+        int end = (int) Sizes.scale(seen, cells.length, total, RoundingMode.CEILING);
         Arrays.fill(cells, filled, end, cell);
         filled = end;
       }
     }
-    // Random's sequence is specified, so every JVM shuffles alike.
-    Random random = new Random(0);
-    for (int i = cells.length - 1; i > 0; i--) {
-      int other = random.nextInt(i + 1);
-      int moved = cells[i];
-      cells[i] = cells[other];
-      cells[other] = moved;
-    }
+    // Both the generator and the shuffle are specified, so every JVM gives the same order.
+    Collections.shuffle(Ints.asList(cells), new Random(0));
     return cells;
-  }
-
-  /** Rounds up. The product may exceed a long. */
-  private static long scale(long value, long numerator, long denominator) {
-    return BigDecimal.valueOf(value)
-        .multiply(BigDecimal.valueOf(numerator))
-        .divide(BigDecimal.valueOf(denominator), 0, RoundingMode.CEILING)
-        .longValueExact();
   }
 }

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.targets;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.util.Arrays;
@@ -31,10 +33,7 @@ final class ParameterValues {
     for (int layer = 0; layer < layers.size(); layer++) {
       for (Assignment setting : layers.get(layer)) {
         ParameterKey key = find(setting);
-        if (layer(key) == layer) {
-          throw new InvalidSettingException(
-              "%s: %s is set twice; keep one", setting.place(), key.name());
-        }
+        require(layer(key) != layer, "%s: %s is set twice; keep one", setting.place(), key.name());
         given.put(key, setting);
         layerOf.put(key, layer);
       }

@@ -206,7 +206,8 @@ sealed class RuleModel implements StorageModel permits VdoModel {
       return new Sums(space, 0, (long) buckets.length * cut.blockSize(), List.of());
     }
     BlockSum fragments = new BlockSum(this::fragments, period, 0, 1);
-    return new Sums(space, packing.size(), (long) Packer.BINS * packing.size(), List.of(fragments));
+    return new Sums(
+        space, packing.size(), (long) Packing.Packer.BINS * packing.size(), List.of(fragments));
   }
 
   private long fragments(Block block, long references) {
@@ -231,7 +232,7 @@ sealed class RuleModel implements StorageModel permits VdoModel {
       int size = storedSize(block);
       if (size > 0 && buckets.length > 0) {
         bucketCounts[bucketOf(size)] += copies(block.references);
-      } else if (fragments == null || !fragments.takes(size)) {
+      } else if (fragments == null || packing == null || !packing.takes(size)) {
         plainBytes += copies(block.references) * unpackedSize(size);
       } else if (dedup) {
         fragments.addShared(size, block.references);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TargetDefinition(
     String source,
-    ModelKind kind,
+    Kind kind,
     String summary,
     List<String> assumptions,
     List<List<Assignment>> layers,
@@ -101,10 +101,10 @@ record TargetDefinition(
     Assignment like = file.take("like");
     Assignment model = file.take("model");
     if (like == null) {
-      ModelKind kind =
+      Kind kind =
           model == null
-              ? ModelKind.RULES
-              : constant(ModelKind.values(), model, "write rules, zfs, btrfs or vdo");
+              ? Kind.RULES
+              : constant(Kind.values(), model, "write rules, zfs, btrfs or vdo");
       return new TargetDefinition(
           "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of());
     }
@@ -170,15 +170,45 @@ record TargetDefinition(
     return sameSystem && trust == Trust.FROM_SOURCE ? trust : Trust.APPROXIMATE;
   }
 
-  TargetDescription describe(String name) {
+  Targets.Description describe(String name) {
     Target target = target(name);
-    List<TargetDescription.Parameter> parameters = new ArrayList<>();
+    List<Targets.Description.Parameter> parameters = new ArrayList<>();
     for (ParameterKey key : kind.keys()) {
       String value = target.parameters().getOrDefault(key.name(), "");
       if (!value.isEmpty() || !kind.takesRules()) {
-        parameters.add(new TargetDescription.Parameter(key.name(), value, key.allowed()));
+        parameters.add(new Targets.Description.Parameter(key.name(), value, key.allowed()));
       }
     }
-    return new TargetDescription(name, summary, target.trust(), parameters);
+    return new Targets.Description(name, summary, target.trust(), parameters);
+  }
+
+  /** The models that a definition can name. */
+  enum Kind {
+    RULES,
+    VDO,
+    ZFS,
+    BTRFS;
+
+    List<ParameterKey> keys() {
+      return switch (this) {
+        case RULES, VDO -> RuleModel.KEYS;
+        case ZFS -> ZfsModel.KEYS;
+        case BTRFS -> BtrfsModel.KEYS;
+      };
+    }
+
+    StorageModel build(ParameterValues settings) {
+      return switch (this) {
+        case RULES -> new RuleModel(settings);
+        case VDO -> new VdoModel(settings);
+        case ZFS -> new ZfsModel(settings);
+        case BTRFS -> new BtrfsModel(settings);
+      };
+    }
+
+    /** Whether the keys describe the system itself, rather than options that it offers. */
+    boolean takesRules() {
+      return this == RULES || this == VDO;
+    }
   }
 }

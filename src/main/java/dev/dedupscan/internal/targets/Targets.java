@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.report.TargetResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ public final class Targets {
   }
 
   /** The built-in targets, in the order in which to list them. */
-  public static List<TargetDescription> builtIn() {
+  public static List<Description> builtIn() {
     return TargetDefinition.BUILT_IN.stream()
         .map(name -> TargetDefinition.builtIn(name).describe(name))
         .toList();
@@ -53,5 +54,23 @@ public final class Targets {
     } catch (InvalidPathException e) {
       return false;
     }
+  }
+
+  /**
+   * A built-in target, for listing.
+   *
+   * @param summary one line on what it models
+   * @param trust how far it has been checked with its default parameters
+   */
+  public record Description(
+      String name, String summary, TargetResult.Trust trust, List<Parameter> parameters) {
+
+    /**
+     * Something that the user can set.
+     *
+     * @param defaultValue empty if it is unset by default
+     * @param allowed the values that it takes, in words
+     */
+    public record Parameter(String name, String defaultValue, String allowed) {}
   }
 }

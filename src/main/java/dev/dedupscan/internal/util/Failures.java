@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.util;
 
+import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
@@ -34,24 +35,19 @@ public final class Failures {
     return reason == null ? failure.getClass().getSimpleName() : reason;
   }
 
-  /** The first failure in a chain, for a caller that has a better remedy than those in between. */
-  public static Throwable root(Throwable failure) {
-    return failure.getCause() == null ? failure : root(failure.getCause());
-  }
-
   /** Throws, on this thread, what another thread caught. */
   public static void rethrow(@Nullable Throwable failure) throws IOException {
-    if (failure instanceof IOException checked) {
-      throw checked;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure instanceof Error error) {
-      throw error;
-    }
     if (failure != null) {
+      Throwables.throwIfInstanceOf(failure, IOException.class);
+      Throwables.throwIfUnchecked(failure);
       throw new IllegalStateException(failure);
+    }
+  }
+
+  /** Unwinds a thread whose scan has been stopped. */
+  public static void throwIfStopped(boolean stopped) throws InterruptedIOException {
+    if (stopped) {
+      throw new InterruptedIOException("the scan has been stopped");
     }
   }
 

@@ -1,13 +1,23 @@
 package dev.dedupscan.internal.util;
 
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Makes text that users control, such as file names, safe to show on one line. */
 public final class PlainText {
   private static final int ZERO_WIDTH_NON_JOINER = 0x200c;
   private static final int ZERO_WIDTH_JOINER = 0x200d;
 
+  /** Where a formula could begin. Many locales' spreadsheets also start a cell at a semicolon. */
+  private static final Pattern FORMULA =
+      Pattern.compile("(?:^|(?<=;))(?=[\\h\"]*[-=+@\\uff0d\\uff1d\\uff0b\\uff20])");
+
   private PlainText() {}
+
+  /** As {@link #of}, and with a quote before whatever a spreadsheet would take for a formula. */
+  public static String forCsv(String text) {
+    return FORMULA.matcher(of(text)).replaceAll("'");
+  }
 
   /**
    * The text with a visible escape for each character that a terminal would obey, hide or choke on.
@@ -18,11 +28,7 @@ public final class PlainText {
     for (int at = 0; at < text.length(); ) {
       int c = text.codePointAt(at);
       at += Character.charCount(c);
-      if (isSafe(c)) {
-        plain.appendCodePoint(c);
-      } else {
-        plain.append(escape(c));
-      }
+      plain.append(isSafe(c) ? Character.toString(c) : escape(c));
     }
     return plain.toString();
   }

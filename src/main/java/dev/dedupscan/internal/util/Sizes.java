@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.util;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Locale;
@@ -22,10 +24,7 @@ public final class Sizes {
   /** Reads {@code 4096}, {@code 4k}, {@code 4KiB}, {@code 4 kb} or {@code 1.5g}. */
   public static long parse(String text) {
     Matcher match = SIZE.matcher(text.toLowerCase(Locale.ROOT));
-    if (!match.matches()) {
-      throw new InvalidSettingException(
-          "'%s' is not a size; write it as 4096, 4k, 16MiB or 1.5g", text);
-    }
+    require(match.matches(), "'%s' is not a size; write it as 4096, 4k, 16MiB or 1.5g", text);
     BigDecimal bytes = new BigDecimal(match.group(1));
     String prefix = match.group(2);
     if (prefix != null) {
@@ -34,9 +33,10 @@ public final class Sizes {
       throw new InvalidSettingException(
           "'%s' has a fraction but no unit; write whole bytes, or add k, m or g", text);
     }
-    if (bytes.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
-      throw new InvalidSettingException("'%s' is too large; sizes end below 8 EiB", text);
-    }
+    require(
+        bytes.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) <= 0,
+        "'%s' is too large; sizes end below 8 EiB",
+        text);
     return bytes.longValue();
   }
 
@@ -59,10 +59,8 @@ public final class Sizes {
       value /= KIB;
     }
     int decimals = Math.abs(value) < 9.995 ? 2 : Math.abs(value) < 99.95 ? 1 : 0;
-    return new BigDecimal(value).setScale(decimals, RoundingMode.HALF_UP).toPlainString()
-        + " "
-        + Character.toUpperCase(PREFIXES.charAt(unit))
-        + "iB";
+    BigDecimal rounded = new BigDecimal(value).setScale(decimals, RoundingMode.HALF_UP);
+    return rounded.toPlainString() + " " + Character.toUpperCase(PREFIXES.charAt(unit)) + "iB";
   }
 
   /** The least multiple of {@code unit} that is at least {@code value}. */
@@ -72,5 +70,11 @@ public final class Sizes {
 
   public static long ceilDiv(long value, long divisor) {
     return -Math.floorDiv(-value, divisor);
+  }
+
+  /** The value times a fraction, exact even where the product would not fit in a long. */
+  public static long scale(long value, long numerator, long denominator, RoundingMode rounding) {
+    BigDecimal product = BigDecimal.valueOf(value).multiply(BigDecimal.valueOf(numerator));
+    return product.divide(BigDecimal.valueOf(denominator), 0, rounding).longValueExact();
   }
 }

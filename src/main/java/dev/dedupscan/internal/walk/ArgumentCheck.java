@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.walk;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.os.DeviceOverlaps;
 import dev.dedupscan.internal.os.FileInfo;
@@ -24,7 +26,8 @@ public final class ArgumentCheck {
    *     given with its own partition
    */
   public static boolean check(WalkOptions options, FileSystemAccess access) {
-    Excludes.check(options.excludes());
+    new Excludes(options.excludes()); // This refuses a malformed glob.
+
     DeviceOverlaps devices = new DeviceOverlaps();
     boolean streams = false;
     for (Path path : options.paths()) {
@@ -32,12 +35,11 @@ public final class ArgumentCheck {
       if (info == null) {
         continue;
       }
-      if (info.type() == FileInfo.Type.OTHER) {
-        throw new InvalidSettingException(
-            "cannot scan %s: it is a character device or socket, which may never end. Pipe a"
-                + " fixed amount of it to 'scan -', for example with 'head -c 1G'.",
-            PathNames.name(path));
-      }
+      require(
+          info.type() != FileInfo.Type.OTHER,
+          "cannot scan %s: it is a character device or socket, which may never end. Pipe a"
+              + " fixed amount of it to 'scan -', for example with 'head -c 1G'.",
+          PathNames.name(path));
       String overlap = devices.add(PathNames.name(path), info);
       if (overlap != null) {
         throw new InvalidSettingException(overlap);
@@ -52,27 +54,24 @@ public final class ArgumentCheck {
 
   private static boolean checkList(Path list, WalkOptions options, FileSystemAccess access) {
     FileInfo info = find(list, access, "cannot read the path list ");
-    if (PathNames.isStandardInput(list) && options.paths().contains(list)) {
-      throw new InvalidSettingException(
-          "standard input cannot be both data and a list of paths. Put the list in a file.");
-    }
-    if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
-      throw new InvalidSettingException(
-          "the path list %s is a directory. To scan it, name it without --files-from.",
-          PathNames.name(list));
-    }
+    require(
+        !PathNames.isStandardInput(list) || !options.paths().contains(list),
+        "standard input cannot be both data and a list of paths. Put the list in a file.");
+    require(
+        info == null || info.type() != FileInfo.Type.DIRECTORY,
+        "the path list %s is a directory. To scan it, name it without --files-from.",
+        PathNames.name(list));
     return info != null && info.type() != FileInfo.Type.FILE;
   }
 
   /** Null for a path that may exist but cannot be looked at, which the walk reports. */
   private static @Nullable FileInfo find(Path path, FileSystemAccess access, String failure) {
-    if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-      throw new InvalidSettingException(
-          "%s%s: it is not on the default file system. Write its bytes to a sink.", failure, path);
-    }
-    if (path.toString().isEmpty()) {
-      throw new InvalidSettingException("a path is empty. Write . for the working directory.");
-    }
+    require(
+        path.getFileSystem().equals(FileSystems.getDefault()),
+        "%s%s: it is not on the default file system. Write its bytes to a sink.",
+        failure,
+        path);
+    require(!path.toString().isEmpty(), "a path is empty. Write . for the working directory.");
     try {
       return access.stat(path, true);
     } catch (NoSuchFileException | NotDirectoryException e) {

@@ -1,14 +1,15 @@
 package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.util.PathHash;
-import dev.dedupscan.internal.walk.VisitedFiles.Seen;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,26 +20,28 @@ import org.jspecify.annotations.Nullable;
  * if its directory is, or if it is named or mounted by itself. So directories are remembered, and
  * only those files for which the directory does not tell.
  */
-final class DuplicatePathFilter {
+final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
-  private final Findings findings;
-  private final VolumeNames volumes;
-  private final VisitedFiles visited;
+  private final WalkContext context;
+  private final KeyTable visited;
   private final FoundFile.Sink sink;
   private final Set<FileInfo.Identity> watched = new HashSet<>();
   private boolean watchAll;
   private boolean everyRoute;
 
-  DuplicatePathFilter(
-      WalkOptions options,
-      Findings findings,
-      VolumeNames volumes,
-      VisitedFiles visited,
-      FoundFile.Sink sink) {
-    this.mode = options.volumes();
-    this.findings = findings;
-    this.volumes = volumes;
-    this.visited = visited;
+  /**
+   * Whether a file or directory has been met before. A scope is one volume, or a scan without any.
+   */
+  enum Seen {
+    FIRST,
+    FIRST_IN_SCOPE,
+    AGAIN
+  }
+
+  DuplicatePathFilter(VolumeMode mode, WalkContext context, FoundFile.Sink sink) {
+    this.mode = mode;
+    this.context = context;
+    this.visited = new KeyTable(context.scratch());
     this.sink = sink;
   }
 
@@ -61,7 +64,7 @@ final class DuplicatePathFilter {
   /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
   void register(WalkedPath directory) {
     if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
-      volumes.idOf(PathNames.name(volumeOf(directory)));
+      context.volumes().idOf(PathNames.name(volumeOf(directory)));
     }
   }
 
@@ -74,11 +77,11 @@ final class DuplicatePathFilter {
     boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
     long scope = split ? ~scopeOf(directory) : scopeOf(directory);
     long route = everyRoute ? PathHash.append(mount, directory.typedRoot()) : mount;
-    if (!visited.isNewRoute(info.identity(), PathHash.append(route, scope))) {
-      findings.skip(Findings.Skip.REACHED_TWICE);
+    if (info.identity() != null && !isNew(info.identity(), PathHash.append(route, scope))) {
+      context.findings().skip(Findings.Skip.REACHED_TWICE);
       return null;
     }
-    return visited.see(info.identity(), scope);
+    return see(info.identity(), scope);
   }
 
   /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */
@@ -88,20 +91,17 @@ final class DuplicatePathFilter {
             || walked.isRoot()
             || info.links() != 1
             || !watched.isEmpty() && watched.contains(info.identity());
-    Seen seen = remembered ? visited.see(info.identity(), scopeOf(walked)) : parent;
+    Seen seen = remembered ? see(info.identity(), scopeOf(walked)) : parent;
 
     boolean alias = seen != Seen.FIRST;
     if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
-      findings.skip(Findings.Skip.REACHED_TWICE);
+      context.findings().skip(Findings.Skip.REACHED_TWICE);
     } else {
+      long hash = PathHash.of(walked.real());
+      OptionalLong unprobed = OptionalLong.empty();
       sink.accept(
           new FoundFile(
-              walked.typed(),
-              PathHash.of(walked.real()),
-              info,
-              volumeId(walked),
-              alias,
-              walked.isRoot()));
+              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed));
     }
   }
 
@@ -110,11 +110,13 @@ final class DuplicatePathFilter {
       return OptionalInt.of(0);
     }
     String name = PathNames.name(volumeOf(file));
-    return name.equals(file.name()) ? FoundFile.OWN_VOLUME : OptionalInt.of(volumes.idOf(name));
+    return name.equals(file.name())
+        ? OptionalInt.empty()
+        : OptionalInt.of(context.volumes().idOf(name));
   }
 
   private long scopeOf(WalkedPath walked) {
-    return mode == VolumeMode.NONE ? VisitedFiles.WHOLE_SCAN : PathHash.of(volumeOf(walked));
+    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumeOf(walked));
   }
 
   private byte[] volumeOf(WalkedPath walked) {
@@ -123,5 +125,29 @@ final class DuplicatePathFilter {
       case CHILDREN -> walked.topChild();
       case FILES, NONE -> walked.typed();
     };
+  }
+
+  private Seen see(FileInfo.@Nullable Identity identity, long scope) throws IOException {
+    if (identity == null) {
+      return Seen.FIRST;
+    }
+    // The identity's own entry holds the first scope, so only further scopes take more entries.
+    long mark = scope >>> 1;
+    long first = visited.get(identity.device(), identity.inode());
+    if (first == KeyTable.ABSENT) {
+      visited.put(identity.device(), identity.inode(), mark);
+      return Seen.FIRST;
+    }
+    return first != mark && isNew(identity, scope) ? Seen.FIRST_IN_SCOPE : Seen.AGAIN;
+  }
+
+  private boolean isNew(FileInfo.Identity identity, long key) throws IOException {
+    return visited.put(PathHash.append(key, identity.device()), identity.inode(), 0)
+        == KeyTable.ABSENT;
+  }
+
+  @Override
+  public void close() throws IOException {
+    visited.close();
   }
 }

@@ -1,16 +1,17 @@
 package dev.dedupscan.internal.walk;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.InvalidSettingException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** The {@code --exclude} globs, matched against names as reports show them. Immutable. */
-final class Excludes {
-  private final List<Rule> rules = new ArrayList<>();
+public final class Excludes {
+  private final List<Rule> rules;
 
   private record Rule(Pattern pattern, boolean onPath, boolean directoriesOnly) {}
 
@@ -21,17 +22,11 @@ final class Excludes {
    * @param real the absolute path
    * @param below the names below the argument
    */
-  record Spellings(String typed, String real, String below) {}
+  public record Spellings(String typed, String real, String below) {}
 
   /** Throws {@link InvalidSettingException} for a malformed glob. */
-  Excludes(List<String> globs) {
-    for (String glob : globs) {
-      rules.add(parse(glob));
-    }
-  }
-
-  static void check(List<String> globs) {
-    globs.forEach(Excludes::parse);
+  public Excludes(List<String> globs) {
+    rules = List.copyOf(Lists.transform(globs, Excludes::parse));
   }
 
   boolean isEmpty() {
@@ -40,16 +35,11 @@ final class Excludes {
 
   /** Whether a file may be excluded on one way to it and not on another. */
   boolean dependOnPath() {
-    for (Rule rule : rules) {
-      if (rule.onPath) {
-        return true;
-      }
-    }
-    return false;
+    return Iterables.any(rules, Rule::onPath);
   }
 
   /** Whether a rule matches. The spellings are asked for only if a rule needs them. */
-  boolean match(String name, boolean directory, Supplier<Spellings> spellings) {
+  public boolean match(String name, boolean directory, Supplier<Spellings> spellings) {
     Spellings path = null;
     for (Rule rule : rules) {
       if (rule.directoriesOnly && !directory) {
@@ -68,16 +58,13 @@ final class Excludes {
   }
 
   private static boolean matches(Rule rule, Spellings path) {
-    return matches(rule, path.typed)
-        || matches(rule, path.real)
-        || !path.below.isEmpty() && matches(rule, "/" + path.below);
+    boolean belowMatches = !path.below.isEmpty() && matches(rule, "/" + path.below);
+    return belowMatches || matches(rule, path.typed) || matches(rule, path.real);
   }
 
   private static boolean matches(Rule rule, String path) {
     String slashed = path.replace((char) PathNames.SEPARATOR, '/');
-    return rule.pattern
-        .matcher(slashed.startsWith("./") ? slashed.substring(1) : slashed)
-        .matches();
+    return rule.pattern.matcher(slashed.substring(slashed.startsWith("./") ? 1 : 0)).matches();
   }
 
   private static Rule parse(String glob) {

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.scratch.Spool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -14,71 +15,39 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A file, device or pipe that a walk has found. It is plain data, so that any number of them can
- * wait in a {@link Spool}. Immutable.
+ * wait in a {@code Spool}.
+ *
+ * @param volume empty for a file that is a volume by itself, which is numbered only if it is
+ *     counted
+ * @param followLink whether it may be a link, as only an argument or a listed path may
+ * @param guestSize the size of the disk inside, once the file is known to be a disk image
  */
-public final class FoundFile {
-  /**
-   * The {@link #volume} of a file that is a volume by itself, and gets its number only if it is
-   * counted.
-   */
-  public static final OptionalInt OWN_VOLUME = OptionalInt.empty();
-
-  public final long pathHash;
-  public final FileInfo info;
-  public final OptionalInt volume;
-  public final boolean alias;
-
-  /** The size of the disk inside, once the file is known to be a disk image. */
-  public final OptionalLong guestSize;
-
-  private final byte[] path;
-
-  /** Only an argument or a listed path is followed if it is a link. */
-  private final boolean followLink;
-
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
+public record FoundFile(
+    byte[] pathBytes,
+    long pathHash,
+    FileInfo info,
+    OptionalInt volume,
+    boolean alias,
+    boolean followLink,
+    OptionalLong guestSize) {
   /** Takes the files of a walk, on one thread. It may throw to end the walk. */
   @FunctionalInterface
   public interface Sink {
     void accept(FoundFile file) throws IOException;
   }
 
-  public FoundFile(
-      byte[] path,
-      long pathHash,
-      FileInfo info,
-      OptionalInt volume,
-      boolean alias,
-      boolean followLink) {
-    this(path, pathHash, info, volume, alias, followLink, OptionalLong.empty());
-  }
-
-  private FoundFile(
-      byte[] path,
-      long pathHash,
-      FileInfo info,
-      OptionalInt volume,
-      boolean alias,
-      boolean followLink,
-      OptionalLong guestSize) {
-    this.path = path;
-    this.pathHash = pathHash;
-    this.info = info;
-    this.volume = volume;
-    this.alias = alias;
-    this.followLink = followLink;
-    this.guestSize = guestSize;
-  }
-
   public FoundFile asImage(long size) {
-    return new FoundFile(path, pathHash, info, volume, alias, followLink, OptionalLong.of(size));
+    return new FoundFile(
+        pathBytes, pathHash, info, volume, alias, followLink, OptionalLong.of(size));
   }
 
   public String name() {
-    return PathNames.name(path);
+    return PathNames.name(pathBytes);
   }
 
   public Path path() {
-    return PathNames.path(path);
+    return PathNames.path(pathBytes);
   }
 
   /** The bytes that a scan will read from it. */
@@ -91,14 +60,15 @@ public final class FoundFile {
     String name = name();
     int number = volume.isPresent() ? volume.getAsInt() : volumes.idOf(name);
     return new Input(
-        name, pathHash, info, number, alias, () -> access.open(path, info, followLink));
+        name, pathHash, info, number, alias, () -> access.open(pathBytes, info, followLink));
   }
 
   public byte[] encode() {
-    ByteBuffer out = ByteBuffer.allocate(26 + path.length + FileInfo.ENCODED_BYTES);
-    out.putInt(path.length).put(path).putLong(pathHash).putInt(volume.orElse(-1));
-    out.putLong(guestSize.orElse(-1)).put((byte) (alias ? 1 : 0)).put((byte) (followLink ? 1 : 0));
-    return info.writeTo(out).array();
+    ByteBuffer out =
+        ByteBuffer.allocate(4 * Long.BYTES + pathBytes.length + FileInfo.ENCODED_BYTES);
+    out.putInt(volume.orElse(-1)).putLong(guestSize.orElse(-1));
+    out.putInt(pathBytes.length).put(pathBytes).putLong(pathHash);
+    return info.writeTo(out).put((byte) (alias ? 1 : 0)).put((byte) (followLink ? 1 : 0)).array();
   }
 
   public static @Nullable FoundFile decode(byte @Nullable [] record) {
@@ -106,20 +76,24 @@ public final class FoundFile {
       return null;
     }
     ByteBuffer in = ByteBuffer.wrap(record);
-    byte[] path = WalkedPath.readBytes(in);
-    long pathHash = in.getLong();
     int volume = in.getInt();
     long guestSize = in.getLong();
-    boolean alias = in.get() != 0;
-    boolean followLink = in.get() != 0;
-    FoundFile file =
-        new FoundFile(
-            path,
-            pathHash,
-            FileInfo.readFrom(in),
-            volume < 0 ? OWN_VOLUME : OptionalInt.of(volume),
-            alias,
-            followLink);
-    return guestSize < 0 ? file : file.asImage(guestSize);
+    return new FoundFile(
+        WalkedPath.readBytes(in),
+        in.getLong(),
+        FileInfo.readFrom(in),
+        volume < 0 ? OptionalInt.empty() : OptionalInt.of(volume),
+        in.get() != 0,
+        in.get() != 0,
+        guestSize < 0 ? OptionalLong.empty() : OptionalLong.of(guestSize));
+  }
+
+  /** Gives the sink each file that the reader has left, unless the scan is stopped. */
+  public static void forEach(Spool.Reader files, WalkContext context, Sink sink)
+      throws IOException {
+    for (FoundFile file = decode(files.next()); file != null; file = decode(files.next())) {
+      context.checkRunning();
+      sink.accept(file);
+    }
   }
 }

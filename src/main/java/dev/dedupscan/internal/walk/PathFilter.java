@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.walk;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.Findings.Skip;
@@ -7,37 +9,54 @@ import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.MountTable;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.TemporaryNames;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what a walk leaves out, and counts it. Not thread-safe. */
-final class PathFilter {
+public final class PathFilter {
   private final WalkOptions options;
   private final Findings findings;
   private final Excludes excludes;
-  private final OutputPaths own;
-  private final MountTable mounts = new MountTable();
+  private final SystemFiles system;
+
+  /** The real paths that the scan writes, so that it does not read its own output. */
+  private final List<OwnPath> own = new ArrayList<>();
+
+  final MountTable mounts = new MountTable();
+
+  private record OwnPath(Path real, Path parent, String name) {}
 
   PathFilter(WalkOptions options, FileSystemAccess access, Findings findings) {
     this.options = options;
     this.findings = findings;
     excludes = new Excludes(options.excludes());
-    own = new OutputPaths(options.ownPaths(), access.system());
+    system = access.system();
+    for (Path real : Lists.transform(options.ownPaths(), PathNames::real)) {
+      Path parent = real.getParent();
+      if (parent != null) {
+        own.add(new OwnPath(real, parent, PathNames.lastName(real)));
+      }
+    }
   }
 
   boolean dependsOnPath() {
     return excludes.dependOnPath();
   }
 
-  MountTable mounts() {
-    return mounts;
-  }
-
   /** Asked before an entry is looked at, so that an excluded dead mount cannot hang the walk. */
   boolean skipsByName(WalkedPath entry, String name, byte[] realParent, FileInfo parent) {
-    if (own.contains(realParent, parent, name)) {
-      return skip(Skip.OWN_FILE);
+    // Name and parent decide, since the file itself may be created or replaced at any time.
+    for (OwnPath path : own) {
+      if (path.name.equals(name) && isSame(path.parent, realParent, parent.identity())) {
+        return skip(Skip.OWN_FILE);
+      }
     }
     return isExcluded(entry, name, false) && skip(Skip.EXCLUDED);
   }
@@ -89,7 +108,7 @@ final class PathFilter {
 
   /** Judges an argument or a listed path. */
   boolean skipsRoot(Path path, Path real, boolean directory) {
-    if (own.contains(real)) {
+    if (isOwn(real)) {
       findings.note(
           NoteKind.ARGUMENT_NOT_SCANNED,
           "%s was left out because this scan writes to it.",
@@ -105,7 +124,7 @@ final class PathFilter {
     for (Path parent = listed.getParent();
         parent != null && realParent != null;
         parent = parent.getParent(), realParent = realParent.getParent()) {
-      if (own.contains(realParent) || TemporaryNames.matches(PathNames.lastName(parent), true)) {
+      if (isOwn(realParent) || TemporaryNames.matches(PathNames.lastName(parent), true)) {
         return skip(Skip.OWN_FILE);
       }
       if (isExcluded(parent, realParent, true)) {
@@ -115,7 +134,7 @@ final class PathFilter {
     return false;
   }
 
-  static boolean isSnapshot(String directoryName) {
+  public static boolean isSnapshot(String directoryName) {
     return directoryName.equals(".snapshot") || directoryName.equals(".zfs");
   }
 
@@ -128,7 +147,7 @@ final class PathFilter {
   }
 
   /** "." and ".." are not the directory's name: --exclude '.*' must not empty a scan of ".". */
-  static boolean isRealName(String name) {
+  public static boolean isRealName(String name) {
     return !name.isEmpty() && !name.equals(".") && !name.equals("..");
   }
 
@@ -139,5 +158,19 @@ final class PathFilter {
   private boolean skip(Skip reason) {
     findings.skip(reason);
     return true;
+  }
+
+  private boolean isOwn(Path real) {
+    return Iterables.any(own, path -> path.real.equals(real));
+  }
+
+  private boolean isSame(Path directory, byte[] real, FileInfo.@Nullable Identity identity) {
+    byte[] bytes = PathNames.bytes(directory);
+    try {
+      return Arrays.equals(bytes, real)
+          || identity != null && identity.equals(system.stat(bytes, true).identity());
+    } catch (IOException notCreatedYet) {
+      return false;
+    }
   }
 }

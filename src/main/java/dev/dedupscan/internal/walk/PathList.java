@@ -1,130 +1,101 @@
 package dev.dedupscan.internal.walk;
 
-import com.google.common.io.CharSource;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Reader;
-import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The paths in a list file, one at a time. Its first bytes tell how they are separated. */
 final class PathList implements Closeable {
   private static final int LONGEST_PATH = Sizes.MIB;
-  private static final int BUFFER_BYTES = 64 * Sizes.KIB;
+  private static final int HEAD_BYTES = 64 * Sizes.KIB;
 
   private final Path file;
-  private final InputStream source;
-  private final byte[] buffer = new byte[BUFFER_BYTES];
-  private final ByteArrayOutputStream entry = new ByteArrayOutputStream();
-  private InputStream text;
-  private boolean started;
-  private byte separator;
-  private int at;
-  private int end;
+  private final InputStream text;
+  private final char separator;
+  private boolean ended;
 
   PathList(Path file) throws IOException {
     this.file = file;
     try {
-      source =
+      InputStream source =
           PathNames.isStandardInput(file)
               ? System.in
               : Files.newInputStream(PathNames.absolute(file));
+      text = new BufferedInputStream(withoutByteOrderMark(source), HEAD_BYTES);
+      text.mark(HEAD_BYTES);
+      String head = new String(text.readNBytes(HEAD_BYTES), StandardCharsets.ISO_8859_1);
+      text.reset();
+      boolean onlyReturns = head.indexOf('\n') < 0 && head.indexOf('\r') >= 0;
+      separator = head.indexOf('\0') >= 0 ? '\0' : onlyReturns ? '\r' : '\n';
     } catch (IOException e) {
-      throw unreadable(file, e);
+      throw unreadable(e);
     }
-    text = source;
+  }
+
+  /** Windows PowerShell writes lists in UTF-16, which becomes UTF-8 here. */
+  private static InputStream withoutByteOrderMark(InputStream source) throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setInputStream(source)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    if (!bytes.hasBOM() || bytes.hasBOM(ByteOrderMark.UTF_8)) {
+      return bytes;
+    }
+    InputStreamReader chars = new InputStreamReader(bytes, bytes.getBOMCharsetName());
+    return ReaderInputStream.builder().setReader(chars).setCharset(StandardCharsets.UTF_8).get();
   }
 
   /** The next path, or null at the end. Empty entries are passed over. */
   @Nullable Path next() throws IOException {
     try {
-      if (!started) {
-        start();
-      }
-      while (at < end || fill()) {
-        byte[] path = readEntry();
-        if (path.length > 0) {
-          return PathNames.path(path);
+      while (!ended) {
+        String path = readEntry();
+        if (!path.isEmpty()) {
+          return PathNames.path(path.getBytes(StandardCharsets.ISO_8859_1));
         }
       }
       return null;
     } catch (IOException e) {
-      throw unreadable(file, e);
+      throw unreadable(e);
     }
   }
 
-  private void start() throws IOException {
-    started = true;
-    end = text.readNBytes(buffer, 0, buffer.length);
-    if (startsWith(0xff, 0xfe) || startsWith(0xfe, 0xff)) {
-      InputStream head = new ByteArrayInputStream(Arrays.copyOf(buffer, end));
-      text = new Utf16(new SequenceInputStream(head, source)).asUtf8();
-      end = text.readNBytes(buffer, 0, buffer.length);
-    }
-    at = startsWith(0xef, 0xbb, 0xbf) ? 3 : 0;
-    String head = new String(buffer, 0, end, StandardCharsets.ISO_8859_1);
-    boolean onlyReturns = head.indexOf('\n') < 0 && head.indexOf('\r') >= 0;
-    separator = (byte) (head.indexOf('\0') >= 0 ? '\0' : onlyReturns ? '\r' : '\n');
-  }
-
-  private boolean startsWith(int... bytes) {
-    for (int i = 0; i < bytes.length; i++) {
-      if (i >= end || buffer[i] != (byte) bytes[i]) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private boolean fill() throws IOException {
-    at = 0;
-    end = Math.max(0, text.read(buffer));
-    return end > 0;
-  }
-
-  private byte[] readEntry() throws IOException {
-    entry.reset();
-    boolean ended = false;
-    while (!ended && (at < end || fill())) {
-      int start = at;
-      while (at < end && buffer[at] != separator && buffer[at] != 0) {
-        at++;
-      }
-      entry.write(buffer, start, at - start);
-      ended = at++ < end;
-      if (entry.size() > LONGEST_PATH) {
+  /** Returns one character for each byte, since a path need not be valid in any encoding. */
+  private String readEntry() throws IOException {
+    StringBuilder entry = new StringBuilder();
+    int next = text.read();
+    for (; next > 0 && next != separator; next = text.read()) {
+      if (entry.append((char) next).length() > LONGEST_PATH) {
         throw new InvalidSettingException(
             "%s is not a list of paths: an entry is longer than 1 MiB. Separate paths by line"
                 + " ends or NUL.",
             PathNames.name(file));
       }
     }
-    byte[] path = entry.toByteArray();
-    if (separator == 0 && ended) {
-      return path;
-    }
+    ended = next < 0;
+    String path = entry.toString();
     // Blank lines mean nothing, nor does a line end that an editor put after the last NUL.
-    if (entry.toString(StandardCharsets.ISO_8859_1).isBlank()) {
-      return new byte[0];
+    if (path.isBlank() && (separator != 0 || ended)) {
+      return "";
     }
-    return separator != 0 && path[path.length - 1] == '\r'
-        ? Arrays.copyOf(path, path.length - 1)
-        : path;
+    return separator != 0 && path.endsWith("\r") ? path.substring(0, path.length() - 1) : path;
   }
 
-  private static IOException unreadable(Path file, IOException cause) {
+  private IOException unreadable(IOException cause) {
     return Failures.explain(
         "cannot read the path list " + PathNames.name(file), cause, "Check --files-from.");
   }
@@ -132,25 +103,7 @@ final class PathList implements Closeable {
   @Override
   public void close() throws IOException {
     if (!PathNames.isStandardInput(file)) {
-      source.close();
-    }
-  }
-
-  /** A list as Windows PowerShell writes it. */
-  private static final class Utf16 extends CharSource {
-    private final InputStream bytes;
-
-    Utf16(InputStream bytes) {
-      this.bytes = bytes;
-    }
-
-    @Override
-    public Reader openStream() {
-      return new InputStreamReader(bytes, StandardCharsets.UTF_16);
-    }
-
-    InputStream asUtf8() throws IOException {
-      return asByteSource(StandardCharsets.UTF_8).openStream();
+      text.close();
     }
   }
 }

@@ -4,12 +4,11 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemFiles;
-import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.PathHash;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.walk.VisitedFiles.Seen;
+import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,24 +27,19 @@ final class TreeWalker implements Closeable {
   private final Findings findings;
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
-  private final Walker.Control control;
+  private final WalkContext context;
   private final Spool directories;
   private final Spool postponed;
 
   TreeWalker(
-      SystemFiles system,
-      Findings findings,
-      PathFilter filter,
-      DuplicatePathFilter duplicates,
-      Walker.Control control,
-      ScratchSpace scratch) {
+      SystemFiles system, PathFilter filter, DuplicatePathFilter duplicates, WalkContext context) {
     this.system = system;
-    this.findings = findings;
+    this.findings = context.findings();
     this.filter = filter;
     this.duplicates = duplicates;
-    this.control = control;
-    directories = new Spool(scratch, Sizes.MIB);
-    postponed = new Spool(scratch, 4 * Sizes.MIB);
+    this.context = context;
+    directories = new Spool(context.scratch(), Sizes.MIB);
+    postponed = new Spool(context.scratch(), 4 * Sizes.MIB);
   }
 
   /**
@@ -66,7 +60,7 @@ final class TreeWalker implements Closeable {
     SystemFiles.Listing listing = null;
     try {
       for (WalkedPath directory = start; directory != null; ) {
-        control.checkRunning();
+        context.checkRunning();
         SystemFiles.Listing parent = listing;
         listing = open(directory, parent);
         if (parent != null) {
@@ -99,7 +93,7 @@ final class TreeWalker implements Closeable {
   private @Nullable WalkedPath list(WalkedPath directory, SystemFiles.Listing listing)
       throws IOException {
     byte[] real = directory.real();
-    Seen seen = duplicates.enter(directory, listing.info(), filter.mounts().mountOf(real));
+    Seen seen = duplicates.enter(directory, listing.info(), filter.mounts.mountOf(real));
     if (seen == null) {
       return null;
     }
@@ -109,12 +103,9 @@ final class TreeWalker implements Closeable {
       if (filter.skipsByName(entry, PathNames.name(name), real, listing.info())) {
         continue;
       }
-      if (control.isResumed() && control.wasRead(PathHash.of(entry.real()))) {
-        postponed.add(
-            listing
-                .info()
-                .writeTo(entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) seen.ordinal()))
-                .array());
+      if (context.earlier().isResumed() && context.earlier().wasRead(PathHash.of(entry.real()))) {
+        ByteBuffer record = entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) seen.ordinal());
+        postponed.add(listing.info().writeTo(record).array());
       } else if (visit(entry, listing, listing.info(), seen)) {
         if (last != null) {
           directories.add(last.below());
@@ -150,7 +141,7 @@ final class TreeWalker implements Closeable {
   private boolean visit(
       WalkedPath entry, SystemFiles.@Nullable Listing listing, FileInfo parent, Seen parentSeen)
       throws IOException {
-    control.checkRunning();
+    context.checkRunning();
     byte[] rawName = entry.lastName();
     FileInfo info;
     try {

@@ -1,27 +1,17 @@
 package dev.dedupscan.internal.walk;
 
+import com.google.common.primitives.Bytes;
 import dev.dedupscan.internal.os.PathNames;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** A path as the walk reached it: from an argument, down through some names. Immutable. */
-final class WalkedPath {
-  private static final byte[] NOTHING = {};
-
-  private final byte[] typedRoot;
-  private final byte[] realRoot;
-  private final byte[] below;
-
+/** A path as the walk reached it: an argument, as typed and resolved, and the names below it. */
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
+record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
   WalkedPath(Path typed, Path real) {
-    this(PathNames.bytes(typed), PathNames.bytes(real), NOTHING);
-  }
-
-  private WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
-    this.typedRoot = typedRoot;
-    this.realRoot = realRoot;
-    this.below = below;
+    this(PathNames.bytes(typed), PathNames.bytes(real), new byte[0]);
   }
 
   WalkedPath resolve(byte[] names) {
@@ -58,14 +48,6 @@ final class WalkedPath {
     return below.length == 0;
   }
 
-  byte[] typedRoot() {
-    return typedRoot;
-  }
-
-  byte[] below() {
-    return below;
-  }
-
   byte[] typed() {
     return PathNames.join(typedRoot, below);
   }
@@ -76,18 +58,12 @@ final class WalkedPath {
 
   /** The path, as typed, of the argument's child that this is or lies in. */
   byte[] topChild() {
-    int end = 0;
-    while (end < below.length && below[end] != PathNames.SEPARATOR) {
-      end++;
-    }
-    return PathNames.join(typedRoot, Arrays.copyOf(below, end));
+    int end = Bytes.indexOf(below, PathNames.SEPARATOR);
+    return PathNames.join(typedRoot, end < 0 ? below : Arrays.copyOf(below, end));
   }
 
   byte[] lastName() {
-    int start = below.length;
-    while (start > 0 && below[start - 1] != PathNames.SEPARATOR) {
-      start--;
-    }
+    int start = Bytes.lastIndexOf(below, PathNames.SEPARATOR) + 1;
     return Arrays.copyOfRange(below, start, below.length);
   }
 

@@ -3,13 +3,11 @@ package dev.dedupscan.internal.walk;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
-import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.DeviceOverlaps;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.walk.VisitedFiles.Seen;
+import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -22,63 +20,32 @@ public final class Walker {
   private final WalkOptions options;
   private final FileSystemAccess access;
   private final Findings findings;
-  private final Control control;
+  private final WalkContext context;
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
   private final TreeWalker trees;
   private final DeviceOverlaps devices = new DeviceOverlaps();
 
-  /** What a walk asks of the scan that it belongs to. */
-  public interface Control {
-    /** Throws {@link java.io.InterruptedIOException} once the scan has been stopped. */
-    void checkRunning() throws IOException;
-
-    default boolean isResumed() {
-      return false;
-    }
-
-    /** Whether an earlier run read all of this file, so that looking at it can wait. */
-    default boolean wasRead(long pathHash) throws IOException {
-      return false;
-    }
-  }
-
-  private Walker(
-      WalkOptions options,
-      FileSystemAccess access,
-      Findings findings,
-      Control control,
-      DuplicatePathFilter duplicates,
-      ScratchSpace scratch) {
+  public Walker(
+      WalkOptions options, FileSystemAccess access, WalkContext context, FoundFile.Sink sink) {
     this.options = options;
     this.access = access;
-    this.findings = findings;
-    this.control = control;
-    this.duplicates = duplicates;
+    this.context = context;
+    findings = context.findings();
     filter = new PathFilter(options, access, findings);
-    trees = new TreeWalker(access.system(), findings, filter, duplicates, control, scratch);
+    duplicates = new DuplicatePathFilter(options.volumes(), context, sink);
+    trees = new TreeWalker(access.system(), filter, duplicates, context);
   }
 
-  public static void walk(
-      WalkOptions options,
-      FileSystemAccess access,
-      Findings findings,
-      VolumeNames volumes,
-      ScratchSpace scratch,
-      Control control,
-      FoundFile.Sink sink)
-      throws IOException {
-    try (VisitedFiles visited = new VisitedFiles(scratch)) {
-      DuplicatePathFilter duplicates =
-          new DuplicatePathFilter(options, findings, volumes, visited, sink);
-      Walker walker = new Walker(options, access, findings, control, duplicates, scratch);
-      try (TreeWalker trees = walker.trees) {
-        walker.walkArguments();
-        for (Path list : options.pathLists()) {
-          walker.walkList(list);
-        }
-        trees.visitPostponed();
+  /** Call it once. */
+  public void walk() throws IOException {
+    try (duplicates;
+        trees) {
+      walkArguments();
+      for (Path list : options.pathLists()) {
+        walkList(list);
       }
+      trees.visitPostponed();
     }
   }
 
@@ -125,7 +92,7 @@ public final class Walker {
   private void watch(Path argument) {
     FileInfo info = peek(argument, true);
     if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
-      for (Path point : filter.mounts().bindPointsBelow(PathNames.real(argument))) {
+      for (Path point : filter.mounts.bindPointsBelow(PathNames.real(argument))) {
         FileInfo mounted = peek(point, false);
         if (mounted != null) {
           duplicates.watch(mounted);
@@ -145,7 +112,7 @@ public final class Walker {
   }
 
   private void walk(Path path, Path real, boolean listed) throws IOException {
-    control.checkRunning();
+    context.checkRunning();
     if (filter.skipsRoot(path, real, false)) {
       return;
     }
@@ -183,11 +150,10 @@ public final class Walker {
     String name = PathNames.name(path);
     if (itself != null && itself.type() == FileInfo.Type.LINK && peek(path, true) == null) {
       findings.skip(Findings.Skip.LINK);
-    } else if (listed && (!name.equals(name.strip()) || name.startsWith("\""))) {
-      String hint = " (spaces and quotes in a path list are part of the path)";
-      findings.error(name, Failures.reason(failure) + hint, 0);
     } else {
-      findings.error(name, Failures.reason(failure), 0);
+      boolean padded = listed && (!name.equals(name.strip()) || name.startsWith("\""));
+      String hint = padded ? " (spaces and quotes in a path list are part of the path)" : "";
+      findings.error(name, Failures.reason(failure) + hint, 0);
     }
   }
 }

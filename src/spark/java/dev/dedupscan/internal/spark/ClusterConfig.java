@@ -3,7 +3,6 @@ package dev.dedupscan.internal.spark;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.walk.NameRules;
 import dev.dedupscan.internal.walk.VolumeMode;
 import java.io.Serializable;
 import java.net.URI;

@@ -4,7 +4,6 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.internal.model.ScanPart;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
@@ -127,7 +126,7 @@ final class ClusterScan implements AutoCloseable {
         config.request(),
         ScanSummary.statusOf(true, input),
         learned.findings,
-        List.of(new ScanPart(origin, volumes, learned.marks.marks())));
+        List.of(new ScanSummary.Part(origin, volumes, learned.marks.marks())));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.spark;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
@@ -68,11 +70,10 @@ final class Destination {
   }
 
   void checkIsNot(List<URI> precious) {
-    if (precious.contains(uri)) {
-      throw new InvalidSettingException(
-          "writing %s would replace a file that this command also uses; choose another name",
-          typed);
-    }
+    require(
+        !precious.contains(uri),
+        "writing %s would replace a file that this command also uses; choose another name",
+        typed);
   }
 
   void write(Writer writer) throws IOException {

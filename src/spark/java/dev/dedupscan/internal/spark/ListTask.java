@@ -4,7 +4,6 @@ import com.google.common.collect.AbstractIterator;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.walk.NameRules;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

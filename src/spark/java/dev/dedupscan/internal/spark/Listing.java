@@ -2,7 +2,6 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.model.VolumeNames;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.walk.VolumeMode;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -88,11 +87,7 @@ final class Listing implements AutoCloseable {
           mode == VolumeMode.FILES
               ? files()
               : only(rounds.get(0), ListTask.FILE).union(only(rounds.get(0), ListTask.DIRECTORY));
-      if (starts.count() > VolumeNames.LIMIT) {
-        throw new InvalidSettingException(
-            "there are more than 1,000,000 volumes; use --volumes children or arguments, or"
-                + " --min-size");
-      }
+      VolumeNames.checkCount(starts.count());
       for (String json : volumesOf(starts, mode).collect()) {
         volumes.add(Serialization.parse(json, ListedPath.Volume.class));
       }

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
+import com.google.common.base.Throwables;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.content.ReadOptions;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
@@ -28,7 +28,7 @@ final class LocalStorage implements Storage {
   private final FileSystemAccess access;
 
   LocalStorage(Findings findings) {
-    access = new FileSystemAccess(new ReadOptions(false, 0, false), findings);
+    access = new FileSystemAccess(new FileSystemAccess.Options(false, 0, false), findings);
   }
 
   @Override
@@ -49,7 +49,7 @@ final class LocalStorage implements Storage {
             return null;
           }
         } catch (DirectoryIteratorException e) {
-          throw new IOException(Failures.reason(Failures.root(e)), e);
+          throw new IOException(Failures.reason(Throwables.getRootCause(e)), e);
         }
         Path path = paths.next();
         return new Child(PathNames.lastName(path), PathNames.name(path), () -> entry(path));

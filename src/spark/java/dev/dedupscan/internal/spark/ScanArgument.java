@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.spark;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.base.Throwables;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
@@ -26,10 +29,7 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
 
   /** Reads a URI as Hadoop's own commands do: a plain path is on {@code fs.defaultFS}. */
   static URI locate(String typed, Configuration hadoop) {
-    if (typed.isBlank()) {
-      throw new InvalidSettingException(
-          "a URI is empty; check the shell variable that should hold it");
-    }
+    require(!typed.isBlank(), "a URI is empty; check the shell variable that should hold it");
     try {
       Path path =
           hasScheme(typed)
@@ -45,12 +45,12 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
     } catch (IOException | RuntimeException e) {
       boolean noConnector =
           e instanceof UnsupportedFileSystemException
-              || Failures.root(e) instanceof ClassNotFoundException;
+              || Throwables.getRootCause(e) instanceof ClassNotFoundException;
       throw new InvalidSettingException(
           e,
           "cannot use %s: %s%s",
           typed,
-          Failures.reason(Failures.root(e)),
+          Failures.reason(Throwables.getRootCause(e)),
           noConnector
               ? ". Check the scheme, and give spark-submit its connector with --packages or --jars."
               : ". Write it as file:///dir, hdfs://namenode/dir or s3a://bucket/dir.");
@@ -60,9 +60,7 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
   /** Refuses what is missing, or cannot be read by ranges from any host. */
   static ScanArgument find(String typed, Configuration hadoop, Storages storages)
       throws IOException {
-    if (typed.equals("-")) {
-      throw new InvalidSettingException("executors cannot read standard input; name a URI");
-    }
+    require(!typed.equals("-"), "executors cannot read standard input; name a URI");
     URI uri = locate(typed, hadoop);
     FileEntry entry;
     try {
@@ -73,12 +71,11 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
           "cannot scan %s: No such file or directory. Check the URI; wildcards are not expanded.",
           typed);
     }
-    if (!entry.isDirectory() && entry.type() != FileInfo.Type.FILE) {
-      throw new InvalidSettingException(
-          "cannot scan %s: a device or pipe belongs to one host. Run 'dedupscan scan --save'"
-              + " there, and merge the scans.",
-          typed);
-    }
+    require(
+        entry.isDirectory() || entry.type() == FileInfo.Type.FILE,
+        "cannot scan %s: a device or pipe belongs to one host. Run 'dedupscan scan --save'"
+            + " there, and merge the scans.",
+        typed);
     return new ScanArgument(typed, entry);
   }
 

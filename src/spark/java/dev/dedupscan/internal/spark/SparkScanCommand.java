@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.spark;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.cli.ExitCode;
 import dev.dedupscan.internal.cli.FigureOptions;
@@ -10,10 +13,7 @@ import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.walk.NameRules;
 import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
@@ -115,7 +115,9 @@ final class SparkScanCommand implements Callable<Integer> {
       return scan(cluster.get());
     } catch (SparkException e) {
       throw new IOException(
-          "Spark gave up: " + TaskAttempt.reason(Failures.root(e)) + ". Its log has the details.",
+          "Spark gave up: "
+              + TaskAttempt.reason(Throwables.getRootCause(e))
+              + ". Its log has the details.",
           e);
     }
   }
@@ -123,19 +125,16 @@ final class SparkScanCommand implements Callable<Integer> {
   /** Refuses all that it can before Spark is started, which takes a while. */
   private void readOptions() {
     figures.applyTo(settings);
-    InvalidSettingException.require(
+    require(
         !settings.spotCheck,
         "--spot-check does not apply on Spark; it reads little, so run it on one host");
     // This refuses figure options that conflict.
     settings.plan();
-    if (uris.isEmpty()) {
-      throw new InvalidSettingException("nothing to scan; name a URI, as in: scan hdfs:///data");
-    }
-    if (images != null && !images.strip().equalsIgnoreCase("raw")) {
-      throw new InvalidSettingException(
-          "--images: on Spark, disk images are only read raw; to read them as their guests do,"
-              + " run 'dedupscan scan --save' and merge the scans");
-    }
+    require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");
+    require(
+        images == null || images.strip().equalsIgnoreCase("raw"),
+        "--images: on Spark, disk images are only read raw; to read them as their guests do,"
+            + " run 'dedupscan scan --save' and merge the scans");
     Values.apply("--format", "", unused -> output.format());
     Values.apply("--label", label, settings::label);
     filter.applyTo(settings);
@@ -145,10 +144,9 @@ final class SparkScanCommand implements Callable<Integer> {
         readers == null ? "1" : readers,
         typed -> settings.readers(Values.count(typed)));
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
-    if (taskBytes != null && taskBytes < TaskSplitter.MIN_TASK_BYTES) {
-      throw new InvalidSettingException(
-          "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
-    }
+    require(
+        taskBytes == null || taskBytes >= TaskSplitter.MIN_TASK_BYTES,
+        "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
     // This refuses a malformed glob.
     new NameRules(settings.excludes, settings.skipNothing);
   }

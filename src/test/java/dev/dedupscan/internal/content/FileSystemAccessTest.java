@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class FileSystemAccessTest {
-  private static final ReadOptions DIRECT = new ReadOptions(true, 0, false);
+  private static final FileSystemAccess.Options DIRECT =
+      new FileSystemAccess.Options(true, 0, false);
 
   @TempDir Path directory;
   private final Findings findings = new Findings();
@@ -36,7 +37,8 @@ class FileSystemAccessTest {
     return bytes;
   }
 
-  private Content open(Backend backend, ReadOptions options, String name) throws IOException {
+  private Content open(Backend backend, FileSystemAccess.Options options, String name)
+      throws IOException {
     FileSystemAccess access = backend.access(options, findings);
     Path path = directory.resolve(name);
     return access.open(path, access.stat(path, true));
@@ -50,7 +52,8 @@ class FileSystemAccessTest {
     ByteBuffer heap = ByteBuffer.allocate(Sizes.MIB);
     for (int size : new int[] {0, 1, 4095, 4096, 4097, 300_001}) {
       byte[] bytes = writeRandom("file", size);
-      try (Content content = open(backend, new ReadOptions(direct, 0, false), "file")) {
+      try (Content content =
+          open(backend, new FileSystemAccess.Options(direct, 0, false), "file")) {
         for (int i = 0; i < 100; i++) {
           int position = sometimesAligned(random, size + 2);
           int offset = sometimesAligned(random, 9_000);
@@ -127,7 +130,8 @@ class FileSystemAccessTest {
       new Shell(directory).run("truncate -s 6G file");
       assertThat(content.nextData(start + Sizes.MIB)).isEqualTo(6 * Sizes.GIB);
     }
-    try (Content content = open(Backend.LINUX, new ReadOptions(false, 0, true), "file")) {
+    try (Content content =
+        open(Backend.LINUX, new FileSystemAccess.Options(false, 0, true), "file")) {
       assertThat(content.nextData(0)).isZero();
       assertThat(content.nextHole(0)).isEqualTo(content.size());
     }
@@ -171,7 +175,8 @@ class FileSystemAccessTest {
   void aCappedReadComesInPortions() throws IOException {
     writeRandom("file", Sizes.MIB);
     ByteBuffer buffer = ByteBuffer.allocateDirect(Sizes.MIB);
-    try (Content content = open(Backend.LINUX, new ReadOptions(false, 100_000, false), "file")) {
+    try (Content content =
+        open(Backend.LINUX, new FileSystemAccess.Options(false, 100_000, false), "file")) {
       assertThat(content.read(buffer, 0)).isEqualTo(4 * SystemFiles.ALIGNMENT);
     }
   }

@@ -206,7 +206,7 @@ class GenerateTest {
   void aFailedWriteSaysHowFarItGot() throws IOException {
     OutputStream full = OutputStream.nullOutputStream();
     full.close();
-    Layout layout = new Layout(DataShape.plain(), 1L << 60, 1);
+    Layout layout = new Layout(DataProfile.Shape.plain(), 1L << 60, 1);
     try (Outputs outputs = new Outputs(List.of(Outputs.STANDARD), layout, false, full)) {
       assertThatThrownBy(() -> Generator.run(layout, 2, outputs::write))
           .hasMessageContaining("Only 0 B of 1.00 EiB");

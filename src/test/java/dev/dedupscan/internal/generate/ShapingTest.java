@@ -28,7 +28,7 @@ class ShapingTest {
   @Test
   void shuffleIsAPermutation() {
     for (int size : new int[] {1, 2, 3, 4, 5, 63, 64, 65, 1000, 4097}) {
-      Permutation shuffle = new Permutation(size, size);
+      Layout.Permutation shuffle = new Layout.Permutation(size, size);
       assertThat(LongStream.range(0, size).map(shuffle::apply).sorted().toArray())
           .isEqualTo(LongStream.range(0, size).toArray());
     }
@@ -47,10 +47,15 @@ class ShapingTest {
       Repeats repeats = new Repeats(weights);
       long references = 1 + random.nextLong(1L << random.nextInt(54));
       long distinct = Math.max(1, Math.min(references, Math.round(references / repeats.ratio())));
-      List<Repeats.Batch> batches = repeats.scale(references, distinct);
-      assertThat(batches).as("trial %d", trial).allMatch(batch -> batch.references() > 0);
-      assertThat(batches.stream().mapToLong(Repeats.Batch::blocks).sum()).isEqualTo(distinct);
-      assertThat(batches.stream().mapToLong(batch -> batch.blocks() * batch.references()).sum())
+      List<Repeats.RepeatClass> classes = repeats.scale(references, distinct);
+      assertThat(classes)
+          .as("trial %d", trial)
+          .allMatch(repeatClass -> repeatClass.references() > 0);
+      assertThat(classes.stream().mapToLong(Repeats.RepeatClass::blocks).sum()).isEqualTo(distinct);
+      assertThat(
+              classes.stream()
+                  .mapToLong(repeatClass -> repeatClass.blocks() * repeatClass.references())
+                  .sum())
           .isEqualTo(references);
     }
   }
@@ -59,7 +64,7 @@ class ShapingTest {
   void aVeryCommonBlockKeepsItsShareWhenScaledDown() {
     Repeats repeats = new Repeats(new TreeMap<>(Map.of(1L, 1e6, 1_000_000L, 1.0)));
     assertThat(repeats.scale(2000, 1000))
-        .contains(new Repeats.Batch(1000, 1), new Repeats.Batch(1, 998));
+        .contains(new Repeats.RepeatClass(1000, 1), new Repeats.RepeatClass(1, 998));
     assertThat(repeats.withRatio(5).ratio()).isCloseTo(5, withinPercentage(1e-6));
   }
 

@@ -7,10 +7,12 @@ import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.net.URI;
@@ -24,6 +26,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -276,9 +280,8 @@ class ImageResolverTest {
     Findings findings = new Findings();
     List<FoundFile> found = new ArrayList<>();
     Input input;
-    try (ImageResolver resolver =
-        Resolved.resolver(access, findings, List.of(folder), false, found::add)) {
-      resolver.accept(Resolved.found(small, access.stat(small, true), 0, false));
+    try (ImageResolver resolver = Resolved.resolver(access, findings, List.of(folder), false)) {
+      resolver.accept(Resolved.found(small, access.stat(small, true), 0, false), found::add);
       assertThat(found).hasSize(1);
       input = resolver.decode(found.get(0), Resolved.input(access, small, 0, false));
       assertThat(access.mostOpen).hasValue(0);
@@ -300,11 +303,11 @@ class ImageResolverTest {
         new FileInfo(FileInfo.Type.BLOCK_DEVICE, Files.size(path), Files.size(path), 0, 1, null);
     List<FoundFile> found = new ArrayList<>();
     try (ImageResolver resolver =
-        Resolved.resolver(Resolved.access(), new Findings(), List.of(path), false, found::add)) {
-      resolver.accept(Resolved.found(path, info, 0, false));
-      resolver.finish();
+        Resolved.resolver(Resolved.access(), new Findings(), List.of(path), false)) {
+      resolver.accept(Resolved.found(path, info, 0, false), found::add);
+      resolver.finish(found::add);
     }
-    assertThat(found).singleElement().matches(device -> device.guestSize.isEmpty());
+    assertThat(found).singleElement().matches(device -> device.guestSize().isEmpty());
   }
 
   @Test
@@ -316,7 +319,14 @@ class ImageResolverTest {
         List.of(
             Resolved.found(odd, info, 5, true),
             Resolved.found(odd, anonymous, 0, false).asImage(0),
-            new FoundFile(PathNames.bytes(odd), -1, info, FoundFile.OWN_VOLUME, false, false))) {
+            new FoundFile(
+                PathNames.bytes(odd),
+                -1,
+                info,
+                OptionalInt.empty(),
+                false,
+                false,
+                OptionalLong.empty()))) {
       FoundFile back = FoundFile.decode(given.encode());
       assertThat(back).usingRecursiveComparison().isEqualTo(given);
       assertThat(back.path()).isEqualTo(odd);
@@ -349,8 +359,8 @@ class ImageResolverTest {
           }
         };
     Set<Long> learned = ConcurrentHashMap.newKeySet();
-    ImageProber.Facts facts =
-        new ImageProber.Facts() {
+    WalkContext.EarlierRuns facts =
+        new WalkContext.EarlierRuns() {
           @Override
           public boolean knows(long fact) {
             return learned.contains(fact);
@@ -366,19 +376,18 @@ class ImageResolverTest {
     }
     for (int run = 0; run < 2; run++) {
       List<FoundFile> found = new ArrayList<>();
-      ImageResolver.Options options = new ImageResolver.Options(List.of(folder), false, 4, facts);
-      try (ImageResolver resolver =
-          new ImageResolver(
-              options,
-              access,
+      WalkContext context =
+          new WalkContext(
               new Findings(),
+              new VolumeNames(),
               () -> folder.resolve("scratch"),
-              () -> {},
-              found::add)) {
+              facts,
+              () -> false);
+      try (ImageResolver resolver = new ImageResolver(access, List.of(folder), false, 4, context)) {
         for (Path file : Resolved.filesIn(folder)) {
-          resolver.accept(Resolved.found(file, real.stat(file, true), 0, false));
+          resolver.accept(Resolved.found(file, real.stat(file, true), 0, false), found::add);
         }
-        resolver.finish();
+        resolver.finish(found::add);
       }
       assertThat(found).hasSize(4);
       assertThat(opened).hasValue(4);

@@ -6,12 +6,13 @@ import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.ReadOptions;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.testing.Walk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -22,13 +23,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a resolver made of some files. */
 record Resolved(List<Input> inputs, InputSummary summary) {
   static FileAccess access() {
-    return new FileSystemAccess(new ReadOptions(false, 0, false), new Findings());
+    return new FileSystemAccess(new FileSystemAccess.Options(false, 0, false), new Findings());
   }
 
   static Input input(FileAccess access, Path path, int volume, boolean repeat) throws IOException {
@@ -63,16 +65,17 @@ record Resolved(List<Input> inputs, InputSummary summary) {
     List<FoundFile> found = new ArrayList<>();
     Set<FileInfo.Identity> seen = new HashSet<>();
     List<Input> inputs = new ArrayList<>();
-    try (ImageResolver resolver = resolver(access, findings, scanned, allowOutside, found::add)) {
+    try (ImageResolver resolver = resolver(access, findings, scanned, allowOutside)) {
       int volume = 0;
       for (Path file : files) {
         FileInfo info = access.stat(file, true);
-        resolver.accept(found(file, info, volume++, !seen.add(info.identity())));
+        resolver.accept(found(file, info, volume++, !seen.add(info.identity())), found::add);
       }
-      resolver.finish();
+      resolver.finish(found::add);
       for (FoundFile file : found) {
         inputs.add(
-            resolver.decode(file, input(access, file.path(), file.volume.getAsInt(), file.alias)));
+            resolver.decode(
+                file, input(access, file.path(), file.volume().getAsInt(), file.alias())));
       }
     }
     return new Resolved(inputs, findings.summary());
@@ -80,20 +83,24 @@ record Resolved(List<Input> inputs, InputSummary summary) {
 
   /** It probes on one thread, so that tests can count the files that are open at once. */
   static ImageResolver resolver(
-      FileAccess access,
-      Findings findings,
-      List<Path> scanned,
-      boolean allowOutside,
-      FoundFile.Sink sink) {
-    ImageResolver.Options options =
-        new ImageResolver.Options(scanned, allowOutside, 1, new ImageProber.Facts() {});
+      FileAccess access, Findings findings, List<Path> scanned, boolean allowOutside) {
     return new ImageResolver(
-        options, access, findings, () -> Files.createTempFile("images", ""), () -> {}, sink);
+        access,
+        scanned,
+        allowOutside,
+        1,
+        Walk.context(findings, new VolumeNames(), () -> Files.createTempFile("images", "")));
   }
 
   static FoundFile found(Path file, FileInfo info, int volume, boolean alias) {
     return new FoundFile(
-        PathNames.bytes(file), file.hashCode(), info, OptionalInt.of(volume), alias, true);
+        PathNames.bytes(file),
+        file.hashCode(),
+        info,
+        OptionalInt.of(volume),
+        alias,
+        true,
+        OptionalLong.empty());
   }
 
   List<String> names() {

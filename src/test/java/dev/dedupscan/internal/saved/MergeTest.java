@@ -122,7 +122,7 @@ class MergeTest {
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
       MergedScans scans = new MergedScans(files, budget, area, faulty, warnings);
-      SavedScanWriter.write(merged, scans.summary(), scans, budget, faulty, warnings);
+      SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);
     assertThat(faulty.mostOpenFiles()).isLessThanOrEqualTo(budget.fanIn() + 1);

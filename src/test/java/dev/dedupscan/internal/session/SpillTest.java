@@ -156,7 +156,7 @@ class SpillTest {
         .isZero();
     Budget budget = new Budget(16 << 20, 2, 2, 256 << 10, 64, 4096, 3 << 19);
     ScanConfig config = Configs.of(settings().hash("xxh3"), budget, FileOpener.REAL);
-    DryRun estimate = DryRunner.run(config, ScanListener.NONE);
+    DryRun estimate = Session.dryRun(config, ScanListener.NONE);
     assertThat(estimate.files()).isEqualTo(1);
     assertThat(estimate.bytes()).isEqualTo(48 << 20);
     assertThat(spill).isEmptyDirectory();

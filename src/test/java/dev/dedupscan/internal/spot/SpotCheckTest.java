@@ -161,7 +161,7 @@ class SpotCheckTest {
     BlockSampler sampler = new BlockSampler(CUT, 5);
     inputs.forEach(sampler::add);
     return sampler.sample().stream()
-        .map(sampled -> sampled.input.size() + "@" + sampled.offset)
+        .map(sampled -> sampled.input().size() + "@" + sampled.offset())
         .toList();
   }
 }

@@ -56,7 +56,7 @@ class TargetsTest {
       assertThat(files.map(file -> file.getFileName().toString().replace(".toml", "")))
           .containsExactlyInAnyOrderElementsOf(TargetDefinition.BUILT_IN);
     }
-    for (TargetDescription description : Targets.builtIn()) {
+    for (Targets.Description description : Targets.builtIn()) {
       Target copy = Targets.parse("config/targets/" + description.name() + ".toml");
       assertThat(description.summary()).isNotBlank();
       assertThat(copy.trust()).isEqualTo(description.trust());

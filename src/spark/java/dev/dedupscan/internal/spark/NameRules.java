@@ -1,17 +1,19 @@
-package dev.dedupscan.internal.walk;
+package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.util.TemporaryNames;
+import dev.dedupscan.internal.walk.Excludes;
+import dev.dedupscan.internal.walk.PathFilter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a walk decides from names alone, for listings that are not made by {@link Walker}. */
-public final class NameRules {
+/** What a walk decides from names alone, for listings that are not made by the walker. */
+final class NameRules {
   private final Excludes excludes;
   private final boolean skipNothing;
 
   /** Throws {@link InvalidSettingException} for a malformed glob. */
-  public NameRules(List<String> globs, boolean skipNothing) {
+  NameRules(List<String> globs, boolean skipNothing) {
     this.excludes = new Excludes(globs);
     this.skipNothing = skipNothing;
   }
@@ -23,7 +25,7 @@ public final class NameRules {
    * @param real the absolute path
    * @param below the names below the argument; empty for the argument itself
    */
-  public Findings.@Nullable Skip judge(String typed, String real, String below, boolean directory) {
+  Findings.@Nullable Skip judge(String typed, String real, String below, boolean directory) {
     String path = typed.replaceFirst("/+$", "");
     String name = path.substring(path.lastIndexOf('/') + 1);
     if (!PathFilter.isRealName(name)) {

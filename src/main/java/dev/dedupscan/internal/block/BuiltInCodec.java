@@ -1,0 +1,120 @@
+package dev.dedupscan.internal.block;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.spi.BlockSizer;
+import dev.dedupscan.spi.Codec;
+import java.util.List;
+import java.util.zip.Deflater;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+
+/** The codecs that come with dedupscan. docs/command-line.md says what each one measures. */
+record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int defaultLevel)
+    implements Codec {
+  /** Negative levels are the "fast" ones, which ZFS offers down to 1000. */
+  static final Codec ZSTD = new BuiltInCodec("zstd", Versions.of("zstd"), -1000, 22, 3);
+
+  /** The JDK does not tell which zlib it links. */
+  static final Codec DEFLATE =
+      new BuiltInCodec("deflate", "zlib of JDK " + Runtime.version().feature(), 1, 9, 6);
+
+  static final List<Codec> ALL =
+      List.of(
+          new BuiltInCodec("lz4", Versions.of("lz4"), 0, 0, 0),
+          new BuiltInCodec("lz4hc", Versions.of("lz4"), 1, 12, 9),
+          ZSTD,
+          DEFLATE,
+          new BuiltInCodec("lzw", "1", 0, 0, 0),
+          new BuiltInCodec("none", "1", 0, 0, 0));
+
+  private static final int STATE_BYTES = 256 * Sizes.KIB;
+
+  @Override
+  public long sizerBytes(int level, int blockSize) {
+    // The match tables of zstd grow with its window, a power of two, until the level caps them.
+    long window = Integer.highestOneBit(blockSize - 1) * 2L;
+    long tables = level <= 4 ? Math.min(16 * window, 3L * Sizes.MIB) : 24 * window;
+    return switch (name) {
+      case "lz4" -> blockSize + blockSize / 128L;
+      case "lz4hc" -> blockSize + blockSize / 128L + STATE_BYTES;
+      case "zstd" -> blockSize + tables + STATE_BYTES;
+      case "deflate" -> 272 * Sizes.KIB + DeflateSizer.DRAIN_BYTES;
+      case "lzw" -> LzwEncoder.TABLE_BYTES + (long) LzwEncoder.maxLength(blockSize);
+      default -> 0;
+    };
+  }
+
+  @Override
+  public BlockSizer newSizer(int level, int blockSize) {
+    // LZ4 is never the pure Java encoder: its sizes differ, and figures must not depend on the
+    // host.
+    return switch (name) {
+      case "lz4" -> lz4(LZ4Factory.nativeInstance().fastCompressor(), blockSize);
+      case "lz4hc" -> lz4(LZ4Factory.nativeInstance().highCompressor(level), blockSize);
+      case "zstd" -> new ZstdSizer(level, blockSize);
+      case "deflate" -> new DeflateSizer(level);
+      case "lzw" -> lzw(new LzwEncoder(), new byte[LzwEncoder.maxLength(blockSize)]);
+      default -> (data, offset, length) -> length;
+    };
+  }
+
+  private static BlockSizer lz4(LZ4Compressor lz4, int blockSize) {
+    byte[] out = new byte[lz4.maxCompressedLength(blockSize)];
+    return (data, offset, length) -> lz4.compress(data, offset, length, out, 0, out.length);
+  }
+
+  private static BlockSizer lzw(LzwEncoder encoder, byte[] out) {
+    return (data, offset, length) -> encoder.encode(data, offset, length, out);
+  }
+
+  private static final class ZstdSizer implements BlockSizer {
+    private final byte[] out;
+    private final ZstdCompressCtx context;
+
+    ZstdSizer(int level, int blockSize) {
+      out = new byte[(int) Zstd.compressBound(blockSize)];
+      context = new ZstdCompressCtx().setLevel(level).setChecksum(false);
+    }
+
+    @Override
+    public int compressedSize(byte[] data, int offset, int length) {
+      return context.compressByteArray(out, 0, out.length, data, offset, length);
+    }
+
+    @Override
+    public void close() {
+      context.close();
+    }
+  }
+
+  private static final class DeflateSizer implements BlockSizer {
+    static final int DRAIN_BYTES = 64 * Sizes.KIB;
+
+    private final Deflater deflater;
+    private final byte[] drain = new byte[DRAIN_BYTES];
+
+    DeflateSizer(int level) {
+      deflater = new Deflater(level);
+    }
+
+    @Override
+    public int compressedSize(byte[] data, int offset, int length) {
+      deflater.reset();
+      deflater.setInput(data, offset, length);
+      deflater.finish();
+      int size = 0;
+      while (!deflater.finished()) {
+        size += deflater.deflate(drain);
+      }
+      return size;
+    }
+
+    @Override
+    public void close() {
+      deflater.end();
+    }
+  }
+}

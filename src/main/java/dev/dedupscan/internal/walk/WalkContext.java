@@ -1,0 +1,42 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.util.Failures;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.function.BooleanSupplier;
+
+/** What the stages of a walk need from the scan that it belongs to. */
+public record WalkContext(
+    Findings findings,
+    VolumeNames volumes,
+    ScratchSpace scratch,
+    EarlierRuns earlier,
+    BooleanSupplier stopped) {
+  /** What the earlier runs of a resumed scan left, to spare this one work. By default, nothing. */
+  public interface EarlierRuns {
+    EarlierRuns NONE = new EarlierRuns() {};
+
+    default boolean isResumed() {
+      return false;
+    }
+
+    /** Whether all of this file has been read, so that looking at it can wait. */
+    default boolean wasRead(long pathHash) throws IOException {
+      return false;
+    }
+
+    /** Whether an earlier run learned this fact, which is a hash of whatever it states. */
+    default boolean knows(long fact) throws IOException {
+      return false;
+    }
+
+    default void learn(long fact) throws IOException {}
+  }
+
+  public void checkRunning() throws InterruptedIOException {
+    Failures.throwIfStopped(stopped.getAsBoolean());
+  }
+}
