@@ -49,13 +49,7 @@ public final class FingerprintCounter implements Closeable {
     threads = budget.threads();
     spillArea = new SpillArea(List.of(spillDirectories), warning -> {});
     spillArea.clearAbandoned(warning -> {});
-    RunStore store =
-        new RunStore(
-            List.of(EntryShape.BARE),
-            spillArea,
-            FileOpener.REAL,
-            budget.fanIn(),
-            budget.runBufferBytes());
+    RunStore store = budget.newRunStore(List.of(EntryShape.BARE), spillArea, FileOpener.REAL);
     index = new SpillingIndex(store, budget.indexBytes());
   }
 

@@ -9,10 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/**
- * What to scan and how. Immutable, and checked when built. Each setting mirrors the command-line
- * option of the same name.
- */
+/** What to scan and how. Immutable. Each setting mirrors the command-line option of its name. */
 public final class ScanSettings {
   private final ScanConfig config;
 

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -84,13 +85,10 @@ final class ResultSection extends ExactSection {
               Figure.exact(uniqueCompressedBytes[codec]),
               Longs.asList(compressibility[codec])));
     }
+    Figure blocks = Figure.exact(uniqueBlocks);
+    Figure bytes = Figure.exact(uniqueBytes);
+    VolumeBreakdown byVolume = breakdown(volumeNames, uniqueCompressedBytes[0]);
     parts.results.add(
-        tallies.result(
-            blockSize,
-            Figure.exact(uniqueBlocks),
-            Figure.exact(uniqueBytes),
-            repeats.counts(),
-            results,
-            breakdown(volumeNames, uniqueCompressedBytes[0])));
+        tallies.result(blockSize, blocks, bytes, repeats.counts(), results, byVolume));
   }
 }

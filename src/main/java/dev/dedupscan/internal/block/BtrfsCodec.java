@@ -7,19 +7,17 @@ import java.util.List;
 import java.util.zip.Deflater;
 
 /**
- * The space that Btrfs gives one work chunk under {@code compress-force}, for chunks cut by {@link
- * Tail#BTRFS}. This is a codec because a extent's fate depends on the extents before it, which no
- * fold can see. For a file of at most one sector the result is its unrounded stored length, so that
- * the target can decide whether it goes inline.
+ * The space that Btrfs gives one work unit, the 512 KiB that the kernel compresses in one go under
+ * {@code compress-force}. This is a codec because an extent's fate depends on the extents before
+ * it, which no fold can see. For a file of at most one sector the result is its unrounded stored
+ * length, so that the target can decide whether it goes inline.
  */
 record BtrfsCodec(String name, Codec library, int minLevel, int maxLevel, int flushEvery)
     implements Codec {
   static final int SECTOR = 4 * Sizes.KIB;
   static final int EXTENT = 128 * Sizes.KIB;
 
-  /**
-   * The kernel flushes zlib after each folio of input, which is a page or, if large, the extent.
-   */
+  /** The kernel flushes zlib after each folio, which is one page or a whole extent. */
   static final List<Codec> ALL =
       List.of(
           new BtrfsCodec("btrfs-zstd", BuiltInCodec.ZSTD, -15, 15, EXTENT),
@@ -61,7 +59,7 @@ record BtrfsCodec(String name, Codec library, int minLevel, int maxLevel, int fl
         int extent = Math.min(EXTENT, length - done);
         int stored = sectors(extents.compressedSize(data, offset + done, extent));
         if (stored >= sectors(extent)) {
-          break; // One failure leaves the rest of the chunk raw.
+          break; // One failure leaves the rest of the work unit uncompressed.
         }
         allocated += stored;
         done += extent;
@@ -79,7 +77,7 @@ record BtrfsCodec(String name, Codec library, int minLevel, int maxLevel, int fl
     }
   }
 
-  /** Like the kernel, it gives up on a extent that has grown at a flush past its second sector. */
+  /** Like the kernel, it gives up on an extent that has grown at a flush past its second sector. */
   private static final class FlushedZlib implements BlockSizer {
     private final Deflater deflater;
     private final int flushEvery;

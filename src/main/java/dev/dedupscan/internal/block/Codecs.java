@@ -13,9 +13,7 @@ import java.util.Locale;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 
-/**
- * Finds codecs by the names that users type, among the built-in ones and those on the class path.
- */
+/** Finds codecs by the names that users type: built-in ones, and those on the class path. */
 public final class Codecs {
 
   private Codecs() {}
@@ -56,11 +54,8 @@ public final class Codecs {
     if (parts.length == 1) {
       return new Choice(codec, codec.defaultLevel());
     }
-    require(
-        codec.minLevel() != codec.maxLevel(),
-        "codec '%s' has no levels; write just %s",
-        typed,
-        codec.name());
+    boolean hasLevels = codec.minLevel() != codec.maxLevel();
+    require(hasLevels, "codec '%s' has no levels; write just %s", typed, codec.name());
     Integer level = Ints.tryParse(parts[1].strip());
     if (level == null || level < codec.minLevel() || level > codec.maxLevel()) {
       throw new InvalidSettingException(

@@ -45,9 +45,7 @@ public interface Fingerprinter {
     }
   }
 
-  /**
-   * Fingerprints from XXH3-128 with seed 0: several times faster than SHA-1, but not cryptographic.
-   */
+  /** XXH3-128 with seed 0, which is several times faster than SHA-1 but not cryptographic. */
   final class Xxh3 implements Fingerprinter {
     private final Hasher128 xxh3 = Hashing.xxh3_128();
 

@@ -127,7 +127,7 @@ final class Sha1Chooser implements Fingerprinter {
     nextTrialAt = stepsSeen + Math.max(STEPS_PER_MIB, (stepsSeen - firstTrialAt) / 32);
   }
 
-  /** A clock too coarse to see the work gives a time too long to count. */
+  /** If the clock is too coarse to see the work, returns a time so long that it is ignored. */
   private long time(Fingerprinter fingerprinter, byte[] data, BlockList blocks) {
     long start = machine.nanoTime();
     fingerprinter.hash(data, blocks);

@@ -6,9 +6,9 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * SHA-1 of several blocks at once, one in each vector lane. A step feeds every lane its next
- * 64-byte chunk. A lane whose block has ended takes the next in the list, so lengths need not
- * agree. It needs at least four lanes.
+ * SHA-1 of several blocks at once, one in each vector lane. A step feeds every lane its next 64
+ * bytes. A lane whose block has ended takes the next in the list, so lengths need not agree. It
+ * needs at least four lanes.
  */
 final class Sha1Lanes implements Fingerprinter {
   private static final int LANES = Sha1Rounds.LANES;
@@ -23,7 +23,7 @@ final class Sha1Lanes implements Fingerprinter {
   private final int[] schedule = new int[Sha1Rounds.SCHEDULE_ROWS * LANES];
   private final byte[] padded = new byte[STEP_BYTES];
 
-  // For each lane: its block, where its next chunk starts, and the bytes from there to the block's
+  // For each lane: its block, where its next step starts, and the bytes from there to the block's
   // end. The last is negative once only padding is left.
   private final int[] indexes = new int[LANES];
   private final int[] positions = new int[LANES];
@@ -58,12 +58,12 @@ final class Sha1Lanes implements Fingerprinter {
     return next;
   }
 
-  /** Steps for as long as every busy lane has a whole chunk of data. */
+  /** Steps for as long as every busy lane has a whole 64 bytes of data. */
   private void feedWholeSteps(byte[] data) {
     int least = Integer.MAX_VALUE;
     for (int lane = 0; lane < LANES; lane++) {
       if (indexes[lane] == IDLE) {
-        // It hashes the start of the array, which is sure to be long enough, for nobody.
+        // An idle lane must read something too, so it reads offset 0 and its result is dropped.
         positions[lane] = 0;
       } else {
         least = Math.min(least, remaining[lane]);

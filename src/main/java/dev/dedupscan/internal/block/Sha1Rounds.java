@@ -27,7 +27,7 @@ final class Sha1Rounds {
 
   static final int LANES = INTS.length();
 
-  /** Five rows of working variables, then five of the hash so far. Between chunks they agree. */
+  /** Five rows of working variables, then five of the hash so far. Between steps they agree. */
   static final int STATE_ROWS = 10;
 
   /** Each round makes the word for 16 rounds later, so the last 16 rows are never used. */
@@ -35,7 +35,7 @@ final class Sha1Rounds {
 
   private Sha1Rounds() {}
 
-  /** Adds to the state the chunk that is in the schedule's first 16 rows. */
+  /** Adds to the state the 64 bytes that are in the schedule's first 16 rows. */
   static void compress(int[] state, int[] schedule) {
     twentyRounds(state, schedule, 0, 0x5a827999);
     twentyRounds(state, schedule, 20, 0x6ed9eba1);

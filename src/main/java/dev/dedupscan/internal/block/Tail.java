@@ -18,7 +18,7 @@ public enum Tail {
 
   /**
    * Entries have no flag for a remainder, so the format pads one to this length. A block that
-   * really has this length gets one more byte, which costs nothing: its last piece takes one raw
+   * really has this length gets one more byte, which costs nothing: its last extent takes one raw
    * sector either way. Only {@link #paddedLength} and {@link #isRemainder} know of this.
    */
   private static final int BTRFS_REMAINDER = BtrfsCodec.EXTENT + 1;

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.block;
 
 /**
- * The door to {@code jdk.incubator.vector}, which a JVM leaves out unless asked.
+ * Loads {@code jdk.incubator.vector}, which a JVM leaves out unless asked.
  *
  * <p>Asking with {@code --add-modules} works, but prints a warning and slows every start. So the
  * executable jar's manifest exports {@code jdk.internal.module} instead, and the module is loaded

@@ -67,9 +67,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final Map<Long, List<Run>> synced = new HashMap<>();
   private final List<Path> retired = new ArrayList<>();
 
-  /**
-   * Opens or makes a checkpoint, and refuses one that other settings made or another scan holds.
-   */
+  /** Opens or makes a checkpoint. Refuses one made with other settings, or in use by a scan. */
   public Checkpoint(Path named, ResumeSettings settings, FileOpener disk, ScratchSpace scratch)
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
@@ -102,11 +100,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       AtomicFile.syncDirectory(named);
       file = disk.open(directory.resolve(JOURNAL), CREATE, READ, WRITE);
     } catch (IOException e) {
-      throw new InvalidSettingException(
-          e,
-          "cannot keep a checkpoint in %s: %s. Name a writable directory.",
-          named,
-          Failures.reason(e));
+      String message = "cannot keep a checkpoint in %s: %s. Name a writable directory.";
+      throw new InvalidSettingException(e, message, named, Failures.reason(e));
     }
     try {
       if (file.tryLock() != null) {

@@ -154,9 +154,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
         offset(pathHash, OFFSET_OF_PATH), offset(pathHash, OFFSET_OF_PATH_IN_LATER_VOLUMES));
   }
 
-  /**
-   * The same by identity, which finds a file that was moved or is met through another hard link.
-   */
+  /** How far they read the file with this inode, which may have been moved or hard-linked. */
   private long offsetOfFile(long pathHash, FileInfo info) throws IOException {
     long hash = fileAndState(pathHash, info);
     return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
@@ -208,12 +206,10 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     if (offset == 0 || state == withState(input.pathHash(), input.info()) >>> 1) {
       return true;
     }
-    findings.changed(
-        input.name(),
-        offset == DONE && state != MIXED
-            ? "changed after an earlier run had read it"
-            : "changed between two runs that each read a part",
-        false);
+    boolean whole = offset == DONE && state != MIXED;
+    String when =
+        whole ? "after an earlier run had read it" : "between two runs that each read a part";
+    findings.changed(input.name(), "changed " + when, false);
     return false;
   }
 

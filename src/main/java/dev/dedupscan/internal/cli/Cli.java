@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.Versions;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -10,12 +11,21 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Picks the command, runs it, and turns whatever goes wrong into one line and an exit code. */
@@ -180,6 +190,95 @@ public final class Cli {
         }
       }
       return false;
+    }
+  }
+
+  /**
+   * Finds what a mistyped word was meant to be. picocli's own guess compares only first letters.
+   */
+  private static final class Suggestions {
+    private Suggestions() {}
+
+    static @Nullable String closest(String typed, CommandSpec command) {
+      boolean option = typed.startsWith("-");
+      String word = typed.split("=", 2)[0].toLowerCase(Locale.ROOT);
+      String best = null;
+      int fewest = Math.min(3, word.length() / 2) + 1;
+      for (String name : option ? command.optionsMap().keySet() : command.subcommands().keySet()) {
+        int edits = word.length() > 3 && name.startsWith(word) ? 0 : edits(word, name);
+        if (edits < fewest) {
+          best = name;
+          fewest = edits;
+        }
+      }
+      return best == null && !option && command.subcommands().containsKey("scan")
+          ? "dedupscan scan " + typed
+          : best;
+    }
+
+    private static int edits(String one, String other) {
+      int[] row = new int[other.length() + 1];
+      Arrays.setAll(row, column -> column);
+      for (int i = 0; i < one.length(); i++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j < row.length; j++) {
+          int replaced = diagonal + (one.charAt(i) == other.charAt(j - 1) ? 0 : 1);
+          diagonal = row[j];
+          row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+        }
+      }
+      return row[other.length()];
+    }
+  }
+
+  /** {@code dedupscan} with no command. */
+  @Command(
+      name = "dedupscan",
+      versionProvider = RootCommand.class,
+      synopsisSubcommandLabel = "COMMAND",
+      description = "Measures how much space deduplication and compression would save.",
+      footer = {
+        "%nExamples:",
+        "  dedupscan scan /data                        dedup and LZ4 on 4 KiB blocks",
+        "  dedupscan scan -t zfs:dedup=on /data        the space that ZFS would take",
+        "  dedupscan scan --save a.dds /data           on each host; then, in one place:",
+        "  dedupscan report -o all.html a.dds b.dds",
+        "  dedupscan generate -s 10g --dedup 3 --compress 2 test.bin",
+        "  dedupscan /data out 4k 16k LZ4              CompScan's arguments and CSV files",
+        "%n'dedupscan COMMAND --help' lists a command's options, 'dedupscan --mapOptions' CompScan's.",
+        "%nExit codes: 0 complete, 1 failed, 2 wrong usage, 3 some input could not be read,",
+        "4 stopped at the time limit, 130 or 143 stopped by a signal."
+      })
+  @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+  static final class RootCommand implements Callable<Integer>, IVersionProvider {
+    @Spec CommandSpec spec;
+
+    @Option(
+        names = {"-h", "--help"},
+        usageHelp = true,
+        scope = ScopeType.INHERIT,
+        order = 1000,
+        description = "Show this help.")
+    boolean help;
+
+    @Option(
+        names = {"-V", "--version"},
+        versionHelp = true,
+        description = "Show the versions of dedupscan and its codecs.")
+    boolean version;
+
+    @Override
+    public Integer call() {
+      spec.commandLine().usage(spec.commandLine().getErr());
+      return ExitCode.USAGE;
+    }
+
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "dedupscan " + Versions.dedupscan(),
+        Versions.of("lz4") + ", " + Versions.of("zstd") + ", Java " + Runtime.version()
+      };
     }
   }
 }

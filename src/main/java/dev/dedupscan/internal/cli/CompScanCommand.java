@@ -12,15 +12,21 @@ import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
+import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -198,13 +204,9 @@ final class CompScanCommand implements Callable<Integer> {
     List<Integer> sizes =
         Stream.of(blockSizes.split(Values.LIST, -1)).map(Values::blockSize).toList();
     int superblock = Values.read("superblockSize", superblockSize, Values::blockSize, 0);
+    CompScanRun.Mode chosen = vmdk ? CompScanRun.Mode.VMDK : mode;
     return new CompScanRun(
-        input,
-        sizes,
-        superblock,
-        CompScanRun.Format.parse(format),
-        vmdk ? CompScanRun.Mode.VMDK : mode,
-        hashes);
+        input, sizes, superblock, CompScanRun.Format.parse(format), chosen, hashes);
   }
 
   private void checkInput(InputSummary read, CompScanRun.Mode mode, ScanListener listener)
@@ -279,14 +281,8 @@ final class CompScanCommand implements Callable<Integer> {
 
     @Option(
         names = {
-          "--mapType",
-          "-mapType",
-          "--mapMemoryChunk",
-          "-mapMemoryChunk",
-          "--mapDataChunk",
-          "--mapListSize",
-          "-mapListSize",
-          "--buffer-size"
+          "--mapType", "-mapType", "--mapListSize", "-mapListSize",
+          "--mapMemoryChunk", "-mapMemoryChunk", "--mapDataChunk", "--buffer-size"
         },
         hidden = true)
     @Nullable String obsolete;
@@ -309,6 +305,63 @@ final class CompScanCommand implements Callable<Integer> {
           "'%s' is not a number of MB a second; write it as 200 or 0.5",
           typed);
       return (long) Math.ceil(Double.parseDouble(typed) * MEGABYTE);
+    }
+  }
+
+  /** Passes progress and warnings on, and logs them to a file: progress at most once a second. */
+  private static final class ProgressLog implements ScanListener {
+    private final Path file;
+    private final ScanListener next;
+    private Instant logged = Instant.MIN;
+    private boolean broken;
+
+    ProgressLog(Path file, ScanListener next) throws IOException {
+      this.file = file;
+      this.next = next;
+      append("started");
+    }
+
+    @Override
+    public synchronized void onProgress(Progress progress) {
+      next.onProgress(progress);
+      if (progress.done() == progress.total() || !now().equals(logged)) {
+        logged = now();
+        String total = progress.total() < 0 ? "" : " of " + progress.total();
+        String unit = progress.phase() == Progress.Phase.READING ? " bytes" : " shards";
+        log(
+            progress.phase().name().toLowerCase(Locale.ROOT)
+                + " "
+                + progress.done()
+                + total
+                + unit);
+      }
+    }
+
+    @Override
+    public synchronized void onWarning(String message) {
+      next.onWarning(message);
+      log(PlainText.of(message));
+    }
+
+    /** A log that cannot be written must not end a scan that may have taken days. */
+    private void log(String line) {
+      try {
+        if (!broken) {
+          append(line);
+        }
+      } catch (IOException e) {
+        broken = true;
+        next.onWarning("The log " + file + " ends here: " + Failures.reason(e) + ".");
+      }
+    }
+
+    private void append(String line) throws IOException {
+      List<String> lines = List.of(now() + " " + line);
+      Files.write(file, lines, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    private static Instant now() {
+      return Instant.now().truncatedTo(ChronoUnit.SECONDS);
     }
   }
 }

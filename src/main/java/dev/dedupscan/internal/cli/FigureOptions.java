@@ -77,7 +77,7 @@ public final class FigureOptions {
           "Read only a random sample. Estimates empty space and compression, but not dedup.")
   boolean spotCheck;
 
-  /** Refuses, before anything is read, the figures that leave no scan to save. */
+  /** Refuses {@code --save} for a spot check, before anything is read. */
   public void checkSavable() {
     require(!spotCheck, "a spot check has no index to save; drop --save or --spot-check");
   }

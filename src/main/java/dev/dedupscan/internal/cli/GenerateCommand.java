@@ -10,6 +10,7 @@ import dev.dedupscan.internal.generate.Generator;
 import dev.dedupscan.internal.generate.Layout;
 import dev.dedupscan.internal.generate.Outputs;
 import dev.dedupscan.internal.generate.Ratios;
+import dev.dedupscan.internal.generate.Repeats;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.report.Progress;
@@ -129,11 +130,9 @@ final class GenerateCommand implements Callable<Integer> {
   private List<Path> numberedFiles() throws IOException {
     int count = Values.read("--files", files, Values::count, 1);
     Path directory = paths.get(0);
+    boolean oneDirectory = paths.size() == 1 && !directory.equals(Outputs.STANDARD);
     require(
-        count >= 1
-            && count <= MAX_FILES
-            && paths.size() <= 1
-            && !directory.equals(Outputs.STANDARD),
+        count >= 1 && count <= MAX_FILES && oneDirectory,
         "--files takes a number from 1 to 1000000, and one directory in place of FILE");
     if (!Files.isDirectory(directory)) {
       Files.createDirectories(directory);
@@ -226,20 +225,17 @@ final class GenerateCommand implements Callable<Integer> {
               ? new DataProfile(DataProfile.Shape.plain(), 0, null)
               : DataProfile.read(like, block, compress == null ? codec : null);
       DataProfile.Shape usual = base.shape();
+      Repeats repeats = usual.repeats();
+      if (dedup != null) {
+        repeats = repeats.withRatio(Values.read("--dedup", dedup, Ratios::ratio, 1.0));
+      }
+      double ratio = Values.read("--compress", compress, Ratios::ratio, 1.0);
       DataProfile.Shape shape =
           new DataProfile.Shape(
               block == null ? usual.blockSize() : block,
-              Values.read(
-                  "--dedup",
-                  dedup,
-                  typed -> usual.repeats().withRatio(Ratios.ratio(typed)),
-                  usual.repeats()),
+              repeats,
               codec == null ? usual.codec() : codec.strip(),
-              Values.read(
-                  "--compress",
-                  compress,
-                  typed -> Compressibility.even(Ratios.ratio(typed)),
-                  usual.compressibility()),
+              compress == null ? usual.compressibility() : Compressibility.even(ratio),
               Values.read("--zeros", zeros, Ratios::share, usual.zeros()));
       long bytes = Values.read("--size", size, Sizes::parse, base.size());
       require(bytes > 0, "there is nothing to write; give a size, as in --size 10g");

@@ -2,7 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import dev.dedupscan.ScanSettings;
+import dev.dedupscan.ScanSettings.Images;
 import dev.dedupscan.internal.settings.ScanOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class InputOptions {
       description = "Reads in flight; 1 reads a spinning disk in sequence. Default: 8.")
   @Nullable String readers;
 
-  /** Left to itself, picocli calls an optional parameter that it cannot convert "unmatched". */
+  /** Refuses an empty path by name, which picocli would only call "unmatched". */
   static final class RefuseEmpty implements IParameterPreprocessor {
     @Override
     public boolean preprocess(
@@ -94,12 +94,10 @@ final class InputOptions {
     settings.readHoles = readHoles;
     settings.direct = direct;
     filter.applyTo(settings);
-    Values.apply(
-        "--images",
-        images,
-        typed ->
-            settings.decodeImages =
-                Values.choice(typed, ScanSettings.Images.values()) == ScanSettings.Images.AUTO);
+    Images mode =
+        Values.read(
+            "--images", images, typed -> Values.choice(typed, Images.values()), Images.AUTO);
+    settings.decodeImages = mode == Images.AUTO;
     Values.apply("--rate", rate, typed -> settings.rate(Values.rate(typed)));
     Values.apply("--readers", readers, typed -> settings.readers(Values.count(typed)));
   }

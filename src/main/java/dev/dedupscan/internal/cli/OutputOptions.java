@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
+import dev.dedupscan.internal.os.UnixModes;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
@@ -22,9 +23,6 @@ import picocli.CommandLine.Option;
 
 /** The options that say where a report goes and in which format, and the writing of it. */
 public final class OutputOptions {
-  // File types, as in the top bits of a Unix mode.
-  private static final int PIPE = 1;
-  private static final int CHARACTER_DEVICE = 2;
 
   @Option(
       names = {"-f", "--format"},
@@ -70,15 +68,12 @@ public final class OutputOptions {
     };
   }
 
-  /**
-   * Fails before any work if the report could not be written, or would replace one of {@code
-   * precious}.
-   */
-  public void check(List<Path> precious) throws IOException {
+  /** Fails now if the report could not be written, or would replace one of {@code inUse}. */
+  public void check(List<Path> inUse) throws IOException {
     Values.apply("--format", format, typed -> format());
     Path target = file();
     if (target != null && !isStream(target)) {
-      checkOutput(target, precious);
+      checkOutput(target, inUse);
       // As in "report -o *.dds", where the report's name was forgotten.
       require(
           !SavedScanWriter.hasWritten(target),
@@ -89,9 +84,9 @@ public final class OutputOptions {
     format();
   }
 
-  public static void checkOutput(Path output, List<Path> precious) throws IOException {
+  public static void checkOutput(Path output, List<Path> inUse) throws IOException {
     require(!isStandardOutput(output), "a saved scan cannot go to standard output; name a file");
-    for (Path named : precious) {
+    for (Path named : inUse) {
       Path other = named.toString().equals("-") ? Path.of("/dev/stdin") : named;
       boolean same =
           Files.exists(output) && Files.exists(other)
@@ -105,19 +100,16 @@ public final class OutputOptions {
     AtomicFile.checkWritable(output);
   }
 
-  /**
-   * Such as an open descriptor or a named pipe, which cannot be replaced. A block device is none.
-   */
+  /** Whether it is a pipe, terminal or open descriptor, which is written to but not replaced. */
   private static boolean isStream(Path path) throws IOException {
-    if (!Files.exists(path) || !AtomicFile.isPosix(path)) {
-      return false;
-    }
-    int type = (Integer) Files.getAttribute(path, "unix:mode") >>> 12;
+    int type = UnixModes.of(path);
     boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
-    return type == PIPE || type == CHARACTER_DEVICE || descriptor && Files.isRegularFile(path);
+    return type == UnixModes.PIPE
+        || type == UnixModes.CHARACTER_DEVICE
+        || descriptor && type == UnixModes.FILE;
   }
 
-  /** Writes the report. Where it goes to a file, unseen, says so if it is not complete. */
+  /** Writes the report. If a partial one goes to a file, also says so on the terminal. */
   void deliver(Report report, Terminal terminal) throws IOException {
     write(format().render(report), terminal);
     if (file() != null && report.status() != Report.Status.COMPLETE) {
@@ -129,10 +121,7 @@ public final class OutputOptions {
     }
   }
 
-  /**
-   * If the file cannot be written after all, the result goes to standard output: it may have cost
-   * days.
-   */
+  /** If the file cannot be written, the result is printed instead, since it may have cost days. */
   public void write(String result, Terminal terminal) throws IOException {
     Path target = file();
     if (target == null) {

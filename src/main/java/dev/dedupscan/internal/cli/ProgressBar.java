@@ -9,9 +9,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Shows warnings and, on a terminal, one line of progress that is redrawn in place. Thread-safe.
- */
+/** Shows warnings and, on a terminal, one line of progress that is redrawn. Thread-safe. */
 public final class ProgressBar implements ScanListener, AutoCloseable {
   private static final int CELLS = 24;
   private static final long REDRAW_NANOS = 150_000_000;
@@ -35,9 +33,7 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
     this.drawnNanos = nanoClock.getAsLong();
   }
 
-  /**
-   * For work that has no partial result: a signal ends it at its next step, so that it cleans up.
-   */
+  /** For work with no partial result: after a signal, the next progress call throws. */
   public synchronized ProgressBar abandoningOnSignal() {
     abandonsOnSignal = true;
     terminal.signals().onStop(() -> {});

@@ -38,7 +38,7 @@ public final class RawArguments {
     }
   }
 
-  /** One character for each byte. */
+  /** The arguments as Linux has them, with one character for each byte. */
   private static List<String> processArguments() {
     try {
       String all =

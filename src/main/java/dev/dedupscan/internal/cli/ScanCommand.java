@@ -142,15 +142,15 @@ final class ScanCommand implements Callable<Integer> {
     require(
         checkpoint != null || checkpointInterval == null,
         "--checkpoint-interval has no effect alone; add --checkpoint DIR");
-    List<Path> precious = new ArrayList<>(input.paths);
-    precious.addAll(input.pathLists);
+    List<Path> inUse = new ArrayList<>(input.paths);
+    inUse.addAll(input.pathLists);
     if (save != null) {
       figures.checkSavable();
-      OutputOptions.checkOutput(save, precious);
-      precious.add(save);
+      OutputOptions.checkOutput(save, inUse);
+      inUse.add(save);
       settings.outputFiles.add(save);
     }
-    output.check(precious);
+    output.check(inUse);
     Path reportFile = output.file();
     if (reportFile != null) {
       settings.outputFiles.add(reportFile);

@@ -12,8 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Where a command's words go: results to standard output, all else to standard error, both in
- * UTF-8.
+ * A command's output in UTF-8: results go to standard output, and all else to standard error.
  *
  * @param interactive whether standard error is a terminal
  */
@@ -25,7 +24,7 @@ public record Terminal(OutputStream out, PrintStream err, boolean interactive, S
         new FileOutputStream(FileDescriptor.out), err, errIsTerminal(), new Signals(true));
   }
 
-  /** {@code System.console()} speaks only for standard input and output, which are often piped. */
+  /** {@code System.console()} tests only standard input and output, which are often piped. */
   @SuppressWarnings("SystemConsoleNull")
   private static boolean errIsTerminal() {
     try {

@@ -1,4 +1,4 @@
-/** The command line: each command parses, calls the API and prints. */
+/** The command line: each command parses its options, runs a session and prints. */
 @NullMarked
 package dev.dedupscan.internal.cli;
 

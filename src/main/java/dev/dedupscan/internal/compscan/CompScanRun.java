@@ -131,12 +131,8 @@ public record CompScanRun(
 
     private static int level(Matcher match, int least, int most, int usual) {
       int level = match.group(2) == null ? usual : Integer.parseInt(match.group(2));
-      require(
-          level >= least && level <= most,
-          "%s needs a level from %s to %s",
-          match.group(1).toUpperCase(Locale.ROOT),
-          least,
-          most);
+      String name = match.group(1).toUpperCase(Locale.ROOT);
+      require(level >= least && level <= most, "%s needs a level from %s to %s", name, least, most);
       return level;
     }
   }

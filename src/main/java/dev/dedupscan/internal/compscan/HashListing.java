@@ -77,7 +77,7 @@ public final class HashListing {
     }
   }
 
-  /** The engine never hashes empty blocks. */
+  /** The index has no digest for empty blocks, so it is computed here. */
   @SuppressWarnings("deprecation") // SHA-1 is what CompScan shows.
   private static String hashOfZeros(int blockSize) {
     return Hashing.sha1()

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.QuoteMode;
 
@@ -56,12 +57,8 @@ public final class ResultFiles {
     this.timestamp =
         DateTimeFormatter.ofPattern("MM/dd/yyyy KK:mm:ss a Z", Locale.US)
             .format(Instant.ofEpochMilli(origin.startedMillis()).atZone(ZoneId.systemDefault()));
-    this.counted =
-        ShardFold.run(
-            entries,
-            () -> new CompScanFold(run, summary.plan(), summary.volumeCount()),
-            origin.threads(),
-            listener);
+    Supplier<CompScanFold> newFold = () -> new CompScanFold(run, summary.plan(), files.size());
+    this.counted = ShardFold.run(entries, newFold, origin.threads(), listener);
   }
 
   /** The totals of each block size, one table after another. */

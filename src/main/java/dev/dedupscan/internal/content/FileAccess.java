@@ -4,7 +4,7 @@ import dev.dedupscan.internal.os.FileInfo;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** The one door to scanned data, which it only ever reads. Thread-safe. */
+/** All access to scanned data goes through this, and it only ever reads. Thread-safe. */
 public interface FileAccess {
   /** Describes a path, or with {@code followLink} whatever it links to. */
   FileInfo stat(Path path, boolean followLink) throws IOException;

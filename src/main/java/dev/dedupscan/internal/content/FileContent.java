@@ -21,7 +21,7 @@ final class FileContent implements Content {
   private final FileSystemAccess.Shared shared;
   private final boolean sparse;
 
-  /** Finding the end of a run of data takes time in proportion to it, so the last is kept. */
+  /** The last range of data found. Seeking its end takes time in proportion to its length. */
   private volatile DataRange lastData = new DataRange(0, 0);
 
   private record DataRange(long start, long end) {

@@ -8,13 +8,16 @@ import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.PortableFiles;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.BufferPool;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
-/** Reads this machine's files, devices and pipes as gently as the options ask. Thread-safe. */
+/** Reads this machine's files, devices and pipes, at the rate that is allowed. Thread-safe. */
 public final class FileSystemAccess implements FileAccess {
   private static final String JNA_SEARCH_PATH = "jna.platform.library.path";
   private static final FileInfo.Identity NO_FILE = new FileInfo.Identity(Long.MIN_VALUE, 0);
@@ -111,4 +114,44 @@ public final class FileSystemAccess implements FileAccess {
    * @param readHoles whether to read holes like data, for file systems that report them wrongly
    */
   public record Options(boolean direct, long bytesPerSecond, boolean readHoles) {}
+
+  /** A named pipe or standard input. */
+  private static final class StreamContent implements Content {
+    private final FileChannel channel;
+    private final boolean owned;
+    private final Throttle throttle;
+
+    StreamContent(Path path, Throttle throttle) throws IOException {
+      this.throttle = throttle;
+      owned = !PathNames.isStandardInput(path);
+      channel =
+          owned
+              ? FileChannel.open(PathNames.absolute(path))
+              : new FileInputStream(FileDescriptor.in).getChannel();
+    }
+
+    @Override
+    public long size() {
+      return FileInfo.UNKNOWN_SIZE;
+    }
+
+    @Override
+    public int read(ByteBuffer into, long position) throws IOException {
+      int limit = into.limit();
+      try {
+        int count = channel.read(into.limit(into.position() + throttle.portion(into.remaining())));
+        throttle.pay(Math.max(0, count));
+        return count;
+      } finally {
+        into.limit(limit);
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (owned) {
+        channel.close();
+      }
+    }
+  }
 }

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One buffer and the pieces in it: a chunk of a large input, or many small files. */
+/** One buffer and the ranges in it: one of a large input, or many small files. */
 final class Batch {
   static final int MAX_RANGES = 256;
 
@@ -81,7 +81,7 @@ final class Batch {
     /** Seeds the sample of positions. */
     long pathHash;
 
-    /** The piece owns the blocks that start from here to {@link #ownedEnd}. */
+    /** The range owns the blocks that start from here to {@link #ownedEnd}. */
     long start;
 
     long ownedEnd;

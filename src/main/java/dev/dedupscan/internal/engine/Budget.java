@@ -13,6 +13,7 @@ import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 
 /**
  * How one memory budget is divided among read buffers, workers, merging and the index.
@@ -38,10 +39,10 @@ public record Budget(
   private static final int LARGE_RANGE = Sizes.MIB;
   private static final int SMALL_RANGE = 256 * Sizes.KIB;
 
-  /** A disk image's usual cluster, which smaller reads would each have to fetch whole. */
+  /** The least range under a rate limit. Smaller reads would each fetch a whole image cluster. */
   private static final int PACED_RANGE = 64 * Sizes.KIB;
 
-  /** Bytes past a chunk's end are read twice, so a paced chunk is this many times as long. */
+  /** Bytes past a range's end are read twice, so a range is at least this many times those. */
   private static final int OVERHANGS_PER_RANGE = 16;
 
   private static final int FAN_IN = 64;
@@ -57,11 +58,8 @@ public record Budget(
   }
 
   public static int checkThreads(String kind, int count) {
-    require(
-        count >= 1 && count <= MAX_THREADS,
-        "the number of %s must be from 1 to %s",
-        kind,
-        MAX_THREADS);
+    boolean valid = count >= 1 && count <= MAX_THREADS;
+    require(valid, "the number of %s must be from 1 to %s", kind, MAX_THREADS);
     return count;
   }
 
@@ -73,7 +71,7 @@ public record Budget(
   }
 
   /**
-   * Gives the index at least half, by shrinking chunks, then readers, then threads. Only a budget
+   * Gives the index at least half, by shrinking ranges, then readers, then threads. Only a budget
    * that one thread cannot work in is refused.
    */
   public static Budget divide(ScanPlan plan, long totalBytes, int threads, int readers) {
@@ -103,7 +101,7 @@ public record Budget(
   }
 
   /**
-   * Shrinks chunks, then readers, until the reads under way take about a second at this rate, since
+   * Shrinks ranges, then readers, until the reads under way take about a second at this rate, since
    * a stop or a checkpoint waits for them. A rate of 0 changes nothing.
    */
   public Budget pacedTo(ScanPlan plan, long bytesPerSecond) {
@@ -160,7 +158,7 @@ public record Budget(
     return threads + readers + 1;
   }
 
-  public RunStore newRunStore(ScanPlan plan, RunStore.Directory home, FileOpener disk) {
-    return new RunStore(plan.shapes(), home, disk, fanIn, runBufferBytes);
+  public RunStore newRunStore(List<EntryShape> shapes, RunStore.Directory home, FileOpener disk) {
+    return new RunStore(shapes, home, disk, fanIn, runBufferBytes);
   }
 }

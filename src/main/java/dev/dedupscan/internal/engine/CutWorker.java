@@ -16,9 +16,7 @@ import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import java.util.Arrays;
 
-/**
- * Cuts the pieces of a batch into one cut's blocks, sets the empty ones aside, and hashes the rest.
- */
+/** Cuts a batch into the blocks of one cut, counts the empty ones, and hashes the rest. */
 final class CutWorker implements AutoCloseable {
   private static final int BYTES_PER_LISTED_BLOCK = 28;
 
@@ -41,7 +39,7 @@ final class CutWorker implements AutoCloseable {
   private long zeroBlocks;
   private long holeBlocks;
 
-  /** The bytes of the last batch that were counted and lost, leaving out repeats. */
+  /** The bytes of the last batch that were counted and lost, leaving out aliases. */
   long countedBytes;
 
   long lostBytes;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * sees nearly sequential reads, and one offset says how far a paused scan has come.
  */
 final class Dispatcher {
-  /** An input with more chunks than this is opened here, to step over its long holes at once. */
+  /** An input with more ranges than this is opened here, to step over its long holes at once. */
   private static final int HOLE_SEARCH_RANGES = 8;
 
   private final WorkQueue queue;
@@ -26,7 +26,7 @@ final class Dispatcher {
     this.progress = progress;
   }
 
-  /** Lists pieces in an empty batch that has entered the gate. */
+  /** Lists ranges in an empty batch, which the work queue already counts as under way. */
   void assign(Batch batch) throws IOException {
     synchronized (lock) {
       while (true) {
@@ -74,7 +74,7 @@ final class Dispatcher {
     return true;
   }
 
-  /** The end of the chunks, from the next on, whose blocks all lie in a hole. */
+  /** The end of the ranges, from the next on, whose blocks all lie in a hole. */
   private long longHoleEnd(QueuedInput queued) {
     OpenInput source = queued.source;
     long size = source.input.size();
@@ -92,7 +92,7 @@ final class Dispatcher {
     }
   }
 
-  /** Enters the half-read input, if any, in the ledger. No batch may be under way. */
+  /** Records how far the half-read input, if any, has come. No batch may be under way. */
   void recordCurrent() throws IOException {
     QueuedInput queued = current;
     if (queued != null) {

@@ -108,10 +108,7 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /**
-   * Queues a range. Blocks while the queue is full, and throws {@link InterruptedIOException} after
-   * a stop.
-   */
+  /** Queues a range, and blocks while the queue is full. Throws after a stop. */
   public QueuedInput add(Input.Range range) throws IOException {
     if (!admit(range.to() - range.from())) {
       throw new InvalidSettingException(
@@ -155,7 +152,7 @@ public final class Engine implements AutoCloseable {
     return queue.awaitEnd(millis);
   }
 
-  /** Returns once the index, the findings and the ledger agree, and keeps them so until resumed. */
+  /** Returns once the index, findings and read progress agree, and keeps them so until resumed. */
   public void pause() throws IOException {
     queue.pause();
     throwIfFailed();

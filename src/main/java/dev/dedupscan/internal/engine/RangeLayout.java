@@ -13,7 +13,7 @@ public final class RangeLayout {
   /** Ranges end on multiples of this: a power of two, and no less than any block size. */
   final int rangeBytes;
 
-  /** The furthest that a whole chunk is read past its end. */
+  /** The furthest that a whole range is read past its end. */
   final int overhang;
 
   private final int[] blockSizes;
@@ -56,7 +56,7 @@ public final class RangeLayout {
     return reach;
   }
 
-  /** The last chunk boundary before which no block that starts reaches past {@code offset}. */
+  /** The last range boundary such that all blocks which start before it end by {@code offset}. */
   long lastBoundaryClearOf(long offset) {
     return (offset - overhang) & -rangeBytes;
   }

@@ -8,7 +8,7 @@ import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Fills a piece's part of the buffer, stepping over holes and bad sectors. */
+/** Reads one range into its batch's buffer, stepping over holes and bad sectors. */
 final class RangeReader {
   /** The page cache fails a whole page for one bad sector, so finer retries would gain nothing. */
   private static final int SECTOR = SystemFiles.ALIGNMENT;
@@ -55,7 +55,7 @@ final class RangeReader {
     boolean bySector = false;
     for (long offset = from; offset < Math.min(to, range.end); ) {
       long until = bySector ? Math.min(to, (offset | SECTOR - 1) + 1) : to;
-      // Direct I/O wants whole sectors, and the piece has room for them.
+      // Direct I/O wants whole sectors, and the range has room for them.
       buffer.limit(index(range, until == range.end ? Sizes.roundUp(until, SECTOR) : until));
       buffer.position(index(range, offset));
       try {

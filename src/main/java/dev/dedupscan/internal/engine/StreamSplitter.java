@@ -8,10 +8,7 @@ import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/**
- * Turns bytes that arrive in order, in any portions, into the ranges that a file of the same bytes
- * would give. Not thread-safe.
- */
+/** Cuts a stream into the ranges that a file of the same bytes would give. Not thread-safe. */
 public final class StreamSplitter {
   private final Engine engine;
   private final RangeLayout layout;

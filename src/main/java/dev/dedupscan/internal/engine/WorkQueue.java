@@ -155,9 +155,7 @@ final class WorkQueue {
     Failures.throwIfStopped(stopped);
   }
 
-  /**
-   * An interrupt stops the scan and is used up, since the waits that follow must not be cut short.
-   */
+  /** An interrupt stops the scan. Its flag stays clear, so that later waits are not cut short. */
   @SuppressWarnings("WaitNotInLoop") // Every caller checks its condition again.
   @GuardedBy("this")
   private void await(long millis) {

@@ -74,7 +74,7 @@ public final class SampledResultSection extends SampledSection {
 
   @Override
   public void report(ReportParts parts, List<String> volumeNames, long files) {
-    boolean wholeIndex = sampling.index() == 1;
+
     Estimate uniqueBlocks = distinct(parts);
     int shortest = tallies.get(Tally.SHORT_BLOCKS) == 0 ? blockSize : 1;
     long outside = tallies.get(Tally.DATA_BYTES) - referencedBytes;
@@ -89,24 +89,18 @@ public final class SampledResultSection extends SampledSection {
       results.add(codecResult(codec, uniqueBytes, mostBytes));
     }
     parts.notes.add(NoteKind.FIGURE_LEFT_OUT, NO_COMPRESSIBILITY);
-    if (!wholeIndex) {
-      parts.notes.add(
-          NoteKind.FIGURE_LEFT_OUT,
-          "Repeat counts are left out, since an index sample misses the few blocks that repeat"
-              + " most.");
+    if (sampling.index() == 1) {
+      Figure blocks = Figure.exact(indexed);
+      Figure bytes = Figure.exact(indexedBytes);
+      parts.results.add(tallies.result(blockSize, blocks, bytes, repeats.counts(), results, null));
+      return;
     }
-    parts.results.add(
-        tallies.result(
-            blockSize,
-            wholeIndex
-                ? Figure.exact(indexed)
-                : uniqueBlocks.within(fewestDistinct(), mostDistinct()).figure(),
-            wholeIndex
-                ? Figure.exact(indexedBytes)
-                : uniqueBytes.within(fewestBytes, mostBytes).figure(),
-            wholeIndex ? repeats.counts() : null,
-            results,
-            null));
+    parts.notes.add(
+        NoteKind.FIGURE_LEFT_OUT,
+        "Repeat counts are left out, since an index sample misses the few blocks that repeat most.");
+    Figure blocks = uniqueBlocks.within(fewestDistinct(), mostDistinct()).figure();
+    Figure bytes = uniqueBytes.within(fewestBytes, mostBytes).figure();
+    parts.results.add(tallies.result(blockSize, blocks, bytes, null, results, null));
   }
 
   private CodecResult codecResult(int codec, Estimate uniqueBytes, double mostUniqueBytes) {

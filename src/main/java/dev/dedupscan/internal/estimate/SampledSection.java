@@ -24,7 +24,7 @@ abstract class SampledSection extends Section {
     this.sampling = sampling;
   }
 
-  /** Adds a distinct non-zero block of the slice that was compressed. */
+  /** Adds a distinct non-zero block that was sampled for compression. */
   abstract void addSized(Block block);
 
   @Override

@@ -45,22 +45,22 @@ public final class SpotCheckEstimator {
     this.parts = new ReportParts(notes);
   }
 
-  /** The report, given a sample for each cut of the outline's plan. */
+  /** The report, given a sample for each cut of the scan's plan. */
   public static Report report(
       ReportPlan reportPlan, List<CutSample> cuts, ScanSummary summary, Notes notes) {
-    SpotCheckEstimator folds = new SpotCheckEstimator(reportPlan, cuts, notes);
-    folds.parts.notes.add(
+    SpotCheckEstimator estimator = new SpotCheckEstimator(reportPlan, cuts, notes);
+    estimator.parts.notes.add(
         NoteKind.FIGURE_LEFT_OUT,
         "Dedup figures are left out, since a sample of positions cannot give them. Use"
             + " --fast or --index-sample for those.");
     Iterator<CutColumns> sources = reportPlan.sources().iterator();
     for (int blockSize : reportPlan.request().blockSizes()) {
-      folds.addResult(blockSize, sources.next());
+      estimator.addResult(blockSize, sources.next());
     }
     for (Target target : reportPlan.request().targets()) {
-      folds.addTarget(target, sources.next(), summary.input().files());
+      estimator.addTarget(target, sources.next(), summary.input().files());
     }
-    return folds.parts.report(summary, true);
+    return estimator.parts.report(summary, true);
   }
 
   private void addResult(int blockSize, CutColumns source) {
@@ -80,18 +80,13 @@ public final class SpotCheckEstimator {
     }
     parts.notes.add(NoteKind.FIGURE_LEFT_OUT, SampledResultSection.NO_COMPRESSIBILITY);
     Estimate dataBytes = dataBytes(cutSample, blockSize);
+    Figure blocks = Figure.exact(cutSample.allBlocks);
+    Figure zeroBlocks = dataBlocks(cutSample).restOf((double) cutSample.allBlocks).figure();
+    Figure zeroBytes = dataBytes.restOf(bytes.value()).figure();
+    Figure data = dataBytes.figure();
     parts.results.add(
         new BlockSizeResult(
-            blockSize,
-            Figure.exact(cutSample.allBlocks),
-            dataBlocks(cutSample).restOf((double) cutSample.allBlocks).figure(),
-            dataBytes.restOf(bytes.value()).figure(),
-            dataBytes.figure(),
-            null,
-            null,
-            null,
-            results,
-            null));
+            blockSize, blocks, zeroBlocks, zeroBytes, data, null, null, null, results, null));
   }
 
   private void addTarget(Target target, CutColumns source, long files) {

@@ -37,9 +37,7 @@ final class SumEstimator implements Serializable {
     return total(all, moments -> moments).plus(Estimate.exact(empty.moments().value()));
   }
 
-  /**
-   * The total without empty blocks, after {@code adjust} has seen the part that holds fragments.
-   */
+  /** The total without empty blocks. {@code adjust} may add the space that packing wastes. */
   Estimate total(Population all, UnaryOperator<Moments> adjust) {
     long period = sum.period();
     double least = all.withEmpty() ? 0 : (double) sum.least();

@@ -12,7 +12,7 @@ public final class RepeatCounts implements Serializable {
 
   private long[] common = new long[4];
 
-  /** N references can make at most the root of 2N different counts, so this stays small. */
+  /** N references make at most the square root of 2N different counts, so this stays small. */
   private final TreeMap<Long, long[]> rare = new TreeMap<>();
 
   public void add(long references, long blocks) {

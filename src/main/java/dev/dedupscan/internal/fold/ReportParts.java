@@ -4,6 +4,7 @@ import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
@@ -33,12 +34,7 @@ public final class ReportParts {
   }
 
   public Report report(ScanSummary summary, boolean spotCheck) {
-    return new Report(
-        summary.status(),
-        summary.input(),
-        results,
-        targets,
-        summary.method(spotCheck),
-        notes.texts());
+    Method method = summary.method(spotCheck);
+    return new Report(summary.status(), summary.input(), results, targets, method, notes.texts());
   }
 }

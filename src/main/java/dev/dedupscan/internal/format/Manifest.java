@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.Origin;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -75,11 +76,8 @@ public record Manifest(
   }
 
   private static Object writeRun(Run run) {
-    return object(
-        "offset", run.offset(),
-        "bytes", run.bytes(),
-        "entries", run.entries(),
-        "checksum", run.checksum());
+    Map<String, Object> json = object("offset", run.offset(), "bytes", run.bytes());
+    return Json.add(json, "entries", run.entries(), "checksum", run.checksum());
   }
 
   private static Tier readTier(JsonFields json, long nextFile) {

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.model.Request.NamedCodec;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
@@ -126,14 +127,12 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
   }
 
   private static Request readRequest(JsonFields json) {
-    return new Request(
-        json.list("blockSizes", size -> Cut.checkBlockSize(JsonFields.number(size))),
+    List<Integer> sizes =
+        json.list("blockSizes", size -> Cut.checkBlockSize(JsonFields.number(size)));
+    List<NamedCodec> codecs =
         json.objects(
-            "codecs",
-            codec -> new Request.NamedCodec(codec.text("typed"), codec.text("canonical"))),
-        json.texts("targets"),
-        List.of(),
-        List.of());
+            "codecs", codec -> new NamedCodec(codec.text("typed"), codec.text("canonical")));
+    return new Request(sizes, codecs, json.texts("targets"), List.of(), List.of());
   }
 
   private static Object writePart(ScanSummary.Part part) {

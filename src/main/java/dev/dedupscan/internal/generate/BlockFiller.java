@@ -8,8 +8,8 @@ import java.util.Arrays;
 /**
  * Makes the bytes of a block: random ones, which no codec shrinks, and a filler, which all do.
  *
- * <p>The two alternate about once a sector, so that a system that compresses smaller pieces than
- * the block sees much the same ratio. The filler is not 0, which some systems would drop without
+ * <p>The two alternate about once a sector, so that a system that compresses smaller units than the
+ * block sees much the same ratio. The filler is not 0, which some systems would drop without
  * compressing. The first eight bytes are a one-to-one function of the block's number, so blocks of
  * different numbers always differ.
  */
@@ -31,7 +31,7 @@ final class BlockFiller {
     Arrays.fill(filler, FILLER);
   }
 
-  /** A buffer to fill on. Its byte order is part of what makes the output repeatable. */
+  /** Sets the byte order that makes the output the same on every machine. */
   static ByteBuffer littleEndian(ByteBuffer memory) {
     return memory.order(ByteOrder.LITTLE_ENDIAN);
   }
@@ -40,7 +40,7 @@ final class BlockFiller {
     buffer.put(offset, zeros, 0, length);
   }
 
-  /** Paints block number {@code block} with {@code noise} random bytes. */
+  /** Writes block number {@code block} with {@code noise} random bytes. */
   void fill(ByteBuffer buffer, int offset, int length, long block, int noise) {
     long key = SplitMix.of(seed, block);
     if (noise >= length) {

@@ -25,7 +25,7 @@ public record Compressibility(double overall, double distinct, List<Long> tenths
   record Portion(long blocks, double fraction) {}
 
   /**
-   * The mean fraction for each repeatClass, most repeated first, that gives both means. Repeated
+   * The mean fraction for each repeat class, most repeated first, that gives both means. Repeated
    * blocks often compress unlike the rest, so classes are split in two sets, at the point where the
    * sets differ least. If no split can give both, the overall mean wins.
    */

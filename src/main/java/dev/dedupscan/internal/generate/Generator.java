@@ -20,12 +20,12 @@ public final class Generator {
   private static final int WRITE_BYTES = Sizes.MIB;
   private static final int BUFFER_BYTES = 64 * Sizes.MIB;
 
-  /** Chunks beyond one for each thread: the one being written, and one that waits for its turn. */
+  /** Buffers beyond one for each thread: the one being written, and one that waits for its turn. */
   private static final int SPARE_BUFFERS = 2;
 
   private Generator() {}
 
-  /** Takes the output, piece by piece. */
+  /** Takes the output, one buffer at a time. */
   @FunctionalInterface
   public interface Receiver {
     void write(ByteBuffer bytes) throws IOException;

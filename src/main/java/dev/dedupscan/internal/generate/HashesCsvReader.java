@@ -56,12 +56,10 @@ final class HashesCsvReader {
     Matcher named = SIZE_IN_NAME.matcher(fileName);
     boolean assumed = blockSize == null && !named.find();
     DataProfile.Shape plain = DataProfile.Shape.plain();
-    int size =
-        blockSize != null
-            ? blockSize
-            : assumed
-                ? plain.blockSize()
-                : Cut.checkBlockSize(Long.parseLong(named.group(named.group(1) == null ? 2 : 1)));
+    int size = blockSize == null ? plain.blockSize() : blockSize;
+    if (blockSize == null && !assumed) {
+      size = Cut.checkBlockSize(Long.parseLong(named.group(named.group(1) == null ? 2 : 1)));
+    }
     return new DataProfile(
         new DataProfile.Shape(size, repeats, plain.codec(), plain.compressibility(), 0),
         (long) (repeats.references() * size),
@@ -144,9 +142,7 @@ final class HashesCsvReader {
     return new Repeats(weights);
   }
 
-  /**
-   * Counts are whole, so a mark before three digits groups them, unless those could be decimals.
-   */
+  /** A mark before three digits separates thousands. Before three zeros it is ambiguous. */
   private static long count(CSVRecord row, int column, char separator, String line) {
     String cell = column < row.size() ? SPACE.trimFrom(row.get(column)) : "";
     String digits = cell.length() > MAX_CELL ? "" : cell;

@@ -142,9 +142,7 @@ public final class Layout {
     filler.fill(buffer, offset, blockSize, block, group.mix.noise(block));
   }
 
-  /**
-   * A seeded permutation of 0 to n - 1 that needs no table: a Feistel network, walked into range.
-   */
+  /** A seeded permutation of 0 to n - 1 with no table: a Feistel network with cycle walking. */
   static final class Permutation {
     private static final int ROUNDS = 4;
 

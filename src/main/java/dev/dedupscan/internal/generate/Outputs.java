@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.os.UnixModes;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class Outputs implements Closeable {
   /** The name of standard output. */
   public static final Path STANDARD = Path.of("-");
-
-  private static final int FIFO = 1;
-  private static final int BLOCK_DEVICE = 6;
 
   private final List<Path> files;
   private final Layout layout;
@@ -74,10 +71,10 @@ public final class Outputs implements Closeable {
       return parent.toRealPath().resolve(file.getFileName());
     }
     require(
-        force || type(file) == FIFO,
+        force || UnixModes.of(file) == UnixModes.PIPE,
         "%s exists; choose another name, or add --force to destroy what it holds",
         file);
-    if (type(file) == BLOCK_DEVICE) {
+    if (UnixModes.of(file) == UnixModes.BLOCK_DEVICE) {
       try (FileChannel device = FileChannel.open(file)) {
         // Some JDKs give 0 for any device.
         require(
@@ -90,12 +87,6 @@ public final class Outputs implements Closeable {
     Object key =
         Files.exists(file) ? Files.readAttributes(file, BasicFileAttributes.class).fileKey() : null;
     return key == null ? file.toAbsolutePath().normalize() : key;
-  }
-
-  private static int type(Path file) throws IOException {
-    return Files.exists(file) && AtomicFile.isPosix(file)
-        ? (Integer) Files.getAttribute(file, "unix:mode") >>> 12
-        : 0;
   }
 
   /** Where in the output file number {@code index} starts. The last has any short block. */
@@ -138,7 +129,7 @@ public final class Outputs implements Closeable {
     if (file.equals(STANDARD)) {
       return Channels.newChannel(standard);
     }
-    return force || type(file) == FIFO
+    return force || UnixModes.of(file) == UnixModes.PIPE
         ? FileChannel.open(file, WRITE, CREATE, TRUNCATE_EXISTING)
         : FileChannel.open(file, WRITE, CREATE_NEW);
   }

@@ -6,9 +6,7 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import java.io.Closeable;
 import java.io.IOException;
 
-/**
- * What is known of each file that may be a disk image or part of one, in fixed memory. Thread-safe.
- */
+/** Flags for each file that may be a disk image or part of one, in fixed memory. Thread-safe. */
 final class ImageFlags implements Closeable {
   /** The walk met it, and kept it for a probe. */
   static final long HELD = 1;

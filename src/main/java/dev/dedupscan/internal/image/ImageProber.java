@@ -18,14 +18,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a file's headers to learn whether it is a disk image, and which files it needs.
- * Thread-safe.
- */
+/** Learns from a file's headers whether it is an image, and which files it needs. Thread-safe. */
 final class ImageProber {
-  /**
-   * The most layers and extents whose headers stay in memory. Those of later images are read again.
-   */
+  /** The most layers and extents whose headers are cached. Those of later images are read twice. */
   private static final int CACHED_PARTS = 20_000;
 
   // These keep the two sorts of fact apart. Checkpoints store the hashes that start from them.
@@ -53,9 +48,7 @@ final class ImageProber {
         new ImageReferences(access, scannedPaths, part -> flags.has(part, HELD), allowOutside);
   }
 
-  /**
-   * Enters its findings in the flags. Returns the file if it is likely to be counted, else null.
-   */
+  /** Sets the flags of the file and its parts. Returns the file if it is safe to read early. */
   @Nullable FoundFile probe(FoundFile found) throws IOException {
     ImageFile file = new ImageFile(found);
     if (flags.has(file, REFERRED_TO)) {
@@ -82,7 +75,7 @@ final class ImageProber {
         markParts(file, chain);
       }
     }
-    // An extent changes while its guest runs, and then a read of it could not be taken back.
+    // An extent changes while its guest runs, so an early read of it could not be subtracted.
     boolean extent =
         chain == null ? ImageCandidates.hasVmdkName(found.name()) : chain.isLoneExtent();
     if (extent || found.alias() || earlier.knows(isPart(file))) {

@@ -8,6 +8,7 @@ import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
 import static dev.dedupscan.internal.image.ImageFlags.USED;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
@@ -18,6 +19,7 @@ import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
 import java.io.Closeable;
@@ -26,6 +28,10 @@ import java.io.Reader;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -178,9 +184,7 @@ public final class ImageResolver implements Closeable {
     }
   }
 
-  /**
-   * Relative names can lead two links of one image to different bases, and so to different disks.
-   */
+  /** Two hard links to one image may be different disks, since bases have relative paths. */
   private boolean matchesOtherNames(FoundFile found, BackingChain chain) throws IOException {
     long hash = 1;
     for (ImageFile part : chain.parts()) {
@@ -190,11 +194,10 @@ public final class ImageResolver implements Closeable {
     if (!found.alias()) {
       partsOfLinks.put(key.device(), key.inode(), hash >>> 1);
     } else if (partsOfLinks.get(key.device(), key.inode()) != hash >>> 1) {
-      findings.error(
-          found.name(),
+      String reason =
           "it is a hard link to a disk image whose other name does not lead to the same base and"
-              + " extents; scan it by itself",
-          0);
+              + " extents; scan it by itself";
+      findings.error(found.name(), reason, 0);
       return false;
     }
     return true;
@@ -297,6 +300,54 @@ public final class ImageResolver implements Closeable {
         likely;
         flags) {
       partsOfLinks.close();
+    }
+  }
+
+  /**
+   * Runs a probe for each file of a growing spool, on several threads. Adding a file never waits.
+   */
+  private static final class ProbePool {
+    private final Spool.Reader files;
+    private final WalkContext context;
+    private final FoundFile.Sink probe;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    final ThreadPoolExecutor threads;
+
+    ProbePool(Spool files, int count, WalkContext context, FoundFile.Sink probe) {
+      this.files = files.new Reader();
+      this.context = context;
+      this.probe = probe;
+      // Each task probes until the spool ends. If the queue is full, a task in it will find the
+      // file.
+      threads =
+          new ThreadPoolExecutor(
+              count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(count));
+      threads.setThreadFactory(task -> Threads.create("probe", task));
+      threads.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    /** Says that the spool has one more file. */
+    void added() throws IOException {
+      Failures.rethrow(failure.get());
+      threads.execute(this::work);
+    }
+
+    private void work() {
+      try {
+        FoundFile.forEach(files, context, probe);
+      } catch (Throwable e) {
+        failure.compareAndSet(null, e);
+      }
+    }
+
+    /** Waits for all probes, unless the scan is stopped: one of them may hang on a dead mount. */
+    void finish() throws IOException {
+      threads.shutdown();
+      while (!Uninterruptibles.awaitTerminationUninterruptibly(
+          threads, 100, TimeUnit.MILLISECONDS)) {
+        context.checkRunning();
+      }
+      Failures.rethrow(failure.get());
     }
   }
 }

@@ -16,8 +16,8 @@ interface Layer {
   long size();
 
   /**
-   * Describes the run that starts at {@code position}. The caller has no use for what lies past
-   * {@code limit}, though the run may go on. If this throws, the range's end tells how far the
+   * Describes the range that starts at {@code position}. The caller has no use for what lies past
+   * {@code limit}, though the range may go on. If this throws, the range's end tells how far the
    * damage may reach.
    */
   void locate(long position, long limit, TableCache tables, MappedRange range) throws IOException;

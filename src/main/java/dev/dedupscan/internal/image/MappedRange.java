@@ -3,7 +3,7 @@ package dev.dedupscan.internal.image;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Where a run of guest bytes comes from. One reader owns it, and layers fill it in. */
+/** Where a range of guest bytes comes from. One reader owns it, and layers fill it in. */
 final class MappedRange {
   /** How the bytes are kept. */
   enum Kind {
@@ -21,10 +21,10 @@ final class MappedRange {
 
   Kind kind = Kind.ABSENT;
 
-  /** The guest offset at which the run ends. */
+  /** The guest offset at which the range ends. */
   long end;
 
-  /** The file offset of the run's first byte, or of the compressed unit that holds it. */
+  /** The file offset of the range's first byte, or of the compressed unit that holds it. */
   long offset;
 
   /** The most bytes that the compressed unit takes in the file. */
@@ -39,7 +39,7 @@ final class MappedRange {
   /** The bytes that this unit must yield. The last grain of a disk may be short. */
   int unitNeeded;
 
-  /** The bytes of the unit that come before the run. */
+  /** The bytes of the unit that come before the range. */
   int unitSkip;
 
   private @Nullable ImageFile part;

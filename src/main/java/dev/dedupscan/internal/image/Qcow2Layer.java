@@ -107,11 +107,9 @@ final class Qcow2Layer implements Layer {
     if (nameOffset == 0 || nameLength == 0) {
       return null;
     }
+    boolean inHeader = nameOffset >= 0 && nameOffset <= 1 << clusterBits;
     part.check(
-        nameOffset >= 0
-            && nameOffset <= 1 << clusterBits
-            && nameLength >= 0
-            && nameLength <= NAME_LIMIT,
+        inHeader && nameLength >= 0 && nameLength <= NAME_LIMIT,
         "the name of its backing file is misplaced or too long");
     ByteBuffer name = files.structure(part, nameOffset, nameLength, "the backing file's name");
     ByteBuffer extensions = files.structure(part, 0, (int) nameOffset, "the header");
@@ -188,13 +186,8 @@ final class Qcow2Layer implements Layer {
     int offsetBits = 70 - clusterBits;
     long offset = entry & ((1L << offsetBits) - 1);
     long sectors = ((entry & (COMPRESSED - 1)) >> offsetBits) + 1;
-    range.packed(
-        packing,
-        part,
-        offset,
-        (int) (sectors * SECTOR - offset % SECTOR),
-        position,
-        1 << clusterBits);
+    int length = (int) (sectors * SECTOR - offset % SECTOR);
+    range.packed(packing, part, offset, length, position, 1 << clusterBits);
   }
 
   private void locateSubclusters(long position, long cluster, long bitmap, MappedRange range)

@@ -83,7 +83,7 @@ final class VirtualDisk implements Content {
     }
   }
 
-  /** Whether the run after {@code range} follows it in the same file too. */
+  /** Whether the range after {@code range} follows it in the same file too. */
   @SuppressWarnings("ReferenceEquality") // A chain holds each part as one object.
   private boolean continues(MappedRange range, long position, long limit, MappedRange next) {
     try {
@@ -96,7 +96,10 @@ final class VirtualDisk implements Content {
         && next.offset == range.offset + range.end - position;
   }
 
-  /** As {@link Layer#locate}, for the topmost layer that has a say. The run ends by the limit. */
+  /**
+   * As {@link Layer#locate}, for the topmost layer that holds the position. The range ends by the
+   * limit.
+   */
   void locate(long position, long limit, MappedRange range) throws IOException {
     long end = limit;
     for (int depth = 0; depth < layers.size(); depth++) {

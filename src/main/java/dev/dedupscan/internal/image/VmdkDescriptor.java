@@ -45,9 +45,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
    */
   record Extent(long size, @Nullable Path file, boolean sparse, long start) {}
 
-  /**
-   * Whether a file starts with comments and settings, among them one that only descriptors have.
-   */
+  /** Whether the file starts with comments and settings, one of them special to descriptors. */
   static boolean startsIn(ByteBuffer head) {
     // Without its NULs and mark, UTF-16 is recognised too, and can be refused by name.
     String text = text(head).replace("\377\376", "").replace("\376\377", "").replace("\0", "");
@@ -116,11 +114,9 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
       throw unreadable(part, line);
     }
     long sector = extent.group(4) == null ? 0 : Long.parseLong(extent.group(4));
+    Path file = fileName(part, extent.group(3), encoding);
     return new Extent(
-        size,
-        fileName(part, extent.group(3), encoding),
-        type.equals("SPARSE"),
-        Layer.checkedSize(part, sector, Layer.SECTOR));
+        size, file, type.equals("SPARSE"), Layer.checkedSize(part, sector, Layer.SECTOR));
   }
 
   private static ImageException unreadable(ImageFile part, String line) {

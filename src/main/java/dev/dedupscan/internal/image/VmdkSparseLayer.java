@@ -115,13 +115,8 @@ final class VmdkSparseLayer implements Layer {
       range.empty(meansZero(grain), Layer.endOf(position, grainBits, run));
     } else if (compressed) {
       int grainSize = 1 << grainBits;
-      range.packed(
-          MappedRange.Kind.GRAIN,
-          part,
-          grain * SECTOR,
-          GRAIN_HEADER + 2 * grainSize,
-          position,
-          grainSize);
+      int longest = GRAIN_HEADER + 2 * grainSize;
+      range.packed(MappedRange.Kind.GRAIN, part, grain * SECTOR, longest, position, grainSize);
       range.unitNeeded = (int) Math.min(grainSize, size - range.unitStart);
     } else {
       long within = position & ((1L << grainBits) - 1);

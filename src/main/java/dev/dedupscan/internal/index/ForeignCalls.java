@@ -5,7 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /**
- * Spells {@code java.lang.foreign} for {@link NativeMemory}, its only caller. The project compiles
+ * Calls {@code java.lang.foreign} for {@link NativeMemory}, its only caller. The project compiles
  * on JDK 17, so the calls are constant method handles, which the JIT inlines like direct ones.
  */
 final class ForeignCalls {

@@ -3,9 +3,7 @@ package dev.dedupscan.internal.index;
 import static dev.dedupscan.internal.index.NativeMemory.getInt;
 import static dev.dedupscan.internal.index.NativeMemory.putInt;
 
-/**
- * The layout of a leaf's header, one cache line: entry count, depth and page count, page numbers.
- */
+/** A leaf's header, in one cache line: entry count, depth, page count and page numbers. */
 final class Leaf {
   static final int MAX_PAGES = 14;
 

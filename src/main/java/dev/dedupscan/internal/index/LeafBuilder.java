@@ -36,11 +36,8 @@ final class LeafBuilder implements AutoCloseable {
     for (int pages = wanted; pages <= most; pages++) {
       if (fits(from, to, depth, pages)) {
         int first = from * format.slotWords;
-        trie.link(
-            entries[first],
-            entries[first + 1] & SlotPage.KEY_MASK,
-            depth,
-            newLeaf(from, to, depth, pages));
+        int cell = newLeaf(from, to, depth, pages);
+        trie.link(entries[first], entries[first + 1] & SlotPage.KEY_MASK, depth, cell);
         return;
       }
     }

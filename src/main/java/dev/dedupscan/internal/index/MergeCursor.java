@@ -3,9 +3,7 @@ package dev.dedupscan.internal.index;
 import java.io.IOException;
 import java.util.List;
 
-/**
- * Merges cursors over one shard with a tree of losers, adding up entries that have the same key.
- */
+/** Merges cursors over one shard with a loser tree, and adds up entries with the same key. */
 public final class MergeCursor extends EntryCursor {
   /** The shard fixes a fingerprint's first 8 bits, which leaves room for this above all keys. */
   private static final long EXHAUSTED = 1L << 56;

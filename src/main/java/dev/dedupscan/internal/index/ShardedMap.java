@@ -90,13 +90,8 @@ public final class ShardedMap implements AutoCloseable {
       for (int i = 0; i < shards.length; i++) {
         int shard = (start + i * step) % shards.length;
         for (int from = keys.start(shard); from < keys.end(shard); from += KeyBatch.GROUP) {
-          added +=
-              addGroup(
-                  shards[shard],
-                  keys,
-                  from,
-                  Math.min(keys.end(shard), from + KeyBatch.GROUP),
-                  isNew);
+          int to = Math.min(keys.end(shard), from + KeyBatch.GROUP);
+          added += addGroup(shards[shard], keys, from, to, isNew);
           afterGroup.run();
         }
       }
@@ -146,9 +141,7 @@ public final class ShardedMap implements AutoCloseable {
     return memory.allocatedBytes();
   }
 
-  /**
-   * Walks an untagged map in key order. The visitor runs outside the locks, and may use the map.
-   */
+  /** Walks an untagged map in key order. The visitor runs outside the locks, and may add. */
   public void forEach(Visitor visitor) {
     long[] batch = new long[3 * WALK_BATCH];
     for (int i = 0; i < shards.length; i++) {

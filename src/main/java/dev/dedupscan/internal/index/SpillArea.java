@@ -126,16 +126,14 @@ public final class SpillArea implements RunStore.Directory, Closeable {
     return directories.get(index);
   }
 
-  /** Closing any handle on a file drops all of a process's locks on it, so its own go untested. */
+  /** Marks this process's directories. Testing the lock of one of those would release it. */
   private static String ownPrefix() {
     ProcessHandle self = ProcessHandle.current();
     long started = self.info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
     return PREFIX + self.pid() + "-" + started + "-";
   }
 
-  /**
-   * Removes what this user's killed runs left behind. What cannot be removed is no reason to stop.
-   */
+  /** Removes what this user's killed runs left behind. A failure is only a warning. */
   public synchronized void clearAbandoned(Consumer<String> warnings) {
     for (int i = 0; i < parents.size(); i++) {
       Path parent = parents.get(i);

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Several maps under one memory budget, with what does not fit in sorted runs on disk.
  *
- * <p>The thread whose insert passes the budget detaches the largest shard and writes it out, while
- * other threads go on filling its replacement. Nothing is read back before the final merge, so an
- * insert costs the same however much has been spilled.
+ * <p>The thread whose insert passes the budget detaches the largest shard and writes it out. Memory
+ * is freed only after that write, so other threads that insert meanwhile spill a shard too. Nothing
+ * is read back before the final merge, so an insert costs the same however much has been spilled.
  *
  * <p>Inserts are thread-safe, and safe against {@link #close}. Cursors and {@link #flush} need the
  * inserts to have paused.

@@ -28,10 +28,7 @@ public final class InputFinder implements Closeable {
             access, settings.walk().paths(), settings.allowOutsideImages(), probes, context);
   }
 
-  /**
-   * Walks the paths on the calling thread, and gives the sink each file once it is certain to
-   * count.
-   */
+  /** Walks the paths on this thread, and gives the sink each file once it is certain to count. */
   public void find(FoundFile.Sink sink) throws IOException {
     FoundFile.Sink first = settings.decodeImages() ? file -> images.accept(file, sink) : sink;
     new Walker(settings.walk(), access, context, first).walk();

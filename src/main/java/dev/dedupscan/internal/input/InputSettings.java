@@ -14,9 +14,7 @@ public record InputSettings(
     FileSystemAccess.Options read,
     boolean decodeImages,
     boolean allowOutsideImages) {
-  /**
-   * Refuses wrong paths, and returns whether some input is a stream, which can be read only once.
-   */
+  /** Refuses wrong paths. Returns whether some input is a stream, which can be read only once. */
   public boolean check() {
     return ArgumentCheck.check(walk, new FileSystemAccess(read, new Findings()));
   }

@@ -7,9 +7,9 @@ import java.io.Serializable;
 /**
  * Which blocks are indexed and compressed.
  *
- * <p>A <i>slice</i> of 1/N holds the fingerprints whose last 32 bits are below 2^32/N, so every
- * slice holds all thinner ones. A sampled scan also keeps a sample of <i>positions</i>: each block
- * draws a level, which is at least k with chance 2^-k, and is kept if that reaches {@link
+ * <p>A sample of 1 in N holds the fingerprints whose last 32 bits are below 2^32/N, so every sample
+ * holds all sparser ones. A sampled scan also keeps a sample of <i>positions</i>: each block draws
+ * a level, which is at least k with chance 2^-k, and is kept if that reaches {@link
  * #positionLevel}.
  *
  * @param compress one distinct block in this many is compressed
@@ -21,7 +21,7 @@ public record Sampling(long compress, long index) implements Serializable {
 
   private static final long SPARSE = 256;
 
-  /** Only indexed blocks can be compressed, so the thinner slice decides. */
+  /** Only indexed blocks can be compressed, so the sparser sample decides. */
   public Sampling {
     require(
         Math.min(compress, index) >= 1 && Math.max(compress, index) <= LIMIT,
@@ -34,12 +34,12 @@ public record Sampling(long compress, long index) implements Serializable {
     return compress == 1;
   }
 
-  /** The least last 32 bits, unsigned, that are outside a slice of one in {@code n}. */
+  /** The least last 32 bits, unsigned, that are outside a sample of one in {@code n}. */
   public static long sampleEnd(long n) {
     return (1L << 32) / n;
   }
 
-  /** The chance that a fingerprint is in a slice of one in {@code n}. */
+  /** The chance that a fingerprint is in a sample of one in {@code n}. */
   public static double rate(long n) {
     return sampleEnd(n) * 0x1p-32;
   }

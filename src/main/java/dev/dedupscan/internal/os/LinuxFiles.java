@@ -127,8 +127,8 @@ public final class LinuxFiles implements SystemFiles {
         if (end == start) {
           break; // one name is too long, which the kernel will say
         }
-        byte[] piece = Arrays.copyOfRange(path, start, end);
-        int next = Syscalls.openat(directory, piece, Syscalls.O_PATH | Syscalls.O_DIRECTORY);
+        byte[] prefix = Arrays.copyOfRange(path, start, end);
+        int next = Syscalls.openat(directory, prefix, Syscalls.O_PATH | Syscalls.O_DIRECTORY);
         close();
         directory = (int) checked(next, path);
         start = end + 1;
@@ -201,7 +201,7 @@ public final class LinuxFiles implements SystemFiles {
 
     @Override
     public synchronized void close() {
-      // The number may soon be another file's, so it is forgotten first.
+      // The kernel reuses a closed number for the next file, so later reads must not see it.
       int open = number;
       number = -1;
       if (open >= 0) {

@@ -69,7 +69,7 @@ final class Syscalls {
 
   private Syscalls() {}
 
-  /** Throws a {@link LinkageError} unless the binding is loaded. */
+  /** Loads the JNA binding, or throws a {@link LinkageError}. */
   static void load() {
     Native.getLastError();
   }

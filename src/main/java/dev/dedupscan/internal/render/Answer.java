@@ -52,14 +52,9 @@ record Answer(
         BlockSizeResult result = combination.result();
         String setting = "After " + combination.savings() + " (" + combination.name() + ")";
         Ratio ratio = combination.ratioTo(stored);
-        return new Answer(
-            setting,
-            result.zeroBytes(),
-            result.dataBytes(),
-            stored,
-            ratio,
-            combination,
-            result.volumes());
+        Figure empty = result.zeroBytes();
+        Figure data = result.dataBytes();
+        return new Answer(setting, empty, data, stored, ratio, combination, result.volumes());
       }
     }
     return null;

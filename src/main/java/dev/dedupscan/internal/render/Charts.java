@@ -151,14 +151,9 @@ final class Charts {
         size.estimated()
             ? new Whisker(percentOf(size.low(), scale), percentOf(size.high() - size.low(), scale))
             : null;
-    return new Bar(
-        PlainText.of(label),
-        Cell.size(size),
-        remark,
-        tone,
-        percentOf(size.value(), scale),
-        removed == 0 ? "" : percentOf(removed, scale),
-        whisker);
+    String length = percentOf(size.value(), scale);
+    String outline = removed == 0 ? "" : percentOf(removed, scale);
+    return new Bar(PlainText.of(label), Cell.size(size), remark, tone, length, outline, whisker);
   }
 
   private static String percentOf(double part, double whole) {

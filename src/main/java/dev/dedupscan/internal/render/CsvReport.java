@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.base.Splitter;
 import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -23,20 +24,9 @@ public final class CsvReport {
       CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
 
   private static final List<String> COLUMNS =
-      List.of(
-          "status",
-          "sampled",
-          "section",
-          "blockSize",
-          "codec",
-          "target",
-          "volume",
-          "item",
-          "figure",
-          "value",
-          "low",
-          "high",
-          "text");
+      Splitter.on(',')
+          .splitToList(
+              "status,sampled,section,blockSize,codec,target,volume,item,figure,value,low,high,text");
 
   /** The keys that say what an object is about, each with the column that repeats it. */
   private static final Map<String, String> IDENTIFIERS =

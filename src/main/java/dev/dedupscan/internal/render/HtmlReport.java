@@ -99,20 +99,17 @@ public final class HtmlReport {
       return null;
     }
     Ratio ratio = answer.ratio();
+    if (ratio == null) {
+      return new Headline(answer.setting(), answer.sentence(), List.of());
+    }
+    Cell stored = Cell.size(answer.stored());
     List<Tile> tiles =
-        ratio == null
-            ? List.of()
-            : List.of(
-                new Tile("stored", Cell.size(answer.stored())),
-                new Tile("reduction ratio", Cell.ratio(ratio)),
-                new Tile("of the data saved", Cell.saved(ratio)));
+        List.of(
+            new Tile("stored", stored),
+            new Tile("reduction ratio", Cell.ratio(ratio)),
+            new Tile("of the data saved", Cell.saved(ratio)));
     // The tiles carry the intervals, which would crowd a headline.
-    String sentence =
-        ratio == null
-            ? answer.sentence()
-            : Cell.size(answer.data()).text()
-                + " of data would take "
-                + Cell.size(answer.stored()).text();
+    String sentence = Cell.size(answer.data()).text() + " of data would take " + stored.text();
     return new Headline(answer.setting(), sentence, tiles);
   }
 

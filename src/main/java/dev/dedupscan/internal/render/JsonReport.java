@@ -195,9 +195,7 @@ public final class JsonReport {
         "codecVersions", scan.codecVersions());
   }
 
-  /**
-   * Replaces each figure and ratio by its value, and adds the bounds of those that are estimates.
-   */
+  /** Replaces each figure and ratio by its value, and adds the bounds of the estimates. */
   private static Map<String, Object> withIntervals(Map<String, Object> json) {
     Map<String, Object> intervals = object();
     for (Map.Entry<String, Object> member : json.entrySet()) {

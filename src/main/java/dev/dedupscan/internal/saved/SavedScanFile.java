@@ -3,6 +3,7 @@ package dev.dedupscan.internal.saved;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.format.ScanHeader;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
@@ -10,6 +11,7 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.LazyFile;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.index.RunBuffers;
+import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.Failures;
@@ -59,5 +61,58 @@ record SavedScanFile(
     Run run = runs.get(stream.number() * EntryShape.SHARDS + shard);
     EntryCursor entries = new LazyFile(disk, path).reader(run, stream.shape(), buffers);
     return new CheckedCursor(entries, this, stream, shard);
+  }
+
+  /** Refuses entries that no scan could have made, which a checksum cannot show. */
+  private static final class CheckedCursor extends EntryCursor.Filter {
+    private final SavedScanFile file;
+    private final ScanPlan.EntryStream stream;
+    private final int shard;
+    private final int volumes;
+    private final int leastSize;
+    private final long[] sums = TotalsCheck.newSums();
+    private boolean first = true;
+
+    CheckedCursor(EntryCursor source, SavedScanFile file, ScanPlan.EntryStream stream, int shard) {
+      super(source);
+      this.file = file;
+      this.stream = stream;
+      this.shard = shard;
+      volumes = file.summary().volumeCount();
+      leastSize = file.plan().sampling().isExact() ? 1 : 0;
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      if (!source.next()) {
+        if (!stream.holdsPositions()) {
+          file.totals().endShard(stream.cutNumber(), shard, sums);
+        }
+        return false;
+      }
+      boolean sound =
+          (first || compareKeys(source) < 0) && EntryShape.shardOf(source.high) == shard;
+      first = false;
+      takeEntryAndSizes(source);
+      int blockSize = stream.cut().blockSize();
+      sound &= count > 0 && count <= Long.MAX_VALUE / Math.max(1, length);
+      sound &= length > 0 && length <= blockSize && level >= 0 && level <= Long.SIZE;
+      sound &=
+          stream.shape().tags() == Tags.VOLUMES
+              ? volume >= 0 && volume < volumes
+              : volume == 0 && !alias;
+      for (int size : sizes) {
+        sound &=
+            size < 2 * blockSize
+                && (size >= leastSize || (size == 0 && Tally.of(high, low) != null));
+      }
+      if (!sound) {
+        throw new DamagedFileException(file.path().toString(), "it holds an impossible entry");
+      }
+      if (!stream.holdsPositions() && !alias) {
+        file.totals().add(sums, this);
+      }
+      return true;
+    }
   }
 }

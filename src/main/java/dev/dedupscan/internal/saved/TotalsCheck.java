@@ -54,7 +54,7 @@ final class TotalsCheck {
     }
   }
 
-  /** A shard may be read more than once, and counts the first time. */
+  /** A shard may be read more than once. Only the first reading is added. */
   synchronized void endShard(int cut, int shard, long[] sums) throws DamagedFileException {
     if (finished[cut].get(shard)) {
       return;

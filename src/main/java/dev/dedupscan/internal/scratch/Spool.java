@@ -50,9 +50,7 @@ public final class Spool implements Closeable {
     return 2 * Long.BYTES + Sizes.roundUp(length, Long.BYTES);
   }
 
-  /**
-   * Reads from the first record on, in a spool from which none is removed. Threads may share it.
-   */
+  /** Reads a spool from its start. Threads may share it, but no record may be removed. */
   public final class Reader {
     private long position;
 

@@ -38,7 +38,7 @@ import java.util.concurrent.TimeUnit;
  * <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
  */
 final class InputFeeder implements Closeable {
-  /** A walk that ends within this time is cheaper to wait for than a base is to take back. */
+  /** Early reads begin after this long. Waiting for a shorter walk costs less than a retraction. */
   private static final long EARLY_AFTER_NANOS = 500_000_000;
 
   /** Polling lets files gather, where waking the feeder for each would cost more than its stat. */
@@ -191,7 +191,7 @@ final class InputFeeder implements Closeable {
     }
   }
 
-  /** Has a part of a disk taken back, if this run or an earlier one counted it by itself. */
+  /** Retracts an image's base or extent, if this run or an earlier one counted it by itself. */
   private void retract(FoundFile part) throws IOException {
     int volume = part.volume().orElseGet(() -> workspace.volumes.find(part.name()));
     List<Input> inputs = new ArrayList<>();

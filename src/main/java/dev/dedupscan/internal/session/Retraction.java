@@ -102,7 +102,9 @@ final class Retraction implements EntrySource, Closeable {
         Lists.transform(first.cuts(), cut -> new Cut(cut.blockSize(), cut.tail(), List.of()));
     ScanPlan plan = new ScanPlan(cuts, first.digest(), first.sampling(), first.volumes());
     long bytes = Math.max(LEAST_INDEX_BYTES, budget.indexBytes() - workspace.index.nativeBytes());
-    second = new SpillingIndex(budget.newRunStore(plan, session.spillArea, config.disk()), bytes);
+    second =
+        new SpillingIndex(
+            budget.newRunStore(plan.shapes(), session.spillArea, config.disk()), bytes);
     try (Engine engine = new Engine(plan, budget, second, findings, ReadProgress.NONE, seed)) {
       try {
         for (Input.Range range : ranges) {

@@ -35,7 +35,7 @@ public final class ScanSession extends Session {
   private final InputFeeder feeder;
   private final Retraction retraction;
 
-  /** The walk, and the owner, who may open sinks until it asks for the result. */
+  /** Input ends once the walk has ended and the caller, who may open sinks, wants the result. */
   private final AtomicInteger suppliers = new AtomicInteger(2);
 
   private boolean ownerDone;
@@ -138,9 +138,7 @@ public final class ScanSession extends Session {
     }
   }
 
-  /**
-   * The next run's walk makes its own findings again, except for the notes that came from reading.
-   */
+  /** The findings that a checkpoint keeps. The next run's walk makes the others again. */
   private Findings lastingFindings() {
     Findings lasting = new Findings().add(workspace.read);
     workspace.walked.notes().forEach((text, kind) -> lasting.note(kind, text));
@@ -160,9 +158,7 @@ public final class ScanSession extends Session {
     super.awaitEnd(next);
   }
 
-  /**
-   * Waits until all is read or the scan has stopped, for a caller that folds the entries itself.
-   */
+  /** Waits for the scan to end, for a caller that folds the entries itself. */
   public synchronized ScanSummary awaitSummary() throws IOException {
     awaitEnd(() -> summary = summarize());
     return Objects.requireNonNull(summary);

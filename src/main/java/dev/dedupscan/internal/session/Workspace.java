@@ -59,7 +59,7 @@ final class Workspace implements Closeable {
             new Checkpoint(named, new ResumeSettings(config), config.disk(), spillArea::newFile);
       }
       RunStore.Directory runs = opened == null ? spillArea : opened;
-      RunStore store = config.budget().newRunStore(config.plan(), runs, config.disk());
+      RunStore store = config.budget().newRunStore(config.plan().shapes(), runs, config.disk());
       resumed = opened == null ? null : opened.restore(store, read, volumes);
       if (resumed != null) {
         announce(resumed, config, listener);

@@ -17,7 +17,7 @@ import java.util.PriorityQueue;
  *
  * <p>In effect each block gets a random key and the lowest keys are kept. An input's keys are made
  * in rising order, and only while they can still be kept, so a device of any size costs no more
- * than the sample. They depend on its place alone, so the order of the listing does not matter.
+ * than the sample. They depend on its path alone, so the order of the listing does not matter.
  */
 final class BlockSampler {
   /** Gives at worst one percentage point at 99%. */

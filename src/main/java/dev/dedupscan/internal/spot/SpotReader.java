@@ -19,7 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and sizes one cut's picks. Thread-safe, for readers with different numbers. */
+/** Reads and sizes one cut's sampled blocks. Thread-safe, for readers with different numbers. */
 final class SpotReader implements AutoCloseable {
   private final Cut cut;
   private final BooleanSupplier stopped;

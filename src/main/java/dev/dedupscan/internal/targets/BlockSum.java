@@ -6,8 +6,8 @@ import java.io.Serializable;
 /**
  * A sum over blocks, with what must be known of it to estimate it from a sample.
  *
- * @param period the number of references after which the cost repeats itself. It is {@link
- *     #PER_REFERENCE}, {@link #ONCE}, or a cap on the references to one stored copy
+ * @param period how many references one stored copy serves: {@link #PER_REFERENCE} without dedup,
+ *     {@link #ONCE} with it, or the system's cap on references
  * @param least the lowest cost of a non-zero block with from 1 to {@code period} references
  * @param most the highest such cost, of any block
  */

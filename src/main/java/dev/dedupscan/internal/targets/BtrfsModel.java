@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work chunks, which a
+ * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work units, which a
  * model codec sizes; what is left here is small files, holes and the uncompressed case.
  */
 final class BtrfsModel implements StorageModel {
@@ -88,11 +88,8 @@ final class BtrfsModel implements StorageModel {
         (block, references) -> cost(block, references) - inline.of(block, references);
     return new Sums(
         new BlockSum(this::cost, BlockSum.PER_REFERENCE, 0, WORK_UNIT),
-        0,
-        0,
-        List.of(
-            new BlockSum(inline, BlockSum.PER_REFERENCE, 0, maxInline),
-            new BlockSum(extents, BlockSum.PER_REFERENCE, 0, WORK_UNIT)));
+        new BlockSum(inline, BlockSum.PER_REFERENCE, 0, maxInline),
+        new BlockSum(extents, BlockSum.PER_REFERENCE, 0, WORK_UNIT));
   }
 
   @Override

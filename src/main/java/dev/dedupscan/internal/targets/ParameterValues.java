@@ -2,9 +2,9 @@ package dev.dedupscan.internal.targets;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ final class ParameterValues {
   private final Map<ParameterKey, Integer> layerOf = new HashMap<>();
   private final Map<ParameterKey, String> settled = new HashMap<>();
 
-  /** {@code place} is blamed for a key that is missing. */
+  /** {@code place} is where an error message says that a missing key belongs. */
   ParameterValues(List<ParameterKey> keys, List<List<Assignment>> layers, String place) {
     this.keys = keys;
     this.place = place;
@@ -93,14 +93,9 @@ final class ParameterValues {
   }
 
   String choice(ParameterKey key, String... choices) {
-    return read(
-        key,
-        text ->
-            Arrays.stream(choices)
-                .filter(one -> ParameterKey.same(one, text))
-                .findAny()
-                .orElse(null),
-        choice -> choice);
+    Function<String, @Nullable String> parser =
+        text -> Iterables.find(List.of(choices), one -> ParameterKey.same(one, text), null);
+    return read(key, parser, choice -> choice);
   }
 
   boolean isOn(ParameterKey key) {

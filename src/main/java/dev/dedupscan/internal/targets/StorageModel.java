@@ -58,7 +58,12 @@ public interface StorageModel extends Serializable {
    * @param slackBytes the most space that partly filled blocks add, however much data there is
    */
   record Sums(BlockSum space, int packSize, long slackBytes, List<BlockSum> details)
-      implements Serializable {}
+      implements Serializable {
+    /** For a system in which no two blocks share a physical block. */
+    Sums(BlockSum space, BlockSum... details) {
+      this(space, 0, 0, List.of(details));
+    }
+  }
 
   /** Finds the space where blocks share physical blocks, so that it is no sum of their costs. */
   interface Allocator extends Serializable {

@@ -22,20 +22,12 @@ public record Target(
     StorageModel model)
     implements Serializable {
   public TargetResult result(
-      @Nullable Figure allocatedBytes,
-      Figure dataBytes,
+      @Nullable Figure allocated,
+      Figure data,
       List<TargetResult.Detail> details,
       List<TargetResult.HistogramRow> histogram,
       @Nullable VolumeBreakdown volumes) {
     return new TargetResult(
-        name,
-        parameters,
-        trust,
-        assumptions,
-        allocatedBytes,
-        dataBytes,
-        details,
-        histogram,
-        volumes);
+        name, parameters, trust, assumptions, allocated, data, details, histogram, volumes);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import com.google.common.base.Splitter;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
@@ -36,18 +37,9 @@ record TargetDefinition(
 
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
-      List.of(
-          "zfs",
-          "btrfs",
-          "vdo",
-          "xtremio-x1",
-          "xtremio-x2",
-          "vmax",
-          "powermax",
-          "vsan-osa",
-          "vsan-esa",
-          "ceph",
-          "ontap");
+      Splitter.on(' ')
+          .splitToList(
+              "zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap");
 
   static @Nullable String builtInName(String typed) {
     return BUILT_IN.stream().filter(name -> ParameterKey.same(name, typed)).findAny().orElse(null);
@@ -83,17 +75,14 @@ record TargetDefinition(
       verified.add(Assignment.parseList(item.value(), item.place()));
     }
     List<List<Assignment>> layers = base.with(file.rest()).layers;
-    return new TargetDefinition(
-        source,
-        base.kind,
-        summary == null ? base.summary : summary.value(),
-        assumptions,
-        layers,
+    String about = summary == null ? base.summary : summary.value();
+    Trust stated =
         trust == null
             ? base.trust
-            : constant(Trust.values(), trust, "write verified, from-source or approximate"),
-        trust == null ? base.trustedLayers : layers.size(),
-        verified);
+            : constant(Trust.values(), trust, "write verified, from-source or approximate");
+    int trusted = trust == null ? base.trustedLayers : layers.size();
+    return new TargetDefinition(
+        source, base.kind, about, assumptions, layers, stated, trusted, verified);
   }
 
   /** What a file starts from: a built-in target, or a bare model. */

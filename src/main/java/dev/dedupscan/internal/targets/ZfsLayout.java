@@ -64,9 +64,7 @@ record ZfsLayout(int sector, int copies, int parity, int width) implements Seria
     return Sizes.roundUp(sectors + paritySectors, parity + 1L) * sector * copies;
   }
 
-  /**
-   * What zdb calls DSIZE. On RAID-Z, blocks that need more than the nominal parity show it here.
-   */
+  /** What zdb calls DSIZE. On RAID-Z it includes any parity beyond the nominal rate. */
   long deflated(long physical) {
     return parity == 0
         ? allocated(physical)

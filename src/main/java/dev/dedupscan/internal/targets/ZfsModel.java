@@ -131,13 +131,10 @@ final class ZfsModel implements StorageModel {
         (block, references) -> physicalSize(block) > 0 ? Math.min(1, references) : 0;
     return new Sums(
         new BlockSum(this::cost, period, 0, largest),
-        0,
-        0,
-        List.of(
-            new BlockSum(raw, period, 0, largestRaw),
-            new BlockSum(parity, period, 0, largestRaw - largest + mostPadding),
-            new BlockSum(pointers, BlockSum.PER_REFERENCE, 1, 1),
-            new BlockSum(entries, BlockSum.ONCE, embeds ? 0 : 1, 1)));
+        new BlockSum(raw, period, 0, largestRaw),
+        new BlockSum(parity, period, 0, largestRaw - largest + mostPadding),
+        new BlockSum(pointers, BlockSum.PER_REFERENCE, 1, 1),
+        new BlockSum(entries, BlockSum.ONCE, embeds ? 0 : 1, 1));
   }
 
   @Override

@@ -4,9 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Builds the objects that Gson writes, with explicit keys and in order. Null values are left out.
- */
+/** Builds JSON objects for Gson, with explicit keys in order. Null values are left out. */
 public final class Json {
   private Json() {}
 

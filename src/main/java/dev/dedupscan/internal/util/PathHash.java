@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.util;
 
-/** Quick 64-bit hashes. Checkpoints store them, so they must not change between versions. */
+/** A quick 64-bit hash of paths. Checkpoints store its values, so it must not change. */
 public final class PathHash {
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 

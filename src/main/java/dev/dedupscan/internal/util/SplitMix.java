@@ -1,9 +1,6 @@
 package dev.dedupscan.internal.util;
 
-/**
- * A quick 64-bit hash of numbers and text. Checkpoints store its values, so they must not change
- * between versions. Not for fingerprints.
- */
+/** A quick hash of numbers and text. Checkpoints store its values, so it must not change. */
 public final class SplitMix {
   private SplitMix() {}
 

@@ -14,10 +14,7 @@ public final class TemporaryNames {
 
   private TemporaryNames() {}
 
-  /**
-   * Where a checkpoint's files are, inside the directory that the user named, which may hold
-   * others.
-   */
+  /** The checkpoint's own directory, inside the one that the user named. */
   public static Path checkpointIn(Path named) {
     return named.resolve("dedupscan-checkpoint");
   }

@@ -29,9 +29,7 @@ final class DuplicatePathFilter implements Closeable {
   private boolean watchAll;
   private boolean everyRoute;
 
-  /**
-   * Whether a file or directory has been met before. A scope is one volume, or a scan without any.
-   */
+  /** Whether it was met before. A scope is one volume, or the whole of a scan without volumes. */
   enum Seen {
     FIRST,
     FIRST_IN_SCOPE,
@@ -84,7 +82,7 @@ final class DuplicatePathFilter implements Closeable {
     return see(info.identity(), scope);
   }
 
-  /** Passes a file on unless its volume has it. {@code parent} is its directory's sighting. */
+  /** Passes a file on unless its volume has it. {@code parent} says if its directory is new. */
   void offer(WalkedPath walked, FileInfo info, Seen parent) throws IOException {
     boolean remembered =
         watchAll

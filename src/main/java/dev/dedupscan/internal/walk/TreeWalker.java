@@ -42,9 +42,7 @@ final class TreeWalker implements Closeable {
     postponed = new Spool(context.scratch(), 4 * Sizes.MIB);
   }
 
-  /**
-   * Faults in the tree become findings. An exception from the sink or a scratch file ends the walk.
-   */
+  /** Faults in the tree become findings. One in the sink or a scratch file ends the walk. */
   void walk(WalkedPath start) throws IOException {
     descend(start);
     for (byte[] below = directories.pop(); below != null; below = directories.pop()) {

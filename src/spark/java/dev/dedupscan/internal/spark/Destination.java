@@ -69,9 +69,9 @@ final class Destination {
     return uri;
   }
 
-  void checkIsNot(List<URI> precious) {
+  void checkIsNot(List<URI> inUse) {
     require(
-        !precious.contains(uri),
+        !inUse.contains(uri),
         "writing %s would replace a file that this command also uses; choose another name",
         typed);
   }

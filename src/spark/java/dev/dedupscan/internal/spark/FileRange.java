@@ -8,7 +8,7 @@ import java.util.Comparator;
  * @param volume its number, or 0 in a scan without volumes
  */
 record FileRange(ListedPath file, int volume, long from, long to) {
-  /** Puts the sightings of one range side by side, that of the first argument first. */
+  /** Puts all the ways to one range side by side, starting with that of the first argument. */
   static final Comparator<FileRange> ORDER =
       Comparator.comparing((FileRange range) -> range.file.entry().identity())
           .thenComparingLong(FileRange::from)

@@ -25,7 +25,7 @@ import scala.Tuple2;
 /** Merges and folds a range of fingerprints. */
 final class FoldTask {
   /**
-   * The key of the {@link ReducerResult}. All other records are pieces of runs, for {@link
+   * The key of the {@link ReducerResult}. All other records are segments of runs, for {@link
    * SavedScanTransfer}.
    */
   static final long RESULT = -1;
@@ -42,7 +42,7 @@ final class FoldTask {
     Budget budget = config.budget();
     attempt = new TaskAttempt(config);
     spillArea = attempt.newSpillArea();
-    store = budget.newRunStore(config.plan(), spillArea, FileOpener.REAL);
+    store = budget.newRunStore(config.plan().shapes(), spillArea, FileOpener.REAL);
     received =
         new ReceivedRuns(store, budget.fanIn(), Math.min(MAX_HELD_BYTES, budget.totalBytes() / 4));
     while (batches.hasNext()) {

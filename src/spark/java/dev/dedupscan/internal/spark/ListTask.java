@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Lists some directories, yielding what is in them and, last, an {@link TaskSummary}. */
+/** Lists some directories, yielding what is in them and, last, a {@link TaskSummary}. */
 final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   static final int FILE = 0;
   static final int DIRECTORY = 1;

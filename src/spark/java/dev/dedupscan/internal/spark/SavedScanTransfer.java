@@ -34,7 +34,7 @@ final class SavedScanTransfer {
 
   private SavedScanTransfer() {}
 
-  /** Cuts a run into pieces, each keyed by the run's number and its own. */
+  /** Cuts a run into segments, each keyed by the run's number and its own. */
   static Iterator<Tuple2<Long, byte[]>> segments(int number, Run run, FileChannel file) {
     return LongStream.range(0, Sizes.roundUp(run.bytes(), SEGMENT_BYTES) / SEGMENT_BYTES)
         .mapToObj(i -> new Tuple2<>((long) number << Integer.SIZE | i, read(run, i, file)))

@@ -20,7 +20,7 @@ import org.apache.spark.TaskKilledException;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Reads slices into an index of its own, and yields that as {@link ShuffleRecords}. */
+/** Reads file ranges into an index of its own, and yields that as {@link ShuffleRecords}. */
 final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   private static final long POLL_MILLIS = 200;
 
@@ -37,7 +37,9 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     this.attempt = new TaskAttempt(config);
     this.runs = config.plan().runCount();
     RunStore store =
-        config.budget().newRunStore(config.plan(), attempt.newSpillArea(), FileOpener.REAL);
+        config
+            .budget()
+            .newRunStore(config.plan().shapes(), attempt.newSpillArea(), FileOpener.REAL);
     this.index = attempt.own(new SpillingIndex(store, config.budget().indexBytes()));
     attempt.<Closeable>own(this::closeCursor);
 

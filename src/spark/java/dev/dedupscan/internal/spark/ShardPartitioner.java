@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.Partitioner;
 
-/** Gives each reducer a range of fingerprints in every stream, and the first one the accounts. */
+/**
+ * Gives each reducer a range of fingerprints in every stream, and the first one the task summaries.
+ */
 final class ShardPartitioner extends Partitioner {
   private final int reducers;
 

@@ -156,15 +156,15 @@ final class SparkScanCommand implements Callable<Integer> {
     HadoopStorage.tune(hadoop);
     TaskSummary found = new TaskSummary();
     List<ScanArgument> roots = findRoots(hadoop, found);
-    List<URI> precious = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
-    Destination saved = destination(save, hadoop, precious);
-    Destination reported = destination(reportUri(), hadoop, precious);
+    List<URI> inUse = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
+    Destination saved = destination(save, hadoop, inUse);
+    Destination reported = destination(reportUri(), hadoop, inUse);
     Path reportFile = reported == null ? output.file() : null;
     if (reportFile != null) {
-      output.check(precious.stream().filter(Storages::isLocal).map(Path::of).toList());
-      precious.add(reportFile.toAbsolutePath().normalize().toUri());
+      output.check(inUse.stream().filter(Storages::isLocal).map(Path::of).toList());
+      inUse.add(reportFile.toAbsolutePath().normalize().toUri());
     }
-    List<URI> ownFiles = List.copyOf(precious.subList(roots.size(), precious.size()));
+    List<URI> ownFiles = List.copyOf(inUse.subList(roots.size(), inUse.size()));
 
     try (ClusterScan scan = new ClusterScan(spark, config(spark, roots, ownFiles))) {
       ClusterScan.Result result = scan.run(found, taskBytes, saved != null, terminal::say);
@@ -214,13 +214,13 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   private static @Nullable Destination destination(
-      @Nullable String typed, Configuration hadoop, List<URI> precious) throws IOException {
+      @Nullable String typed, Configuration hadoop, List<URI> inUse) throws IOException {
     if (typed == null) {
       return null;
     }
     Destination destination = new Destination(typed, hadoop);
-    destination.checkIsNot(precious);
-    precious.add(destination.uri());
+    destination.checkIsNot(inUse);
+    inUse.add(destination.uri());
     return destination;
   }
 

@@ -19,8 +19,8 @@ import scala.Tuple2;
 /**
  * Divides the files among the tasks.
  *
- * <p>A slice's task follows from its file and offset alone. So a file that was reached twice meets
- * itself there, and a listing that is computed again, after the lake has changed, still cannot give
+ * <p>A range's task follows from its file and offset alone. So all the ways to one file lead to the
+ * same task, and a listing that is computed again, after the files have changed, still cannot give
  * one range to two tasks.
  */
 record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
@@ -54,7 +54,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
     for (Cut cut : plan.cuts()) {
       range = Math.max(range, 2L * cut.blockSize() - 1);
     }
-    // A power of two that holds any block, so that slices start where all usual blocks do.
+    // A power of two that holds any block, so that ranges start where all usual blocks do.
     return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, range)));
   }
 

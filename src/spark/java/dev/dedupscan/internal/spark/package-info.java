@@ -2,11 +2,11 @@
  * The scan as an Apache Spark job.
  *
  * <pre>
- * Listing    directories -> files, on the executors, a few levels at a time
- * Slicing    files -> slices, shuffled so that every sighting of a slice meets in one task
- * ScanTask   slices -> the engine and its index -> batches of packed entries, shuffled by shard
- * FoldTask   batches -> merged shards -> folds and, for a saved scan, encoded runs
- * Saving     encoded runs -> one file, streamed through the driver
+ * Listing            directories -> files, on the executors, a few levels at a time
+ * TaskSplitter       files -> ranges, shuffled so that all ways to a range meet in one task
+ * ScanTask           ranges -> the engine and its index -> packed entries, shuffled by shard
+ * FoldTask           packed entries -> merged shards -> folds and, for a saved scan, runs
+ * SavedScanTransfer  runs -> one file, streamed through the driver
  * </pre>
  *
  * <p>All that is counted travels as shuffle output or as a task's result, of which Spark takes one

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.block;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.block.BuiltInCodec.LzwEncoder;
 import dev.dedupscan.spi.BlockSizer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -113,7 +113,7 @@ class EngineTest {
     try (SpillArea area = new SpillArea(List.of(spill), message -> {});
         SpillingIndex index =
             new SpillingIndex(
-                budget.newRunStore(plan, area, FileOpener.REAL), budget.indexBytes());
+                budget.newRunStore(plan.shapes(), area, FileOpener.REAL), budget.indexBytes());
         Engine engine = new Engine(plan, budget, index, findings, ReadProgress.NONE, 0)) {
       feeding.into(engine);
       engine.endInput();

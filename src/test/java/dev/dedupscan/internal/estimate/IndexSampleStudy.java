@@ -39,7 +39,7 @@ public final class IndexSampleStudy {
     try (SpillArea spill = new SpillArea(List.of(), System.err::println);
         SpillingIndex index =
             new SpillingIndex(
-                budget.newRunStore(plan, spill, FileOpener.REAL), budget.indexBytes())) {
+                budget.newRunStore(plan.shapes(), spill, FileOpener.REAL), budget.indexBytes())) {
       fill(index, plan);
       ScanSummary summary = Synthetic.summary(plan, request);
       Figure unique =
