@@ -80,6 +80,11 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.52.0</version>
+    </dependency>
     <!-- Optional, so that programs which embed the library do not inherit it. -->
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,7 +1,10 @@
 @echo off
-rem Starts dedupscan. JAVA_HOME picks the JDK, and DEDUPSCAN_OPTS adds JVM options.
+rem Starts dedupscan. JAVA_HOME picks the JDK, DEDUPSCAN_OPTS adds JVM options, and
+rem DEDUPSCAN_CLASSPATH adds jars with codecs.
 setlocal DisableDelayedExpansion
 set "java=java.exe"
 if defined JAVA_HOME set "java=%JAVA_HOME:"=%\bin\java.exe"
-"%java%" "@%~dp0..\lib\jvm.options" %DEDUPSCAN_OPTS% -jar "%~dp0..\lib\dedupscan.jar" %*
+set launch=-jar "%~dp0..\lib\dedupscan.jar"
+if defined DEDUPSCAN_CLASSPATH set launch=--enable-native-access=ALL-UNNAMED --add-exports=java.base/jdk.internal.module=ALL-UNNAMED -cp "%~dp0..\lib\dedupscan.jar;%DEDUPSCAN_CLASSPATH%" dev.dedupscan.internal.cli.Main
+"%java%" "@%~dp0..\lib\jvm.options" %DEDUPSCAN_OPTS% %launch% %*
 exit /b %ERRORLEVEL%

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
+import dev.dedupscan.internal.cli.JarIT;
 import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.spi.Codec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,6 +94,15 @@ class ArchiveIT {
   @Test
   void theUsersCollectorReplacesOurs() throws Exception {
     assertScansTwoBlocks("DEDUPSCAN_OPTS='-XX:+UseG1GC -Xmx200m' ./link scan -f json data");
+  }
+
+  @Test
+  void theLauncherFindsCodecsOnItsClassPath() throws Exception {
+    Path services = Files.createDirectories(folder.resolve("my codec/META-INF/services"));
+    Files.writeString(services.resolve(Codec.class.getName()), JarIT.Halving.class.getName());
+    String classPath = "my codec:" + Path.of("target/test-classes").toAbsolutePath();
+    assertThat(output("DEDUPSCAN_CLASSPATH='" + classPath + "' ./link scan -c half -f json data"))
+        .contains("\"compressedBytes\": 4096,");
   }
 
   @Test

@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.QuoteMode;
 
@@ -63,11 +65,9 @@ public final class ResultFiles {
 
   /** The totals of each block size, one table after another. */
   public String totals() {
-    StringBuilder tables = new StringBuilder();
-    for (int size = 0; size < run.blockSizes().size(); size++) {
-      tables.append(totals(size)).append(NEWLINE);
-    }
-    return tables.toString();
+    return IntStream.range(0, run.blockSizes().size())
+        .mapToObj(size -> totals(size) + NEWLINE)
+        .collect(Collectors.joining());
   }
 
   public void save() throws IOException {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.engine;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.block.Fingerprinter;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
@@ -70,7 +71,7 @@ public final class Engine implements AutoCloseable {
   private final long seed;
   final RangeLayout layout;
   final WorkQueue queue = new WorkQueue();
-  final BatchPool batches;
+  final Batch.Pool batches;
   private final Dispatcher dispatcher;
   private final List<Thread> threads = new ArrayList<>();
 
@@ -93,7 +94,7 @@ public final class Engine implements AutoCloseable {
     this.seed = seed;
     this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
     this.batches =
-        new BatchPool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
+        new Batch.Pool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
     this.dispatcher = new Dispatcher(queue, layout, progress);
     try {
       for (int i = 0; i < budget.threads(); i++) {
@@ -267,7 +268,7 @@ public final class Engine implements AutoCloseable {
     queue.stop();
     queue.pause();
     batches.end();
-    threads.forEach(Threads::join);
+    threads.forEach(Uninterruptibles::joinUninterruptibly);
     dispatcher.close();
   }
 

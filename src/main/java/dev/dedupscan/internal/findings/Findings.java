@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.findings;
 
-import com.google.common.collect.Iterables;
 import dev.dedupscan.report.InputSummary;
 import java.io.Serializable;
 import java.util.List;
@@ -45,7 +44,7 @@ public final class Findings implements Serializable {
     findings.errors.addAll(input.errorCount(), input.errors());
     findings.changed.addAll(input.changedCount(), input.changed());
     for (int i = 0; i < input.notes().size(); i++) {
-      findings.note(Iterables.get(kinds, i, NoteKind.OTHER), input.notes().get(i));
+      findings.note(i < kinds.size() ? kinds.get(i) : NoteKind.OTHER, input.notes().get(i));
     }
     return findings;
   }

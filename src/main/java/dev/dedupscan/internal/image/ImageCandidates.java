@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.image;
 
+import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
@@ -56,13 +57,9 @@ public final class ImageCandidates {
   }
 
   private static boolean endsInAny(String name, List<String> endings) {
-    for (int i = 0; i < endings.size(); i++) {
-      String ending = endings.get(i);
-      if (name.regionMatches(true, name.length() - ending.length(), ending, 0, ending.length())) {
-        return true;
-      }
-    }
-    return false;
+    return Iterables.any(
+        endings,
+        end -> name.regionMatches(true, name.length() - end.length(), end, 0, end.length()));
   }
 
   /** Notes an image that was too small to be probed, from the bytes that the scan reads anyway. */

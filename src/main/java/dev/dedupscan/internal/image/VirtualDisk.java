@@ -3,10 +3,9 @@ package dev.dedupscan.internal.image;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Zeros;
+import dev.dedupscan.internal.util.BufferPool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 
 /**
@@ -22,7 +21,7 @@ final class VirtualDisk implements Content {
   private final OpenFiles files;
   private final TableCache tables;
   private final RangeCache ranges = new RangeCache();
-  private final Deque<Cursor> idle = new ArrayDeque<>();
+  private final BufferPool<Cursor> cursors;
 
   /** What one read needs for itself. */
   private record Cursor(MappedRange range, MappedRange next, ClusterDecompressor decompressor) {}
@@ -32,6 +31,9 @@ final class VirtualDisk implements Content {
     size = layers.get(0).size();
     files = new OpenFiles(access);
     tables = new TableCache(files);
+    cursors =
+        new BufferPool<>(
+            () -> new Cursor(new MappedRange(), new MappedRange(), new ClusterDecompressor(files)));
   }
 
   @Override
@@ -46,7 +48,7 @@ final class VirtualDisk implements Content {
     }
     long limit = Math.min(size, position + into.remaining());
     int before = into.position();
-    Cursor cursor = borrow();
+    Cursor cursor = cursors.take();
     try {
       MappedRange range = cursor.range;
       locate(position, limit, range);
@@ -58,7 +60,7 @@ final class VirtualDisk implements Content {
       }
       return into.position() - before;
     } finally {
-      giveBack(cursor);
+      cursors.give(cursor);
     }
   }
 
@@ -167,22 +169,9 @@ final class VirtualDisk implements Content {
     return files.changed();
   }
 
-  private synchronized Cursor borrow() {
-    Cursor cursor = idle.pollLast();
-    return cursor != null
-        ? cursor
-        : new Cursor(new MappedRange(), new MappedRange(), new ClusterDecompressor(files));
-  }
-
-  private synchronized void giveBack(Cursor cursor) {
-    idle.addLast(cursor);
-  }
-
   @Override
-  public synchronized void close() throws IOException {
-    while (!idle.isEmpty()) {
-      idle.removeLast().decompressor.close();
-    }
+  public void close() throws IOException {
+    cursors.drain(cursor -> cursor.decompressor.close());
     files.close();
   }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.index;
 
+import com.google.common.base.Throwables;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -132,11 +133,7 @@ final class ForeignCalls {
   }
 
   private static RuntimeException unchecked(Throwable failure) {
-    if (failure instanceof Error error) {
-      throw error;
-    }
-    return failure instanceof RuntimeException runtime
-        ? runtime
-        : new IllegalStateException(failure);
+    Throwables.throwIfUnchecked(failure);
+    return new IllegalStateException(failure);
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,11 +159,7 @@ public final class RunStore {
     }
 
     int totalRuns() {
-      int total = 0;
-      for (int tier = 0; tier < files.size(); tier++) {
-        total += runs(tier);
-      }
-      return total;
+      return IntStream.range(0, files.size()).map(this::runs).sum();
     }
   }
 

@@ -156,7 +156,8 @@ final class Charts {
     return new Bar(PlainText.of(label), Cell.size(size), remark, tone, length, outline, whisker);
   }
 
-  private static String percentOf(double part, double whole) {
-    return Numbers.decimal(whole == 0 ? 0 : 100 * part / whole, 2);
+  private static String percentOf(Number part, Number whole) {
+    double all = whole.doubleValue();
+    return Numbers.decimal(all == 0 ? 0 : 100 * part.doubleValue() / all, 2);
   }
 }

@@ -216,11 +216,10 @@ public final class HtmlReport {
   }
 
   private static Problems problemList(String title, long count, List<InputSummary.Problem> known) {
-    List<InputSummary.Problem> listed = new ArrayList<>();
-    for (InputSummary.Problem problem : known) {
-      listed.add(
-          new InputSummary.Problem(PlainText.of(problem.path()), PlainText.of(problem.message())));
-    }
+    List<InputSummary.Problem> listed =
+        Lists.transform(
+            known,
+            one -> new InputSummary.Problem(PlainText.of(one.path()), PlainText.of(one.message())));
     long more = count - listed.size();
     return new Problems(title, listed, more > 0 ? Numbers.count(more) : "");
   }

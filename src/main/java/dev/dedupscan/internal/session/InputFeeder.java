@@ -15,12 +15,12 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -120,16 +120,17 @@ final class InputFeeder implements Closeable {
 
   private void feed() throws IOException {
     long started = System.nanoTime();
+    boolean walked = false;
     while (true) {
       session.checkRunning();
-      boolean walked = walkEnded.getCount() == 0;
       FoundFile file = FoundFile.decode(backlog.poll());
       if (file != null) {
         finder.open(file, this::read);
       } else if (walked) {
         break;
       } else if (System.nanoTime() - started < EARLY_AFTER_NANOS || !readNextEarly()) {
-        Uninterruptibles.awaitUninterruptibly(walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
+        walked =
+            Uninterruptibles.awaitUninterruptibly(walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
       }
     }
     finder.images.forEachPart(this::retract);
@@ -242,7 +243,7 @@ final class InputFeeder implements Closeable {
   @Override
   public void close() throws IOException {
     for (Thread thread : threads) {
-      Threads.join(thread, JOIN_MILLIS);
+      Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(JOIN_MILLIS));
     }
     try (finder;
         backlog) {

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.session;
 import static com.google.common.base.Preconditions.checkState;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.input.InputFinder;
@@ -130,7 +131,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   private void watch(Thread worker) {
     Duration limit = config.schedule().timeLimit();
     for (boolean running = true; running; ) {
-      Threads.join(worker, TICK_MILLIS);
+      Uninterruptibles.joinUninterruptibly(worker, Duration.ofMillis(TICK_MILLIS));
       running = worker.isAlive();
       if (failure.get() == null) {
         listener.onProgress(progress());
@@ -272,7 +273,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     synchronized (this) {
       if (!closed) {
         closed = true;
-        threads.forEach(Threads::join);
+        threads.forEach(Uninterruptibles::joinUninterruptibly);
         try (spillArea) {
           release(report != null);
         }

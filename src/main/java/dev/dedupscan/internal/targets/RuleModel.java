@@ -224,7 +224,8 @@ sealed class RuleModel implements StorageModel permits VdoModel {
   /** Packs fragments into physical blocks, or fills whole blocks with buckets of one size. */
   private final class RuleAllocator implements Allocator {
     private final long[] bucketCounts = new long[buckets.length];
-    private final @Nullable Fragments fragments = packing == null ? null : new Fragments(packing);
+    private final Packing.@Nullable Fragments fragments =
+        packing == null ? null : new Packing.Fragments(packing);
     private long plainBytes;
 
     @Override

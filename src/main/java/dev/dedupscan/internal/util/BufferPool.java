@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.util;
 
 import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Keeps buffers for reuse. Garbage would let the heap, and so resident memory, swell. */
@@ -19,5 +20,10 @@ public final class BufferPool<T> {
 
   public synchronized void give(T buffer) {
     idle.push(buffer);
+  }
+
+  public synchronized void drain(Consumer<T> release) {
+    idle.forEach(release);
+    idle.clear();
   }
 }

@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +25,6 @@ public final class Threads {
     Thread thread = create(name, work);
     thread.start();
     return thread;
-  }
-
-  /** Waits through interrupts, and passes them on afterwards. */
-  public static void join(Thread thread) {
-    Uninterruptibles.joinUninterruptibly(thread);
-  }
-
-  public static void join(Thread thread, long millis) {
-    Uninterruptibles.joinUninterruptibly(thread, millis, TimeUnit.MILLISECONDS);
   }
 
   /** One of several numbered jobs. Calls with the same {@code thread} never overlap. */
@@ -65,7 +55,7 @@ public final class Threads {
         failure.compareAndSet(null, refused);
       }
     }
-    started.forEach(Threads::join);
+    started.forEach(Uninterruptibles::joinUninterruptibly);
     Failures.rethrow(failure.get());
   }
 }

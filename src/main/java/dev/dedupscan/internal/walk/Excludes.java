@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.walk;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.os.PathNames;
@@ -40,17 +41,10 @@ public final class Excludes {
 
   /** Whether a rule matches. The spellings are asked for only if a rule needs them. */
   public boolean match(String name, boolean directory, Supplier<Spellings> spellings) {
-    Spellings path = null;
+    Supplier<Spellings> path = Suppliers.memoize(spellings::get);
     for (Rule rule : rules) {
-      if (rule.directoriesOnly && !directory) {
-        continue;
-      }
-      if (rule.onPath && path == null) {
-        path = spellings.get();
-      }
-      if (rule.onPath && path != null
-          ? matches(rule, path)
-          : rule.pattern.matcher(name).matches()) {
+      if ((directory || !rule.directoriesOnly)
+          && (rule.onPath ? matches(rule, path.get()) : rule.pattern.matcher(name).matches())) {
         return true;
       }
     }

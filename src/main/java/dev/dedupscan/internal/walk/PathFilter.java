@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class PathFilter {
   private final WalkOptions options;
   private final Findings findings;
-  private final Excludes excludes;
+  final Excludes excludes;
   private final SystemFiles system;
 
   /** The real paths that the scan writes, so that it does not read its own output. */
@@ -44,10 +44,6 @@ public final class PathFilter {
         own.add(new OwnPath(real, parent, PathNames.lastName(real)));
       }
     }
-  }
-
-  boolean dependsOnPath() {
-    return excludes.dependOnPath();
   }
 
   /** Asked before an entry is looked at, so that an excluded dead mount cannot hang the walk. */

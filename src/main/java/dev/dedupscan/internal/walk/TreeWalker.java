@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A resumed scan must look at the files that it has already read, to see whether they changed.
  * It does that last, so that a walk which is slower than the time limit still reaches unread files.
  */
+@SuppressWarnings("EnumOrdinal") // The spools never outlive the process.
 final class TreeWalker implements Closeable {
   private final SystemFiles system;
   private final Findings findings;
@@ -87,7 +88,6 @@ final class TreeWalker implements Closeable {
   }
 
   /** Returns the last subdirectory, if any. The others go on the stack. */
-  @SuppressWarnings("EnumOrdinal") // The spool never outlives the process.
   private @Nullable WalkedPath list(WalkedPath directory, SystemFiles.Listing listing)
       throws IOException {
     byte[] real = directory.real();

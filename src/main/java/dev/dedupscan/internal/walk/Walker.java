@@ -65,7 +65,7 @@ public final class Walker {
   private void walkArguments() throws IOException {
     // A list may name any file later on, and a path glob may hide it on only one route.
     boolean routesDiffer =
-        filter.dependsOnPath()
+        filter.excludes.dependOnPath()
             && (options.paths().size() > 1 || options.volumes() != VolumeMode.NONE);
     if (routesDiffer) {
       duplicates.enterEveryRoute();

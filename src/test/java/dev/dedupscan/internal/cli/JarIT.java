@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The executable jar as a process. {@code -Ddedupscan.java=PATH} runs it on another JDK. */
 @EnabledOnOs(OS.LINUX)
-class JarIT {
+public class JarIT {
   private static final String JAVA =
       System.getProperty("dedupscan.java", System.getProperty("java.home") + "/bin/java");
   private static final String JAR = Path.of("target/dedupscan.jar").toAbsolutePath().toString();
