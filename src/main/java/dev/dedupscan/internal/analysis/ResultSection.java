@@ -78,12 +78,10 @@ final class ResultSection extends ExactSection {
   public void report(ReportParts parts, List<String> volumeNames, long files) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
-      results.add(
-          new CodecResult(
-              codecs.get(codec).typed(),
-              Figure.exact(compressedBytes[codec]),
-              Figure.exact(uniqueCompressedBytes[codec]),
-              Longs.asList(compressibility[codec])));
+      Figure alone = Figure.exact(compressedBytes[codec]);
+      Figure both = Figure.exact(uniqueCompressedBytes[codec]);
+      List<Long> tenths = Longs.asList(compressibility[codec]);
+      results.add(new CodecResult(codecs.get(codec).typed(), alone, both, tenths));
     }
     Figure blocks = Figure.exact(uniqueBlocks);
     Figure bytes = Figure.exact(uniqueBytes);

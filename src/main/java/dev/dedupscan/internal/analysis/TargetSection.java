@@ -10,6 +10,7 @@ import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.VolumeBreakdown;
 import java.util.List;
 
 /** The figures on one storage target. */
@@ -52,12 +53,9 @@ final class TargetSection extends ExactSection {
               + " over all volumes in proportion.",
           target.name());
     }
-    parts.targets.add(
-        target.result(
-            Figure.exact(allocated),
-            Figure.exact(tallies.get(Tally.DATA_BYTES)),
-            fold.details(files),
-            fold.histogram(),
-            breakdown(volumeNames, allocated)));
+    Figure stored = Figure.exact(allocated);
+    Figure data = Figure.exact(tallies.get(Tally.DATA_BYTES));
+    VolumeBreakdown byVolume = breakdown(volumeNames, allocated);
+    parts.targets.add(target.result(stored, data, fold.details(files), fold.histogram(), byVolume));
   }
 }

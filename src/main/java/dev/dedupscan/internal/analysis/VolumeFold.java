@@ -8,6 +8,7 @@ import dev.dedupscan.internal.targets.BlockSum;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.VolumeBreakdown;
+import dev.dedupscan.report.VolumeBreakdown.Volume;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -126,7 +127,7 @@ final class VolumeFold implements Serializable {
     List<Integer> byName = Ints.asList(IntStream.range(0, names.size()).toArray());
     byName.sort(Comparator.comparing(names::get));
     long[] attributed = apportion(byName, storedBytes);
-    List<VolumeBreakdown.Volume> volumes = new ArrayList<>();
+    List<Volume> volumes = new ArrayList<>();
     List<String> without = new ArrayList<>();
     long shared = storedBytes;
     long exclusiveSoFar = 0;
@@ -135,14 +136,10 @@ final class VolumeFold implements Serializable {
       exclusiveSoFar += exclusive[volume];
       long own = scale(exclusiveSoFar, storedBytes) - (storedBytes - shared);
       shared -= own;
-      volumes.add(
-          new VolumeBreakdown.Volume(
-              names.get(volume),
-              dataBytes[volume] + emptyBytes[volume],
-              dataBytes[volume],
-              Math.max(own, scale(alone[volume], storedBytes)),
-              own,
-              attributed[volume]));
+      long data = dataBytes[volume];
+      long size = data + emptyBytes[volume];
+      long byItself = Math.max(own, scale(alone[volume], storedBytes));
+      volumes.add(new Volume(names.get(volume), size, data, byItself, own, attributed[volume]));
       if (removed.get(volume)) {
         without.add(names.get(volume));
       }

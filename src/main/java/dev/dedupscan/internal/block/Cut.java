@@ -2,7 +2,6 @@ package dev.dedupscan.internal.block;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.Sizes;
@@ -41,6 +40,11 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
     return blockSize == other.blockSize && tail == other.tail;
   }
 
+  /** The place of the cut that yields the same blocks as this one, or -1. */
+  public int indexIn(List<Cut> cuts) {
+    return Lists.transform(cuts, this::cutsLike).indexOf(true);
+  }
+
   /** For each of another cut's codecs, its place among the codecs of this one. */
   public int[] columnsOf(Cut other) {
     return Ints.toArray(Lists.transform(other.codecs, codecs::indexOf));
@@ -56,7 +60,7 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
   public static List<Cut> share(List<Cut> wanted) {
     List<Cut> shared = new ArrayList<>();
     for (Cut cut : wanted) {
-      int at = Iterables.indexOf(shared, cut::cutsLike);
+      int at = cut.indexIn(shared);
       Set<String> codecs = new LinkedHashSet<>(at < 0 ? List.of() : shared.remove(at).codecs);
       codecs.addAll(cut.codecs);
       shared.add(

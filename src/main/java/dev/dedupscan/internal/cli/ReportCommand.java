@@ -55,15 +55,11 @@ final class ReportCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     output.check(files);
+    SavedScans scans =
+        resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Report report;
     try (ProgressBar progress = resources.progressBar(terminal).abandoningOnSignal()) {
-      report =
-          resources
-              .applyTo(SavedScans.of(files))
-              .withTargets(targets.toArray(new String[0]))
-              .without(without.toArray(new String[0]))
-              .withListener(progress)
-              .report();
+      report = scans.without(without.toArray(new String[0])).withListener(progress).report();
     }
     output.deliver(report, terminal);
     return ExitCode.of(report.status());

@@ -80,10 +80,8 @@ public final class HashListing {
   /** The index has no digest for empty blocks, so it is computed here. */
   @SuppressWarnings("deprecation") // SHA-1 is what CompScan shows.
   private static String hashOfZeros(int blockSize) {
-    return Hashing.sha1()
-        .hashBytes(new byte[blockSize])
-        .toString()
-        .substring(0, 2 * FINGERPRINT_BYTES);
+    return HEX.formatHex(
+        Hashing.sha1().hashBytes(new byte[blockSize]).asBytes(), 0, FINGERPRINT_BYTES);
   }
 
   private void line(String text) throws IOException {

@@ -1,12 +1,8 @@
 package dev.dedupscan.internal.findings;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Multiset;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,23 +14,30 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Notes implements Serializable {
   private final Map<String, NoteKind> kinds = new LinkedHashMap<>();
-  private final Multiset<NoteKind> counts = EnumMultiset.create(NoteKind.class);
+  private final Map<NoteKind, Integer> counts = new HashMap<>();
 
   /** Fills each {@code %s} with the next argument. Returns the sentence if it was added. */
   public @Nullable String add(NoteKind kind, String template, Object... args) {
     String text = args.length == 0 ? template : Strings.lenientFormat(template, args);
-    if (counts.count(kind) == Findings.LIST_LIMIT || kinds.putIfAbsent(text, kind) != null) {
+    int count = counts.getOrDefault(kind, 0);
+    if (count == Findings.LIST_LIMIT || kinds.putIfAbsent(text, kind) != null) {
       return null;
     }
-    counts.add(kind);
+    counts.put(kind, count + 1);
     return text;
   }
 
   /** Each sentence with its kind, warnings first. */
   public Map<String, NoteKind> bySeverity() {
-    List<Map.Entry<String, NoteKind>> notes = new ArrayList<>(kinds.entrySet());
-    notes.sort(Comparator.comparing(note -> note.getValue().severity));
-    return ImmutableMap.copyOf(notes);
+    Map<String, NoteKind> sorted = new LinkedHashMap<>();
+    for (NoteKind.Severity severity : NoteKind.Severity.values()) {
+      for (Map.Entry<String, NoteKind> note : kinds.entrySet()) {
+        if (note.getValue().severity == severity) {
+          sorted.put(note.getKey(), note.getValue());
+        }
+      }
+    }
+    return sorted;
   }
 
   public List<String> texts() {

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.fold;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,6 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
   }
 
   boolean isInOrder() {
-    return IntStream.range(0, columns.length).allMatch(i -> columns[i] == i);
+    return Arrays.equals(columns, IntStream.range(0, columns.length).toArray());
   }
 }

@@ -57,11 +57,9 @@ public enum Envelope {
     byte[] json = new Gson().toJson(content).getBytes(StandardCharsets.UTF_8);
     byte[] envelope = new byte[PREAMBLE_BYTES + json.length + Integer.BYTES];
     ByteBuffer bytes = ByteBuffer.wrap(envelope).order(ByteOrder.LITTLE_ENDIAN);
-    bytes
-        .put(magic.getBytes(StandardCharsets.US_ASCII))
-        .putInt(features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES)
-        .putInt(json.length)
-        .put(json);
+    bytes.put(magic.getBytes(StandardCharsets.US_ASCII));
+    bytes.putInt(features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES);
+    bytes.putInt(json.length).put(json);
     CRC32C crc = new CRC32C();
     crc.update(envelope, 0, bytes.position());
     bytes.putInt((int) crc.getValue());
@@ -70,10 +68,7 @@ public enum Envelope {
 
   /** Gives {@code reader} the header and the offset at which the envelope ends. */
   <T> T open(
-      String name,
-      FileChannel file,
-      Set<String> knownFeatures,
-      BiFunction<JsonFields, Long, T> reader)
+      String name, FileChannel file, Set<String> known, BiFunction<JsonFields, Long, T> reader)
       throws IOException {
     Preamble preamble = verify(name, file);
     InputStream text =
@@ -86,7 +81,7 @@ public enum Envelope {
       if (unknown.isEmpty() && preamble.version != FIRST_VERSION) {
         throw tooNew(name, preamble.version);
       }
-      unknown.removeAll(knownFeatures);
+      unknown.removeAll(known);
       if (!unknown.isEmpty()) {
         throw new RefusedFileException(
             "%s requires %s, which this dedupscan does not have; use a newer dedupscan",

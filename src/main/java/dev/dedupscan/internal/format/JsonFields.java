@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.format;
 
-import com.google.common.collect.Maps;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,6 +74,8 @@ record JsonFields(JsonObject json) {
   /** An object whose keys are data. */
   <T> Map<String, T> map(String key, BiFunction<JsonFields, String, T> reader) {
     JsonFields inner = fields(key);
-    return Maps.toMap(inner.json.keySet(), name -> reader.apply(inner, name));
+    Map<String, T> map = new LinkedHashMap<>();
+    inner.json.keySet().forEach(name -> map.put(name, reader.apply(inner, name)));
+    return map;
   }
 }

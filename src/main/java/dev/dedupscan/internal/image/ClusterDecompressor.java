@@ -137,10 +137,8 @@ final class ClusterDecompressor implements AutoCloseable {
     } catch (RuntimeException e) {
       throw undecodable(range, e);
     } catch (LinkageError e) {
-      throw range
-          .part()
-          .refused(
-              "needs the zstd library, which did not load; set java.io.tmpdir to a folder that allows execution");
+      String remedy = "set java.io.tmpdir to a folder that allows execution";
+      throw range.part().refused("needs the zstd library, which did not load; " + remedy);
     }
     return produced;
   }

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.image;
 
-import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
@@ -57,9 +56,9 @@ public final class ImageCandidates {
   }
 
   private static boolean endsInAny(String name, List<String> endings) {
-    return Iterables.any(
-        endings,
-        end -> name.regionMatches(true, name.length() - end.length(), end, 0, end.length()));
+    return endings.stream()
+        .anyMatch(
+            end -> name.regionMatches(true, name.length() - end.length(), end, 0, end.length()));
   }
 
   /** Notes an image that was too small to be probed, from the bytes that the scan reads anyway. */

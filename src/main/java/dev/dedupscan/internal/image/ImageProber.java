@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.image;
 
-import static dev.dedupscan.internal.image.ImageFlags.HELD;
 import static dev.dedupscan.internal.image.ImageFlags.IMAGE;
 import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
@@ -9,10 +8,8 @@ import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
-import dev.dedupscan.internal.walk.WalkContext;
+import dev.dedupscan.internal.walk.WalkContext.EarlierRuns;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,22 +27,17 @@ final class ImageProber {
   private final FileAccess access;
   private final ImageFlags flags;
   private final ImageReferences references;
-  private final WalkContext.EarlierRuns earlier;
+  private final EarlierRuns earlier;
   private final Map<String, BackingChain> chains = new ConcurrentHashMap<>();
   private final AtomicLong cachedParts = new AtomicLong();
   private volatile boolean foundParts;
 
   ImageProber(
-      FileAccess access,
-      ImageFlags flags,
-      List<Path> scannedPaths,
-      boolean allowOutside,
-      WalkContext.EarlierRuns earlier) {
+      FileAccess access, ImageFlags flags, ImageReferences references, EarlierRuns earlier) {
     this.access = access;
     this.flags = flags;
     this.earlier = earlier;
-    references =
-        new ImageReferences(access, scannedPaths, part -> flags.has(part, HELD), allowOutside);
+    this.references = references;
   }
 
   /** Sets the flags of the file and its parts. Returns the file if it is safe to read early. */

@@ -17,20 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class ImageReferences {
   private final FileAccess access;
   private final List<Path> scannedPaths;
-  private final Walked walked;
+  private final ImageFlags flags;
   private final boolean allowOutside;
   private @Nullable Set<Path> realScannedPaths;
 
-  /** Knows the files that the walk met, which a list of paths may have named. */
-  @FunctionalInterface
-  interface Walked {
-    boolean includes(ImageFile part) throws IOException;
-  }
-
-  ImageReferences(FileAccess access, List<Path> scannedPaths, Walked walked, boolean allowOutside) {
-    this.walked = walked;
+  ImageReferences(FileAccess access, List<Path> scanned, ImageFlags flags, boolean allowOutside) {
+    this.flags = flags;
     this.access = access;
-    this.scannedPaths = scannedPaths;
+    this.scannedPaths = scanned;
     this.allowOutside = allowOutside;
   }
 
@@ -65,7 +59,8 @@ final class ImageReferences {
     }
     ImageFile part = new ImageFile(real, info);
     boolean inside = device ? scanned().contains(real) : near || isScanned(real);
-    if (!allowOutside && !inside && !walked.includes(part)) {
+    // A path list may have named the file, and then only the walk knows of it.
+    if (!allowOutside && !inside && !flags.has(part, ImageFlags.HELD)) {
       String target = (device ? "the device " : "") + PathNames.name(real);
       String outside =
           ", outside its folder and the scanned paths; --allow-outside-images follows it";

@@ -88,7 +88,8 @@ public final class ImageResolver implements Closeable {
     likely = new Spool(context.scratch(), 4 * Sizes.MIB);
     flags = new ImageFlags(context.scratch());
     partsOfLinks = new KeyTable(context.scratch());
-    prober = new ImageProber(access, flags, scanned, allowOutside, context.earlier());
+    ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
+    prober = new ImageProber(access, flags, references, context.earlier());
     pool = new ProbePool(held, probes, context, this::probe);
     sharedBases = new SharedBases(access, context);
   }

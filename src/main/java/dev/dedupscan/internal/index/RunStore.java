@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.index;
 
-import com.google.common.collect.ImmutableList;
 import dev.dedupscan.internal.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +81,7 @@ public final class RunStore {
       }
       List<EntryCursor> cursors = new ArrayList<>();
       for (RunFile file : own.files) {
-        addCursors(stream, file, cursors);
+        cursors.addAll(file == null ? List.of() : cursors(stream, file));
       }
       return cursors;
     }
@@ -110,9 +109,7 @@ public final class RunStore {
   private void mergeUp(int stream, Tiers own, int tier) throws IOException {
     RunFile file = own.files.get(tier);
     if (file != null) {
-      List<EntryCursor> cursors = new ArrayList<>();
-      addCursors(stream, file, cursors);
-      write(own, tier + 1, MergeCursor.of(cursors, shapes.get(stream).codecs()));
+      write(own, tier + 1, MergeCursor.of(cursors(stream, file), shapes.get(stream).codecs()));
       own.files.set(tier, null);
       home.retire(file.path());
       merges.incrementAndGet();
@@ -137,13 +134,11 @@ public final class RunStore {
     }
   }
 
-  private void addCursors(int stream, @Nullable RunFile file, List<EntryCursor> cursors) {
-    if (file != null) {
-      LazyFile source = new LazyFile(disk, file.path());
-      for (Run run : file.runs()) {
-        cursors.add(source.reader(run, shapes.get(stream), buffers));
-      }
-    }
+  private List<EntryCursor> cursors(int stream, RunFile file) {
+    LazyFile source = new LazyFile(disk, file.path());
+    return file.runs().stream()
+        .map(run -> source.reader(run, shapes.get(stream), buffers))
+        .toList();
   }
 
   private Tiers tiers(int stream, int shard) {
@@ -159,7 +154,11 @@ public final class RunStore {
     }
 
     int totalRuns() {
-      return IntStream.range(0, files.size()).map(this::runs).sum();
+      int total = 0;
+      for (int tier = 0; tier < files.size(); tier++) {
+        total += runs(tier);
+      }
+      return total;
     }
   }
 
@@ -171,7 +170,7 @@ public final class RunStore {
     }
 
     RunFile with(Run run) {
-      return new RunFile(path, ImmutableList.<Run>builder().addAll(runs).add(run).build());
+      return new RunFile(path, Stream.concat(runs.stream(), Stream.of(run)).toList());
     }
   }
 

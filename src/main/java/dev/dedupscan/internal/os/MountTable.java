@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.os;
 
-import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.util.PathHash;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -89,8 +88,8 @@ public final class MountTable {
   }
 
   /** Where a part of a file system, perhaps one file, is mounted at or below a real path. */
-  public Iterable<Path> bindPointsBelow(Path directory) {
-    return Iterables.filter(bindPoints, point -> point.startsWith(directory));
+  public List<Path> bindPointsBelow(Path directory) {
+    return bindPoints.stream().filter(point -> point.startsWith(directory)).toList();
   }
 
   /** The table writes a space, tab, line end or backslash as a backslash and three octal digits. */

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.os;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.CharMatcher;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -80,7 +79,7 @@ public final class PathNames {
   /** The path that the operating system knows by these bytes. */
   public static Path path(byte[] bytes) {
     String text = new String(bytes, UTF_8);
-    if (!UNIX || CharMatcher.ascii().matchesAllOf(text)) {
+    if (!UNIX || text.length() == bytes.length && text.indexOf('\uFFFD') < 0) {
       return Path.of(text);
     }
     StringBuilder uri = new StringBuilder("file:///");

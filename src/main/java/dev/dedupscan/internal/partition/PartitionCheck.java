@@ -67,11 +67,9 @@ public final class PartitionCheck {
 
   private boolean readMbr() throws IOException {
     List<Entry> primaries = entries(0);
-    for (Entry entry : primaries) {
-      if (entry.type == PROTECTIVE) {
-        readGpt();
-        return true;
-      }
+    if (primaries.stream().anyMatch(entry -> entry.type == PROTECTIVE)) {
+      readGpt();
+      return true;
     }
     for (Entry entry : primaries) {
       for (Entry other : primaries) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.primitives.Longs;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.CodecResult;
@@ -104,9 +105,7 @@ final class Charts {
     long scale = 0;
     for (TargetResult target : report.targets()) {
       Figure stored = target.allocatedBytes();
-      if (stored != null) {
-        scale = Math.max(scale, Math.max(stored.high(), target.dataBytes().value()));
-      }
+      scale = stored == null ? scale : Longs.max(scale, stored.high(), target.dataBytes().value());
     }
     List<Bar> bars = new ArrayList<>();
     for (TargetResult target : report.targets()) {

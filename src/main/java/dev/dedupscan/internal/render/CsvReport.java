@@ -7,8 +7,6 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Report;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +18,6 @@ import org.apache.commons.csv.CSVFormat;
  * formats cannot disagree and the columns never depend on the options.
  */
 public final class CsvReport {
-  private static final CSVFormat FORMAT =
-      CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
 
   private static final List<String> COLUMNS =
       Splitter.on(',')
@@ -108,11 +104,7 @@ public final class CsvReport {
   }
 
   private void print(List<String> cells) {
-    try {
-      FORMAT.printRecord(out, cells.toArray());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    out.append(CSVFormat.RFC4180.format(cells.toArray())).append('\n');
   }
 
   private static Map<String, String> with(Map<String, String> row, String column, String value) {

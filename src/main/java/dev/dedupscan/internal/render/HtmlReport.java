@@ -13,14 +13,13 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The report as one page. The templates in the {@code page} resource folder call the methods here
- * by name, and escape all that these return.
- */
+/** The report as one page. The templates in the {@code page} folder escape every value. */
 public final class HtmlReport {
   private final Report report;
 
@@ -70,7 +69,31 @@ public final class HtmlReport {
         .emptyStringIsFalse(true)
         .withLoader(HtmlReport::resource)
         .compile("{{>page.html}}")
-        .execute(new HtmlReport(report));
+        .execute(new HtmlReport(report).model());
+  }
+
+  /** What the templates may name. A null value leaves its section out. */
+  private Map<String, @Nullable Object> model() {
+    Map<String, @Nullable Object> model = new HashMap<>();
+    model.put("subject", subject());
+    model.put("warnings", Sentences.warnings(report));
+    model.put("scanned", Sentences.scanned(report));
+    model.put("headline", headline());
+    model.put("answerSteps", steps("From raw size to stored size", Answer.of(report)));
+    model.put("plainSteps", plainSteps());
+    model.put("comparison", comparison());
+    model.put("targets", targets());
+    model.put("repeats", Section.of(Charts.histograms(Distribution.repeats(report))));
+    model.put(
+        "compressibility", Section.of(Charts.histograms(Distribution.compressibility(report))));
+    model.put("volumes", volumes());
+    model.put("volumeLegend", Sentences.VOLUME_LEGEND);
+    model.put("method", PlainText.of(Sentences.method(report)));
+    model.put("scans", Lists.transform(report.method().scans(), Scan::new));
+    model.put("blockCounts", report.results().isEmpty() ? null : ReportTables.blocks(report));
+    model.put("notes", Section.of(plain(Sentences.notes(report))));
+    model.put("problems", problems());
+    return model;
   }
 
   private static Reader resource(String name) {
@@ -78,22 +101,14 @@ public final class HtmlReport {
     return new InputStreamReader(Objects.requireNonNull(in, name), StandardCharsets.UTF_8);
   }
 
-  String subject() {
+  private String subject() {
     List<Origin> scans = report.method().scans();
     List<String> labels = scans.stream().map(Origin::label).distinct().toList();
     return PlainText.of(
         scans.size() == 1 ? Sentences.origin(scans.get(0)) : Sentences.names(labels));
   }
 
-  List<String> warnings() {
-    return Sentences.warnings(report);
-  }
-
-  String scanned() {
-    return Sentences.scanned(report);
-  }
-
-  @Nullable Headline headline() {
+  private @Nullable Headline headline() {
     Answer answer = Answer.of(report);
     if (answer == null) {
       return null;
@@ -113,12 +128,8 @@ public final class HtmlReport {
     return new Headline(answer.setting(), sentence, tiles);
   }
 
-  @Nullable Steps answerSteps() {
-    return steps("From raw size to stored size", Answer.of(report));
-  }
-
   /** The plain sums, which follow the targets when one of those gave the answer. */
-  @Nullable Steps plainSteps() {
+  private @Nullable Steps plainSteps() {
     return Answer.ofTargets(report) == null
         ? null
         : steps("Before any system's rounding", Answer.ofResults(report));
@@ -134,14 +145,14 @@ public final class HtmlReport {
   }
 
   /** Null for one block size and one codec, where the savings table has said it all. */
-  @Nullable Comparison comparison() {
+  private @Nullable Comparison comparison() {
     List<Combination> combinations = Combination.allOf(report);
     return combinations.size() < 2
         ? null
         : new Comparison(Charts.comparison(report), ReportTables.comparison(combinations));
   }
 
-  @Nullable Targets targets() {
+  private @Nullable Targets targets() {
     List<TargetCard> cards = report.targets().stream().map(this::card).toList();
     return cards.isEmpty()
         ? null
@@ -160,15 +171,7 @@ public final class HtmlReport {
             : String.join("\n", ZdbHistogram.lines(target.histogram())));
   }
 
-  @Nullable Section<Charts.Histogram> repeats() {
-    return Section.of(Charts.histograms(Distribution.repeats(report)));
-  }
-
-  @Nullable Section<Charts.Histogram> compressibility() {
-    return Section.of(Charts.histograms(Distribution.compressibility(report)));
-  }
-
-  @Nullable Section<VolumeTable> volumes() {
+  private @Nullable Section<VolumeTable> volumes() {
     List<VolumeTable> tables = new ArrayList<>();
     for (TargetResult target : report.targets()) {
       if (target.volumes() != null) {
@@ -183,27 +186,7 @@ public final class HtmlReport {
     return Section.of(tables);
   }
 
-  String volumeLegend() {
-    return Sentences.VOLUME_LEGEND;
-  }
-
-  String method() {
-    return PlainText.of(Sentences.method(report));
-  }
-
-  List<Scan> scans() {
-    return Lists.transform(report.method().scans(), Scan::new);
-  }
-
-  @Nullable Table blockCounts() {
-    return report.results().isEmpty() ? null : ReportTables.blocks(report);
-  }
-
-  @Nullable Section<String> notes() {
-    return Section.of(plain(Sentences.notes(report)));
-  }
-
-  List<Problems> problems() {
+  private List<Problems> problems() {
     InputSummary input = report.input();
     List<Problems> problems = new ArrayList<>();
     if (input.errorCount() > 0) {

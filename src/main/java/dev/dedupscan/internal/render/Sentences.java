@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.render;
 
-import com.google.common.base.Joiner;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** The sentences that the formats have in common. Users' text in them is not yet made safe. */
 final class Sentences {
@@ -103,10 +103,14 @@ final class Sentences {
   static List<String> notes(Report report) {
     InputSummary input = report.input();
     List<String> notes = new ArrayList<>();
-    Map<String, Long> skipped = Maps.filterValues(input.skipped(), count -> count > 0);
-    String skips = pairs(Maps.transformValues(skipped, count -> Numbers.count(count) + ")"), " (");
-    if (!skips.isEmpty()) {
-      notes.add("Skipped: " + skips + ".");
+    StringJoiner skips = new StringJoiner(", ", "Skipped: ", ".").setEmptyValue("");
+    for (Map.Entry<String, Long> skip : input.skipped().entrySet()) {
+      if (skip.getValue() > 0) {
+        skips.add(skip.getKey() + " (" + Numbers.count(skip.getValue()) + ")");
+      }
+    }
+    if (skips.length() > 0) {
+      notes.add(skips.toString());
     }
     if (input.unreadableBytes() > 0) {
       notes.add(Sizes.format(input.unreadableBytes()) + " could not be read and is in no figure.");
@@ -166,7 +170,10 @@ final class Sentences {
   }
 
   private static String pairs(Map<String, String> values, String joint) {
-    return Joiner.on(", ").withKeyValueSeparator(joint).join(values);
+    return String.join(
+        ", ",
+        Lists.transform(
+            List.copyOf(values.entrySet()), one -> one.getKey() + joint + one.getValue()));
   }
 
   /** The first few names. */

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.render;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class Table {
   Table trimmed() {
     for (int column = headings.size() - 2; column >= 0; column--) {
       int at = column;
-      if (Iterables.all(rows, row -> row.cells().get(at).text().isEmpty())) {
+      if (rows.stream().allMatch(row -> row.cells().get(at).text().isEmpty())) {
         headings.remove(at + 1);
         rows.forEach(row -> row.cells().remove(at));
       }

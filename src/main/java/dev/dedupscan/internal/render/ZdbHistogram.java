@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.render;
 
-import dev.dedupscan.report.TargetResult;
+import dev.dedupscan.report.TargetResult.HistogramRow;
+import dev.dedupscan.report.TargetResult.Usage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,15 +13,15 @@ final class ZdbHistogram {
 
   private ZdbHistogram() {}
 
-  static List<String> lines(List<TargetResult.HistogramRow> rows) {
+  static List<String> lines(List<HistogramRow> rows) {
     List<String> lines = new ArrayList<>();
     lines.add("bucket              allocated                       referenced");
     lines.add("______   ______________________________   ______________________________");
     lines.add("refcnt   blocks   LSIZE   PSIZE   DSIZE   blocks   LSIZE   PSIZE   DSIZE");
     lines.add("------   ------   -----   -----   -----   ------   -----   -----   -----");
-    TargetResult.Usage allocated = new TargetResult.Usage(0, 0, 0, 0);
-    TargetResult.Usage referenced = allocated;
-    for (TargetResult.HistogramRow row : rows) {
+    Usage allocated = new Usage(0, 0, 0, 0);
+    Usage referenced = allocated;
+    for (HistogramRow row : rows) {
       lines.add(line(number(row.references(), ""), row.allocated(), row.referenced()));
       allocated = sum(allocated, row.allocated());
       referenced = sum(referenced, row.referenced());
@@ -39,8 +40,8 @@ final class ZdbHistogram {
     return lines;
   }
 
-  private static TargetResult.Usage sum(TargetResult.Usage a, TargetResult.Usage b) {
-    return new TargetResult.Usage(
+  private static Usage sum(Usage a, Usage b) {
+    return new Usage(
         a.blocks() + b.blocks(),
         a.logicalBytes() + b.logicalBytes(),
         a.physicalBytes() + b.physicalBytes(),
@@ -51,9 +52,9 @@ final class ZdbHistogram {
     return Numbers.decimal((double) dividend / divisor, 2);
   }
 
-  private static String line(String label, TargetResult.Usage... halves) {
+  private static String line(String label, Usage... halves) {
     List<String> cells = new ArrayList<>(List.of(label));
-    for (TargetResult.Usage usage : halves) {
+    for (Usage usage : halves) {
       cells.add(number(usage.blocks(), ""));
       cells.add(number(usage.logicalBytes(), "B"));
       cells.add(number(usage.physicalBytes(), "B"));

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.saved;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
@@ -13,6 +12,7 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.MergeCursor;
 import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.index.RunStore.Directory;
 import dev.dedupscan.internal.model.ProgressCounter;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -38,11 +38,7 @@ public final class MergedScans implements EntrySource {
 
   /** Reads the headers. If one merge cannot take all files, groups are merged into {@code home}. */
   public MergedScans(
-      List<Path> files,
-      Budget budget,
-      RunStore.Directory home,
-      FileOpener disk,
-      ScanListener listener)
+      List<Path> files, Budget budget, Directory home, FileOpener disk, ScanListener listener)
       throws IOException {
     require(!files.isEmpty(), "name at least one saved scan");
     for (Path file : files) {
@@ -91,7 +87,7 @@ public final class MergedScans implements EntrySource {
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
       ScanPlan own = scans.get(i).plan();
-      int ownCut = Iterables.indexOf(own.cuts(), cut::cutsLike);
+      int ownCut = cut.indexIn(own.cuts());
       EntryCursor entries = openSampled(scans.get(i), ownCut, merged.holdsPositions(), shard);
       cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
     }

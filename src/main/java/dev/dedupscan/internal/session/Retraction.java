@@ -25,7 +25,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,10 +142,13 @@ final class Retraction implements EntrySource, Closeable {
   }
 
   List<String> withoutRetracted(List<String> volumes) {
-    return IntStream.range(0, volumes.size())
-        .filter(volume -> !applied || !droppedVolumes.get(volume))
-        .mapToObj(volumes::get)
-        .toList();
+    List<String> kept = new ArrayList<>();
+    for (int volume = 0; volume < volumes.size(); volume++) {
+      if (!applied || !droppedVolumes.get(volume)) {
+        kept.add(volumes.get(volume));
+      }
+    }
+    return kept;
   }
 
   @Override

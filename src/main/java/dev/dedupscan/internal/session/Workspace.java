@@ -17,6 +17,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a scan: its index, findings and volumes, and the checkpoint that they come from. */
@@ -43,9 +44,10 @@ final class Workspace implements Closeable {
   /** Closes {@code spillArea} if it fails. */
   Workspace(ScanConfig config, SpillArea spillArea, ScanListener listener) throws IOException {
     Path named = config.schedule().checkpoint();
-    read = new Findings(listener::onWarning);
-    walked = new Findings(listener::onWarning);
-    thisRun = new Findings(listener::onWarning);
+    Consumer<String> warnings = listener::onWarning;
+    read = new Findings(warnings);
+    walked = new Findings(warnings);
+    thisRun = new Findings(warnings);
     runDirectories = named == null ? spillArea.parents() : List.of(named);
     if (named != null && !config.spillDirectories().isEmpty()) {
       listener.onWarning(
@@ -53,7 +55,7 @@ final class Workspace implements Closeable {
     }
     Checkpoint opened = null;
     try {
-      spillArea.clearAbandoned(listener::onWarning);
+      spillArea.clearAbandoned(warnings);
       if (named != null) {
         opened =
             new Checkpoint(named, new ResumeSettings(config), config.disk(), spillArea::newFile);

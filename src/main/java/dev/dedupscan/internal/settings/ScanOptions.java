@@ -155,32 +155,26 @@ public final class ScanOptions {
   /** Checks all options together. Paths are looked at only when the scan starts. */
   public ScanConfig build() {
     ScanPlan plan = plan();
-    List<Path> own = new ArrayList<>(outputFiles);
-    if (checkpoint != null) {
-      own.add(TemporaryNames.checkpointIn(checkpoint));
-    }
-    WalkOptions walk =
-        new WalkOptions(
-            paths,
-            pathLists,
-            excludes,
-            oneFileSystem,
-            minSize,
-            skipNothing,
-            volumes,
-            fileFilter,
-            own);
     FileSystemAccess.Options read = new FileSystemAccess.Options(direct, bytesPerSecond, readHoles);
     long bytes = memory == null ? Budget.defaultBytes() : memory;
     return new ScanConfig(
         Request.of(blockSizes, codecs, targets),
         plan,
         spotCheck,
-        new InputSettings(walk, read, decodeImages, allowOutsideImages),
+        new InputSettings(walk(), read, decodeImages, allowOutsideImages),
         Budget.divide(plan, bytes, threads, readers).pacedTo(plan, bytesPerSecond),
         List.copyOf(spillDirectories),
         new ScanConfig.Schedule(checkpoint, checkpointInterval, timeLimit),
         label,
         FileOpener.REAL);
+  }
+
+  private WalkOptions walk() {
+    List<Path> own = new ArrayList<>(outputFiles);
+    if (checkpoint != null) {
+      own.add(TemporaryNames.checkpointIn(checkpoint));
+    }
+    return new WalkOptions(
+        paths, pathLists, excludes, oneFileSystem, minSize, skipNothing, volumes, fileFilter, own);
   }
 }

@@ -7,7 +7,8 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.estimate.SpotCheckEstimator;
+import dev.dedupscan.internal.estimate.SpotCheckEstimator.CutSample;
+import dev.dedupscan.internal.estimate.SpotCheckEstimator.Observation;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.spot.BlockSampler.SampledBlock;
 import dev.dedupscan.internal.util.Threads;
@@ -70,7 +71,7 @@ public final class SpotCheck {
   }
 
   /** Reads the samples, and counts in the findings all that they stand for. */
-  public List<SpotCheckEstimator.CutSample> read(Budget budget) throws IOException {
+  public List<CutSample> read(Budget budget) throws IOException {
     long total = 0;
     for (BlockSampler sampler : samplers) {
       for (SampledBlock sampled : sampler.sample()) {
@@ -89,7 +90,7 @@ public final class SpotCheck {
     } finally {
       sources.values().forEach(OpenInput::close);
     }
-    List<SpotCheckEstimator.CutSample> samples = new ArrayList<>();
+    List<CutSample> samples = new ArrayList<>();
     for (int cut = 0; cut < samplers.size(); cut++) {
       samples.add(readable(samplers.get(cut), tried.get(cut)));
     }
@@ -136,7 +137,7 @@ public final class SpotCheck {
   }
 
   /** Leaves what is known to be unreadable out of the sample, and out of what it stands for. */
-  private SpotCheckEstimator.CutSample readable(BlockSampler sampler, List<SampledBlock> tried) {
+  private CutSample readable(BlockSampler sampler, List<SampledBlock> tried) {
     long count = sampler.allBlocks;
     long bytes = sampler.allBytes;
     for (Map.Entry<Input, OpenInput> source : sources.entrySet()) {
@@ -145,16 +146,16 @@ public final class SpotCheck {
         bytes -= source.getKey().size();
       }
     }
-    List<SpotCheckEstimator.Observation> observations = new ArrayList<>();
+    List<Observation> observations = new ArrayList<>();
     for (SampledBlock sampled : tried) {
       Block block = blocks.get(sampled);
       if (block != null) {
-        observations.add(new SpotCheckEstimator.Observation(sampled.bytes(), block));
+        observations.add(new Observation(sampled.bytes(), block));
       } else if (!source(sampled).isUnopenable()) {
         count--;
         bytes -= sampled.bytes();
       }
     }
-    return new SpotCheckEstimator.CutSample(count, bytes, observations);
+    return new CutSample(count, bytes, observations);
   }
 }

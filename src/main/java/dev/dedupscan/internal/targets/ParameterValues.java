@@ -2,7 +2,6 @@ package dev.dedupscan.internal.targets;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.util.Collections;
@@ -13,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,7 +94,8 @@ final class ParameterValues {
 
   String choice(ParameterKey key, String... choices) {
     Function<String, @Nullable String> parser =
-        text -> Iterables.find(List.of(choices), one -> ParameterKey.same(one, text), null);
+        text ->
+            Stream.of(choices).filter(one -> ParameterKey.same(one, text)).findAny().orElse(null);
     return read(key, parser, choice -> choice);
   }
 

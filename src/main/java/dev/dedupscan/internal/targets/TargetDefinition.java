@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.targets;
 
-import com.google.common.base.Splitter;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
@@ -37,9 +36,9 @@ record TargetDefinition(
 
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
-      Splitter.on(' ')
-          .splitToList(
-              "zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap");
+      List.of(
+          "zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap"
+              .split(" ", -1));
 
   static @Nullable String builtInName(String typed) {
     return BUILT_IN.stream().filter(name -> ParameterKey.same(name, typed)).findAny().orElse(null);

@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.walk;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.InvalidSettingException;
@@ -36,7 +35,7 @@ public final class Excludes {
 
   /** Whether a file may be excluded on one way to it and not on another. */
   boolean dependOnPath() {
-    return Iterables.any(rules, Rule::onPath);
+    return rules.stream().anyMatch(Rule::onPath);
   }
 
   /** Whether a rule matches. The spellings are asked for only if a rule needs them. */

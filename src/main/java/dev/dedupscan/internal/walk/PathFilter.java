@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.walk;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
@@ -157,7 +156,7 @@ public final class PathFilter {
   }
 
   private boolean isOwn(Path real) {
-    return Iterables.any(own, path -> path.real.equals(real));
+    return own.stream().anyMatch(path -> path.real.equals(real));
   }
 
   private boolean isSame(Path directory, byte[] real, FileInfo.@Nullable Identity identity) {
