@@ -106,6 +106,10 @@ public final class Scan implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    session.close();
+    session.stop();
+    // The lock lets a save on another thread end first.
+    synchronized (this) {
+      session.close();
+    }
   }
 }

@@ -14,7 +14,10 @@ public final class Configs {
   }
 
   public static ScanConfig of(ScanSettings.Builder settings, Budget budget, FileOpener disk) {
-    ScanConfig built = settings.build().config();
+    return of(settings.build().config(), budget, disk);
+  }
+
+  public static ScanConfig of(ScanConfig built, Budget budget, FileOpener disk) {
     return new ScanConfig(
         built.request(),
         built.plan(),

@@ -24,7 +24,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -236,6 +238,42 @@ class ScanTest {
         .hasSize(3)
         .allSatisfy((phase, progress) -> assertThat(progress.done()).isEqualTo(progress.total()));
     assertThat(last.get(Progress.Phase.READING).done()).isEqualTo(100_000);
+  }
+
+  @Test
+  void closingOnAnotherThreadWaitsForASave() throws Exception {
+    Files.write(directory.resolve("a"), TestData.noise(1, 100_000));
+    CompletableFuture<Thread> closer = new CompletableFuture<>();
+    ScanListener listener =
+        new ScanListener() {
+          @Override
+          public void onProgress(Progress progress) {
+            if (progress.phase() != Progress.Phase.READING) {
+              Thread thread = closer.join();
+              synchronized (this) {
+                if (thread.getState() == Thread.State.NEW) {
+                  thread.start();
+                }
+              }
+              while (thread.getState() == Thread.State.RUNNABLE) {
+                Thread.onSpinWait();
+              }
+            }
+          }
+        };
+    Scan scan = Scan.start(ScanSettings.builder().paths(directory).build(), listener);
+    FutureTask<Boolean> closed =
+        new FutureTask<>(
+            () -> {
+              scan.close();
+              return true;
+            });
+    closer.complete(new Thread(closed));
+    scan.save(directory.resolve("saved"));
+
+    assertThat(closed.get()).isTrue();
+    assertThat(SavedScans.of(List.of(directory.resolve("saved"))).report().input().bytes())
+        .isEqualTo(100_000);
   }
 
   @Test

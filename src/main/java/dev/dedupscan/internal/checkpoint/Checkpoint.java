@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
@@ -39,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,9 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private static final String MANIFEST = "manifest";
   private static final String JOURNAL = "journal";
   private static final String RUN_SUFFIX = ".run";
+
+  /** A feature: the counts may include image bases, which the last run has to subtract. */
+  private static final Set<String> EARLY_READS = Set.of("early-reads");
 
   private final Path directory;
   private final ResumeSettings settings;
@@ -123,7 +128,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     }
     Manifest manifest;
     try (FileChannel file = disk.open(path, READ)) {
-      manifest = Manifest.read(path.toString(), file, settings.knownFeatures());
+      manifest =
+          Manifest.read(path.toString(), file, Sets.union(settings.knownFeatures(), EARLY_READS));
     }
     settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
@@ -193,7 +199,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       int threads,
       Supplier<Origin> origin,
       Supplier<Findings> read,
-      VolumeNames volumes)
+      VolumeNames volumes,
+      BooleanSupplier mayHoldBases)
       throws IOException {
     engine.pause();
     try {
@@ -210,8 +217,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       List<Path> unneeded = takeRetired();
       engine.resume();
       sync(manifest, threads);
-      AtomicFile.write(
-          directory.resolve(MANIFEST), manifest.encode(settings.requiredFeatures()), disk);
+      Set<String> features =
+          Sets.union(
+              settings.requiredFeatures(), mayHoldBases.getAsBoolean() ? EARLY_READS : Set.of());
+      AtomicFile.write(directory.resolve(MANIFEST), manifest.encode(features), disk);
       for (Path file : unneeded) {
         Files.delete(file);
       }

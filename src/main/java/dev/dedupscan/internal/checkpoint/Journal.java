@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
-  // The second half of a key in the table. A volume's number is added to the first three.
+  // A key in the table is a hash and one of these kinds. The first three add a volume's number.
   private static final long OFFSET_OF_PATH = 1L << 32;
   private static final long STATE_OF_PATH = 2L << 32;
   private static final long OFFSET_OF_FILE = 3L << 32;
@@ -53,7 +53,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   /** The state of a path whose parts were read from different versions of its file. */
   private static final long MIXED = -2;
 
-  // These are facts, so checkpoints store the first and the hashes that start from the second.
+  // Checkpoints store these numbers, so they must not change. See docs/file-formats.md.
   private static final long NOTES_HARD_LINKS = 4;
   private static final long IS_HARD_LINKED = 5;
 
@@ -138,8 +138,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   /**
-   * A hard-linked file must keep its turn in the walk. If another of its names came first, and the
-   * file had changed or its device had a new number, it would be counted again.
+   * Is false for a hard-linked file, so that the walk does not postpone it. Another of its names
+   * would then be met first, and be counted again if the file or its device number had changed.
    */
   @Override
   public boolean wasRead(long pathHash) throws IOException {
@@ -163,6 +163,11 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   /** Whether earlier runs read any of this file. */
   public boolean wasBegun(FoundFile found) throws IOException {
     return offsetOfPath(found.pathHash()) > 0 || offsetOfFile(found.pathHash(), found.info()) > 0;
+  }
+
+  /** Whether earlier runs read any of this file, but only under another path. */
+  public boolean wasMoved(FoundFile found) throws IOException {
+    return wasBegun(found) && offsetOfPath(found.pathHash()) == 0;
   }
 
   /** How far earlier runs counted the input in its own volume. */

@@ -43,7 +43,6 @@ final class Throttle {
       }
       long step = Math.max(1, bytesPerSecond / STEPS_PER_SECOND);
       for (long owed = bytes; owed > 0; owed -= step) {
-
         limiter.acquire((int) Math.min(owed, step));
       }
     } finally {

@@ -42,7 +42,10 @@ public record Budget(
   /** The least range under a rate limit. Smaller reads would each fetch a whole image cluster. */
   private static final int PACED_RANGE = 64 * Sizes.KIB;
 
-  /** Bytes past a range's end are read twice, so a range is at least this many times those. */
+  /**
+   * A reader reads past a range's end to finish its last block, and the next range reads those
+   * bytes again. A range this many times as long as that overhang keeps the waste small.
+   */
   private static final int OVERHANGS_PER_RANGE = 16;
 
   private static final int FAN_IN = 64;

@@ -1,4 +1,4 @@
-/** Figures from samples, with their intervals. docs/estimates.md explains the statistics. */
+/** Figures from samples, with their intervals. docs/estimators.md explains the statistics. */
 @NullMarked
 package dev.dedupscan.internal.estimate;
 

@@ -12,7 +12,7 @@ public enum NoteKind {
   MISALIGNED_PARTITION("misaligned-partition", Severity.WARNING),
   FILES_GONE("files-gone", Severity.WARNING),
   ARGUMENT_NOT_SCANNED("argument-not-scanned", Severity.WARNING),
-  WALK_UNFINISHED("walk-unfinished", Severity.WARNING),
+  TIME_LIMIT_TOO_SHORT("time-limit-too-short", Severity.WARNING),
   SMALL_SAMPLE("small-sample", Severity.WARNING),
   FAULTS_OUTSIDE_SAMPLE("faults-outside-sample", Severity.WARNING),
   /** A note from a file that gives no kind, or one that a later release added. */

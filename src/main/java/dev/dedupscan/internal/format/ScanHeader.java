@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.dedupscan.internal.util.Json.object;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import dev.dedupscan.internal.block.Cut;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The header of a saved scan.
@@ -34,10 +36,10 @@ import java.util.Set;
 public record ScanHeader(ScanSummary scan, List<Run> runs) {
   /**
    * What a saved scan may require of its reader beyond format 1. Anything that would make an older
-   * reader report a wrong figure, such as a new kind of cut, gets a name here, and {@link #encode}
-   * lists that name in the scans that use it.
+   * reader report a wrong figure, such as a new kind of cut, gets a name here, with a test of
+   * whether a scan uses it.
    */
-  private static final Set<String> FEATURES = Set.of();
+  private static final Map<String, Predicate<ScanSummary>> FEATURES = Map.of();
 
   private static final long RUN_LIMIT = 1L << 47;
 
@@ -50,12 +52,13 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
     Object streams =
         Lists.partition(Lists.transform(runs, ScanHeader::writeRun), EntryShape.SHARDS);
-    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams), Set.of());
+    Set<String> used = Maps.filterValues(FEATURES, uses -> uses.test(scan)).keySet();
+    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams), used);
   }
 
   /** Reads the header of a file that messages call {@code name}, and places its runs. */
   public static ScanHeader read(String name, FileChannel file) throws IOException {
-    return Envelope.SAVED_SCAN.open(name, file, FEATURES, ScanHeader::read);
+    return Envelope.SAVED_SCAN.open(name, file, FEATURES.keySet(), ScanHeader::read);
   }
 
   private static ScanHeader read(JsonFields header, long end) {

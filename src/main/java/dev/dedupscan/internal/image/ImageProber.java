@@ -20,7 +20,7 @@ final class ImageProber {
   /** The most layers and extents whose headers are cached. Those of later images are read twice. */
   private static final int CACHED_PARTS = 20_000;
 
-  // These keep the two sorts of fact apart. Checkpoints store the hashes that start from them.
+  // A journal fact is a hash of one of these numbers and a file, so they must not change.
   private static final long IS_RAW = 1;
   private static final long IS_PART = 2;
 

@@ -63,7 +63,7 @@ public final class ImageResolver implements Closeable {
   private final ProbePool pool;
   private final SharedBases sharedBases;
 
-  /** For each image, a hash of the files that its first name leads to. */
+  /** A hash of each image's bases and extents, to compare with those of its other hard links. */
   private final KeyTable partsOfLinks;
 
   /** A bit for each file that was not held, by hash. A clear bit rules a file out. */

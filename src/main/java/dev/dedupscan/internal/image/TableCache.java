@@ -72,7 +72,8 @@ final class TableCache {
       page = cached(slot ^ 1, part, start);
     }
     if (page == null) {
-      // Two ways, so that a directory and its table cannot keep evicting each other.
+      // A page may sit in either of two slots, so that a directory and its table that hash to
+      // the same one do not keep evicting each other.
       page = load(part, start);
       slots.set(slot ^ 1, slots.getAndSet(slot, page));
     }

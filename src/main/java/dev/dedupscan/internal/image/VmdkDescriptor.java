@@ -47,7 +47,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
 
   /** Whether the file starts with comments and settings, one of them special to descriptors. */
   static boolean startsIn(ByteBuffer head) {
-    // Without its NULs and mark, UTF-16 is recognised too, and can be refused by name.
+    // Dropping NULs and byte order marks lets a UTF-16 descriptor match, for a clear refusal.
     String text = text(head).replace("\377\376", "").replace("\376\377", "").replace("\0", "");
     for (Iterator<String> lines = text.lines().iterator(); lines.hasNext(); ) {
       String line = lines.next().strip();

@@ -46,7 +46,7 @@ final class InputFeeder implements Closeable {
 
   private static final long JOIN_MILLIS = 2000;
 
-  /** A fact for the journal, which stores this number. */
+  /** The journal stores this number to say that a run of the scan has read files early. */
   private static final long READS_EARLY = 3;
 
   final FileMarks marks = new FileMarks();
@@ -65,14 +65,17 @@ final class InputFeeder implements Closeable {
   /** How far each input was read early, by its path and volume. Only the feeder uses it. */
   private final KeyTable earlyOffsets;
 
+  /** Whether this run or an earlier one has read a file early. */
   private volatile boolean readsEarly;
 
-  InputFeeder(ScanSession session, Workspace workspace, Engine engine, Retraction retraction) {
+  InputFeeder(ScanSession session, Workspace workspace, Engine engine, Retraction retraction)
+      throws IOException {
     this.session = session;
     this.workspace = workspace;
     this.engine = engine;
     this.retraction = retraction;
     journal = workspace.journal;
+    readsEarly = journal.knows(READS_EARLY);
     ScanConfig config = session.config;
     ScratchSpace scratch = session.spillArea::newFile;
     WalkContext context =
@@ -204,7 +207,10 @@ final class InputFeeder implements Closeable {
     } catch (IOException unreadable) {
       inputs.clear();
     }
-    boolean retractable = !counted || !inputs.isEmpty();
+    // If the part was moved, a changed file may have taken its old path and pass for read. The
+    // part's blocks then stand in for that disk, and must stay.
+    boolean replaced = journal.wasMoved(part) && workspace.walked.summary().changedCount() > 0;
+    boolean retractable = !counted || !inputs.isEmpty() && !replaced;
     for (Input input : inputs) {
       long end =
           Math.min(input.size(), Math.max(earlyOffset(input), journal.offsetInVolume(input)));
@@ -220,9 +226,14 @@ final class InputFeeder implements Closeable {
     }
   }
 
+  /** Whether the index may hold a file that was read early and is part of another disk. */
+  boolean mayHaveCountedParts() {
+    return readsEarly && (walkEnded.getCount() > 0 || finder.images.foundParts());
+  }
+
   /** Adds what the report of a stopped scan must say. */
-  void noteUnfinished() throws IOException {
-    if (finder.images.foundParts() && (readsEarly || journal.knows(READS_EARLY))) {
+  void noteUnfinished() {
+    if (readsEarly && finder.images.foundParts()) {
       workspace.thisRun.note(
           NoteKind.IMAGE_PART_COUNTED_TWICE,
           "Some large files were read before all disk images had been found. Any that is the base of"
@@ -233,7 +244,7 @@ final class InputFeeder implements Closeable {
         && walkEnded.getCount() > 0
         && workspace.read.summary().bytes() == resumed.bytes()) {
       workspace.thisRun.note(
-          NoteKind.WALK_UNFINISHED,
+          NoteKind.TIME_LIMIT_TOO_SHORT,
           "This run read nothing new, since it was still walking the paths. The run that completes"
               + " the scan must walk them all, so give it a longer --time-limit.");
     }

@@ -19,7 +19,10 @@ import java.util.List;
 
 /** The size of the inputs that a walk has found, and the most that their index could spill. */
 final class InputSize {
-  /** A fingerprint less what shard and order imply, a small count, and frame headers. */
+  /**
+   * The bits of an entry in a run, apart from its sizes. Sorting saves about as many of the 96
+   * fingerprint bits as the count and the frame headers add.
+   */
   private static final int KEY_BITS_ON_DISK = 96;
 
   /** The emptiest that leaves get, just after they have grown. */

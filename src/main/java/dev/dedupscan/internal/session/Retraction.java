@@ -7,6 +7,7 @@ import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.image.ImageResolver;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
@@ -62,7 +63,7 @@ final class Retraction implements EntrySource, Closeable {
     ranges.add(range);
   }
 
-  /** Removes a volume that consists of one such file. */
+  /** Removes a volume whose only file is a retracted base. */
   void dropVolume(int volume) {
     droppedVolumes.set(volume);
   }
@@ -82,6 +83,10 @@ final class Retraction implements EntrySource, Closeable {
       InputSummary read = reread.summary();
       applied = read.errorCount() + read.changedCount() == 0 && subtractsCleanly();
     } catch (InterruptedIOException e) {
+      workspace.thisRun.note(
+          NoteKind.TIME_LIMIT_TOO_SHORT,
+          "All inputs are read. To count each disk once, the last run must walk the paths and read %s of image bases again without a stop, so leave it time for that.",
+          Sizes.format(ranges.stream().mapToLong(range -> range.to() - range.from()).sum()));
       return false;
     }
     if (applied) {

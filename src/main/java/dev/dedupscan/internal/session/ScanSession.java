@@ -56,7 +56,7 @@ public final class ScanSession extends Session {
               plan, config.budget(), workspace.index, workspace.read, workspace.journal, seed);
       retraction = new Retraction(this, workspace, seed);
       feeder = new InputFeeder(this, workspace, engine, retraction);
-    } catch (RuntimeException | Error e) {
+    } catch (IOException | RuntimeException | Error e) {
       try (spillArea;
           workspace) {
         throw e;
@@ -89,8 +89,9 @@ public final class ScanSession extends Session {
 
   @Override
   public void stop() {
-    super.stop();
+    // The engine goes first, so that the feeder's threads take their exceptions for a stop.
     engine.stop();
+    super.stop();
   }
 
   /** The engine also stops by itself, when it fails or a sink's thread is interrupted. */
@@ -134,7 +135,8 @@ public final class ScanSession extends Session {
           config.budget().threads(),
           () -> origin(workspace.read),
           this::lastingFindings,
-          workspace.volumes);
+          workspace.volumes,
+          feeder::mayHaveCountedParts);
     }
   }
 

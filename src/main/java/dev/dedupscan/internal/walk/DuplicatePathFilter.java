@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Lets each file into the totals once, and into each volume that reaches it once.
  *
  * <p>Remembering every file would cost memory and time. A file with one link is reached twice only
- * if its directory is, or if it is named or mounted by itself. So directories are remembered, and
- * only those files for which the directory does not tell.
+ * if its directory is, or if it is named or mounted by itself. So it remembers every directory, but
+ * only the files that have several links, are arguments or are mounted.
  */
 final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
@@ -71,7 +71,8 @@ final class DuplicatePathFilter implements Closeable {
    * mount it can, since a bind mount shows none of the file systems mounted below its source.
    */
   @Nullable Seen enter(WalkedPath directory, FileInfo info, long mount) throws IOException {
-    // As an argument it is split into volumes, unlike the child of the same name.
+    // An argument's children are volumes, so it gets another scope than the same directory has
+    // when it is met as a child, and is then one volume itself.
     boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
     long scope = split ? ~scopeOf(directory) : scopeOf(directory);
     long route = everyRoute ? PathHash.append(mount, directory.typedRoot()) : mount;

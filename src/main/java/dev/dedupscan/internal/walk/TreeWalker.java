@@ -102,8 +102,7 @@ final class TreeWalker implements Closeable {
         continue;
       }
       if (context.earlier().isResumed() && context.earlier().wasRead(PathHash.of(entry.real()))) {
-        ByteBuffer record = entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) seen.ordinal());
-        postponed.add(listing.info().writeTo(record).array());
+        postpone(entry, listing.info(), seen);
       } else if (visit(entry, listing, listing.info(), seen)) {
         if (last != null) {
           directories.add(last.below());
@@ -112,6 +111,11 @@ final class TreeWalker implements Closeable {
       }
     }
     return last;
+  }
+
+  private void postpone(WalkedPath entry, FileInfo parent, Seen parentSeen) throws IOException {
+    ByteBuffer record = entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) parentSeen.ordinal());
+    postponed.add(parent.writeTo(record).array());
   }
 
   private byte @Nullable [] next(WalkedPath directory, SystemFiles.Listing listing) {
@@ -151,7 +155,10 @@ final class TreeWalker implements Closeable {
     String name = PathNames.name(rawName);
     switch (info.type()) {
       case FILE -> {
-        if (!filter.skipsFile(entry, name, info)) {
+        if (listing != null && parentSeen != Seen.FIRST && context.earlier().isResumed()) {
+          // This is a second name, as in a bind mount. It must not overtake a postponed first one.
+          postpone(entry, parent, parentSeen);
+        } else if (!filter.skipsFile(entry, name, info)) {
           duplicates.offer(entry, info, parentSeen);
         }
       }

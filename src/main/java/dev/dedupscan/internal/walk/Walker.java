@@ -63,7 +63,8 @@ public final class Walker {
   }
 
   private void walkArguments() throws IOException {
-    // A list may name any file later on, and a path glob may hide it on only one route.
+    // Remembering directories is not enough if a path list may name any file again, or if a glob
+    // excludes a file under one of its paths but not under another.
     boolean routesDiffer =
         filter.excludes.dependOnPath()
             && (options.paths().size() > 1 || options.volumes() != VolumeMode.NONE);

@@ -159,12 +159,14 @@ public class JarIT {
   void killedScanResumesInsideItsFile() throws Exception {
     String scan = "exec $DEDUPSCAN scan -f json --checkpoint c --readers 1 data";
     Path manifest = dir.resolve("c/dedupscan-checkpoint/manifest");
+    Pattern megabytesRead = Pattern.compile("\"bytes\":[2-9]\\d{6}");
     Command killed = new Command(scan + " --rate 1m --checkpoint-interval 0.1");
     killed.await(
         () ->
             Files.exists(manifest)
-                && new String(Files.readAllBytes(manifest), StandardCharsets.ISO_8859_1)
-                    .contains("\"records\":2"));
+                && megabytesRead
+                    .matcher(Files.readString(manifest, StandardCharsets.ISO_8859_1))
+                    .find());
     killed.signal("KILL").end().assertCode(137);
     assertThat(run(scan + " --threads 3 --memory 20m").assertCode(0).assertCounts(bytes).err())
         .containsPattern("after [\\d.]+ MiB");

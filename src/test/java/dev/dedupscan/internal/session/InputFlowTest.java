@@ -3,19 +3,24 @@ package dev.dedupscan.internal.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
+import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
+import dev.dedupscan.testing.FaultyDisk;
 import dev.dedupscan.testing.NaiveCount;
 import dev.dedupscan.testing.Qemu;
+import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -157,15 +162,7 @@ class InputFlowTest {
   @CsvSource({"raw,NONE", "qcow2,FILES"})
   void aBaseThatAnEarlierRunReadCountsOnce(String format, VolumeMode volumes) throws IOException {
     makeClone(format);
-    CompletableFuture<Session> started = new CompletableFuture<>();
-    ScanOptions night =
-        waiting(options(volumes), BASE_BYTES + (1 << 20), () -> started.join().stop());
-    night.checkpoint = dir.resolve("checkpoint");
-    try (Session session = Session.start(night.build(), watcher)) {
-      started.complete(session);
-      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
-    }
-    night.fileFilter = null;
+    ScanOptions night = firstNight(options(volumes), BASE_BYTES + (1 << 20));
     assertCountsOnce(run(night), options(volumes));
   }
 
@@ -237,17 +234,9 @@ class InputFlowTest {
     byte[] bytes = TestData.noise(1, 5000);
     Path file = Files.write(first.resolve("file"), bytes);
     Files.createLink(second.resolve("link"), file);
-    CompletableFuture<Session> started = new CompletableFuture<>();
-    ScanOptions night =
-        waiting(options(VolumeMode.NONE), bytes.length, () -> started.join().stop());
-    night.checkpoint = dir.resolve("checkpoint");
     Files.createFile(second.resolve("other"));
-    try (Session session = Session.start(night.build(), watcher)) {
-      started.complete(session);
-      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
-    }
+    ScanOptions night = firstNight(options(VolumeMode.NONE), bytes.length);
     Files.setLastModifiedTime(file, FileTime.fromMillis(1));
-    night.fileFilter = null;
     NaiveCount.assertAgrees(run(night), List.of(bytes, new byte[0]));
   }
 
@@ -268,5 +257,101 @@ class InputFlowTest {
     }
     assertThat(watcher.reading.total()).isEqualTo(100L * files);
     assertThat(met).hasValue(files);
+  }
+
+  /** Runs a first night that stops before the second folder, once so much has been read. */
+  private ScanOptions firstNight(ScanOptions options, long bytes) throws IOException {
+    CompletableFuture<Session> started = new CompletableFuture<>();
+    waiting(options, bytes, () -> started.join().stop()).checkpoint = dir.resolve("checkpoint");
+    try (Session session = Session.start(options.build(), watcher)) {
+      started.complete(session);
+      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
+    }
+    options.fileFilter = null;
+    return options;
+  }
+
+  private String manifest() throws IOException {
+    return Files.readString(
+        dir.resolve("checkpoint/dedupscan-checkpoint/manifest"), StandardCharsets.ISO_8859_1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000,1", "1048576,2"})
+  void theFirstReleaseRefusesOnlyACheckpointThatMayHoldABase(int length, int version)
+      throws IOException {
+    Files.write(first.resolve("file"), TestData.noise(1, length));
+    Files.createFile(second.resolve("other"));
+    firstNight(options(VolumeMode.NONE), length);
+    assertThat((int) manifest().charAt(8)).isEqualTo(version);
+    assertThat(manifest().contains("\"requires\":[\"early-reads\"]")).isEqualTo(version == 2);
+  }
+
+  @Test
+  void aDiskThatBecameTheBaseOfItsOwnNameBetweenRunsStillCounts() throws IOException {
+    Qemu qemu = new Qemu(dir);
+    qemu.raw("first/vm.img", BASE_BYTES, 1);
+    Files.createFile(second.resolve("other"));
+    ScanOptions night = firstNight(options(VolumeMode.NONE), BASE_BYTES);
+    Files.move(first.resolve("vm.img"), first.resolve("base.img"));
+    qemu.img("create -f qcow2 -F raw -b base.img first/vm.img");
+    InputSummary input = run(night).input();
+    assertThat(input.bytes()).isEqualTo(BASE_BYTES);
+    assertThat(input.changedCount()).isEqualTo(1);
+  }
+
+  @Test
+  void aBaseThatWasOnlyMovedBetweenRunsCountsOnce() throws IOException {
+    makeClone("raw");
+    Files.move(first.resolve("base"), first.resolve("old"));
+    ScanOptions night = firstNight(options(VolumeMode.NONE), BASE_BYTES + (1 << 20));
+    Files.move(first.resolve("old"), first.resolve("base"));
+    assertCountsOnce(run(night), options(VolumeMode.NONE));
+  }
+
+  /** A glob on paths has the walk remember every file, where it otherwise goes by directories. */
+  @ParameterizedTest
+  @ValueSource(strings = {"name", "a/path"})
+  void anImageInABindMountStaysTheSecondNameOnAResume(String exclude) throws IOException {
+    Qemu qemu = new Qemu(dir);
+    qemu.raw("guest", BASE_BYTES, 1);
+    qemu.img("convert -O qcow2 guest first/vm.qcow2");
+    Files.createFile(second.resolve("other"));
+    Path bound = Files.createDirectory(dir.resolve("bound"));
+    try (Shell shell = new Shell(dir)) {
+      shell.mount("--bind --make-private first", "bound");
+      ScanOptions options = options(VolumeMode.ARGUMENTS);
+      options.paths.add(bound);
+      options.excludes.add(exclude);
+      firstNight(options, BASE_BYTES);
+      Files.setLastModifiedTime(first.resolve("vm.qcow2"), FileTime.fromMillis(1));
+      Report resumed = run(options);
+      assertThat(resumed.status()).isEqualTo(Report.Status.COMPLETE);
+      assertThat(resumed.input().bytes()).isEqualTo(BASE_BYTES);
+      assertThat(resumed.results()).isEqualTo(run(options).results());
+    }
+  }
+
+  @Test
+  void aStopWhileBasesAreReadAgainSaysWhatIsLeft() throws IOException {
+    makeClone("raw");
+    ScanOptions night = firstNight(options(VolumeMode.NONE), BASE_BYTES + (1 << 20));
+    // The only checkpoint of this run comes after the last input, and before the second read.
+    CompletableFuture<Session> started = new CompletableFuture<>();
+    FaultyDisk disk =
+        new FaultyDisk(
+            (self, operation, file) -> {
+              if (operation == FaultyDisk.Operation.SYNC) {
+                started.join().stop();
+              }
+            });
+    ScanConfig config = night.build();
+    try (Session session = Session.start(Configs.of(config, config.budget(), disk), watcher)) {
+      started.complete(session);
+      assertThat(session.finish().input().notes())
+          .anyMatch(note -> note.contains("read 3.00 MiB of image bases again"));
+    }
+    assertThat(manifest()).contains("early-reads");
+    assertCountsOnce(run(night), options(VolumeMode.NONE));
   }
 }
