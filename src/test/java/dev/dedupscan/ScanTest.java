@@ -24,7 +24,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
@@ -243,33 +242,23 @@ class ScanTest {
   @Test
   void closingOnAnotherThreadWaitsForASave() throws Exception {
     Files.write(directory.resolve("a"), TestData.noise(1, 100_000));
-    CompletableFuture<Thread> closer = new CompletableFuture<>();
-    ScanListener listener =
-        new ScanListener() {
-          @Override
-          public void onProgress(Progress progress) {
-            if (progress.phase() != Progress.Phase.READING) {
-              Thread thread = closer.join();
-              synchronized (this) {
-                if (thread.getState() == Thread.State.NEW) {
-                  thread.start();
-                }
-              }
-              while (thread.getState() == Thread.State.RUNNABLE) {
-                Thread.onSpinWait();
-              }
-            }
-          }
-        };
-    Scan scan = Scan.start(ScanSettings.builder().paths(directory).build(), listener);
+    Scan scan = Scan.start(ScanSettings.builder().paths(directory).build(), ScanListener.NONE);
     FutureTask<Boolean> closed =
         new FutureTask<>(
             () -> {
               scan.close();
               return true;
             });
-    closer.complete(new Thread(closed));
-    scan.save(directory.resolve("saved"));
+    Thread closer = new Thread(closed);
+    // A save holds this lock from its report to its last write, and the close comes in between.
+    synchronized (scan) {
+      scan.finish();
+      closer.start();
+      while (closer.isAlive() && closer.getState() != Thread.State.BLOCKED) {
+        Thread.onSpinWait();
+      }
+      scan.save(directory.resolve("saved"));
+    }
 
     assertThat(closed.get()).isTrue();
     assertThat(SavedScans.of(List.of(directory.resolve("saved"))).report().input().bytes())
