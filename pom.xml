@@ -235,6 +235,18 @@
                 <exclude>META-INF/*.RSA</exclude>
               </excludes>
             </filter>
+            <!-- Only XXH3 is used. The other hashes are ports under licences of their own. -->
+            <filter>
+              <artifact>com.dynatrace.hash4j:hash4j</artifact>
+              <includes>
+                <include>com/dynatrace/hash4j/internal/**</include>
+                <include>com/dynatrace/hash4j/hashing/AbstractHash*</include>
+                <include>com/dynatrace/hash4j/hashing/Byte*</include>
+                <include>com/dynatrace/hash4j/hashing/Hash*</include>
+                <include>com/dynatrace/hash4j/hashing/XXH3Base*</include>
+                <include>com/dynatrace/hash4j/hashing/XXH3_*</include>
+              </includes>
+            </filter>
           </filters>
         </configuration>
         <executions>

@@ -70,7 +70,10 @@ public final class SavedScans {
     return new SavedScans(files, parsed, without, budget, spillDirectories, listener);
   }
 
-  /** Also reports what deleting these volumes together would free. */
+  /**
+   * Also reports what deleting these volumes together would free. Each is a name, a scan's label or
+   * a glob.
+   */
   public SavedScans without(String... volumes) {
     return new SavedScans(files, targets, List.of(volumes), budget, spillDirectories, listener);
   }
@@ -81,7 +84,9 @@ public final class SavedScans {
     return new SavedScans(files, targets, without, changed, spillDirectories, listener);
   }
 
-  /** Keeps intermediate runs here. Only a merge of more than 64 files makes any. */
+  /**
+   * Keeps intermediate runs here. Only a merge of more files than can be open at once makes any.
+   */
   public SavedScans withSpillDirectories(Path... directories) {
     return new SavedScans(files, targets, without, budget, List.of(directories), listener);
   }
@@ -95,12 +100,15 @@ public final class SavedScans {
   /** Reads the files through and returns their joint report. */
   public Report report() throws IOException {
     try (SpillArea spillArea = spillArea()) {
-      MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
+      Budget fitted = budget.withinOpenFiles(files.size());
+      MergedScans merged =
+          new MergedScans(files, !without.isEmpty(), fitted, spillArea, FileOpener.REAL, listener);
       ScanSummary summary = merged.summary;
       Notes notes = new Notes();
       List<Target> wanted = targets.isEmpty() ? savedTargets(summary, notes) : targets;
       Request request = summary.request().with(wanted, without);
-      return ReportFolds.run(summary, merged, request, budget.threads(), listener)
+      return ReportFolds.run(
+              summary, merged, request, fitted.threads(), budget.totalBytes() / 2, listener)
           .report(summary, notes);
     }
   }
@@ -114,8 +122,11 @@ public final class SavedScans {
   public Report.Status mergeInto(Path file) throws IOException {
     AtomicFile.checkWritable(file);
     try (SpillArea spillArea = spillArea()) {
-      MergedScans merged = new MergedScans(files, budget, spillArea, FileOpener.REAL, listener);
-      SavedScanWriter.write(file, merged.summary, merged, budget, FileOpener.REAL, listener);
+      Budget fitted = budget.withinOpenFiles(files.size());
+      MergedScans merged =
+          new MergedScans(files, false, fitted, spillArea, FileOpener.REAL, listener);
+      merged.checkReplaceable(file);
+      SavedScanWriter.write(file, merged.summary, merged, fitted, FileOpener.REAL, listener);
       return merged.summary.status();
     }
   }

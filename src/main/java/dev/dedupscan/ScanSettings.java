@@ -110,6 +110,12 @@ public final class ScanSettings {
       return this;
     }
 
+    /** Whether the base of linked clones counts as a disk too, and not only through them. */
+    public Builder countBases(boolean count) {
+      options.countBases = count;
+      return this;
+    }
+
     /** Adds block sizes, each from 512 bytes to 16 MiB. */
     public Builder blockSizes(long... bytes) {
       Arrays.stream(bytes).forEach(options::addBlockSize);
@@ -222,6 +228,15 @@ public final class ScanSettings {
     /** Keeps a checkpoint in this directory, and resumes from one that is there. */
     public Builder checkpoint(Path directory) {
       options.checkpoint = Objects.requireNonNull(directory);
+      return this;
+    }
+
+    /**
+     * Whether to read again what earlier runs of the checkpoint lost to errors. Without it, a scan
+     * that ended with errors is followed by a new one.
+     */
+    public Builder retryErrors(boolean retry) {
+      options.retryErrors = retry;
       return this;
     }
 

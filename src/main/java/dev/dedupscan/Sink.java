@@ -17,10 +17,13 @@ import java.nio.ByteBuffer;
 public final class Sink implements Closeable {
   private final Session session;
   private final StreamSplitter splitter;
+  private final String name;
   private final Runnable onClose;
   private boolean closed;
+  private boolean failed;
 
-  Sink(Session session, StreamSplitter splitter, Runnable onClose) {
+  Sink(Session session, StreamSplitter splitter, String name, Runnable onClose) {
+    this.name = name;
     this.session = session;
     this.splitter = splitter;
     this.onClose = onClose;
@@ -41,6 +44,19 @@ public final class Sink implements Closeable {
   public void skipZeros(long bytes) throws IOException {
     session.throwIfFailed();
     splitter.skip(bytes);
+  }
+
+  /**
+   * Ends the file as incomplete, because its source failed. What was written still counts, and the
+   * report has the status {@code READ_ERRORS} and lists the file. It may follow {@link #close}, as
+   * a {@code catch} clause does, up to the scan's {@code finish}.
+   */
+  public void fail(Throwable cause) {
+    if (!failed) {
+      failed = true;
+      splitter.reportError(name, cause);
+    }
+    close();
   }
 
   /** Ends the file. */

@@ -19,6 +19,8 @@ import java.util.TreeMap;
  * @param images how many disk images were decoded
  * @param sharedBaseBytes bytes that linked clones share through a base image already
  * @param notes sentences about the input, such as a misaligned partition
+ * @param reflinkBytes bytes that the scanned files share with each other through reflinks already
+ * @param bases the first thousand disks that count only through the images built on them
  */
 public record InputSummary(
     long files,
@@ -31,7 +33,9 @@ public record InputSummary(
     Map<String, Long> skipped,
     long images,
     long sharedBaseBytes,
-    List<String> notes) {
+    List<String> notes,
+    long reflinkBytes,
+    List<ImageBase> bases) {
 
   /** Copies the collections. */
   public InputSummary {
@@ -39,6 +43,36 @@ public record InputSummary(
     changed = List.copyOf(changed);
     skipped = Collections.unmodifiableMap(new TreeMap<>(skipped));
     notes = List.copyOf(notes);
+    bases = List.copyOf(bases);
+  }
+
+  /** A summary without reflinks or bases. */
+  public InputSummary(
+      long files,
+      long bytes,
+      long unreadableBytes,
+      long errorCount,
+      List<Problem> errors,
+      long changedCount,
+      List<Problem> changed,
+      Map<String, Long> skipped,
+      long images,
+      long sharedBaseBytes,
+      List<String> notes) {
+    this(
+        files,
+        bytes,
+        unreadableBytes,
+        errorCount,
+        errors,
+        changedCount,
+        changed,
+        skipped,
+        images,
+        sharedBaseBytes,
+        notes,
+        0,
+        List.of());
   }
 
   /**

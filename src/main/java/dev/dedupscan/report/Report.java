@@ -11,6 +11,7 @@ import java.util.List;
  * @param targets one for each storage target, in the order asked for
  * @param method how the figures were measured
  * @param notes sentences that qualify the figures, such as why one was left out
+ * @param noteGroups those notes and the input's, by kind, with the warnings first
  */
 public record Report(
     Status status,
@@ -18,13 +19,26 @@ public record Report(
     List<BlockSizeResult> results,
     List<TargetResult> targets,
     Method method,
-    List<String> notes) {
+    List<String> notes,
+    List<NoteGroup> noteGroups) {
 
   /** Copies the lists. */
   public Report {
     results = List.copyOf(results);
     targets = List.copyOf(targets);
     notes = List.copyOf(notes);
+    noteGroups = List.copyOf(noteGroups);
+  }
+
+  /** A report whose notes have no kinds. */
+  public Report(
+      Status status,
+      InputSummary input,
+      List<BlockSizeResult> results,
+      List<TargetResult> targets,
+      Method method,
+      List<String> notes) {
+    this(status, input, results, targets, method, notes, List.of());
   }
 
   /** Whether any figure is a statistical estimate. */

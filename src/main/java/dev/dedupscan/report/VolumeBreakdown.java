@@ -1,6 +1,10 @@
 package dev.dedupscan.report;
 
+import java.util.AbstractList;
 import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +17,36 @@ import org.jspecify.annotations.Nullable;
 public record VolumeBreakdown(List<Volume> volumes, long sharedBytes, @Nullable Removal without) {
   /** Copies the list. */
   public VolumeBreakdown {
-    volumes = List.copyOf(volumes);
+    volumes = volumes instanceof Computed ? volumes : List.copyOf(volumes);
+  }
+
+  /**
+   * A breakdown that makes each volume when it is asked for, so that a million need little memory.
+   * The function must be thread-safe, and always give the same.
+   */
+  public static VolumeBreakdown of(
+      int count, IntFunction<Volume> volumeAt, long sharedBytes, @Nullable Removal without) {
+    return new VolumeBreakdown(new Computed(count, volumeAt), sharedBytes, without);
+  }
+
+  private static final class Computed extends AbstractList<Volume> implements RandomAccess {
+    private final int count;
+    private final IntFunction<Volume> volumeAt;
+
+    Computed(int count, IntFunction<Volume> volumeAt) {
+      this.count = count;
+      this.volumeAt = volumeAt;
+    }
+
+    @Override
+    public Volume get(int index) {
+      return volumeAt.apply(Objects.checkIndex(index, count));
+    }
+
+    @Override
+    public int size() {
+      return count;
+    }
   }
 
   /**

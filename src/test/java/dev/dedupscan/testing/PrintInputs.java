@@ -4,6 +4,8 @@ import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.walk.ArgumentCheck;
+import dev.dedupscan.internal.walk.ShareCheck;
+import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.Walker;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -29,11 +31,13 @@ public final class PrintInputs {
     if (ArgumentCheck.check(walk.options(), access)) {
       out.println("streams");
     }
+    WalkContext context = Walk.context(findings, walk.volumes, () -> Path.of("scratch"));
     new Walker(
             walk.options(),
             access,
-            Walk.context(findings, walk.volumes, () -> Path.of("scratch")),
-            file -> {
+            new ShareCheck(access.system(), context),
+            context,
+            (file, mount) -> {
               Input input = file.asInput(access, walk.volumes);
               String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
               out.println(input.name() + " holds " + text);

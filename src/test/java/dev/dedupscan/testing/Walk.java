@@ -7,6 +7,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.walk.ArgumentCheck;
+import dev.dedupscan.internal.walk.ShareCheck;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.WalkOptions;
@@ -82,16 +83,19 @@ public final class Walk {
 
   public Walk run() throws IOException {
     ScratchSpace scratch = () -> base.resolve("scratch-" + UUID.randomUUID());
+    WalkContext context = context(findings, volumes, scratch);
     new Walker(
             options(),
             access,
-            context(findings, volumes, scratch),
-            file -> {
+            new ShareCheck(access.system(), context),
+            context,
+            (file, mount) -> {
               Input input = file.asInput(access, volumes);
               inputs.add(input);
               observer.accept(input);
             })
         .walk();
+    access.system().close();
     return this;
   }
 

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.analysis;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.targets.BlockSum;
@@ -44,7 +45,8 @@ abstract class ExactSection extends Section {
     }
   }
 
-  final @Nullable VolumeBreakdown breakdown(List<String> names, long storedBytes) {
-    return volumes == null ? null : volumes.breakdown(names, storedBytes);
+  final @Nullable VolumeBreakdown breakdown(
+      ReportParts parts, List<String> names, long storedBytes) {
+    return volumes == null ? null : volumes.breakdown(names, parts.byName(names), storedBytes);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.analysis;
 
+import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.estimate.SampledResultSection;
 import dev.dedupscan.internal.estimate.SampledTargetSection;
 import dev.dedupscan.internal.findings.Notes;
@@ -21,42 +22,68 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 
-/** All the sections of one report, over the shards that one thread or task has been given. */
+/** The sections of one report, over the shards that one thread or task has been given. */
 public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   private final ReportPlan reportPlan;
   private final List<Section> sections = new ArrayList<>();
 
   public ReportFolds(ReportPlan reportPlan) {
+    this(reportPlan, 0, reportPlan.sources().size());
+  }
+
+  private ReportFolds(ReportPlan reportPlan, int from, int to) {
     this.reportPlan = reportPlan;
-    Iterator<CutColumns> sources = reportPlan.sources().iterator();
-    Request request = reportPlan.request();
-    Sampling sampling = reportPlan.plan().sampling();
-    for (int blockSize : request.blockSizes()) {
-      sections.add(
-          sampling.isExact()
-              ? new ResultSection(blockSize, sources.next(), reportPlan)
-              : new SampledResultSection(blockSize, request.codecs(), sources.next(), sampling));
-    }
-    for (Target target : request.targets()) {
-      // A target that does not compress loses nothing to a compression sample.
-      boolean exact =
-          target.model().cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
-      sections.add(
-          exact
-              ? new TargetSection(target, sources.next(), reportPlan)
-              : new SampledTargetSection(target, sources.next(), sampling));
+    for (int number = from; number < to; number++) {
+      sections.add(newSection(number));
     }
   }
 
-  /** The final pass on one host. */
-  public static ReportFolds run(
-      ScanSummary scan, EntrySource entries, Request request, int threads, ScanListener listener)
+  private Section newSection(int number) {
+    CutColumns source = reportPlan.sources().get(number);
+    Request request = reportPlan.request();
+    Sampling sampling = reportPlan.plan().sampling();
+    if (number < request.blockSizes().size()) {
+      int blockSize = request.blockSizes().get(number);
+      return sampling.isExact()
+          ? new ResultSection(blockSize, source, reportPlan)
+          : new SampledResultSection(blockSize, request.codecs(), source, sampling);
+    }
+    Target target = request.targets().get(number - request.blockSizes().size());
+    // A target that does not compress loses nothing to a compression sample.
+    boolean exact =
+        target.model().cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
+    return exact
+        ? new TargetSection(target, source, reportPlan)
+        : new SampledTargetSection(target, source, sampling);
+  }
+
+  /**
+   * The final pass on one host. Where the sums of all volumes do not fit in memory for every
+   * section, the sections take turns, in several passes.
+   */
+  public static ReportParts run(
+      ScanSummary scan,
+      EntrySource entries,
+      Request request,
+      int threads,
+      long spareBytes,
+      ScanListener listener)
       throws IOException {
     ReportPlan plan = ReportPlan.of(scan, request, entries);
-    return ShardFold.run(entries, () -> new ReportFolds(plan), threads, listener);
+    long sectionBytes = Math.max(1, (long) VolumeFold.BYTES_PER_VOLUME * plan.volumes());
+    int atOnce = Math.max(1, Ints.saturatedCast(ShardFold.allowance(spareBytes) / sectionBytes));
+    int count = plan.sources().size();
+    List<String> volumeNames = scan.volumeNames();
+    ReportParts parts = new ReportParts(new Notes());
+    for (long next = 0; next < Math.max(1, count); next += atOnce) {
+      int from = (int) next;
+      int to = (int) Math.min(count, next + atOnce);
+      ShardFold.run(entries, () -> new ReportFolds(plan, from, to), threads, spareBytes, listener)
+          .addTo(parts, volumeNames, scan);
+    }
+    return parts;
   }
 
   /** Reads every stream to its end, needed or not, so that all damage in a saved scan is found. */
@@ -90,11 +117,14 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
 
   /** The report, once every shard has been added or merged in. */
   public Report report(ScanSummary summary, Notes notes) {
-    List<String> volumeNames = summary.volumeNames();
     ReportParts parts = new ReportParts(notes);
+    addTo(parts, summary.volumeNames(), summary);
+    return parts.report(summary, false);
+  }
+
+  private void addTo(ReportParts parts, List<String> volumeNames, ScanSummary summary) {
     for (Section section : sections) {
       section.report(parts, volumeNames, summary.input().files());
     }
-    return parts.report(summary, false);
   }
 }

@@ -85,7 +85,7 @@ final class ResultSection extends ExactSection {
     }
     Figure blocks = Figure.exact(uniqueBlocks);
     Figure bytes = Figure.exact(uniqueBytes);
-    VolumeBreakdown byVolume = breakdown(volumeNames, uniqueCompressedBytes[0]);
+    VolumeBreakdown byVolume = breakdown(parts, volumeNames, uniqueCompressedBytes[0]);
     parts.results.add(
         tallies.result(blockSize, blocks, bytes, repeats.counts(), results, byVolume));
   }

@@ -55,7 +55,7 @@ final class TargetSection extends ExactSection {
     }
     Figure stored = Figure.exact(allocated);
     Figure data = Figure.exact(tallies.get(Tally.DATA_BYTES));
-    VolumeBreakdown byVolume = breakdown(volumeNames, allocated);
+    VolumeBreakdown byVolume = breakdown(parts, volumeNames, allocated);
     parts.targets.add(target.result(stored, data, fold.details(files), fold.histogram(), byVolume));
   }
 }

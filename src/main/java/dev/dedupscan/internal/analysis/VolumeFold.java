@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.analysis;
 
-import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.targets.BlockSum;
 import dev.dedupscan.internal.util.LongArrays;
+import dev.dedupscan.internal.util.PackedRecords;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.VolumeBreakdown;
 import dev.dedupscan.report.VolumeBreakdown.Volume;
@@ -13,10 +13,9 @@ import java.io.Serializable;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Divides stored space among volumes. A block's cost is shared by references, in whole bytes and
@@ -26,6 +25,7 @@ final class VolumeFold implements Serializable {
   static final int BYTES_PER_VOLUME = 6 * Long.BYTES;
 
   private static final int FRACTION_BITS = 24;
+  private static final int FIGURES_PER_ROW = 5;
 
   private final BlockSum.Cost cost;
   private final BitSet removed;
@@ -122,12 +122,13 @@ final class VolumeFold implements Serializable {
     understated |= other.understated;
   }
 
-  /** The figures, scaled to {@code storedBytes} where packing makes that more than the costs. */
-  VolumeBreakdown breakdown(List<String> names, long storedBytes) {
-    List<Integer> byName = Ints.asList(IntStream.range(0, names.size()).toArray());
-    byName.sort(Comparator.comparing(names::get));
-    long[] attributed = apportion(byName, storedBytes);
-    List<Volume> volumes = new ArrayList<>();
+  /**
+   * The figures, scaled to {@code storedBytes} where packing makes that more than the costs. This
+   * uses the sums up.
+   */
+  VolumeBreakdown breakdown(List<String> names, int[] byName, long storedBytes) {
+    apportion(byName, storedBytes);
+    PackedRecords rows = new PackedRecords();
     List<String> without = new ArrayList<>();
     long shared = storedBytes;
     long exclusiveSoFar = 0;
@@ -139,7 +140,10 @@ final class VolumeFold implements Serializable {
       long data = dataBytes[volume];
       long size = data + emptyBytes[volume];
       long byItself = Math.max(own, scale(alone[volume], storedBytes));
-      volumes.add(new Volume(names.get(volume), size, data, byItself, own, attributed[volume]));
+      rows.startRecord();
+      for (long figure : new long[] {size, data, byItself, own, share[volume]}) {
+        rows.put(figure);
+      }
       if (removed.get(volume)) {
         without.add(names.get(volume));
       }
@@ -147,38 +151,60 @@ final class VolumeFold implements Serializable {
     long freedBytes = scale(freed, storedBytes);
     VolumeBreakdown.Removal removal =
         new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes);
-    return new VolumeBreakdown(volumes, shared, without.isEmpty() ? null : removal);
+    return VolumeBreakdown.of(
+        byName.length,
+        at -> unpack(names.get(byName[at]), rows, at),
+        shared,
+        without.isEmpty() ? null : removal);
   }
 
-  /** Whole bytes in proportion to the shares, with the largest remainders rounded up. */
-  private long[] apportion(List<Integer> byName, long storedBytes) {
-    BigInteger[] parts = new BigInteger[share.length];
-    BigInteger sum = BigInteger.ZERO;
-    for (int volume = 0; volume < parts.length; volume++) {
-      parts[volume] =
-          BigInteger.valueOf(share[volume])
-              .shiftLeft(FRACTION_BITS)
-              .add(BigInteger.valueOf(shareFraction[volume]));
-      sum = sum.add(parts[volume]);
+  private static Volume unpack(String name, PackedRecords rows, int at) {
+    PackedRecords.Reader row = rows.groupOf(at);
+    for (int skipped = at % PackedRecords.GROUP * FIGURES_PER_ROW; skipped > 0; skipped--) {
+      row.next();
     }
-    long[] bytes = new long[parts.length];
+    return new Volume(name, row.next(), row.next(), row.next(), row.next(), row.next());
+  }
+
+  /**
+   * Turns the shares into whole bytes that sum to the total, with the largest remainders rounded
+   * up.
+   */
+  private void apportion(int[] byName, long storedBytes) {
+    BigInteger sum = BigInteger.ZERO;
+    for (int volume : byName) {
+      sum = sum.add(exactShare(volume));
+    }
     if (sum.signum() == 0) {
-      return bytes;
+      return;
     }
     long left = storedBytes;
-    for (int volume = 0; volume < parts.length; volume++) {
+    int excessBits = Math.max(0, sum.bitLength() - (Long.SIZE - 1));
+    for (int volume : byName) {
       BigInteger[] split =
-          parts[volume].multiply(BigInteger.valueOf(storedBytes)).divideAndRemainder(sum);
-      bytes[volume] = split[0].longValueExact();
-      parts[volume] = split[1];
-      left -= bytes[volume];
+          exactShare(volume).multiply(BigInteger.valueOf(storedBytes)).divideAndRemainder(sum);
+      share[volume] = split[0].longValueExact();
+      shareFraction[volume] = split[1].shiftRight(excessBits).longValueExact();
+      left -= share[volume];
     }
-    List<Integer> byRemainder = new ArrayList<>(byName);
-    byRemainder.sort((one, other) -> parts[other].compareTo(parts[one]));
-    for (int volume : byRemainder.subList(0, (int) left)) {
-      bytes[volume]++;
+    if (left == 0) {
+      return;
     }
-    return bytes;
+    long[] remainders = shareFraction.clone();
+    Arrays.sort(remainders);
+    long least = remainders[remainders.length - (int) left];
+    long ties = left - Arrays.stream(remainders).filter(remainder -> remainder > least).count();
+    for (int volume : byName) {
+      if (shareFraction[volume] > least || shareFraction[volume] == least && ties-- > 0) {
+        share[volume]++;
+      }
+    }
+  }
+
+  private BigInteger exactShare(int volume) {
+    return BigInteger.valueOf(share[volume])
+        .shiftLeft(FRACTION_BITS)
+        .add(BigInteger.valueOf(shareFraction[volume]));
   }
 
   private long scale(long bytes, long storedBytes) {

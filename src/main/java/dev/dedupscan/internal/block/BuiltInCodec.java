@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.zip.Deflater;
 import net.jpountz.lz4.LZ4Compressor;
-import net.jpountz.lz4.LZ4Factory;
 
 /** The codecs that come with dedupscan. docs/command-line.md says what each one measures. */
 record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int defaultLevel)
@@ -50,10 +49,9 @@ record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int
 
   @Override
   public BlockSizer newSizer(int level, int blockSize) {
-    // LZ4 never falls back to its Java encoder, whose sizes differ.
     return switch (name) {
-      case "lz4" -> lz4(LZ4Factory.nativeInstance().fastCompressor(), blockSize);
-      case "lz4hc" -> lz4(LZ4Factory.nativeInstance().highCompressor(level), blockSize);
+      case "lz4" -> lz4(Lz4Library.factory().fastCompressor(), blockSize);
+      case "lz4hc" -> lz4(Lz4Library.factory().highCompressor(level), blockSize);
       case "zstd" -> new ZstdSizer(level, blockSize);
       case "deflate" -> new DeflateSizer(level);
       case "lzw" -> lzw(new LzwEncoder(), new byte[LzwEncoder.maxLength(blockSize)]);

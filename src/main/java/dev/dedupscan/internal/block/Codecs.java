@@ -2,6 +2,7 @@ package dev.dedupscan.internal.block;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.spi.BlockSizer;
@@ -36,6 +37,14 @@ public final class Codecs {
       return parse(codec).newSizer(blockSize);
     } catch (LinkageError | AssertionError e) {
       // lz4-java wraps a failure to load in an AssertionError.
+      if (Throwables.getStackTraceAsString(e).contains("Unsupported")) {
+        String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+        String other = codec.startsWith("lz4") ? "zstd" : "deflate";
+        throw new IOException(
+            "there is no native %s library for %s; use -c %s, and targets that compress with that"
+                .formatted(codec, platform, other),
+            e);
+      }
       String message =
           "cannot load the native %s library from %s, which may be full or mounted noexec; give"
               + " java another directory with -Djava.io.tmpdir=DIR";

@@ -39,6 +39,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -58,12 +59,27 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   private static final String MANIFEST = "manifest";
   private static final String JOURNAL = "journal";
+
+  /** This empty file says that the scan ended with errors, and is kept only for a retry. */
+  private static final String ENDED = "ended";
+
   private static final String RUN_SUFFIX = ".run";
 
   /** A feature: the counts may include image bases, which the last run has to subtract. */
-  private static final Set<String> EARLY_READS = Set.of("early-reads");
+  private static final String EARLY_READS = "early-reads";
+
+  /** A feature: the journal lists blocks that were passed but not counted. */
+  private static final String GAPS = "gaps";
+
+  /**
+   * Closing any descriptor of a file drops the process's lock on it, so none may be opened twice.
+   */
+  private static final Set<Path> OPEN_IN_THIS_JVM = ConcurrentHashMap.newKeySet();
 
   private final Path directory;
+  private final Path realDirectory;
+  private boolean errorsLocated = true;
+  private boolean closed;
   private final ResumeSettings settings;
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
@@ -72,51 +88,91 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final Map<Long, List<Run>> synced = new HashMap<>();
   private final List<Path> retired = new ArrayList<>();
 
-  /** Opens or makes a checkpoint. Refuses one made with other settings, or in use by a scan. */
-  public Checkpoint(Path named, ResumeSettings settings, FileOpener disk, ScratchSpace scratch)
+  /** Whether it has replaced the checkpoint of a scan that ended with errors. */
+  public final boolean replacedEnded;
+
+  /**
+   * Opens or makes a checkpoint. Refuses one made with other settings, or in use by a scan. That of
+   * a scan that has ended is resumed only for a {@code retry}.
+   */
+  public Checkpoint(
+      Path named, ResumeSettings settings, boolean retry, FileOpener disk, ScratchSpace scratch)
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
     this.disk = disk;
-    FileChannel journalFile = openLocked(named);
+    realDirectory = create(named);
+    if (!OPEN_IN_THIS_JVM.add(realDirectory)) {
+      throw inUse(named);
+    }
+    FileChannel journalFile = null;
     try {
+      journalFile = openJournal(named);
+      lock(journalFile, named);
+      replacedEnded = !retry && Files.exists(directory.resolve(ENDED));
+      if (replacedEnded) {
+        removeManifest();
+      }
       resumed = readManifest();
+      Files.deleteIfExists(directory.resolve(ENDED));
       nextFile = new AtomicLong(resumed == null ? 0 : resumed.nextFile());
       removeUnlisted();
       Manifest.JournalMark mark =
           resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal();
       journal = new Journal(directory.resolve(JOURNAL).toString(), journalFile, mark, scratch);
-    } catch (DamagedFileException e) {
-      journalFile.close();
-      throw withRemedy(e);
     } catch (IOException | RuntimeException e) {
-      journalFile.close();
-      throw e;
+      try (FileChannel unused = journalFile) {
+        if (e instanceof DamagedFileException damage) {
+          throw withRemedy(damage);
+        }
+        throw e;
+      } finally {
+        OPEN_IN_THIS_JVM.remove(realDirectory);
+      }
     }
   }
 
-  private FileChannel openLocked(Path named) throws IOException {
-    FileChannel file;
+  private Path create(Path named) {
     try {
       Files.createDirectories(directory);
       if (AtomicFile.isPosix(directory)) {
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
       }
       AtomicFile.syncDirectory(named);
-      file = disk.open(directory.resolve(JOURNAL), CREATE, READ, WRITE);
+      return directory.toRealPath();
     } catch (IOException e) {
-      String message = "cannot keep a checkpoint in %s: %s. Name a writable directory.";
-      throw new InvalidSettingException(e, message, named, Failures.reason(e));
+      throw unwritable(named, e);
     }
+  }
+
+  private FileChannel openJournal(Path named) {
     try {
-      if (file.tryLock() != null) {
-        return file;
-      }
-    } catch (OverlappingFileLockException e) {
-      // The other scan is in this JVM.
+      return disk.open(directory.resolve(JOURNAL), CREATE, READ, WRITE);
+    } catch (IOException e) {
+      throw unwritable(named, e);
     }
-    file.close();
-    throw new RefusedFileException(
+  }
+
+  private static void lock(FileChannel journalFile, Path named) throws IOException {
+    try {
+      if (journalFile.tryLock() == null) {
+        throw inUse(named);
+      }
+    } catch (OverlappingFileLockException throughAnotherMountOrClassLoader) {
+      throw inUse(named);
+    }
+  }
+
+  private static InvalidSettingException unwritable(Path named, IOException cause) {
+    return new InvalidSettingException(
+        cause,
+        "cannot keep a checkpoint in %s: %s. Name a writable directory.",
+        named,
+        Failures.reason(cause));
+  }
+
+  private static RefusedFileException inUse(Path named) {
+    return new RefusedFileException(
         "another scan is using the checkpoint in %s; wait for it, or choose another directory",
         named);
   }
@@ -129,7 +185,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     Manifest manifest;
     try (FileChannel file = disk.open(path, READ)) {
       manifest =
-          Manifest.read(path.toString(), file, Sets.union(settings.knownFeatures(), EARLY_READS));
+          Manifest.read(
+              path.toString(),
+              file,
+              Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS)));
     }
     settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
@@ -172,7 +231,25 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     }
     read.add(resumed.read());
     resumed.volumes().forEach(volumes::idOf);
+    errorsLocated = read.summary().errorCount() == 0 || journal.locatesErrors();
     return resumed.origin();
+  }
+
+  /**
+   * Has what earlier runs lost to errors read again. Returns false if they did not record where it
+   * lies.
+   */
+  public boolean retryErrors(Findings read) throws IOException {
+    if (errorsLocated && journal.hasGaps()) {
+      journal.retryErrors();
+      read.clearErrors();
+    }
+    return errorsLocated;
+  }
+
+  /** Whether earlier runs counted files, and this one has met none of them. */
+  public boolean hasLostAllFiles() {
+    return resumed != null && resumed.read().summary().files() > 0 && journal.recognised() == 0;
   }
 
   /** After the walk, notes the files that earlier runs counted and this one has not met. */
@@ -184,6 +261,12 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
           "Files that an earlier run read and that are gone now: %s. They stay in the figures.",
           gone);
     }
+    if (journal.untakenGaps() > 0) {
+      findings.note(
+          NoteKind.FILES_GONE,
+          "Ranges that an earlier run left unread, in files that have been moved or deleted since: %s. They are in no figure.",
+          journal.untakenGaps());
+    }
   }
 
   /** Adds the remedy for damage to a checkpoint, which every further run would meet again. */
@@ -192,7 +275,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
         "%s To start again, first remove %s.", damage.getMessage(), directory);
   }
 
-  /** Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. */
+  /**
+   * Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. While a
+   * read hangs, only a stop can write one.
+   */
   public void commit(
       Engine engine,
       SpillingIndex index,
@@ -202,7 +288,9 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       VolumeNames volumes,
       BooleanSupplier mayHoldBases)
       throws IOException {
-    engine.pause();
+    if (!engine.pause()) {
+      return;
+    }
     try {
       index.flush(threads);
       Manifest manifest =
@@ -217,10 +305,14 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       List<Path> unneeded = takeRetired();
       engine.resume();
       sync(manifest, threads);
-      Set<String> features =
-          Sets.union(
-              settings.requiredFeatures(), mayHoldBases.getAsBoolean() ? EARLY_READS : Set.of());
-      AtomicFile.write(directory.resolve(MANIFEST), manifest.encode(features), disk);
+      Set<String> features = new HashSet<>(settings.requiredFeatures());
+      if (mayHoldBases.getAsBoolean()) {
+        features.add(EARLY_READS);
+      }
+      if (journal.hasGaps()) {
+        features.add(GAPS);
+      }
+      AtomicFile.write(directory.resolve(MANIFEST), manifest.encode(features)::writeTo, disk);
       for (Path file : unneeded) {
         Files.delete(file);
       }
@@ -290,10 +382,19 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     return files;
   }
 
-  /** Removes the checkpoint of a scan that has ended, so that the same command starts afresh. */
-  public void discard() throws IOException {
+  /** Keeps the checkpoint for a retry, while the same command without one starts afresh. */
+  public void markEnded() throws IOException {
+    AtomicFile.write(directory.resolve(ENDED), out -> {}, disk);
+  }
+
+  private void removeManifest() throws IOException {
     Files.deleteIfExists(directory.resolve(MANIFEST));
     AtomicFile.syncDirectory(directory);
+  }
+
+  /** Removes the checkpoint of a scan that has ended, so that the same command starts afresh. */
+  public void discard() throws IOException {
+    removeManifest();
     synced.clear();
     removeUnlisted();
     journal.close();
@@ -303,6 +404,13 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   @Override
   public void close() throws IOException {
-    journal.close();
+    try {
+      journal.close();
+    } finally {
+      if (!closed) {
+        closed = true;
+        OPEN_IN_THIS_JVM.remove(realDirectory);
+      }
+    }
   }
 }

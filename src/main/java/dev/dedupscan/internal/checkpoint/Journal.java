@@ -25,6 +25,8 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  *
  * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. A
- * release that knows no facts takes it for a file that it never meets.
+ * release that knows no facts takes it for a file that it never meets. One that ends in a negative
+ * number belongs to the {@link Gaps}.
  */
 public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
@@ -56,12 +59,21 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   // Checkpoints store these numbers, so they must not change. See docs/file-formats.md.
   private static final long NOTES_HARD_LINKS = 4;
   private static final long IS_HARD_LINKED = 5;
+  private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
   private final DataOutputStream out;
   private final KeyTable earlier;
+  private final Gaps gaps;
+
+  /**
+   * On these devices one inode number has stood for two files, so files are known by path alone.
+   */
+  private final Set<Long> repeatingDevices = ConcurrentHashMap.newKeySet();
+
   private final boolean resumed;
+  private boolean hasGaps;
   private long records;
   private long recognised;
 
@@ -69,6 +81,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   public Journal(ScratchSpace scratch) {
     file = null;
     earlier = new KeyTable(scratch);
+    gaps = new Gaps(scratch);
     resumed = false;
     out = new DataOutputStream(OutputStream.nullOutputStream());
   }
@@ -78,6 +91,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
       throws IOException {
     this.file = file;
     this.earlier = new KeyTable(scratch);
+    this.gaps = new Gaps(scratch);
     this.resumed = mark.records() > 0;
     this.out =
         new DataOutputStream(
@@ -89,8 +103,15 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(new CheckedInputStream(Channels.newInputStream(file), crc)));
+    long[] record = new long[RECORD_BYTES / Long.BYTES];
     for (; records < mark.records(); records++) {
-      if (!load(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong())) {
+      for (int i = 0; i < record.length; i++) {
+        record[i] = in.readLong();
+      }
+      hasGaps |= record[4] < 0;
+      if (record[4] < 0
+          ? !gaps.load(records, record)
+          : !load(record[0], record[1], record[2], record[3], record[4])) {
         throw new DamagedFileException(name, "it holds an impossible record");
       }
     }
@@ -104,7 +125,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
       throws IOException {
-    if (offset < 0 || offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
+    if (offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
       return false;
     }
     if (path == pathAndState && path == fileAndState) {
@@ -142,8 +163,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
    * would then be met first, and be counted again if the file or its device number had changed.
    */
   @Override
-  public boolean wasRead(long pathHash) throws IOException {
-    return offsetOfPath(pathHash) == DONE
+  public synchronized boolean canWait(long pathHash) throws IOException {
+    return (offsetOfPath(pathHash) == DONE || hasGaps && gaps.wasInterrupted(pathHash))
         && knows(NOTES_HARD_LINKS)
         && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
   }
@@ -156,6 +177,9 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   /** How far they read the file with this inode, which may have been moved or hard-linked. */
   private long offsetOfFile(long pathHash, FileInfo info) throws IOException {
+    if (!hasOwnInode(info)) {
+      return 0;
+    }
     long hash = fileAndState(pathHash, info);
     return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
   }
@@ -174,7 +198,21 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   public long offsetInVolume(Input input) throws IOException {
     return Math.max(
         offset(input.pathHash(), OFFSET_OF_PATH | input.volume()),
-        offset(fileAndState(input.pathHash(), input.info()), OFFSET_OF_FILE | input.volume()));
+        hasOwnInode(input.info())
+            ? offset(fileAndState(input.pathHash(), input.info()), OFFSET_OF_FILE | input.volume())
+            : 0);
+  }
+
+  @Override
+  public void inodesRepeat(long device) {
+    repeatingDevices.add(device);
+  }
+
+  private boolean hasOwnInode(FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    return identity == null
+        || repeatingDevices.isEmpty()
+        || !repeatingDevices.contains(identity.device());
   }
 
   private long offsetInTotals(Input input) throws IOException {
@@ -189,12 +227,44 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     List<Input.Range> ranges = new ArrayList<>();
     if (from < inTotals) {
       // Another volume brought this much into the totals, so here it is an alias.
-      ranges.add(new Input.Range(input.asAlias(), from, Math.min(inTotals, input.size())));
+      ranges.add(new Input.Range(input.withAlias(true), from, Math.min(inTotals, input.size())));
     }
     if (inTotals == 0 || inTotals < input.size()) {
       ranges.add(new Input.Range(input, inTotals, input.size()));
     }
     return ranges;
+  }
+
+  /** The gaps that this run is to read in an input. Each is given only once. */
+  public synchronized List<Input.Range> takeGaps(Input input) throws IOException {
+    return gaps.take(input);
+  }
+
+  /** How many gaps were due in inputs that this run has not met. */
+  synchronized long untakenGaps() {
+    return gaps.due();
+  }
+
+  synchronized boolean hasGaps() {
+    return hasGaps;
+  }
+
+  /**
+   * Call it if earlier runs had errors. Returns whether the journal says where all of those lie.
+   */
+  synchronized boolean locatesErrors() throws IOException {
+    // Release 1.0.0 records no gaps, and opens no checkpoint that has any.
+    if (!hasGaps) {
+      learn(HAS_ERRORS_WITHOUT_GAPS);
+    }
+    return hasGaps && !knows(HAS_ERRORS_WITHOUT_GAPS);
+  }
+
+  /** Makes all that errors have lost due again. */
+  synchronized void retryErrors() throws IOException {
+    long[] record = {0, 0, 0, 0, Gaps.RETRY};
+    gaps.load(records, record);
+    write(record);
   }
 
   /**
@@ -236,7 +306,19 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   @Override
-  public void reached(Input input, long offset) throws IOException {
+  public synchronized void missed(Missed blocks) throws IOException {
+    hasGaps = true;
+    write(Gaps.record(blocks));
+  }
+
+  @Override
+  public void reached(Input.Range range, long offset) throws IOException {
+    Input.Gap gap = range.gap();
+    if (gap != null) {
+      write(gap.number(), offset, 0, 0, Gaps.PROGRESS);
+      return;
+    }
+    Input input = range.input();
     long path = input.pathHash();
     FileInfo info = input.info();
     if (info.links() != 1) {
@@ -280,7 +362,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   @Override
   public synchronized void close() throws IOException {
-    try (file) {
+    try (file;
+        gaps) {
       earlier.close();
     }
   }

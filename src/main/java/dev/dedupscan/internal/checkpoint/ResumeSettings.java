@@ -57,6 +57,7 @@ public final class ResumeSettings {
     add("--read-holes", config.inputs().read().readHoles());
     add("--images", config.inputs().decodeImages() ? "auto" : "raw");
     add("--allow-outside-images", config.inputs().allowOutsideImages());
+    addLater("--count-bases", config.inputs().countBases(), false);
   }
 
   private void add(String key, Object value) {

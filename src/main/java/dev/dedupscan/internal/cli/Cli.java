@@ -12,8 +12,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
@@ -84,6 +86,11 @@ public final class Cli {
     command.setSubcommandsCaseInsensitive(true);
     command.setOptionsCaseInsensitive(true);
     command.setOverwrittenOptionsAllowed(true);
+    command.setExecutionStrategy(
+        parsed -> {
+          warnOfRepeats(parsed);
+          return new CommandLine.RunLast().execute(parsed);
+        });
     command.setUsageHelpWidth(100);
     command.setUsageHelpLongOptionsMaxWidth(30);
     command.setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8));
@@ -99,6 +106,22 @@ public final class Cli {
     } catch (Error e) {
       // picocli passes only exceptions to its handler.
       return failed(e);
+    }
+  }
+
+  /** The last value of a repeated option counts, so that a script can override a default. */
+  private void warnOfRepeats(CommandLine.ParseResult parsed) {
+    for (CommandLine.Model.OptionSpec option : new LinkedHashSet<>(parsed.matchedOptions())) {
+      List<String> values = option.originalStringValues();
+      if (!option.isMultiValue() && !option.hidden() && Set.copyOf(values).size() > 1) {
+        terminal.say(
+            option.longestName()
+                + " takes one value, so only the last counts: "
+                + values.get(values.size() - 1));
+      }
+    }
+    if (parsed.hasSubcommand()) {
+      warnOfRepeats(parsed.subcommand());
     }
   }
 
@@ -247,7 +270,7 @@ public final class Cli {
         "  dedupscan /data out 4k 16k LZ4              CompScan's arguments and CSV files",
         "%n'dedupscan COMMAND --help' lists a command's options, 'dedupscan --mapOptions' CompScan's.",
         "%nExit codes: 0 complete, 1 failed, 2 wrong usage, 3 some input could not be read,",
-        "4 stopped at the time limit, 130 or 143 stopped by a signal."
+        "4 stopped at the time limit, 129, 130 or 143 stopped by a signal."
       })
   @SuppressWarnings("NullAway.Init") // picocli sets the fields.
   static final class RootCommand implements Callable<Integer>, IVersionProvider {

@@ -4,7 +4,6 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.targets.Targets;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
 import java.nio.file.Files;
@@ -84,9 +83,7 @@ public final class FigureOptions {
 
   /** In {@code -b 4k 8k}, the second value is taken for a path, which then is missing. */
   void checkNotAStrayValue(Path path) {
-    if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-      return;
-    }
+
     String word = path.toString();
     String name = word.split(":", 2)[0].toLowerCase(Locale.ROOT);
     String remedy;
@@ -102,7 +99,12 @@ public final class FigureOptions {
     } else {
       return;
     }
-    throw new InvalidSettingException("there is no path '%s' to scan; %s", word, remedy);
+    // Asked last, since a path on a hung mount would not answer.
+    require(
+        Files.exists(path, LinkOption.NOFOLLOW_LINKS),
+        "there is no path '%s' to scan; %s",
+        word,
+        remedy);
   }
 
   public void applyTo(ScanOptions settings) {

@@ -20,7 +20,7 @@ public final class FilterOptions {
 
   @Option(
       names = "--skip-nothing",
-      description = "Also enter pseudo file systems, .snapshot and .zfs.")
+      description = "Also enter pseudo file systems and snapshot folders.")
   boolean skipNothing;
 
   public void applyTo(ScanOptions settings) {

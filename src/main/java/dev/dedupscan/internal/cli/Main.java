@@ -12,7 +12,11 @@ public final class Main {
 
   public static void main(String[] args) {
     warmUp(args);
-    System.exit(new Cli(Terminal.ofProcess()).run(args));
+    int code = new Cli(Terminal.ofProcess()).run(args);
+    // A read that hangs in FUSE keeps the process from ending, but need not hold up a pipeline.
+    System.out.close();
+    System.err.close();
+    System.exit(code);
   }
 
   /** Shortens start-up, above all by loading native libraries while the main thread parses. */

@@ -45,7 +45,7 @@ final class MergeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     // The output may be one of the inputs: that is how a running total grows.
-    OutputOptions.checkOutput(output, List.of());
+    ReportOutput.checkFile(output, List.of());
     try (ProgressBar progress = resources.progressBar(terminal).abandoningOnSignal()) {
       Report.Status status =
           resources.applyTo(SavedScans.of(files)).withListener(progress).mergeInto(output);

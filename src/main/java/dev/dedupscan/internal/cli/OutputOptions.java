@@ -2,154 +2,159 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import com.google.common.base.Throwables;
-import dev.dedupscan.internal.os.UnixModes;
-import dev.dedupscan.internal.saved.SavedScanWriter;
-import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import picocli.CommandLine.Option;
 
-/** The options that say where a report goes and in which format, and the writing of it. */
+/** The options that say where reports go and in which formats, and what an empty one means. */
 public final class OutputOptions {
+  private static final Set<String> TEXT_EXTENSIONS = Set.of("", "txt", "text", "log", "out");
 
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
       description = "text, json, csv or html. Default: by the extension of -o, else text.")
-  @Nullable String format;
+  List<String> formats = new ArrayList<>();
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
-      description = "Write the report here instead of to standard output.")
-  @Nullable Path file;
+      description =
+          "Write the report here instead of to standard output. Repeatable, each in its own format.")
+  List<Path> files = new ArrayList<>();
 
-  /** The file to be written, if the report goes to one. */
-  public @Nullable Path file() {
-    return file == null || isStandardOutput(file) ? null : file;
-  }
+  @Option(names = "--fail-if-empty", description = "Exit with 1 if nothing was read.")
+  boolean failIfEmpty;
 
-  private static boolean isStandardOutput(Path path) {
-    return path.toString().equals("-") || path.toString().equals("/dev/stdout");
-  }
-
-  public ReportFormat format() {
-    if (format != null) {
-      return Values.choice(format, ReportFormat.values());
+  /** One for each {@code -o}, in order, or else one for standard output. */
+  public List<ReportOutput> outputs() {
+    List<Path> paths = files.isEmpty() ? List.of(ReportOutput.STANDARD) : files;
+    List<ReportFormat> named = new ArrayList<>();
+    for (String format : formats) {
+      Values.apply(
+          "--format", format, typed -> named.add(Values.choice(typed, ReportFormat.values())));
     }
-    String name = String.valueOf(file).toLowerCase(Locale.ROOT);
-    return switch (name.substring(name.lastIndexOf('.') + 1)) {
+    require(
+        paths.size() == 1 || named.size() <= 1 || named.size() == paths.size(),
+        "there are %s of -f for %s of -o; give one -f for each -o, in the same order",
+        named.size(),
+        paths.size());
+    List<ReportOutput> outputs = new ArrayList<>();
+    for (int i = 0; i < paths.size(); i++) {
+      outputs.add(new ReportOutput(paths.get(i), formatOf(paths, i, named)));
+    }
+    if (named.size() == 1) {
+      require(
+          outputs.stream().anyMatch(output -> output.format() == named.get(0)),
+          "-f %s fits none of the -o files, whose names give their formats; add -o - for it, or give one -f for each -o",
+          formats.get(0));
+    }
+    return outputs;
+  }
+
+  /** A single {@code -f} among several outputs is for those whose names give no format. */
+  private static ReportFormat formatOf(List<Path> paths, int index, List<ReportFormat> named) {
+    if (named.size() >= paths.size()) {
+      return named.get(named.size() - paths.size() + index);
+    }
+    Path file = paths.get(index);
+    return switch (extension(file)) {
       case "json" -> ReportFormat.JSON;
       case "csv" -> ReportFormat.CSV;
       case "html", "htm" -> ReportFormat.HTML;
+      case "txt" -> ReportFormat.TEXT;
       case "dds" ->
           throw new InvalidSettingException(
-              "-o writes a report, but %s is named like a saved scan; make one with 'scan --save'"
-                  + " or 'merge'",
+              "-o writes a report, but %s is named like a saved scan; make one with 'scan --save' or 'merge'",
               file);
-      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml" ->
+      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml", "prom" ->
           throw new InvalidSettingException(
-              "no report has the format of %s; end the name in .html (which prints well), .csv,"
-                  + " .json or .txt, or add -f",
+              "no report has the format of %s; end the name in .html (which prints well), .csv, .json or .txt, or add -f",
               file);
-      default -> ReportFormat.TEXT;
+      default -> named.isEmpty() ? ReportFormat.TEXT : named.get(0);
     };
   }
 
-  /** Fails now if the report could not be written, or would replace one of {@code inUse}. */
-  public void check(List<Path> inUse) throws IOException {
-    Values.apply("--format", format, typed -> format());
-    Path target = file();
-    if (target != null && !isStream(target)) {
-      checkOutput(target, inUse);
-      // As in "report -o *.dds", where the report's name was forgotten.
-      require(
-          !SavedScanWriter.hasWritten(target),
-          "%s is a saved scan, which the report would replace; choose another name",
-          target);
-    }
-    // Refuses a name that promises another kind of file.
-    format();
+  private static String extension(Path file) {
+    String name = PathNames.lastName(file).toLowerCase(Locale.ROOT);
+    return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
   }
 
-  public static void checkOutput(Path output, List<Path> inUse) throws IOException {
-    require(!isStandardOutput(output), "a saved scan cannot go to standard output; name a file");
-    for (Path named : inUse) {
-      Path other = named.toString().equals("-") ? Path.of("/dev/stdin") : named;
-      boolean same =
-          Files.exists(output) && Files.exists(other)
-              ? Files.isSameFile(output, other)
-              : output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
-      require(
-          !same,
-          "writing %s would replace a file that this command also uses; choose another name",
-          output);
+  /** Says where the format may not be the one that was meant. */
+  public void warnOfGuesses(Terminal terminal) {
+    List<ReportOutput> outputs = outputs();
+    if (outputs.size() == 1 && Set.copyOf(formats).size() > 1) {
+      terminal.say("Only the last -f counts. For several formats, give each an -o of its own.");
     }
-    AtomicFile.checkWritable(output);
-  }
-
-  /** Whether it is a pipe, terminal or open descriptor, which is written to but not replaced. */
-  private static boolean isStream(Path path) throws IOException {
-    int type = UnixModes.of(path);
-    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
-    return type == UnixModes.PIPE
-        || type == UnixModes.CHARACTER_DEVICE
-        || descriptor && type == UnixModes.FILE;
-  }
-
-  /** Writes the report. If a partial one goes to a file, also says so on the terminal. */
-  void deliver(Report report, Terminal terminal) throws IOException {
-    write(format().render(report), terminal);
-    if (file() != null && report.status() != Report.Status.COMPLETE) {
-      String cause =
-          report.status() == Report.Status.STOPPED
-              ? "the scan did not finish"
-              : "some input could not be read";
-      terminal.say("The report in " + file + " is partial: " + cause + ".");
-    }
-  }
-
-  /** If the file cannot be written, the result is printed instead, since it may have cost days. */
-  public void write(String result, Terminal terminal) throws IOException {
-    Path target = file();
-    if (target == null) {
-      print(result, terminal);
-      return;
-    }
-    try {
-      if (isStream(target)) {
-        Files.write(target, result.getBytes(StandardCharsets.UTF_8), StandardOpenOption.APPEND);
-      } else {
-        AtomicFile.write(target, result.getBytes(StandardCharsets.UTF_8), FileOpener.REAL);
+    for (ReportOutput output : outputs) {
+      // A date, as in report.2026-01-31, is no extension.
+      String extension = extension(output.path());
+      if (formats.isEmpty()
+          && output.format() == ReportFormat.TEXT
+          && extension.matches("[a-z]+")
+          && !TEXT_EXTENSIONS.contains(extension)) {
+        terminal.say(
+            output.path()
+                + " gets the text report, since its name gives no format; -f chooses one.");
       }
-    } catch (IOException e) {
-      print(result, terminal);
-      throw Failures.explain(
-          "cannot write " + target, e, "The report went to standard output instead.");
     }
   }
 
-  private static void print(String result, Terminal terminal) throws IOException {
-    try {
-      terminal.print(result);
-    } catch (IOException e) {
-      terminal.err().print(result);
-      throw Failures.explain(
-          "cannot write to standard output",
-          Throwables.getRootCause(e),
-          "The report went to standard error instead.");
+  /**
+   * Fails now if a report could not be written or would replace one of {@code inUse}. Returns their
+   * files.
+   */
+  public List<Path> check(List<Path> inUse, Terminal terminal) throws IOException {
+    List<Path> taken = new ArrayList<>(inUse);
+    for (Path file : files) {
+      ReportOutput.check(file, taken);
     }
+    warnOfGuesses(terminal);
+    return taken.subList(inUse.size(), taken.size());
+  }
+
+  /**
+   * Writes every report, even if one fails. If a partial one goes to a file, says so on the
+   * terminal.
+   */
+  void deliver(Report report, Terminal terminal) throws IOException {
+    IOException failure = null;
+    for (ReportOutput output : outputs()) {
+      try {
+        output.write(report, terminal);
+        if (!output.isStandard() && report.status() != Report.Status.COMPLETE) {
+          String cause =
+              report.status() == Report.Status.STOPPED
+                  ? "the scan did not finish"
+                  : "some input could not be read";
+          terminal.say("The report in " + output.path() + " is partial: " + cause + ".");
+        }
+      } catch (IOException e) {
+        if (failure != null) {
+          terminal.say(Failures.reason(failure));
+        }
+        failure = e;
+      }
+    }
+    Failures.rethrow(failure);
+  }
+
+  public int exitCode(Report report, Terminal terminal) {
+    if (report.input().bytes() > 0) {
+      return ExitCode.of(report.status());
+    }
+    if (failIfEmpty || outputs().stream().noneMatch(ReportOutput::isTextOnStandard)) {
+      terminal.say("Nothing was read.");
+    }
+    return failIfEmpty ? ExitCode.FAILED : ExitCode.of(report.status());
   }
 }

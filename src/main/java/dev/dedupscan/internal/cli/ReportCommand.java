@@ -40,7 +40,8 @@ final class ReportCommand implements Callable<Integer> {
   @Option(
       names = "--without",
       paramLabel = "VOLUME",
-      description = "Show what deleting these volumes together would free. Repeatable.")
+      description =
+          "Show what deleting these volumes together would free: a name, a scan's label or a glob. Repeatable.")
   List<String> without = new ArrayList<>();
 
   @Mixin final OutputOptions output = new OutputOptions();
@@ -54,7 +55,7 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    output.check(files);
+    output.check(files, terminal);
     SavedScans scans =
         resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Report report;
@@ -62,6 +63,6 @@ final class ReportCommand implements Callable<Integer> {
       report = scans.without(without.toArray(new String[0])).withListener(progress).report();
     }
     output.deliver(report, terminal);
-    return ExitCode.of(report.status());
+    return output.exitCode(report, terminal);
   }
 }

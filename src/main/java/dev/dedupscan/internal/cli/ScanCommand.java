@@ -8,10 +8,13 @@ import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
+import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
+import java.io.File;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +82,11 @@ final class ScanCommand implements Callable<Integer> {
   @Nullable String checkpointInterval;
 
   @Option(
+      names = "--retry-errors",
+      description = "Go on from the checkpoint, and read again only what failed.")
+  boolean retryErrors;
+
+  @Option(
       names = "--time-limit",
       paramLabel = "TIME",
       description = "Stop and report after this long, such as 90m or 6h.")
@@ -100,33 +108,62 @@ final class ScanCommand implements Callable<Integer> {
                 + " is a saved scan, read here as plain data; 'dedupscan report' shows its figures.");
       }
       if (dryRun) {
-        DryRun estimate = Session.dryRun(settings, progress);
-        boolean json = output.format() == ReportFormat.JSON;
-        terminal.print(
-            json ? DryRunReport.json(estimate) : DryRunReport.text(estimate, checkpoint != null));
-        return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
+        return dryRun(settings, progress);
       }
       terminal.signals().onStop(() -> {});
       try (Session scan = Session.start(settings, progress)) {
         Runnable stop =
             () -> {
-              progress.onWarning("Stopping. Press Ctrl-C again to exit at once, without a report.");
+              progress.onWarning(
+                  "Stopping. "
+                      + terminal.signals().howToRepeat()
+                      + " to exit at once, without a report.");
               scan.stop();
             };
         terminal.signals().onStop(stop);
         Report report = scan.finish();
         progress.erase();
+        boolean saveStopped;
         try {
           output.deliver(report, terminal);
         } finally {
-          if (save != null) {
-            scan.withIndex().save(save);
-          }
+          saveStopped = save != null && !saveUnlessStopped(scan, save, progress);
         }
-        int code = ExitCode.of(report.status());
+        int code = saveStopped ? ExitCode.STOPPED : output.exitCode(report, terminal);
         return code == ExitCode.STOPPED ? terminal.signals().exitCodeOr(code) : code;
       }
     }
+  }
+
+  private static boolean saveUnlessStopped(Session scan, Path file, ProgressBar progress)
+      throws IOException {
+    try {
+      scan.withIndex().save(file);
+      return true;
+    } catch (InterruptedIOException e) {
+      progress.onWarning(Failures.reason(e));
+      return false;
+    }
+  }
+
+  private int dryRun(ScanConfig settings, ProgressBar progress) throws IOException {
+    ReportFormat format = output.outputs().get(0).format();
+    boolean json = format == ReportFormat.JSON;
+    if (save != null
+        || timeLimit != null
+        || !output.files.isEmpty()
+        || !json && format != ReportFormat.TEXT) {
+      progress.onWarning(
+          "A dry run only prints text or JSON. It writes no file, and has no time limit.");
+    }
+    DryRun estimate = Session.dryRun(settings, progress);
+    terminal.print(
+        json ? DryRunReport.json(estimate) : DryRunReport.text(estimate, checkpoint != null));
+    if (output.failIfEmpty && estimate.bytes() == 0 && estimate.streams() == 0) {
+      progress.onWarning("There is nothing to read.");
+      return ExitCode.FAILED;
+    }
+    return estimate.errorCount() == 0 ? ExitCode.COMPLETE : ExitCode.READ_ERRORS;
   }
 
   /** The name is tested first, since a look inside would change the access time of data. */
@@ -147,6 +184,7 @@ final class ScanCommand implements Callable<Integer> {
         checkpointInterval,
         typed -> settings.checkpointInterval(Values.duration(typed)));
     settings.checkpoint = checkpoint;
+    settings.retryErrors = retryErrors;
     require(
         checkpoint != null || checkpointInterval == null,
         "--checkpoint-interval has no effect alone; add --checkpoint DIR");
@@ -154,15 +192,11 @@ final class ScanCommand implements Callable<Integer> {
     inUse.addAll(input.pathLists);
     if (save != null) {
       figures.checkSavable();
-      OutputOptions.checkOutput(save, inUse);
+      ReportOutput.checkFile(save, inUse);
       inUse.add(save);
       settings.outputFiles.add(save);
     }
-    output.check(inUse);
-    Path reportFile = output.file();
-    if (reportFile != null) {
-      settings.outputFiles.add(reportFile);
-    }
+    settings.outputFiles.addAll(output.check(inUse, terminal));
     return settings.build();
   }
 
@@ -170,7 +204,7 @@ final class ScanCommand implements Callable<Integer> {
   static final class InputOptions {
     @Parameters(
         paramLabel = "PATH",
-        preprocessor = RefuseEmpty.class,
+        preprocessor = RefuseNonPaths.class,
         description = "A directory, file, block device or named pipe, or - for standard input.")
     List<Path> paths = new ArrayList<>();
 
@@ -200,6 +234,11 @@ final class ScanCommand implements Callable<Integer> {
     boolean allowOutsideImages;
 
     @Option(
+        names = "--count-bases",
+        description = "Count the base of linked clones as a disk too, not only through them.")
+    boolean countBases;
+
+    @Option(
         names = "--read-holes",
         description = "Read holes in sparse files instead of skipping them.")
     boolean readHoles;
@@ -219,13 +258,19 @@ final class ScanCommand implements Callable<Integer> {
         description = "Reads in flight; 1 reads a spinning disk in sequence. Default: 8.")
     @Nullable String readers;
 
-    /** Refuses an empty path by name, which picocli would only call "unmatched". */
-    static final class RefuseEmpty implements IParameterPreprocessor {
+    /** Refuses an empty path, which picocli would only call "unmatched", and a URL. */
+    static final class RefuseNonPaths implements IParameterPreprocessor {
       @Override
       public boolean preprocess(
           Stack<String> args, CommandSpec command, ArgSpec path, Map<String, Object> info) {
         if (args.peek().isEmpty()) {
           throw new ParameterException(command.commandLine(), RawArguments.EMPTY_PATH);
+        }
+        if (args.peek().matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")
+            && !new File(args.peek()).exists()) {
+          String remedy =
+              " is a URL, and scan reads only local paths. Mount it, pipe it to 'scan -', or use the Spark job for HDFS and object stores.";
+          throw new ParameterException(command.commandLine(), args.peek() + remedy);
         }
         return false;
       }
@@ -239,6 +284,7 @@ final class ScanCommand implements Callable<Integer> {
       settings.pathLists.addAll(pathLists);
       settings.oneFileSystem = oneFileSystem;
       settings.allowOutsideImages = allowOutsideImages;
+      settings.countBases = countBases;
       settings.readHoles = readHoles;
       settings.direct = direct;
       filter.applyTo(settings);

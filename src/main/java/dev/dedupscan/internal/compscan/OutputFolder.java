@@ -57,7 +57,7 @@ public final class OutputFolder {
     try {
       byte[] bytes = content.getBytes(StandardCharsets.UTF_8);
       if (overwrite && Files.exists(file)) {
-        AtomicFile.write(file, bytes, FileOpener.REAL);
+        AtomicFile.write(file, out -> out.write(bytes), FileOpener.REAL);
       } else {
         create(file, bytes);
       }

@@ -60,7 +60,7 @@ public final class ResultFiles {
         DateTimeFormatter.ofPattern("MM/dd/yyyy KK:mm:ss a Z", Locale.US)
             .format(Instant.ofEpochMilli(origin.startedMillis()).atZone(ZoneId.systemDefault()));
     Supplier<CompScanFold> newFold = () -> new CompScanFold(run, summary.plan(), files.size());
-    this.counted = ShardFold.run(entries, newFold, origin.threads(), listener);
+    this.counted = ShardFold.run(entries, newFold, origin.threads(), 0, listener);
   }
 
   /** The totals of each block size, one table after another. */

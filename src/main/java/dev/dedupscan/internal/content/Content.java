@@ -33,6 +33,15 @@ public interface Content extends Closeable {
     return false;
   }
 
+  /**
+   * A fault in the structure of what is read. It costs no time, and says nothing of its neighbours.
+   */
+  class DamageException extends IOException {
+    protected DamageException(String message) {
+      super(message);
+    }
+  }
+
   /** Passes every call on to other content, for subclasses that watch or change a few. */
   class Forwarding implements Content {
     private final Content content;

@@ -9,6 +9,19 @@ public interface FileAccess {
   /** Describes a path, or with {@code followLink} whatever it links to. */
   FileInfo stat(Path path, boolean followLink) throws IOException;
 
-  /** Opens what {@link #stat} described as {@code info}. */
-  Content open(Path path, FileInfo info) throws IOException;
+  /** Describes a path without opening it, and so without the size of a device. */
+  default FileInfo describe(Path path) throws IOException {
+    return stat(path, false);
+  }
+
+  /**
+   * Opens what {@link #stat} described as {@code info}. Without {@code followLink} a link is
+   * refused.
+   */
+  Content open(Path path, FileInfo info, boolean followLink) throws IOException;
+
+  /** Gives what {@link #stat} said of a real path the identity that a walk would give it. */
+  default FileInfo identify(Path real, FileInfo info) {
+    return info;
+  }
 }

@@ -4,6 +4,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.LinuxFiles;
+import dev.dedupscan.internal.os.MountTable;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.PortableFiles;
 import dev.dedupscan.internal.os.SystemFiles;
@@ -16,6 +17,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads this machine's files, devices and pipes, at the rate that is allowed. Thread-safe. */
 public final class FileSystemAccess implements FileAccess {
@@ -26,6 +28,7 @@ public final class FileSystemAccess implements FileAccess {
 
   private final SystemFiles system;
   private final Shared shared;
+  private @Nullable MountTable mounts;
 
   /** What all open files share. */
   record Shared(
@@ -51,7 +54,7 @@ public final class FileSystemAccess implements FileAccess {
     bestSystem(new Findings());
   }
 
-  private static SystemFiles bestSystem(Findings findings) {
+  public static SystemFiles bestSystem(Findings findings) {
     try {
       return LinuxFiles.suitsThisSystem() ? new LinuxFiles() : new PortableFiles();
     } catch (LinkageError e) {
@@ -87,8 +90,25 @@ public final class FileSystemAccess implements FileAccess {
   }
 
   @Override
-  public Content open(Path path, FileInfo info) throws IOException {
-    return open(PathNames.bytes(path), info, true);
+  public Content open(Path path, FileInfo info, boolean followLink) throws IOException {
+    return open(PathNames.bytes(path), info, followLink);
+  }
+
+  @Override
+  public FileInfo describe(Path path) throws IOException {
+    return system.stat(PathNames.bytes(path), false);
+  }
+
+  @Override
+  public FileInfo identify(Path real, FileInfo info) {
+    byte[] bytes = PathNames.bytes(real);
+    return mounts().identify(bytes, info, mounts().mountOf(bytes));
+  }
+
+  /** The mount table as it was when it was first asked for. */
+  public synchronized MountTable mounts() {
+    mounts = mounts == null ? system.mounts() : mounts;
+    return mounts;
   }
 
   public Content open(byte[] path, FileInfo info, boolean followLink) throws IOException {

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.content;
 
 import dev.dedupscan.internal.os.FileInfo;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thing to be cut into blocks from its offset 0.
@@ -44,8 +45,31 @@ public record Input(
     void accept(Input input) throws IOException;
   }
 
-  /** The blocks of an input that start from {@code from}, a multiple of 4096, up to {@code to}. */
-  public record Range(Input input, long from, long to) {}
+  /**
+   * The blocks of an input that start from {@code from} up to {@code to}.
+   *
+   * @param gap null unless an earlier run left just these blocks unread
+   */
+  public record Range(Input input, long from, long to, @Nullable Gap gap) {
+    public Range(Input input, long from, long to) {
+      this(input, from, to, null);
+    }
+
+    /** The one cut whose blocks are meant, or {@link Gap#ALL_CUTS}. */
+    public int cut() {
+      return gap == null ? Gap.ALL_CUTS : gap.cut;
+    }
+
+    /** Whether reading it counts the input as a file. */
+    public boolean opensFile() {
+      return from == 0 && (gap == null || gap.opensFile);
+    }
+  }
+
+  /** What a checkpoint knows of blocks that a run passed but did not count. */
+  public record Gap(long number, int cut, boolean opensFile) {
+    public static final int ALL_CUTS = -1;
+  }
 
   /** A file, device or pipe as it is. */
   public Input(
@@ -69,8 +93,8 @@ public record Input(
     return new Input(name, pathHash, kind, info, volume, alias, other);
   }
 
-  public Input asAlias() {
-    return new Input(name, pathHash, kind, info, volume, true, opener);
+  public Input withAlias(boolean isAlias) {
+    return new Input(name, pathHash, kind, info, volume, isAlias, opener);
   }
 
   /** What is found inside this input, such as the disk in an image, under the same name. */

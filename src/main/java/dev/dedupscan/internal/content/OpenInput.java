@@ -1,71 +1,101 @@
 package dev.dedupscan.internal.content;
 
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.SystemError;
 import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An input that several readers share. The first that needs it opens it, the last to release it
  * closes it, and each sort of fault is reported once. An alias reports none, since the volume that
  * counts its file does. Thread-safe.
+ *
+ * <p>Its lock is held while the input is opened or closed, which can hang. So {@link #retain} and
+ * {@link #state} take no lock.
  */
 public final class OpenInput {
   public final Input input;
 
-  private final Input.Range range;
+  private final boolean laterRange;
   private final Findings findings;
+  private final BooleanSupplier stopped;
+  private final AtomicInteger users = new AtomicInteger();
+  private volatile State state = State.READABLE;
   private @Nullable Content content;
-  private int users;
-  private boolean unopenable;
   private boolean errorReported;
   private boolean changeReported;
 
-  public OpenInput(Input.Range range, Findings findings) {
+  /** What becomes of the ranges that have not been read yet. */
+  public enum State {
+    READABLE,
+    /**
+     * It vanished, or failed while the scan was stopping. That is no error, and a resume tries it.
+     */
+    ABSENT,
+    /** It cannot be opened, or has been given up. */
+    FAILED
+  }
+
+  public OpenInput(Input.Range range, Findings findings, BooleanSupplier stopped) {
     this.input = range.input();
-    this.range = range;
+    this.laterRange = !range.opensFile();
     this.findings = findings;
+    this.stopped = stopped;
     errorReported = input.alias();
     changeReported = input.alias();
   }
 
   /** Announces a read. The input stays open until every such call has its {@link #release}. */
-  public synchronized void retain() {
-    users++;
+  public void retain() {
+    users.incrementAndGet();
   }
 
-  /** Returns null if it cannot be opened. */
+  /** Returns null unless it is readable. */
   public synchronized @Nullable Content content() {
-    if (content == null && !unopenable) {
+    if (content == null && state == State.READABLE) {
       try {
         content = input.opener().open();
       } catch (NoSuchFileException e) {
-        unopenable = true;
+        state = State.ABSENT;
         changed("vanished before it was read");
       } catch (IOException e) {
-        unopenable = true;
-        error(Failures.reason(e), range.to() - range.from());
+        state = SystemError.mayPass(e) && isStopping() ? State.ABSENT : State.FAILED;
+        if (state == State.FAILED) {
+          error(Failures.reason(e));
+        }
       }
     }
-    return content;
+    return state == State.READABLE ? content : null;
   }
 
-  public synchronized boolean isUnopenable() {
-    return unopenable;
+  public State state() {
+    return state;
+  }
+
+  public boolean isStopping() {
+    return stopped.getAsBoolean();
   }
 
   /** The caller counts the lost bytes, since it knows which blocks they are. */
   public void readFailed(long offset, IOException cause) {
-    error(Failures.reason(cause) + " (at offset " + offset + ")", 0);
+    error(Failures.reason(cause) + " (at offset " + offset + ")");
+  }
+
+  /** Has no more of it read, after a fault that every other offset would meet too. */
+  public void giveUp() {
+    state = State.FAILED;
   }
 
   public void endedEarly() {
     changed("shrank while it was read");
   }
 
-  public synchronized void release() {
-    if (--users == 0) {
+  public void release() {
+    if (users.decrementAndGet() == 0) {
       close();
     }
   }
@@ -74,7 +104,7 @@ public final class OpenInput {
   public synchronized void close() {
     try (Content open = content) {
       content = null;
-      if (open != null && open.changed()) {
+      if (open != null && state == State.READABLE && open.changed()) {
         changed("was written to during the scan");
       }
     } catch (IOException e) {
@@ -82,17 +112,17 @@ public final class OpenInput {
     }
   }
 
-  private synchronized void error(String message, long lostBytes) {
+  private synchronized void error(String message) {
     if (!errorReported) {
       errorReported = true;
-      findings.error(input.name(), message, lostBytes, range.from() > 0);
+      findings.error(input.name(), message, 0, laterRange);
     }
   }
 
   private synchronized void changed(String how) {
     if (!changeReported) {
       changeReported = true;
-      findings.changed(input.name(), how, range.from() > 0);
+      findings.changed(input.name(), how, laterRange);
     }
   }
 }

@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.content.OpenInput;
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingDeque;
@@ -20,6 +21,16 @@ final class Batch {
   private final int capacity;
   private final List<Range> ranges = new ArrayList<>();
   private @Nullable ByteBuffer buffer;
+
+  /** The workers' view of the buffer, since a hung read may yet move the other's position. */
+  private @Nullable ByteBuffer view;
+
+  /** How many of its ranges have been read. The dispatcher's lock guards it. */
+  int rangesRead;
+
+  /** Whether a reader hangs in it. It is then never used again. */
+  private boolean abandoned;
+
   private int count;
   private int used;
 
@@ -31,8 +42,19 @@ final class Batch {
   ByteBuffer buffer() {
     if (buffer == null) {
       buffer = SystemFiles.alignedBuffer(capacity);
+      view = buffer.duplicate();
     }
     return buffer.clear();
+  }
+
+  void copyTo(byte[] data, Range range) {
+    Objects.requireNonNull(view).get(range.at, data, range.at, (int) (range.end - range.start));
+  }
+
+  /** Drops the ranges that have not been read. */
+  void abandon() {
+    abandoned = true;
+    count = rangesRead;
   }
 
   int count() {
@@ -47,7 +69,7 @@ final class Batch {
     return count < MAX_RANGES && used + bytes <= capacity;
   }
 
-  Range add(long start, long ownedEnd, long end, boolean allHole) {
+  Range add(long start, long ownedEnd, long end, Kind kind) {
     if (count == ranges.size()) {
       ranges.add(new Range());
     }
@@ -55,19 +77,35 @@ final class Batch {
     range.start = start;
     range.ownedEnd = ownedEnd;
     range.end = end;
-    range.allHole = allHole;
+    range.kind = kind;
+    range.ownedStart = start;
+    range.cut = Input.Gap.ALL_CUTS;
     range.opensFile = start == 0;
     range.at = used;
-    range.source = null;
+    range.queued = null;
     range.holes.clear();
     range.unreadable.clear();
-    used += allHole ? 0 : (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT);
+    used += kind == Kind.BYTES ? (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT) : 0;
     return range;
   }
 
   void clear() {
     count = 0;
     used = 0;
+    rangesRead = 0;
+  }
+
+  /**
+   * What a range holds. Only the first kind has bytes in the buffer, so the others may be of any
+   * length.
+   */
+  enum Kind {
+    BYTES,
+    HOLE,
+    /** It cannot be read, or was stepped over. */
+    LOST,
+    /** It is left for the next run. */
+    UNREAD
   }
 
   /** One range of one input, within a batch. Offsets are the input's, except {@link #at}. */
@@ -78,7 +116,7 @@ final class Batch {
     final RangeSet unreadable = new RangeSet();
 
     /** Null if the bytes were pushed rather than read. */
-    @Nullable OpenInput source;
+    @Nullable QueuedInput queued;
 
     int volume;
     boolean alias;
@@ -86,8 +124,14 @@ final class Batch {
     /** Seeds the sample of positions. */
     long pathHash;
 
-    /** The range owns the blocks that start from here to {@link #ownedEnd}. */
+    /** The only cut that it has blocks of, or {@link Input.Gap#ALL_CUTS}. */
+    int cut;
+
+    /** Where its bytes start, which is aligned for direct I/O. */
     long start;
+
+    /** The range owns the blocks that start from here to {@link #ownedEnd}. */
+    long ownedStart;
 
     long ownedEnd;
 
@@ -97,11 +141,19 @@ final class Batch {
     /** Where {@link #start} lies in the batch's buffer. */
     int at;
 
-    /** If set, it is one hole of any length, and has no bytes in the buffer. */
-    boolean allHole;
+    Kind kind = Kind.BYTES;
 
     /** Whether its input is to be counted as a file. */
     boolean opensFile;
+
+    /** All its blocks, as not counted. */
+    ReadProgress.Missed missed(boolean failed) {
+      return new ReadProgress.Missed(input(), ownedStart, ownedEnd, cut, failed, opensFile);
+    }
+
+    Input input() {
+      return Objects.requireNonNull(queued).source.input;
+    }
   }
 
   /**
@@ -126,8 +178,10 @@ final class Batch {
     }
 
     void putEmpty(Batch batch) {
-      batch.clear();
-      empty.push(batch);
+      if (!batch.abandoned) {
+        batch.clear();
+        empty.push(batch);
+      }
     }
 
     /** Returns null once the pool has ended. */

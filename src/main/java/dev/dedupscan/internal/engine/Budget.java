@@ -3,6 +3,7 @@ package dev.dedupscan.internal.engine;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunBuffers;
@@ -49,6 +50,9 @@ public record Budget(
   private static final int OVERHANGS_PER_RANGE = 16;
 
   private static final int FAN_IN = 64;
+
+  /** The run files that a merging thread has open besides those that it was given. */
+  private static final int FILES_BESIDE_INPUTS = 4;
 
   /** A page for every shard, and half as much again, so that runs are not all tiny. */
   private static final long MIN_INDEX_BYTES_PER_STREAM = 3L * Sizes.MIB / 2;
@@ -128,6 +132,25 @@ public record Budget(
     int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
     int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
     return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
+  }
+
+  /**
+   * Merges fewer files at once, and then on fewer threads, if the process may not open that many.
+   */
+  public Budget withinOpenFiles(int files) {
+    if (!(ManagementFactory.getOperatingSystemMXBean()
+        instanceof UnixOperatingSystemMXBean system)) {
+      return this;
+    }
+    // Half of what is left stays free for the JVM and for the program around a library.
+    long free = (system.getMaxFileDescriptorCount() - system.getOpenFileDescriptorCount()) / 2;
+    if (free < 0 || (long) threads * (Math.min(files, fanIn) + FILES_BESIDE_INPUTS) <= free) {
+      return this;
+    }
+    int fewerThreads = (int) Math.max(1, Math.min(threads, free / (2 * FILES_BESIDE_INPUTS)));
+    int fewerRuns = (int) Math.max(2, Math.min(fanIn, free / fewerThreads - FILES_BESIDE_INPUTS));
+    return new Budget(
+        totalBytes, fewerThreads, readers, rangeBytes, fewerRuns, runBufferBytes, indexBytes);
   }
 
   /** For fingerprints that are handed in: all but the merge buffers is for the index. */

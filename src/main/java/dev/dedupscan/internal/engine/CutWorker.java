@@ -7,6 +7,7 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Fingerprinter;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.index.Tags;
@@ -20,6 +21,8 @@ import java.util.Arrays;
 final class CutWorker implements AutoCloseable {
   private static final int BYTES_PER_LISTED_BLOCK = 28;
 
+  private final int number;
+  private final ReadProgress progress;
   private final int blockSize;
   private final Tail tail;
   private final long seed;
@@ -50,8 +53,11 @@ final class CutWorker implements AutoCloseable {
       RangeLayout layout,
       Fingerprinter fingerprinter,
       SpillingIndex index,
+      ReadProgress progress,
       long seed)
       throws IOException {
+    this.number = cut;
+    this.progress = progress;
     this.blockSize = plan.cuts().get(cut).blockSize();
     this.tail = plan.cuts().get(cut).tail();
     this.seed = seed;
@@ -99,24 +105,37 @@ final class CutWorker implements AutoCloseable {
   }
 
   private void cut(Batch.Range range, byte[] data) throws IOException {
-    long first = Sizes.roundUp(range.start, blockSize);
+    long first = Sizes.roundUp(range.ownedStart, blockSize);
     long end = Math.min(range.end, Sizes.roundUp(range.ownedEnd, blockSize));
-    if (first >= end) {
+    boolean ours = range.cut == number || range.cut == Input.Gap.ALL_CUTS;
+    if (first >= end || !ours || range.kind == Batch.Kind.UNREAD) {
+      return;
+    }
+    if (range.kind == Batch.Kind.LOST) {
+      lostBytes += range.alias ? 0 : end - first;
       return;
     }
     long offset = first;
-    if (range.allHole) {
+    if (range.kind == Batch.Kind.HOLE) {
       long whole = (end - first) / blockSize;
       holeBlocks += whole;
       offset += whole * blockSize;
     }
     long lost = 0;
-    for (; offset < end; offset += blockSize) {
-      int length = (int) Math.min(blockSize, end - offset);
-      if (!range.unreadable.isEmpty() && range.unreadable.touches(offset, offset + length)) {
-        lost += length;
+    while (offset < end) {
+      long lostFrom = offset;
+      while (offset < end
+          && !range.unreadable.isEmpty()
+          && range.unreadable.touches(offset, offset + blockSize)) {
+        offset = Math.min(end, offset + blockSize);
+      }
+      if (offset > lostFrom) {
+        lost += offset - lostFrom;
+        progress.missed(
+            new ReadProgress.Missed(range.input(), lostFrom, offset, number, true, false));
       } else {
-        addBlock(range, data, offset, length);
+        addBlock(range, data, offset, (int) Math.min(blockSize, end - offset));
+        offset += blockSize;
       }
     }
     if (!range.alias) {
@@ -133,7 +152,8 @@ final class CutWorker implements AutoCloseable {
       shortBlocks++;
       stored = tail.paddedLength(length, offset == 0, blockSize);
     }
-    if (range.allHole || (!range.holes.isEmpty() && range.holes.covers(offset, offset + length))) {
+    if (range.kind == Batch.Kind.HOLE
+        || (!range.holes.isEmpty() && range.holes.covers(offset, offset + length))) {
       addEmpty(BlockKind.HOLE, length, stored);
     } else if (Zeros.all(data, at, length)) {
       addEmpty(BlockKind.ZERO, length, stored);

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.Failures;
@@ -41,8 +42,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Pausing and stopping.</b> The {@link WorkQueue} counts a batch as under way from before it
  * is taken until its blocks are in the index. A pause or a stop lets no more batches start and
- * waits for that count to reach 0. Then the index, the findings and the {@link ReadProgress}
- * describe the same bytes, which is what a checkpoint saves. No thread is ever interrupted.
+ * waits for that count to reach 0. A stop waits only three seconds for the readers, and then takes
+ * their batches, less the unread ranges. A pause gives up instead. Then the index, the findings and
+ * the {@link ReadProgress} describe the same bytes, which is what a checkpoint saves. No thread is
+ * ever interrupted.
  *
  * <p><b>Failure.</b> A fault in an input is a finding, and the scan goes on. Any other exception is
  * kept, the first one only, and stops the scan. Workers then return batches unprocessed, so that no
@@ -51,10 +54,12 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Locks.</b> A thread that holds one of these may take only those further down:
  *
  * <ol>
- *   <li>The dispatcher's, held while ranges are handed out. A large input is opened and searched
- *       for holes under it.
+ *   <li>The dispatcher's turn, held while ranges are handed out. A large input is opened and
+ *       searched for holes under it.
  *   <li>An {@link OpenInput}'s, held while its input is opened, closed or reported on. The scan's
  *       listener may be called under it.
+ *   <li>The dispatcher's monitor. It is never held together with an {@link OpenInput}'s, and never
+ *       during a call to the storage, so a stop can always get it.
  *   <li>Those of the work queue, the batch pool, the findings and the read progress. None of these
  *       is held while another is taken.
  * </ol>
@@ -65,15 +70,23 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
   private static final int PIPE_READ_BYTES = 128 * Sizes.KIB;
 
+  /** How long a stop waits for the reads under way. */
+  private static final long GRACE_MILLIS = 3000;
+
+  /** A pause gives up once the readers have finished no range for this long. */
+  private static final long STALL_MILLIS = 10_000;
+
   private final ScanPlan plan;
+  private final ReadProgress progress;
   private final SpillingIndex index;
-  private final Findings findings;
+  final Findings findings;
   private final long seed;
   final RangeLayout layout;
   final WorkQueue queue = new WorkQueue();
   final Batch.Pool batches;
   private final Dispatcher dispatcher;
-  private final List<Thread> threads = new ArrayList<>();
+  private final List<Thread> workers = new ArrayList<>();
+  private final List<Thread> readers = new ArrayList<>();
 
   /** All inputs together are held to 4 EiB, so that no sum overflows. */
   private final AtomicLong bytesLeft = new AtomicLong(1L << 62);
@@ -92,16 +105,17 @@ public final class Engine implements AutoCloseable {
     this.index = index;
     this.findings = findings;
     this.seed = seed;
+    this.progress = progress;
     this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
     this.batches =
         new Batch.Pool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
     this.dispatcher = new Dispatcher(queue, layout, progress);
     try {
       for (int i = 0; i < budget.threads(); i++) {
-        threads.add(Threads.start("worker-" + i, this::work));
+        workers.add(Threads.start("worker-" + i, this::work));
       }
       for (int i = 0; i < budget.readers(); i++) {
-        threads.add(Threads.start("reader-" + i, this::read));
+        readers.add(Threads.start("reader-" + i, this::read));
       }
     } catch (OutOfMemoryError refused) {
       close();
@@ -116,7 +130,7 @@ public final class Engine implements AutoCloseable {
           "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
           range.input().name());
     }
-    QueuedInput queued = new QueuedInput(range, findings);
+    QueuedInput queued = new QueuedInput(range, findings, queue::isStopped);
     queue.offer(queued);
     return queued;
   }
@@ -150,14 +164,45 @@ public final class Engine implements AutoCloseable {
 
   /** Waits up to {@code millis}, and says whether the scan has completed, stopped or failed. */
   public boolean awaitEnd(long millis) {
-    return queue.awaitEnd(millis);
+    boolean ended = queue.awaitEnd(millis);
+    if (ended) {
+      settle();
+    }
+    return ended;
   }
 
-  /** Returns once the index, findings and read progress agree, and keeps them so until resumed. */
-  public void pause() throws IOException {
+  /** After a stop, returns once no batch is under way, even if reads hang. */
+  private void settle() {
+    if (queue.awaitIdle(GRACE_MILLIS)) {
+      return;
+    }
+    try {
+      dispatcher.abandon(batches::putFull);
+    } catch (IOException e) {
+      fail(e);
+    }
+    queue.awaitIdle(Long.MAX_VALUE);
+  }
+
+  /**
+   * Returns true once the index, findings and read progress agree, and keeps them so until resumed.
+   * If a read hangs, it lets the other readers go on and returns false.
+   */
+  public boolean pause() throws IOException {
     queue.pause();
+    long activity = dispatcher.activity();
+    while (!queue.isStopped() && !queue.awaitIdle(STALL_MILLIS)) {
+      long before = activity;
+      activity = dispatcher.activity();
+      if (activity == before && !queue.isStopped()) {
+        queue.resume();
+        return false;
+      }
+    }
+    settle();
     throwIfFailed();
     dispatcher.recordCurrent();
+    return true;
   }
 
   public void resume() {
@@ -189,31 +234,40 @@ public final class Engine implements AutoCloseable {
   }
 
   private void read() {
+    List<Batch.Range> ranges = new ArrayList<>();
     while (queue.enterReader()) {
       Batch batch = batches.takeEmpty();
-      try {
-        dispatcher.assign(batch);
-      } catch (Throwable e) {
-        fail(e);
+      if (!dispatcher.enter(batch) || fill(batch, ranges)) {
+        batches.putFull(batch);
       }
-      for (int i = 0; i < batch.count(); i++) {
-        read(batch, batch.range(i));
-      }
-      batches.putFull(batch);
     }
   }
 
-  private void read(Batch batch, Batch.Range range) {
-    OpenInput source = Objects.requireNonNull(range.source);
+  /** Returns false if a stop has taken the batch meanwhile. */
+  private boolean fill(Batch batch, List<Batch.Range> ranges) {
+    ranges.clear();
     try {
-      try {
-        RangeReader.read(source, range, batch.buffer());
-      } finally {
-        source.release();
-      }
+      dispatcher.assign(batch, ranges);
     } catch (Throwable e) {
       fail(e);
     }
+    boolean wanted = true;
+    for (Batch.Range range : ranges) {
+      QueuedInput queued = Objects.requireNonNull(range.queued);
+      try {
+        try {
+          if (wanted) {
+            RangeReader.read(queued, range, batch);
+            wanted = dispatcher.rangeRead(batch);
+          }
+        } finally {
+          queued.source.release();
+        }
+      } catch (Throwable e) {
+        fail(e);
+      }
+    }
+    return dispatcher.leave(batch);
   }
 
   private void work() {
@@ -252,23 +306,33 @@ public final class Engine implements AutoCloseable {
   private void copy(Input input, StreamSplitter splitter) {
     try (Content content = input.opener().open()) {
       ByteBuffer buffer = ByteBuffer.allocateDirect(PIPE_READ_BYTES);
+      boolean empty = true;
       while (content.read(buffer.clear(), 0) >= 0) {
+        empty = false;
         splitter.write(buffer.flip());
+      }
+      if (empty) {
+        String name = input.name().equals("-") ? "Standard input" : input.name();
+        findings.note(
+            NoteKind.EMPTY_INPUT, "%s gave no bytes. Check the command that writes to it.", name);
       }
     } catch (IOException e) {
       if (!queue.isStopped()) {
-        findings.error(input.name(), Failures.reason(e), 0);
+        splitter.reportError(input.name(), e);
       }
     }
   }
 
-  /** Ends the threads. One that is waiting for a silent pipe is left to end with it. */
+  /** Ends the threads. Those that wait for a silent pipe or a hung read are left to end with it. */
   @Override
   public void close() {
     queue.stop();
-    queue.pause();
+    settle();
     batches.end();
-    threads.forEach(Uninterruptibles::joinUninterruptibly);
+    workers.forEach(Uninterruptibles::joinUninterruptibly);
+    if (!dispatcher.isAbandoned()) {
+      readers.forEach(Uninterruptibles::joinUninterruptibly);
+    }
     dispatcher.close();
   }
 
@@ -282,7 +346,7 @@ public final class Engine implements AutoCloseable {
     Worker() throws IOException {
       Fingerprinter fingerprinter = plan.digest().newFingerprinter();
       for (int cut = 0; cut < plan.cuts().size(); cut++) {
-        cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, seed));
+        cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, progress, seed));
       }
     }
 
@@ -290,9 +354,13 @@ public final class Engine implements AutoCloseable {
       int files = 0;
       for (int i = 0; i < batch.count(); i++) {
         Batch.Range range = batch.range(i);
+        if (range.kind == Batch.Kind.LOST || range.kind == Batch.Kind.UNREAD) {
+          progress.missed(range.missed(range.kind == Batch.Kind.LOST));
+          continue;
+        }
         files += range.opensFile && !range.alias ? 1 : 0;
-        if (!range.allHole && range.end > range.start) {
-          batch.buffer().get(range.at, data, range.at, (int) (range.end - range.start));
+        if (range.kind == Batch.Kind.BYTES && range.end > range.start) {
+          batch.copyTo(data, range);
         }
       }
       for (int i = 0; i < cuts.size(); i++) {

@@ -3,32 +3,66 @@ package dev.dedupscan.internal.engine;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.content.Zeros;
+import dev.dedupscan.internal.os.SystemError;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Reads one range into its batch's buffer, stepping over holes and bad sectors. */
+/**
+ * Reads ranges into their batch's buffer, stepping over holes and bad areas.
+ *
+ * <p>After a failed read it goes on sector by sector. In a row of bad sectors its steps grow, as
+ * those of ddrescue do, and from the first good one it reads back to the area's far edge. So only
+ * good sectors that lie between bad ones can be lost. {@link DeadArea} takes over where whole
+ * ranges are bad.
+ */
 final class RangeReader {
   /** The page cache fails a whole page for one bad sector, so finer retries would gain nothing. */
   private static final int SECTOR = SystemFiles.ALIGNMENT;
 
-  private RangeReader() {}
+  /** So many bad sectors in a row are each tried, before the steps grow. */
+  private static final int SINGLE_STEPS = 8;
 
-  static void read(OpenInput source, Batch.Range range, ByteBuffer buffer) {
-    if (range.allHole || range.end == range.start) {
+  private final QueuedInput queued;
+  private final Content content;
+  private final Batch.Range range;
+  private final ByteBuffer buffer;
+  private boolean damaged;
+  private boolean anyRead;
+
+  private RangeReader(QueuedInput queued, Content content, Batch.Range range, ByteBuffer buffer) {
+    this.queued = queued;
+    this.content = content;
+    this.range = range;
+    this.buffer = buffer;
+  }
+
+  static Batch.Kind kindFor(OpenInput.State state) {
+    return switch (state) {
+      case READABLE -> Batch.Kind.BYTES;
+      case ABSENT -> Batch.Kind.UNREAD;
+      case FAILED -> Batch.Kind.LOST;
+    };
+  }
+
+  static void read(QueuedInput queued, Batch.Range range, Batch batch) {
+    if (range.kind != Batch.Kind.BYTES || range.end == range.start) {
       return;
     }
-    Content content = source.content();
+    Content content = queued.source.content();
     if (content == null) {
-      range.end = range.start;
-      range.opensFile = false;
-      return;
+      range.kind = kindFor(queued.source.state());
+    } else {
+      new RangeReader(queued, content, range, batch.buffer()).read();
     }
+  }
+
+  private void read() {
     if (content.size() < range.end) {
-      endAt(source, range, Math.max(range.start, content.size()));
+      endAt(Math.max(range.start, content.size()));
     }
-    for (long offset = range.start; offset < range.end; ) {
+    for (long offset = range.start; isBefore(offset, range.end); ) {
       long data = offset;
       long hole = range.end;
       try {
@@ -42,45 +76,124 @@ final class RangeReader {
       }
       if (data > offset) {
         range.holes.add(offset, data);
-        Zeros.fill(buffer.clear(), index(range, offset), (int) (data - offset));
+        Zeros.fill(buffer.clear(), index(offset), (int) (data - offset));
       }
-      readData(source, content, range, buffer, data, hole);
+      readData(data, hole);
       offset = hole;
     }
+    if (anyRead || damaged || !range.holes.isEmpty()) {
+      queued.deadArea.leave();
+    } else if (!range.unreadable.isEmpty()) {
+      queued.deadArea.addDead(range.end - range.start);
+    }
   }
 
-  /** Each sector gets two tries at most: with the rest of the range, and alone. */
-  private static void readData(
-      OpenInput source, Content content, Batch.Range range, ByteBuffer buffer, long from, long to) {
-    boolean bySector = false;
-    for (long offset = from; offset < Math.min(to, range.end); ) {
-      long until = bySector ? Math.min(to, (offset | SECTOR - 1) + 1) : to;
-      // Direct I/O wants whole sectors, and the range has room for them.
-      buffer.limit(index(range, until == range.end ? Sizes.roundUp(until, SECTOR) : until));
-      buffer.position(index(range, offset));
-      try {
-        int read = content.read(buffer, offset);
-        if (read < 0) {
-          endAt(source, range, offset);
-        }
-        offset += Math.max(0, read);
-      } catch (IOException e) {
-        if (bySector) {
-          range.unreadable.add(offset, until);
-          source.readFailed(offset, e);
-          offset = until;
-        }
-        bySector = true;
+  private boolean isBefore(long offset, long limit) {
+    return range.kind == Batch.Kind.BYTES && offset < Math.min(limit, range.end);
+  }
+
+  private void readData(long from, long to) {
+    boolean inDeadArea = queued.deadArea.isEntered();
+    long offset = from;
+    try {
+      while (isBefore(offset, to)) {
+        offset += readSome(offset, to);
+      }
+    } catch (IOException e) {
+      leaveIfStopping(e);
+    }
+    while (isBefore(offset, to)) {
+      boolean presumedBad = inDeadArea && !anyRead;
+      if (presumedBad || !readSector(offset, to)) {
+        offset = crossBadArea(offset, to, presumedBad);
+      } else {
+        offset = sectorEnd(offset, to);
       }
     }
   }
 
-  private static void endAt(OpenInput source, Batch.Range range, long end) {
-    range.end = end;
-    source.endedEarly();
+  /** Returns where reading goes on. In a dead area only the last sector is tried at first. */
+  private long crossBadArea(long from, long to, boolean inDeadArea) {
+    long bad = inDeadArea ? from : sectorEnd(from, to);
+    long last = Math.max(from, Math.min(to, range.end) - 1 & -SECTOR);
+    long good = to;
+    for (int tries = 1; isBefore(bad, to) && !damaged; tries++) {
+      long step =
+          inDeadArea ? to - from : tries < SINGLE_STEPS ? 0 : (long) SECTOR << tries - SINGLE_STEPS;
+      long next = Math.max(bad, Math.min(last, bad + step & -SECTOR));
+      if (readSector(next, to)) {
+        good = next;
+        break;
+      }
+      bad = sectorEnd(next, to);
+    }
+    if (good == to) {
+      range.unreadable.add(from, bad);
+      return bad;
+    }
+    long edge = good;
+    while (edge > bad
+        && range.kind == Batch.Kind.BYTES
+        && readSector(Math.max(bad, edge - SECTOR), edge)) {
+      edge = Math.max(bad, edge - SECTOR);
+    }
+    if (edge > from) {
+      range.unreadable.add(from, edge);
+    }
+    return sectorEnd(good, to);
   }
 
-  private static int index(Batch.Range range, long offset) {
+  private static long sectorEnd(long offset, long limit) {
+    return Math.min(limit, (offset | SECTOR - 1) + 1);
+  }
+
+  private boolean readSector(long from, long limit) {
+    long to = sectorEnd(from, limit);
+    try {
+      for (long offset = from; isBefore(offset, to); ) {
+        offset += readSome(offset, to);
+      }
+      return true;
+    } catch (IOException e) {
+      damaged = e instanceof Content.DamageException;
+      if (!leaveIfStopping(e)) {
+        queued.source.readFailed(from, e);
+        if (SystemError.endsFile(e)) {
+          queued.source.giveUp();
+          range.kind = Batch.Kind.LOST;
+        }
+      }
+      return false;
+    }
+  }
+
+  private int readSome(long offset, long to) throws IOException {
+    // Direct I/O wants whole sectors, and the range has room for them.
+    buffer.limit(index(to == range.end ? Sizes.roundUp(to, SECTOR) : to)).position(index(offset));
+    int read = content.read(buffer, offset);
+    if (read < 0) {
+      endAt(offset);
+    }
+    anyRead = true;
+    return Math.max(0, read);
+  }
+
+  /**
+   * A stop neither waits for a fault to pass nor crosses it, so the range is left for the next run.
+   */
+  private boolean leaveIfStopping(IOException fault) {
+    if (SystemError.mayPass(fault) && queued.source.isStopping()) {
+      range.kind = Batch.Kind.UNREAD;
+    }
+    return range.kind == Batch.Kind.UNREAD;
+  }
+
+  private void endAt(long end) {
+    range.end = end;
+    queued.source.endedEarly();
+  }
+
+  private int index(long offset) {
     return range.at + (int) (offset - range.start);
   }
 }

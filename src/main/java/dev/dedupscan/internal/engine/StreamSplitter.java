@@ -3,6 +3,7 @@ package dev.dedupscan.internal.engine;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -77,6 +78,11 @@ public final class StreamSplitter {
     pending = new byte[0];
   }
 
+  /** Says that the stream's source failed before its end. */
+  public void reportError(String name, Throwable cause) {
+    engine.findings.error(name, Failures.reason(cause), 0);
+  }
+
   private void checkOpen() throws InterruptedIOException {
     checkState(!closed, "the sink is closed");
     engine.queue.checkRunning();
@@ -113,7 +119,8 @@ public final class StreamSplitter {
       if (!allHole) {
         batch.buffer().put(pending, 0, filled);
       }
-      Batch.Range range = batch.add(start, ownedEnd, end, allHole);
+      Batch.Range range =
+          batch.add(start, ownedEnd, end, allHole ? Batch.Kind.HOLE : Batch.Kind.BYTES);
       range.volume = volume;
       range.alias = false;
       range.pathHash = pathHash;

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.util.Failures;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,6 @@ final class WorkQueue {
   @GuardedBy("this")
   private final ArrayDeque<QueuedInput> queue = new ArrayDeque<>();
 
-  @GuardedBy("this")
   private int batches;
 
   @GuardedBy("this")
@@ -106,12 +106,16 @@ final class WorkQueue {
     }
   }
 
-  /** Returns once no batch is under way. */
+  /** Lets no more batches start. */
   synchronized void pause() {
     paused = true;
-    while (batches > 0) {
-      await(0);
-    }
+  }
+
+  /** Waits up to {@code millis} or until a stop comes, and says whether no batch is under way. */
+  synchronized boolean awaitIdle(long millis) {
+    boolean wasStopped = stopped;
+    await(() -> batches == 0 || stopped != wasStopped, millis);
+    return batches == 0;
   }
 
   synchronized void resume() {
@@ -133,10 +137,15 @@ final class WorkQueue {
     return batches == 0 && producers == 0 && !hasInput();
   }
 
-  /** Waits up to {@code millis}, and says whether nothing more will be counted. */
+  /** Waits up to {@code millis}, and says whether all is counted or the scan has been stopped. */
   synchronized boolean awaitEnd(long millis) {
+    return await(() -> isComplete() || stopped, millis);
+  }
+
+  @GuardedBy("this")
+  private boolean await(BooleanSupplier reached, long millis) {
     long start = System.nanoTime();
-    while (!isComplete() && !(stopped && batches == 0)) {
+    while (!reached.getAsBoolean()) {
       long left = millis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
       if (left <= 0) {
         return false;

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.findings;
 
+import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,16 +19,21 @@ public final class Findings implements Serializable {
   /** How many errors, changed files and notes of one kind are listed. */
   public static final int LIST_LIMIT = 100;
 
+  /** The listener hears so many notes of one kind. The report counts the others. */
+  private static final int WARNING_LIMIT = 5;
+
   private final transient @Nullable Consumer<String> warnings;
   private final Problems errors = new Problems();
   private final Problems changed = new Problems();
   private final Map<String, Long> skipped = new TreeMap<>();
   private final Notes notes = new Notes();
+  private final List<ImageBase> bases = new ArrayList<>();
   private long files;
   private long bytes;
   private long unreadableBytes;
   private long images;
   private long sharedBaseBytes;
+  private long reflinkBytes;
 
   public Findings() {
     this(null);
@@ -37,19 +44,17 @@ public final class Findings implements Serializable {
     this.warnings = warnings;
   }
 
-  /** Restores findings from their summary, and the kinds of its notes as far as they are known. */
-  public static Findings of(InputSummary input, List<NoteKind> kinds) {
+  /** Restores findings from their summary, and its notes with their kinds. */
+  public static Findings of(InputSummary input, Notes notes) {
     Findings findings = new Findings();
     findings.addCounts(input);
     findings.errors.addAll(input.errorCount(), input.errors());
     findings.changed.addAll(input.changedCount(), input.changed());
-    for (int i = 0; i < input.notes().size(); i++) {
-      findings.note(i < kinds.size() ? kinds.get(i) : NoteKind.OTHER, input.notes().get(i));
-    }
+    findings.notes.addAll(notes.groups());
     return findings;
   }
 
-  /** Why something was left out. The keys appear in reports. */
+  /** Why something was left out. The keys appear in JSON and in saved scans. */
   public enum Skip {
     LINK("links"),
     SPECIAL("specialFiles"),
@@ -98,6 +103,7 @@ public final class Findings implements Serializable {
     String added;
     synchronized (this) {
       added = notes.add(kind, template, args);
+      added = notes.count(kind) <= WARNING_LIMIT ? added : null;
     }
     warn(added);
   }
@@ -119,6 +125,23 @@ public final class Findings implements Serializable {
     sharedBaseBytes += sharedBytes;
   }
 
+  /** Counts bytes that are stored once for several files, beyond their first use. */
+  public synchronized void reflinked(long sharedBytes) {
+    reflinkBytes += sharedBytes;
+  }
+
+  public synchronized void base(ImageBase base) {
+    if (bases.size() < FoundBase.LIST_LIMIT) {
+      bases.add(base);
+    }
+  }
+
+  /** Forgets the errors, since what they lost is going to be read again. */
+  public synchronized void clearErrors() {
+    errors.clear();
+    unreadableBytes = 0;
+  }
+
   /** Counts files whose reading has begun, bytes that were counted, and bytes that were lost. */
   public synchronized void count(long moreFiles, long moreBytes, long lostBytes) {
     files += moreFiles;
@@ -132,7 +155,7 @@ public final class Findings implements Serializable {
       addCounts(other.summary());
       errors.addAll(other.errors);
       changed.addAll(other.changed);
-      other.notes().forEach((text, kind) -> notes.add(kind, text));
+      notes.addAll(other.notes());
     }
     return this;
   }
@@ -141,12 +164,16 @@ public final class Findings implements Serializable {
     count(other.files(), other.bytes(), other.unreadableBytes());
     images += other.images();
     sharedBaseBytes += other.sharedBaseBytes();
+    reflinkBytes += other.reflinkBytes();
+    for (ImageBase base : other.bases()) {
+      base(base);
+    }
     other.skipped().forEach((key, count) -> skipped.merge(key, count, Long::sum));
   }
 
-  /** Each note with its kind, in the order of the summary. */
-  public synchronized Map<String, NoteKind> notes() {
-    return notes.bySeverity();
+  /** The notes by kind, in the order of the summary. */
+  public synchronized List<Notes.Group> notes() {
+    return notes.groups();
   }
 
   public synchronized InputSummary summary() {
@@ -161,6 +188,8 @@ public final class Findings implements Serializable {
         skipped,
         images,
         sharedBaseBytes,
-        notes.texts());
+        notes.texts(),
+        reflinkBytes,
+        bases);
   }
 }

@@ -2,8 +2,22 @@ package dev.dedupscan.internal.findings;
 
 import java.util.Arrays;
 
-/** What a note is about. Saved scans and checkpoints store the codes, so those never change. */
+/**
+ * What a note is about. Saved scans and checkpoints store the codes, so those never change. Reports
+ * list the kinds in this order.
+ */
 public enum NoteKind {
+  NOTHING_READ("nothing-read", Severity.WARNING),
+  SHARE_MISSING("share-missing", Severity.WARNING),
+  STORAGE_HUNG("storage-hung", Severity.WARNING),
+  MERGE_UNFINISHED("merge-unfinished", Severity.WARNING),
+  EMPTY_INPUT("empty-input", Severity.WARNING),
+  SAME_DATA_TWICE("same-data-twice", Severity.WARNING),
+  SNAPSHOTS_COUNTED("snapshots-counted", Severity.WARNING),
+  SNAPSHOTS_SKIPPED("snapshots-skipped", Severity.WARNING),
+  LOOP_SKIPPED("loop-skipped", Severity.WARNING),
+  ERRORS_NOT_RETRIED("errors-not-retried", Severity.WARNING),
+  CUTS_LEFT_OUT("cuts-left-out", Severity.WARNING),
   SAME_DATA_MERGED("same-data-merged", Severity.WARNING),
   IMAGE_PART_COUNTED_TWICE("image-part-counted-twice", Severity.WARNING),
   IMAGE_NOT_DECODED("image-not-decoded", Severity.WARNING),
@@ -17,6 +31,7 @@ public enum NoteKind {
   FAULTS_OUTSIDE_SAMPLE("faults-outside-sample", Severity.WARNING),
   /** A note from a file that gives no kind, or one that a later release added. */
   OTHER("other", Severity.WARNING),
+
   DELETED_DATA("deleted-data", Severity.INFO),
   SYSTEM_LIMITATION("system-limitation", Severity.INFO),
   CODEC_VERSIONS("codec-versions", Severity.INFO),
@@ -25,7 +40,7 @@ public enum NoteKind {
   VOLUMES_APPROXIMATE("volumes-approximate", Severity.INFO),
   RESUMABLE("resumable", Severity.INFO);
 
-  /** Reports list notes in this order. */
+  /** Whether a note stands above the answer or below it. */
   public enum Severity {
     /** The answer may be different from what the reader takes it for. */
     WARNING,

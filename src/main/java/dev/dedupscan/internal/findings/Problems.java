@@ -48,6 +48,11 @@ final class Problems implements Serializable {
     return listed.size() < Findings.LIST_LIMIT && listed.add(problem);
   }
 
+  void clear() {
+    listed.clear();
+    fromFileStarts = 0;
+  }
+
   long count() {
     return Math.max(fromFileStarts, listed.size());
   }

@@ -3,12 +3,15 @@ package dev.dedupscan.internal.fold;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.util.PackedNames;
 import dev.dedupscan.report.BlockSizeResult;
-import dev.dedupscan.report.Method;
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of a report, as its sections add them. */
 public final class ReportParts {
@@ -19,8 +22,16 @@ public final class ReportParts {
   public final List<TargetResult> targets = new ArrayList<>();
   public final Notes notes;
 
+  private int @Nullable [] byName;
+
   public ReportParts(Notes notes) {
     this.notes = notes;
+  }
+
+  /** The volumes' numbers in order of name, which all sections share. */
+  public int[] byName(List<String> volumeNames) {
+    byName = byName == null ? PackedNames.sortedOrder(volumeNames) : byName;
+    return byName;
   }
 
   public void noteIfFew(long sampled, double all) {
@@ -33,8 +44,38 @@ public final class ReportParts {
     }
   }
 
+  public Report report(ScanSummary summary, Notes more) {
+    notes.addAll(more.groups());
+    return report(summary, false);
+  }
+
   public Report report(ScanSummary summary, boolean spotCheck) {
-    Method method = summary.method(spotCheck);
-    return new Report(summary.status(), summary.input(), results, targets, method, notes.texts());
+    InputSummary input = summary.input();
+    if (input.bytes() == 0) {
+      notes.add(
+          NoteKind.NOTHING_READ, "Nothing was read, so there is no result.%s", whyNothing(summary));
+    }
+    List<NoteGroup> groups =
+        List.copyOf(new Notes().addAll(summary.findings().notes()).addAll(notes.groups()).groups());
+    return new Report(
+        summary.status(),
+        input,
+        results,
+        targets,
+        summary.method(spotCheck),
+        notes.texts(),
+        groups);
+  }
+
+  /** A stop and an error have warnings of their own. */
+  private static String whyNothing(ScanSummary summary) {
+    InputSummary input = summary.input();
+    if (summary.status() != Report.Status.COMPLETE) {
+      return "";
+    }
+    if (input.files() > 0) {
+      return " Every input was empty.";
+    }
+    return input.skipped().isEmpty() ? " No file was found." : " All that was found was skipped.";
   }
 }

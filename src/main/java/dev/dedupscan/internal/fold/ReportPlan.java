@@ -1,7 +1,5 @@
 package dev.dedupscan.internal.fold;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
-
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.EntryCursor;
@@ -12,14 +10,13 @@ import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A request matched to what a scan holds: all that is needed to start folding, on any thread or
@@ -33,7 +30,7 @@ public record ReportPlan(
     implements Serializable {
   /** Matches a request to a plan that was made for it. */
   public static ReportPlan of(ScanPlan plan, Request request, List<String> volumeNames) {
-    return of(plan, request, volumeNames, new BitSet());
+    return of(plan, request, volumeNames.size(), new BitSet(), new BitSet());
   }
 
   /** Matches a request to any scan, or says which scan options would answer it. */
@@ -53,11 +50,16 @@ public record ReportPlan(
         }
       }
     }
-    return of(scan.plan(), request, scan.volumeNames(), withoutShortBlocks);
+    return of(
+        scan.plan(),
+        request,
+        scan.volumeCount(),
+        VolumeSelection.of(scan, request.without()),
+        withoutShortBlocks);
   }
 
   private static ReportPlan of(
-      ScanPlan plan, Request request, List<String> volumeNames, BitSet withoutShortBlocks) {
+      ScanPlan plan, Request request, int volumes, BitSet removed, BitSet withoutShortBlocks) {
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
       CutColumns source = CutColumns.find(request.cut(blockSize), plan, withoutShortBlocks);
@@ -72,32 +74,10 @@ public record ReportPlan(
       if (source == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
-            target.name(), target.model().cut().describe(), target.name());
+            target.name(), target.model().cut().describe(), PlainText.forShell(target.name()));
       }
       sources.add(source);
     }
-    return new ReportPlan(
-        plan, request, sources, volumeNames.size(), removed(plan, request, volumeNames));
-  }
-
-  private static BitSet removed(ScanPlan plan, Request request, List<String> names) {
-    BitSet removed = new BitSet();
-    Map<String, Integer> numbers = new HashMap<>();
-    for (int i = 0; i < names.size() && !request.without().isEmpty(); i++) {
-      numbers.put(names.get(i), i);
-    }
-    for (String typed : request.without()) {
-      require(plan.volumes(), "--without needs a scan that was made with --volumes");
-      // Shell completion adds a slash to a directory's name.
-      Integer volume =
-          numbers.getOrDefault(typed, numbers.get(typed.strip().replaceFirst("/+$", "")));
-      if (volume == null) {
-        throw new InvalidSettingException(
-            "the scan has no volume '%s'; its volumes include %s",
-            typed, String.join(", ", names.subList(0, Math.min(5, names.size()))));
-      }
-      removed.set(volume);
-    }
-    return removed;
+    return new ReportPlan(plan, request, sources, volumes, removed);
   }
 }

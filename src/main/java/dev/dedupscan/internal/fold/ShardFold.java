@@ -3,6 +3,7 @@ package dev.dedupscan.internal.fold;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ProgressCounter;
+import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -16,6 +17,9 @@ import java.util.function.Supplier;
  * the merged result must not depend on how the shards were divided among them.
  */
 public interface ShardFold<F extends ShardFold<F>> {
+  /** Folds may take this much of what the JVM is allowed on top of the memory budget. */
+  long BEYOND_BUDGET_BYTES = 32L * Sizes.MIB;
+
   void addShard(EntrySource entries, int shard) throws IOException;
 
   void merge(F other);
@@ -23,12 +27,20 @@ public interface ShardFold<F extends ShardFold<F>> {
   /** About how much of the heap it takes. */
   long heapBytes();
 
-  /** Folds all shards in parallel, on as many threads as have room for a fold in the heap. */
+  /**
+   * The heap that folds may take, given the part of the memory budget that nothing else is using.
+   */
+  static long allowance(long spareBytes) {
+    return Math.min(
+        Runtime.getRuntime().maxMemory() / 4, BEYOND_BUDGET_BYTES + Math.max(0, spareBytes));
+  }
+
+  /** Folds all shards in parallel, on as many threads as have room for a fold. */
   static <F extends ShardFold<F>> F run(
-      EntrySource entries, Supplier<F> newFold, int threads, ScanListener listener)
+      EntrySource entries, Supplier<F> newFold, int threads, long spareBytes, ScanListener listener)
       throws IOException {
     F total = newFold.get();
-    long fitting = Runtime.getRuntime().maxMemory() / 4 / Math.max(1, total.heapBytes());
+    long fitting = allowance(spareBytes) / Math.max(1, total.heapBytes());
     List<F> folds = new ArrayList<>(List.of(total));
     while (folds.size() < Math.min(fitting, Math.min(threads, EntryShape.SHARDS))) {
       folds.add(newFold.get());

@@ -6,13 +6,36 @@ import static dev.dedupscan.internal.util.Json.object;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.FoundBase;
 import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.util.Json;
+import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 
 /** The objects that saved scans and checkpoints both hold. */
 public final class CommonFields {
+  /** Release 1.0.0 stored no kinds, so its notes are known by a phrase. */
+  private static final Map<String, NoteKind> FIRST_RELEASE_NOTES =
+      Map.ofEntries(
+          Map.entry("seem to have scanned the same data", NoteKind.SAME_DATA_MERGED),
+          Map.entry("was not recognised as one in time", NoteKind.IMAGE_PART_COUNTED_TWICE),
+          Map.entry("like a disk image but", NoteKind.IMAGE_NOT_DECODED),
+          Map.entry("is not aligned to 4 KiB", NoteKind.MISALIGNED_PARTITION),
+          Map.entry("never trimmed or zeroed", NoteKind.DELETED_DATA),
+          Map.entry("refused direct I/O", NoteKind.SYSTEM_LIMITATION),
+          Map.entry("JNA could not load", NoteKind.SYSTEM_LIMITATION),
+          Map.entry("the smaller size is kept", NoteKind.CODEC_VERSIONS),
+          Map.entry("is listed as one volume", NoteKind.MERGED_SETTINGS),
+          Map.entry("The scans differ in sampling", NoteKind.MERGED_SETTINGS),
+          Map.entry("Figures per volume are left out", NoteKind.FIGURE_LEFT_OUT));
+
   private CommonFields() {}
 
   public static String tailName(Tail tail) {
@@ -64,8 +87,20 @@ public final class CommonFields {
     json.put("images", input.images());
     json.put("sharedBaseBytes", input.sharedBaseBytes());
     json.put("notes", input.notes());
-    json.put("noteKinds", findings.notes().values().stream().map(kind -> kind.code).toList());
-    return json;
+    List<String> kinds = new ArrayList<>();
+    Map<String, Object> unlisted = object();
+    for (Notes.Group group : findings.notes()) {
+      kinds.addAll(Collections.nCopies(group.sentences().size(), group.code()));
+      long more = group.count() - group.sentences().size();
+      Json.add(unlisted, group.code(), more == 0 ? null : more);
+    }
+    json.put("noteKinds", kinds);
+    Json.add(json, "unlistedNotes", unlisted.isEmpty() ? null : unlisted);
+    Json.add(json, "reflinkBytes", input.reflinkBytes() == 0 ? null : input.reflinkBytes());
+    return Json.add(
+        json,
+        "bases",
+        input.bases().isEmpty() ? null : Lists.transform(input.bases(), CommonFields::writeBase));
   }
 
   static Findings readFindings(JsonFields json) {
@@ -81,10 +116,43 @@ public final class CommonFields {
             json.map("skipped", JsonFields::count),
             json.count("images"),
             json.count("sharedBaseBytes"),
-            json.texts("notes"));
+            json.texts("notes"),
+            json.count("reflinkBytes"),
+            json.objects("bases", CommonFields::readBase));
     checkArgument(input.errorCount() >= input.errors().size());
     checkArgument(input.changedCount() >= input.changed().size());
-    return Findings.of(input, Lists.transform(json.texts("noteKinds"), NoteKind::ofCode));
+    Notes notes = new Notes();
+    Iterator<String> kinds = json.texts("noteKinds").iterator();
+    for (String text : input.notes()) {
+      notes.add(kinds.hasNext() ? NoteKind.ofCode(kinds.next()) : kindInFirstRelease(text), text);
+    }
+    json.map("unlistedNotes", JsonFields::count)
+        .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
+    return Findings.of(input, notes);
+  }
+
+  private static NoteKind kindInFirstRelease(String note) {
+    for (Map.Entry<String, NoteKind> phrase : FIRST_RELEASE_NOTES.entrySet()) {
+      if (note.contains(phrase.getKey())) {
+        return phrase.getValue();
+      }
+    }
+    return NoteKind.OTHER;
+  }
+
+  private static Object writeBase(ImageBase base) {
+    Map<String, Object> json =
+        object("path", base.path(), "volume", base.volume(), "bytes", base.bytes());
+    return Json.add(json, "cloneCount", base.cloneCount(), "clones", base.clones());
+  }
+
+  private static ImageBase readBase(JsonFields json) {
+    return new FoundBase(
+        json.text("path"),
+        json.text("volume"),
+        json.count("bytes"),
+        json.count("cloneCount"),
+        json.texts("clones"));
   }
 
   private static Object writeProblem(InputSummary.Problem problem) {

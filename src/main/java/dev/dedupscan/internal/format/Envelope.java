@@ -1,14 +1,22 @@
 package dev.dedupscan.internal.format;
 
 import com.google.common.io.ByteStreams;
+import com.google.common.io.CountingOutputStream;
+import com.google.common.primitives.Ints;
 import com.google.gson.Gson;
-import com.google.gson.JsonParser;
+import com.google.gson.stream.MalformedJsonException;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.util.RefusedFileException;
+import java.io.BufferedWriter;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
@@ -22,6 +30,7 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 
 /**
  * The head of every file that dedupscan keeps, little-endian: 8 bytes of magic, the format version
@@ -50,20 +59,58 @@ public enum Envelope {
     this.expected = expected;
   }
 
-  byte[] wrap(Map<String, Object> content, Set<String> features) {
+  /**
+   * An envelope that is ready to be written. Its text is never held whole, since it may name a
+   * million volumes.
+   */
+  public final class Sealed {
+    private final Map<String, Object> content;
+    private final int version;
+    private final long textBytes;
+
+    private Sealed(Map<String, Object> content, int version) throws IOException {
+      this.content = content;
+      this.version = version;
+      CountingOutputStream counter = new CountingOutputStream(OutputStream.nullOutputStream());
+      writeText(counter);
+      textBytes = counter.getCount();
+    }
+
+    public long size() {
+      return PREAMBLE_BYTES + textBytes + Integer.BYTES;
+    }
+
+    public void writeTo(OutputStream out) throws IOException {
+      CheckedOutputStream checked = new CheckedOutputStream(out, new CRC32C());
+      ByteBuffer preamble = ByteBuffer.allocate(PREAMBLE_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+      preamble
+          .put(magic.getBytes(StandardCharsets.US_ASCII))
+          .putInt(version)
+          .putInt((int) textBytes);
+      checked.write(preamble.array());
+      writeText(checked);
+      out.write(Ints.toByteArray(Integer.reverseBytes((int) checked.getChecksum().getValue())));
+    }
+
+    public byte[] toByteArray() throws IOException {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      writeTo(bytes);
+      return bytes.toByteArray();
+    }
+
+    private void writeText(OutputStream out) throws IOException {
+      Writer text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+      Gson gson = new Gson();
+      gson.getAdapter(Object.class).write(gson.newJsonWriter(text), content);
+      text.flush();
+    }
+  }
+
+  Sealed wrap(Map<String, Object> content, Set<String> features) throws IOException {
     if (!features.isEmpty()) {
       content.put(REQUIRES, new TreeSet<>(features));
     }
-    byte[] json = new Gson().toJson(content).getBytes(StandardCharsets.UTF_8);
-    byte[] envelope = new byte[PREAMBLE_BYTES + json.length + Integer.BYTES];
-    ByteBuffer bytes = ByteBuffer.wrap(envelope).order(ByteOrder.LITTLE_ENDIAN);
-    bytes.put(magic.getBytes(StandardCharsets.US_ASCII));
-    bytes.putInt(features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES);
-    bytes.putInt(json.length).put(json);
-    CRC32C crc = new CRC32C();
-    crc.update(envelope, 0, bytes.position());
-    bytes.putInt((int) crc.getValue());
-    return envelope;
+    return new Sealed(content, features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES);
   }
 
   /** Gives {@code reader} the header and the offset at which the envelope ends. */
@@ -74,9 +121,7 @@ public enum Envelope {
     InputStream text =
         ByteStreams.limit(Channels.newInputStream(file.position(PREAMBLE_BYTES)), preamble.length);
     try {
-      JsonFields json =
-          new JsonFields(
-              JsonParser.parseReader(new InputStreamReader(text, StandardCharsets.UTF_8)));
+      JsonFields json = JsonFields.parse(new InputStreamReader(text, StandardCharsets.UTF_8));
       Set<String> unknown = new TreeSet<>(json.texts(REQUIRES));
       if (unknown.isEmpty() && preamble.version != FIRST_VERSION) {
         throw tooNew(name, preamble.version);
@@ -88,7 +133,7 @@ public enum Envelope {
             name, String.join(", ", unknown));
       }
       return reader.apply(json, PREAMBLE_BYTES + preamble.length + Integer.BYTES);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | MalformedJsonException | EOFException e) {
       throw new DamagedFileException(name, "its header makes no sense");
     }
   }

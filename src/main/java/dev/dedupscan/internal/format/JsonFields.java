@@ -1,7 +1,17 @@
 package dev.dedupscan.internal.format;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonToken;
+import dev.dedupscan.internal.util.PackedNames;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,9 +25,57 @@ import java.util.function.Function;
  * absent list or map is empty, so a key that a later release adds needs no migration. A value that
  * no scan could have written throws an unchecked exception, which {@link Envelope} reports.
  */
-record JsonFields(JsonObject json) {
-  JsonFields(JsonElement json) {
-    this(json.getAsJsonObject());
+record JsonFields(JsonObject json, List<List<String>> volumeLists) {
+  /** Lists under this key may be long, so they are packed, and the tree has only their number. */
+  private static final String VOLUMES = "volumes";
+
+  static JsonFields parse(Reader text) throws IOException {
+    List<List<String>> volumeLists = new ArrayList<>();
+    JsonReader in = new JsonReader(text);
+    JsonObject json = read(in, "", volumeLists).getAsJsonObject();
+    checkArgument(in.peek() == JsonToken.END_DOCUMENT);
+    return new JsonFields(json, volumeLists);
+  }
+
+  private static JsonElement read(JsonReader in, String key, List<List<String>> volumeLists)
+      throws IOException {
+    if (in.peek() == JsonToken.BEGIN_OBJECT) {
+      JsonObject object = new JsonObject();
+      for (in.beginObject(); in.hasNext(); ) {
+        String name = in.nextName();
+        object.add(name, read(in, name, volumeLists));
+      }
+      in.endObject();
+      return object;
+    }
+    if (in.peek() != JsonToken.BEGIN_ARRAY) {
+      return JsonParser.parseReader(in);
+    }
+    JsonArray array = new JsonArray();
+    List<String> names = new PackedNames();
+    for (in.beginArray(); in.hasNext(); ) {
+      if (key.equals(VOLUMES)) {
+        names.add(in.nextString());
+      } else {
+        array.add(read(in, "", volumeLists));
+      }
+    }
+    in.endArray();
+    if (key.equals(VOLUMES)) {
+      array.add(volumeLists.size());
+      volumeLists.add(names);
+    }
+    return array;
+  }
+
+  List<String> volumes() {
+    return json.has(VOLUMES)
+        ? volumeLists.get(json.getAsJsonArray(VOLUMES).get(0).getAsInt())
+        : List.of();
+  }
+
+  JsonFields inner(JsonElement object) {
+    return new JsonFields(object.getAsJsonObject(), volumeLists);
   }
 
   static long number(JsonElement value) {
@@ -54,7 +112,7 @@ record JsonFields(JsonObject json) {
   }
 
   JsonFields fields(String key) {
-    return new JsonFields(json.has(key) ? json.get(key) : new JsonObject());
+    return inner(json.has(key) ? json.get(key) : new JsonObject());
   }
 
   <T> List<T> list(String key, Function<JsonElement, T> reader) {
@@ -68,7 +126,7 @@ record JsonFields(JsonObject json) {
   }
 
   <T> List<T> objects(String key, Function<JsonFields, T> reader) {
-    return list(key, item -> reader.apply(new JsonFields(item)));
+    return list(key, item -> reader.apply(inner(item)));
   }
 
   /** An object whose keys are data. */

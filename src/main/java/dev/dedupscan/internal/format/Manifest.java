@@ -39,7 +39,7 @@ public record Manifest(
   public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {}
 
   /** The envelope, which a reader must refuse unless it knows all of {@code features}. */
-  public byte[] encode(Set<String> features) {
+  public Envelope.Sealed encode(Set<String> features) throws IOException {
     Map<String, Object> json = object("settings", settings);
     json.put("origin", CommonFields.writeOrigin(origin));
     json.put("read", CommonFields.writeFindings(read));
@@ -62,7 +62,7 @@ public record Manifest(
         json.map("settings", JsonFields::text),
         CommonFields.readOrigin(json.fields("origin")),
         CommonFields.readFindings(json.fields("read")),
-        json.texts("volumes"),
+        json.volumes(),
         new JournalMark(journal.below("records", RECORD_LIMIT), journal.number("checksum")),
         nextFile,
         json.objects("files", tier -> readTier(tier, nextFile)));

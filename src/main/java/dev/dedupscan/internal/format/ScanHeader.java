@@ -44,7 +44,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
   private static final long RUN_LIMIT = 1L << 47;
 
   /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
-  public byte[] encode() {
+  public Envelope.Sealed encode() throws IOException {
     Map<String, Object> json = object("plan", writePlan(scan.plan()));
     json.put("asked", writeRequest(scan.request()));
     json.put("status", statusName(scan.status()));
@@ -74,7 +74,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     List<Run> runs = new ArrayList<>();
     for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
       checkArgument(shards.size() == EntryShape.SHARDS);
-      shards.forEach(run -> runs.add(readRun(new JsonFields(run))));
+      shards.forEach(run -> runs.add(readRun(header.inner(run))));
     }
     checkArgument(runs.size() == scan.plan().runCount());
     return new ScanHeader(scan, Run.endToEnd(end, runs));
@@ -145,8 +145,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
 
   private static ScanSummary.Part readPart(JsonFields json) {
     Origin origin = CommonFields.readOrigin(json.fields("origin"));
-    return new ScanSummary.Part(
-        origin, json.texts("volumes"), json.list("fileMarks", JsonFields::number));
+    return new ScanSummary.Part(origin, json.volumes(), json.list("fileMarks", JsonFields::number));
   }
 
   private static Object writeRun(Run run) {

@@ -3,6 +3,8 @@ package dev.dedupscan.internal.generate;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.spi.BlockSizer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,7 +36,11 @@ final class Calibration implements AutoCloseable {
     this.blockSize = blockSize;
     this.filler = filler;
     this.block = new byte[blockSize];
-    this.sizer = Codecs.parse(codec).newSizer(blockSize);
+    try {
+      this.sizer = Codecs.load(codec, blockSize);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The smallest compressed size over length that can be reached. */

@@ -7,7 +7,9 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.dedupscan.internal.os.UnixModes;
+import dev.dedupscan.internal.os.WriteGuards;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -31,10 +33,16 @@ public final class Outputs implements Closeable {
   /** The name of standard output. */
   public static final Path STANDARD = Path.of("-");
 
+  /**
+   * Above this many files, their file system is synced once, since each sync waits for the disk.
+   */
+  private static final int MOST_SYNCED_SINGLY = 1000;
+
   private final List<Path> files;
   private final Layout layout;
   private final boolean force;
   private final OutputStream standard;
+  private Closeable claim = () -> {};
   private int opened;
   private long written;
   private @Nullable WritableByteChannel channel;
@@ -75,6 +83,15 @@ public final class Outputs implements Closeable {
         "%s exists; choose another name, or add --force to destroy what it holds",
         file);
     if (UnixModes.of(file) == UnixModes.BLOCK_DEVICE) {
+      try {
+        WriteGuards.claim(file).close();
+      } catch (IOException e) {
+        throw new InvalidSettingException(
+            e,
+            "cannot take %s: %s. Unmount it, or free it from whatever holds it.",
+            file,
+            Failures.reason(e));
+      }
       try (FileChannel device = FileChannel.open(file)) {
         // Some JDKs give 0 for any device.
         require(
@@ -105,6 +122,7 @@ public final class Outputs implements Closeable {
     try {
       while (bytes.position() < end) {
         if (channel == null || written == start(opened)) {
+          sync();
           close();
           channel = open(files.get(opened++));
         }
@@ -112,10 +130,33 @@ public final class Outputs implements Closeable {
             bytes.position() + (int) Math.min(end - bytes.position(), start(opened) - written));
         written += channel.write(bytes);
       }
+      if (written == layout.size) {
+        sync();
+      }
     } catch (IOException e) {
       Path file = files.get(opened - 1);
       throw Failures.explain(
-          "cannot write to " + (file.equals(STANDARD) ? "standard output" : file), e, shortfall());
+          "cannot write to " + (file.equals(STANDARD) ? "standard output" : file),
+          e,
+          written == layout.size
+              ? "Not all of the data reached the disk; check its free space."
+              : shortfall());
+    }
+  }
+
+  /** A thin or deduplicating device may take a write, and fail only when it is written back. */
+  private void sync() throws IOException {
+    Path file = files.get(Math.max(0, opened - 1));
+    if (!(channel instanceof FileChannel open)
+        || file.equals(STANDARD)
+        || UnixModes.of(file) == UnixModes.PIPE
+        || UnixModes.of(file) == UnixModes.CHARACTER_DEVICE) {
+      return;
+    }
+    if (files.size() <= MOST_SYNCED_SINGLY) {
+      open.force(true);
+    } else if (opened == files.size()) {
+      WriteGuards.syncFileSystem(file);
     }
   }
 
@@ -129,6 +170,9 @@ public final class Outputs implements Closeable {
     if (file.equals(STANDARD)) {
       return Channels.newChannel(standard);
     }
+    if (UnixModes.of(file) == UnixModes.BLOCK_DEVICE) {
+      claim = WriteGuards.claim(file);
+    }
     return force || UnixModes.of(file) == UnixModes.PIPE
         ? FileChannel.open(file, WRITE, CREATE, TRUNCATE_EXISTING)
         : FileChannel.open(file, WRITE, CREATE_NEW);
@@ -136,8 +180,11 @@ public final class Outputs implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (channel != null && !files.get(opened - 1).equals(STANDARD)) {
-      channel.close();
+    try (Closeable held = claim) {
+      claim = () -> {};
+      if (channel != null && !files.get(opened - 1).equals(STANDARD)) {
+        channel.close();
+      }
     }
   }
 }

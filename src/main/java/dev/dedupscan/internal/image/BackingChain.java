@@ -13,8 +13,10 @@ import java.util.Set;
  *
  * @param heads the file that each layer was read from
  * @param parts every file that it needs besides the top one
+ * @param rawBase whether the last layer is a raw disk
  */
-record BackingChain(List<Layer> layers, List<ImageFile> heads, List<ImageFile> parts) {
+record BackingChain(
+    List<Layer> layers, List<ImageFile> heads, List<ImageFile> parts, boolean rawBase) {
   static final int DEPTH_LIMIT = 1000;
   static final int PART_LIMIT = 100_000;
 
@@ -58,7 +60,7 @@ record BackingChain(List<Layer> layers, List<ImageFile> heads, List<ImageFile> p
       heads.add(head);
       Layer.Base base = layer.base();
       if (base == null) {
-        return new BackingChain(layers, heads, parts);
+        return new BackingChain(layers, heads, parts, format == ImageFormat.RAW);
       }
       image = references.follow(top, from, base.name());
       parts.add(image.part());

@@ -51,6 +51,10 @@ public final class ImageCandidates {
     return endsInAny(name, CONTAINERS);
   }
 
+  static boolean hasVhdName(String name) {
+    return endsInAny(name, List.of(".vhd", ".avhd"));
+  }
+
   static boolean hasVmdkName(String name) {
     return endsInAny(name, List.of(".vmdk"));
   }

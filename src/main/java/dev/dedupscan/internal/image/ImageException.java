@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.image;
 
-import java.io.IOException;
+import dev.dedupscan.internal.content.Content;
 
 /** Why an image cannot be read. It has no stack trace, since damage is met once for each block. */
-final class ImageException extends IOException {
+final class ImageException extends Content.DamageException {
 
   ImageException(String message) {
     super(message);

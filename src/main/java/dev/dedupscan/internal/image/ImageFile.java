@@ -9,11 +9,11 @@ import java.util.Objects;
 import java.util.UUID;
 
 /** A file that holds some of a virtual disk: the image itself, an extent or a base. */
-record ImageFile(Path path, FileInfo info) {
+record ImageFile(Path path, FileInfo info, boolean followLink) {
   static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
 
   ImageFile(FoundFile file) {
-    this(file.path(), file.info());
+    this(file.path(), file.info(), file.followLink());
   }
 
   /** The same for all paths to one file. */

@@ -11,8 +11,10 @@ final class ImageFlags implements Closeable {
   /** The walk met it, and kept it for a probe. */
   static final long HELD = 1;
 
-  static final long IMAGE = 1 << 1;
   static final long PROBE_FAILED = 1 << 2;
+
+  /** A probe has found that it is no image. */
+  static final long RAW = 1 << 1;
 
   /** Some image names it as a base or an extent. */
   static final long REFERRED_TO = 1 << 3;
@@ -24,6 +26,12 @@ final class ImageFlags implements Closeable {
   static final long PASSED_ON = 1 << 5;
 
   static final long ERROR_REPORTED = 1 << 6;
+
+  /** An image that is counted has it as a base, at any depth. */
+  static final long BASE = 1 << 7;
+
+  /** As a base it is raw, whatever its first bytes look like. */
+  static final long RAW_BASE = 1 << 8;
 
   private final KeyTable flags;
 
@@ -41,13 +49,13 @@ final class ImageFlags implements Closeable {
     FileInfo.Identity key = file.key();
     synchronized (this) {
       long known = get(key);
-      flags.put(key.device(), key.inode(), known | more);
+      flags.put(key.device(), key.number(), known | more);
       return known;
     }
   }
 
   private synchronized long get(FileInfo.Identity key) throws IOException {
-    return Math.max(0, flags.get(key.device(), key.inode()));
+    return Math.max(0, flags.get(key.device(), key.number()));
   }
 
   @Override

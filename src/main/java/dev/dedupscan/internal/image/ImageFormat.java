@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** The containers that can be told from a file's content. */
 enum ImageFormat {
@@ -33,12 +36,30 @@ enum ImageFormat {
     ImageFormat format = ofSignature(head, 0, head.limit());
     if (size >= Layer.SECTOR && size % Layer.SECTOR == 0) {
       // The guest of a fixed VHD owns the first bytes, and may have put any signature there.
-      ByteBuffer tail = files.structure(part, size - Layer.SECTOR, Layer.SECTOR, "the footer");
-      if (VhdLayer.isFooter(tail) && (format == RAW || VhdLayer.endsFixedDisk(tail, size))) {
+      ByteBuffer tail = lastSector(part, files, size);
+      if (tail != null
+          && VhdLayer.isFooter(tail)
+          && (format == RAW || VhdLayer.endsFixedDisk(tail, size))) {
         return VHD;
       }
     }
     return format == RAW && VmdkDescriptor.startsIn(head) ? VMDK : format;
+  }
+
+  /**
+   * Null if it is unreadable. One bad sector must not cost a whole disk that is not named like a
+   * VHD.
+   */
+  private static @Nullable ByteBuffer lastSector(ImageFile part, OpenFiles files, long size)
+      throws IOException {
+    try {
+      return files.structure(part, size - Layer.SECTOR, Layer.SECTOR, "the footer");
+    } catch (IOException e) {
+      if (!SystemError.mayPass(e) || ImageCandidates.hasVhdName(PathNames.name(part.path()))) {
+        throw e;
+      }
+      return null;
+    }
   }
 
   /** Judges by the binary signature in {@code length} bytes at {@code at}. */

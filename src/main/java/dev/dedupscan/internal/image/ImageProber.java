@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.image;
 
-import static dev.dedupscan.internal.image.ImageFlags.IMAGE;
 import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
 
@@ -52,20 +51,21 @@ final class ImageProber {
             found.info().modifiedNanos());
     BackingChain chain = null;
     if (found.info().type() == FileInfo.Type.FILE && !earlier.knows(isRaw)) {
-      ImageFormat format = ImageFormat.RAW;
-      try (OpenFiles files = new OpenFiles(access)) {
-        format = ImageFormat.of(file, files);
-        chain = readChain(found.name(), file, format, files);
+      try {
+        chain = chainOf(found);
       } catch (IOException e) {
         // Whether this is an error depends on whether the file is part of another disk.
-        flags.mark(file, format == ImageFormat.RAW ? PROBE_FAILED : PROBE_FAILED | IMAGE);
+        flags.mark(file, PROBE_FAILED);
         return null;
       }
       if (chain == null) {
         earlier.learn(isRaw);
       } else {
-        markParts(file, chain);
+        markParts(chain);
       }
+    }
+    if (chain == null) {
+      flags.mark(file, ImageFlags.RAW);
     }
     // An extent changes while its guest runs, so an early read of it could not be subtracted.
     boolean extent =
@@ -77,8 +77,8 @@ final class ImageProber {
     return chain == null ? found : found.info().links() == 1 ? found.asImage(chain.size()) : null;
   }
 
-  private void markParts(ImageFile image, BackingChain chain) throws IOException {
-    flags.mark(image, IMAGE);
+  private void markParts(BackingChain chain) throws IOException {
+
     for (ImageFile part : chain.parts()) {
       foundParts = true;
       if ((flags.mark(part, REFERRED_TO) & REFERRED_TO) == 0) {

@@ -48,7 +48,8 @@ final class ImageReferences {
         named = folder(from.part.path().toRealPath()).resolve(name);
       }
       real = named.toRealPath();
-      info = access.stat(real, false);
+      // Asking a device for its size opens it, so that waits until it is known to be allowed.
+      info = access.identify(real, access.describe(real));
       near = isBeside(real, top.path()) || isBeside(real, from.part.path());
     } catch (IOException e) {
       throw from.part.refused(subject + ", which cannot be opened: " + Failures.reason(e));
@@ -57,7 +58,7 @@ final class ImageReferences {
     if (!device && info.type() != FileInfo.Type.FILE) {
       throw from.part.refused(subject + ", which is not a regular file");
     }
-    ImageFile part = new ImageFile(real, info);
+    ImageFile part = new ImageFile(real, info, false);
     boolean inside = device ? scanned().contains(real) : near || isScanned(real);
     // A path list may have named the file, and then only the walk knows of it.
     if (!allowOutside && !inside && !flags.has(part, ImageFlags.HELD)) {
@@ -66,7 +67,11 @@ final class ImageReferences {
           ", outside its folder and the scanned paths; --allow-outside-images follows it";
       throw from.part.refused(subject + ", which leads to " + target + outside);
     }
-    return new Found(part, named);
+    try {
+      return new Found(device ? new ImageFile(real, access.stat(real, false), false) : part, named);
+    } catch (IOException e) {
+      throw from.part.refused(subject + ", which cannot be opened: " + Failures.reason(e));
+    }
   }
 
   /** Whether a path without links is one of the scanned paths or lies below one. */

@@ -2,36 +2,35 @@ package dev.dedupscan.internal.image;
 
 import static dev.dedupscan.internal.image.ImageFlags.ERROR_REPORTED;
 import static dev.dedupscan.internal.image.ImageFlags.HELD;
-import static dev.dedupscan.internal.image.ImageFlags.IMAGE;
 import static dev.dedupscan.internal.image.ImageFlags.PASSED_ON;
 import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
 import static dev.dedupscan.internal.image.ImageFlags.USED;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.FoundBase;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.SystemError;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.walk.FilePool;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +59,7 @@ public final class ImageResolver implements Closeable {
   private final Spool likely;
   private final ImageFlags flags;
   private final ImageProber prober;
-  private final ProbePool pool;
+  private final FilePool pool;
   private final SharedBases sharedBases;
 
   /** A hash of each image's bases and extents, to compare with those of its other hard links. */
@@ -68,6 +67,8 @@ public final class ImageResolver implements Closeable {
 
   /** A bit for each file that was not held, by hash. A clear bit rules a file out. */
   private final BitSet notHeld = new BitSet();
+
+  private boolean countsBases;
 
   /**
    * Makes a resolver for one walk, which probes so many files at once.
@@ -90,8 +91,13 @@ public final class ImageResolver implements Closeable {
     partsOfLinks = new KeyTable(context.scratch());
     ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
     prober = new ImageProber(access, flags, references, context.earlier());
-    pool = new ProbePool(held, probes, context, this::probe);
+    pool = new FilePool("probe", probes, context, this::probe);
     sharedBases = new SharedBases(access, context);
+  }
+
+  /** Has each base that the walk meets counted as a disk too. Call it before the walk. */
+  public void countBases() {
+    countsBases = true;
   }
 
   /** Holds the file if it could be part of a disk, and otherwise passes it on at once. */
@@ -99,7 +105,7 @@ public final class ImageResolver implements Closeable {
     if (ImageCandidates.couldBePart(file)) {
       flags.mark(new ImageFile(file), HELD);
       held.add(file.encode());
-      pool.added();
+      pool.add(file);
     } else {
       notHeld.set(bitOf(file.info()));
       next.accept(file);
@@ -137,7 +143,8 @@ public final class ImageResolver implements Closeable {
     if (flags.has(file, REFERRED_TO)) {
       return;
     }
-    if ((flags.mark(file, PASSED_ON) & IMAGE) != 0) {
+    // A file whose probe failed is never taken for raw. It is probed once more, or is an error.
+    if ((flags.mark(file, PASSED_ON) & ImageFlags.RAW) == 0) {
       passOnDecoded(found, next);
       return;
     }
@@ -160,9 +167,32 @@ public final class ImageResolver implements Closeable {
     if (!flags.has(file, USED)) {
       flags.mark(file, PASSED_ON);
       passOnDecoded(found, next);
+    } else if (countsBases && flags.has(file, ImageFlags.BASE)) {
+      flags.mark(file, PASSED_ON);
+      if (!found.alias()) {
+        sharedBases.addItself(file);
+      }
+      if (flags.has(file, ImageFlags.RAW_BASE)) {
+        next.accept(found);
+      } else {
+        passOnDecoded(found, next);
+      }
     } else if (!found.alias()) {
       findings.skip(Findings.Skip.IMAGE_PART);
+      noteIfBase(found, sharedBases.clonesOf(file));
     }
+  }
+
+  private void noteIfBase(FoundFile found, List<String> clones) {
+    if (clones.isEmpty()) {
+      return;
+    }
+    String volume =
+        found.volume().isPresent()
+            ? context.volumes().nameOf(found.volume().getAsInt())
+            : found.name();
+    List<String> listed = clones.subList(0, Math.min(clones.size(), FoundBase.CLONES_LISTED));
+    findings.base(new FoundBase(found.name(), volume, found.size(), clones.size(), listed));
   }
 
   private void passOnDecoded(FoundFile found, FoundFile.Sink next) throws IOException {
@@ -171,7 +201,7 @@ public final class ImageResolver implements Closeable {
       chain = prober.chainOf(found);
     } catch (IOException e) {
       if ((flags.mark(new ImageFile(found), ERROR_REPORTED) & ERROR_REPORTED) == 0) {
-        findings.error(found.name(), Failures.reason(e), found.alias() ? 0 : found.size());
+        reportUnreadable(found, e);
       }
       return;
     }
@@ -185,6 +215,22 @@ public final class ImageResolver implements Closeable {
     }
   }
 
+  private void reportUnreadable(FoundFile found, IOException fault) {
+    Throwable unopened = fault instanceof ImageException ? fault.getCause() : null;
+    // Where the file itself cannot be opened, nothing says that it is an image.
+    boolean itself =
+        unopened instanceof FileSystemException onFile && found.name().equals(onFile.getFile());
+    if (itself && unopened instanceof NoSuchFileException) {
+      findings.changed(found.name(), "vanished before it was read", false);
+      return;
+    }
+    String reason = Failures.reason(itself ? Objects.requireNonNull(unopened) : fault);
+    if (SystemError.mayPass(fault)) {
+      reason += ", while looking whether it is a disk image; " + ImageFile.RAW_REMEDY;
+    }
+    findings.error(found.name(), reason, found.alias() ? 0 : found.size());
+  }
+
   /** Two hard links to one image may be different disks, since bases have relative paths. */
   private boolean matchesOtherNames(FoundFile found, BackingChain chain) throws IOException {
     long hash = 1;
@@ -193,8 +239,8 @@ public final class ImageResolver implements Closeable {
     }
     FileInfo.Identity key = new ImageFile(found).key();
     if (!found.alias()) {
-      partsOfLinks.put(key.device(), key.inode(), hash >>> 1);
-    } else if (partsOfLinks.get(key.device(), key.inode()) != hash >>> 1) {
+      partsOfLinks.put(key.device(), key.number(), hash >>> 1);
+    } else if (partsOfLinks.get(key.device(), key.number()) != hash >>> 1) {
       String reason =
           "it is a hard link to a disk image whose other name does not lead to the same base and"
               + " extents; scan it by itself";
@@ -206,7 +252,13 @@ public final class ImageResolver implements Closeable {
 
   private void account(String name, BackingChain chain) throws IOException {
     findings.image();
-    sharedBases.add(chain);
+    sharedBases.add(name, chain);
+    for (int depth = 1; depth < chain.heads().size(); depth++) {
+      flags.mark(
+          chain.heads().get(depth),
+          ImageFlags.BASE
+              | (chain.rawBase() && depth == chain.heads().size() - 1 ? ImageFlags.RAW_BASE : 0));
+    }
     if (chain.isLoneExtent()) {
       findings.note(
           NoteKind.EXTENT_WITHOUT_DESCRIPTOR,
@@ -221,7 +273,8 @@ public final class ImageResolver implements Closeable {
           !heldUnderItsOnlyName
               && !ImageCandidates.hasSizeOfPart(part.info().size())
               && notHeld.get(bitOf(part.info()));
-      if ((known & PASSED_ON) != 0 || missed) {
+      boolean meant = countsBases && flags.has(part, ImageFlags.BASE);
+      if (!meant && ((known & PASSED_ON) != 0 || missed)) {
         noteCountedTwice(findings, PathNames.name(part.path()));
       }
     }
@@ -296,59 +349,11 @@ public final class ImageResolver implements Closeable {
 
   @Override
   public void close() throws IOException {
-    pool.threads.shutdown();
-    try (held;
+    try (pool;
+        held;
         likely;
         flags) {
       partsOfLinks.close();
-    }
-  }
-
-  /**
-   * Runs a probe for each file of a growing spool, on several threads. Adding a file never waits.
-   */
-  private static final class ProbePool {
-    private final Spool.Reader files;
-    private final WalkContext context;
-    private final FoundFile.Sink probe;
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    final ThreadPoolExecutor threads;
-
-    ProbePool(Spool files, int count, WalkContext context, FoundFile.Sink probe) {
-      this.files = files.new Reader();
-      this.context = context;
-      this.probe = probe;
-      // Each task probes until the spool ends. If the queue is full, a task in it will find the
-      // file.
-      threads =
-          new ThreadPoolExecutor(
-              count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(count));
-      threads.setThreadFactory(task -> Threads.create("probe", task));
-      threads.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
-    }
-
-    /** Says that the spool has one more file. */
-    void added() throws IOException {
-      Failures.rethrow(failure.get());
-      threads.execute(this::work);
-    }
-
-    private void work() {
-      try {
-        FoundFile.forEach(files, context, probe);
-      } catch (Throwable e) {
-        failure.compareAndSet(null, e);
-      }
-    }
-
-    /** Waits for all probes, unless the scan is stopped: one of them may hang on a dead mount. */
-    void finish() throws IOException {
-      threads.shutdown();
-      while (!Uninterruptibles.awaitTerminationUninterruptibly(
-          threads, 100, TimeUnit.MILLISECONDS)) {
-        context.checkRunning();
-      }
-      Failures.rethrow(failure.get());
     }
   }
 }

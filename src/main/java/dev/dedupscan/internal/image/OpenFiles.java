@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.io.Closer;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.os.SystemError;
 import dev.dedupscan.internal.util.Failures;
 import java.io.Closeable;
 import java.io.IOException;
@@ -122,9 +123,14 @@ final class OpenFiles implements Closeable {
         closeLongestIdle();
       }
       try {
-        handle = new Handle(access.open(part.path(), part.info()));
+        handle = new Handle(access.open(part.path(), part.info(), part.followLink()));
       } catch (IOException e) {
-        throw part.refused("cannot be opened: " + Failures.reason(e));
+        // An outage is no fault of the image, and is crossed like any other.
+        if (SystemError.mayPass(e)) {
+          throw e;
+        }
+
+        throw (IOException) part.refused("cannot be opened: " + Failures.reason(e)).initCause(e);
       }
       open.put(part, handle);
     }

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Measures the saving that linked clones have already. A sector of a base that n clones still show
@@ -30,17 +32,18 @@ final class SharedBases {
   private final FileAccess access;
   private final WalkContext context;
   private final Map<FileInfo.Identity, List<Use>> usesByBase = new HashMap<>();
+  private final Set<FileInfo.Identity> countedItself = new HashSet<>();
   private long parts;
 
   /** A base as the layer at {@code depth} of a clone. */
-  private record Use(List<Layer> layers, int depth) {}
+  private record Use(String name, List<Layer> layers, int depth) {}
 
   SharedBases(FileAccess access, WalkContext context) {
     this.access = access;
     this.context = context;
   }
 
-  void add(BackingChain chain) {
+  void add(String name, BackingChain chain) {
     if (chain.layers().size() == 1) {
       return;
     }
@@ -52,20 +55,31 @@ final class SharedBases {
     for (int depth = 1; depth < chain.layers().size(); depth++) {
       usesByBase
           .computeIfAbsent(chain.heads().get(depth).key(), key -> new ArrayList<>())
-          .add(new Use(chain.layers(), depth));
+          .add(new Use(name, chain.layers(), depth));
     }
   }
 
+  /** Notes that a base is counted as a disk too, so that all of it is counted once more. */
+  void addItself(ImageFile base) {
+    countedItself.add(base.key());
+  }
+
+  /** The counted images that are built on a file, in order of name. */
+  List<String> clonesOf(ImageFile base) {
+    return usesByBase.getOrDefault(base.key(), List.of()).stream().map(Use::name).sorted().toList();
+  }
+
   void report() throws IOException {
-    for (List<Use> uses : usesByBase.values()) {
+    for (Map.Entry<FileInfo.Identity, List<Use>> base : usesByBase.entrySet()) {
       context.checkRunning();
-      if (uses.size() > 1) {
-        context.findings().sharedBase(sharedSectors(uses) * Layer.SECTOR);
+      boolean itself = countedItself.contains(base.getKey());
+      if (itself || base.getValue().size() > 1) {
+        context.findings().sharedBase(sharedSectors(base.getValue(), itself) * Layer.SECTOR);
       }
     }
   }
 
-  private long sharedSectors(List<Use> uses) throws IOException {
+  private long sharedSectors(List<Use> uses, boolean itself) throws IOException {
     Use first = uses.get(0);
     long shared = 0;
     try (VirtualDisk base = new VirtualDisk(List.of(first.layers.get(first.depth)), access)) {
@@ -85,7 +99,7 @@ final class SharedBases {
           shared += shown.cardinality();
           shownByAny.or(shown);
         }
-        shared -= shownByAny.cardinality();
+        shared -= itself ? 0 : shownByAny.cardinality();
       }
     }
     return shared;

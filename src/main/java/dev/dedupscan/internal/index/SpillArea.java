@@ -155,6 +155,9 @@ public final class SpillArea implements RunStore.Directory, Closeable {
           || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(own))) {
         return;
       }
+      if (!Files.exists(other.resolve(LOCK)) && TemporaryNames.isOld(other)) {
+        remove(other);
+      }
       try (FileChannel lock = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
         if (lock.tryLock() != null) {
           remove(other);

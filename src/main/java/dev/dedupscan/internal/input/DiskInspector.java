@@ -27,7 +27,10 @@ public record DiskInspector(Findings findings, Input.Sink next) implements Input
         () -> {
           Content disk = input.opener().open();
           boolean partitioned = PartitionCheck.inspect(input.name(), disk, findings);
-          if (certain || partitioned || ImageCandidates.hasDiskName(input.name())) {
+          if (certain
+              || partitioned
+              || ImageCandidates.hasDiskName(input.name())
+                  && PartitionCheck.holdsFileSystem(disk)) {
             findings.note(NoteKind.DELETED_DATA, UNTRIMMED);
           }
           return disk;

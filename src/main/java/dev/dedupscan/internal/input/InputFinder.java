@@ -3,7 +3,10 @@ package dev.dedupscan.internal.input;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.image.ImageResolver;
+import dev.dedupscan.internal.os.StorageWatch;
+import dev.dedupscan.internal.os.WatchedFiles;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.ShareCheck;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.Walker;
 import java.io.Closeable;
@@ -14,25 +17,54 @@ public final class InputFinder implements Closeable {
   /** With {@code --images raw} it is given no file, and so offers none. */
   public final ImageResolver images;
 
+  public final ShareCheck shares;
+
+  private final ReflinkCounter reflinks;
+  private boolean countsReflinks;
   private final InputSettings settings;
   private final WalkContext context;
   private final FileSystemAccess access;
 
   /** Up to {@code probes} files are probed at once. */
-  public InputFinder(InputSettings settings, int probes, WalkContext context) {
+  public InputFinder(InputSettings settings, int probes, WalkContext context, StorageWatch watch) {
     this.settings = settings;
     this.context = context;
-    access = new FileSystemAccess(settings.read(), context.findings());
+    access =
+        new FileSystemAccess(
+            settings.read(),
+            context.findings(),
+            new WatchedFiles(settings.storage().apply(context.findings()), watch));
+    shares = new ShareCheck(access.system(), context);
+    reflinks = new ReflinkCounter(access.system(), probes, context);
     images =
         new ImageResolver(
             access, settings.walk().paths(), settings.allowOutsideImages(), probes, context);
+    if (settings.countBases()) {
+      images.countBases();
+    }
+  }
+
+  /**
+   * Has the walk also ask each file what it shares, which a dry run or a spot check would not wait
+   * for.
+   */
+  public void countReflinks() {
+    countsReflinks = true;
   }
 
   /** Walks the paths on this thread, and gives the sink each file once it is certain to count. */
   public void find(FoundFile.Sink sink) throws IOException {
     FoundFile.Sink first = settings.decodeImages() ? file -> images.accept(file, sink) : sink;
-    new Walker(settings.walk(), access, context, first).walk();
+    Walker.Sink found =
+        (file, mount) -> {
+          if (countsReflinks && mount.canShareExtents()) {
+            reflinks.add(file, mount);
+          }
+          first.accept(file);
+        };
+    new Walker(settings.walk(), access, shares, context, found).walk();
     images.finish(sink);
+    reflinks.finish();
   }
 
   /**
@@ -48,6 +80,9 @@ public final class InputFinder implements Closeable {
 
   @Override
   public void close() throws IOException {
-    images.close();
+    access.system().close();
+    try (reflinks) {
+      images.close();
+    }
   }
 }

@@ -3,20 +3,34 @@ package dev.dedupscan.internal.input;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.walk.ArgumentCheck;
 import dev.dedupscan.internal.walk.WalkOptions;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What is read, and how. */
+/**
+ * What is read, and how.
+ *
+ * @param storage makes the way to the scanned data, and may note its limits
+ */
 public record InputSettings(
     WalkOptions walk,
     FileSystemAccess.Options read,
     boolean decodeImages,
-    boolean allowOutsideImages) {
+    boolean allowOutsideImages,
+    boolean countBases,
+    Function<Findings, SystemFiles> storage) {
   /** Refuses wrong paths. Returns whether some input is a stream, which can be read only once. */
   public boolean check() {
-    return ArgumentCheck.check(walk, new FileSystemAccess(read, new Findings()));
+    FileSystemAccess access =
+        new FileSystemAccess(read, new Findings(), storage.apply(new Findings()));
+    try {
+      return ArgumentCheck.check(walk, access);
+    } finally {
+      access.system().close();
+    }
   }
 
   /** The first paths and path lists, as a report lists them. */

@@ -2,16 +2,16 @@ package dev.dedupscan.internal.model;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Versions;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /** Everything about one scan, or several merged, except its entries. */
 public record ScanSummary(
@@ -33,20 +33,63 @@ public record ScanSummary(
 
   /** The volumes in order of number. A name that several scans have is led by its scan's label. */
   public List<String> volumeNames() {
-    Map<String, Integer> uses = new HashMap<>();
-    parts.forEach(part -> part.volumes().forEach(name -> uses.merge(name, 1, Integer::sum)));
-    Set<String> names = new LinkedHashSet<>();
+    if (parts.size() == 1) {
+      return parts.get(0).volumes();
+    }
+    BitSet repeated = repeatedVolumes();
+    VolumeNames names = new VolumeNames();
+    int number = 0;
     for (Part part : parts) {
       for (String name : part.volumes()) {
-        String labelled =
-            uses.getOrDefault(name, 0) == 1 ? name : part.origin().label() + ":" + name;
+        String labelled = repeated.get(number++) ? part.origin().label() + ":" + name : name;
         String unique = labelled;
-        for (int copy = 2; !names.add(unique); copy++) {
+        for (int copy = 2; names.find(unique) >= 0; copy++) {
           unique = labelled + " (" + copy + ")";
         }
+        names.idOf(unique);
       }
     }
-    return List.copyOf(names);
+    return names.names();
+  }
+
+  private BitSet repeatedVolumes() {
+    VolumeNames distinct = new VolumeNames();
+    int[] firstUse = new int[volumeCount()];
+    BitSet repeated = new BitSet();
+    int number = 0;
+    int known = 0;
+    for (Part part : parts) {
+      for (String name : part.volumes()) {
+        int id = distinct.idOf(name);
+        if (id == known) {
+          firstUse[known++] = number;
+        } else {
+          repeated.set(firstUse[id]);
+          repeated.set(number);
+        }
+        number++;
+      }
+    }
+    return repeated;
+  }
+
+  /** The options that make a scan hold the same figures, as a shell takes them. */
+  public String options() {
+    List<String> words = new ArrayList<>();
+    if (!request.blockSizes().isEmpty()) {
+      words.add(
+          "-b "
+              + String.join(
+                  ",", Lists.transform(request.blockSizes(), size -> Sizes.asOption(size))));
+      words.add(
+          "-c "
+              + PlainText.forShell(
+                  String.join(
+                      ",", Lists.transform(request.codecs(), Request.NamedCodec::canonical))));
+    }
+    request.targetNames().forEach(target -> words.add("-t " + PlainText.forShell(target)));
+    words.add("--hash " + plan.digest().label());
+    return String.join(" ", words);
   }
 
   public Method method(boolean spotCheck) {

@@ -2,30 +2,70 @@ package dev.dedupscan.internal.model;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
-import java.util.LinkedHashMap;
+import dev.dedupscan.internal.util.PackedNames;
+import dev.dedupscan.internal.util.SplitMix;
 import java.util.List;
-import java.util.Map;
 
-/** Numbers the volumes of a scan from 0. A name keeps its number. Thread-safe. */
+/** Numbers the volumes of a scan from 0, in little memory. A name keeps its number. Thread-safe. */
 public final class VolumeNames {
   public static final int LIMIT = 1_000_000;
 
-  private final Map<String, Integer> ids = new LinkedHashMap<>();
+  /** A slot holds a number plus one in these bits, and some of the name's hash in the others. */
+  private static final int NUMBER_MASK = (1 << 21) - 1;
+
+  private final PackedNames names = new PackedNames();
+  private int[] slots = new int[16];
 
   public synchronized int idOf(String name) {
-    checkCount(ids.size() + (ids.containsKey(name) ? 0 : 1));
-    ids.putIfAbsent(name, ids.size());
-    return find(name);
+    int slot = slotOf(name);
+    if (slots[slot] != 0) {
+      return (slots[slot] & NUMBER_MASK) - 1;
+    }
+    checkCount(names.size() + 1L);
+    names.add(name);
+    slots[slot] = hashBits(name) | names.size();
+    if (names.size() > slots.length / 4 * 3) {
+      slots = new int[2 * slots.length];
+      for (int number = 0; number < names.size(); number++) {
+        String known = names.get(number);
+        slots[slotOf(known)] = hashBits(known) | number + 1;
+      }
+    }
+    return names.size() - 1;
   }
 
   /** The number of a name, or -1 if it has none yet. */
   public synchronized int find(String name) {
-    return ids.getOrDefault(name, -1);
+    return (slots[slotOf(name)] & NUMBER_MASK) - 1;
   }
 
-  /** The names in the order of their numbers. */
-  public synchronized List<String> names() {
-    return List.copyOf(ids.keySet());
+  private static int hashBits(String name) {
+    return (int) SplitMix.of(name) & ~NUMBER_MASK;
+  }
+
+  /** The name's slot, or the free one that it would take. */
+  private int slotOf(String name) {
+    long hash = SplitMix.of(name);
+    for (int slot = (int) (hash >>> Integer.SIZE) & slots.length - 1;
+        ;
+        slot = slot + 1 & slots.length - 1) {
+      int held = slots[slot];
+      if (held == 0
+          || ((held ^ (int) hash) & ~NUMBER_MASK) == 0
+              && names.get((held & NUMBER_MASK) - 1).equals(name)) {
+        return slot;
+      }
+    }
+  }
+
+  /** Empty for the one volume of a scan that has none. */
+  public String nameOf(int number) {
+    return names.isEmpty() ? "" : names.get(number);
+  }
+
+  /** The names so far, in the order of their numbers. */
+  public List<String> names() {
+    return names.first(names.size());
   }
 
   public static void checkCount(long volumes) {

@@ -1,10 +1,13 @@
 package dev.dedupscan.internal.os;
 
+import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,20 +19,56 @@ public final class DeviceOverlaps {
 
   private final List<Device> accepted = new ArrayList<>();
 
-  private record Device(String name, Path node, Set<Path> builtOn) {}
+  /** A block device by its node in sysfs, with the nodes of all that it is built on. */
+  public record Device(String name, Path node, Set<Path> builtOn) {
+    /** Null for anything else, and where there is no sysfs. */
+    public static @Nullable Device of(String name, FileInfo info) {
+      FileInfo.Identity identity = info.identity();
+      if (info.type() != FileInfo.Type.BLOCK_DEVICE || identity == null) {
+        return null;
+      }
+      try {
+        Path node = DEVICES.resolve(UnixModes.majorMinor(identity.inode())).toRealPath();
+        Device device = new Device(name, node, new HashSet<>());
+        collectBeneath(node, device.builtOn);
+        return device;
+      } catch (IOException noSysfs) {
+        return null;
+      }
+    }
+
+    public boolean liesOn(Device other) {
+      return node.equals(other.node) || builtOn.contains(other.node);
+    }
+
+    /** Whether they are, or are built on, any of the same devices. */
+    public boolean isRelatedTo(Device other) {
+      return !Collections.disjoint(stack(), other.stack());
+    }
+
+    /** The files behind the loop devices that it is or is built on. */
+    public List<Path> backingFiles() {
+      List<Path> files = new ArrayList<>();
+      for (Path layer : stack()) {
+        try {
+          byte[] line = Files.readAllBytes(layer.resolve("loop/backing_file"));
+          files.add(PathNames.path(Arrays.copyOf(line, Math.max(0, line.length - 1))));
+        } catch (IOException noLoopDevice) {
+          // Only an attached loop device has that file.
+        }
+      }
+      return files;
+    }
+
+    private Set<Path> stack() {
+      return Sets.union(builtOn, Set.of(node));
+    }
+  }
 
   /** Accepts a device, or returns a sentence on how it overlaps one that was accepted before. */
   public @Nullable String add(String name, FileInfo info) {
-    FileInfo.Identity identity = info.identity();
-    if (info.type() != FileInfo.Type.BLOCK_DEVICE || identity == null) {
-      return null;
-    }
-    Device device;
-    try {
-      Path node = DEVICES.resolve(UnixModes.majorMinor(identity.inode())).toRealPath();
-      device = new Device(name, node, new HashSet<>());
-      collectBeneath(node, device.builtOn);
-    } catch (IOException noSysfs) {
+    Device device = Device.of(name, info);
+    if (device == null) {
       return null;
     }
     for (Device other : accepted) {

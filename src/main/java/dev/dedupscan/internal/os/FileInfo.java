@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.os;
 
+import dev.dedupscan.internal.util.SplitMix;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the length of a file or block device; {@link #UNKNOWN_SIZE} for a stream
  * @param allocated bytes that it takes on disk, or the size where that is unknown
+ * @param changedNanos when its inode last changed, or 0 where that is unknown
  * @param identity null where the system gives none, and then the file equals no other
  */
 public record FileInfo(
@@ -15,6 +17,7 @@ public record FileInfo(
     long size,
     long allocated,
     long modifiedNanos,
+    long changedNanos,
     long links,
     @Nullable Identity identity) {
 
@@ -31,29 +34,53 @@ public record FileInfo(
     OTHER
   }
 
-  /** Equal for two paths exactly when they lead to the same file. */
-  public record Identity(long device, long inode) {
+  /**
+   * Says which file a path leads to. Device and inode alone can repeat on a share, so {@link
+   * MountTable#identify} adds a tie-breaker there. It is 0 elsewhere.
+   */
+  public record Identity(long device, long inode, long tieBreaker) {
+    public Identity(long device, long inode) {
+      this(device, inode, 0);
+    }
+
+    /** One number for the file within its device. */
+    public long number() {
+      return inode ^ tieBreaker;
+    }
+
     // Written out, since linking a record's own methods adds 30 ms to every scan.
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof Identity that && device == that.device && inode == that.inode;
+      return other instanceof Identity that && device == that.device && number() == that.number();
     }
 
     @Override
     public int hashCode() {
-      return 31 * Long.hashCode(device) + Long.hashCode(inode);
+      return 31 * Long.hashCode(device) + Long.hashCode(number());
     }
   }
 
   /** The most bytes that {@link #writeTo} takes. */
-  public static final int ENCODED_BYTES = 2 + 6 * Long.BYTES;
+  public static final int ENCODED_BYTES = 2 + 8 * Long.BYTES;
+
+  public FileInfo(
+      Type type,
+      long size,
+      long allocated,
+      long modifiedNanos,
+      long links,
+      @Nullable Identity identity) {
+    this(type, size, allocated, modifiedNanos, 0, links, identity);
+  }
 
   /** For scratch files. They never outlive the process, so this is no stored format. */
   @SuppressWarnings("EnumOrdinal")
   public ByteBuffer writeTo(ByteBuffer out) {
     out.put((byte) type.ordinal()).putLong(size).putLong(allocated).putLong(modifiedNanos);
-    out.putLong(links).put((byte) (identity == null ? 0 : 1));
-    return identity == null ? out : out.putLong(identity.device).putLong(identity.inode);
+    out.putLong(changedNanos).putLong(links).put((byte) (identity == null ? 0 : 1));
+    return identity == null
+        ? out
+        : out.putLong(identity.device).putLong(identity.inode).putLong(identity.tieBreaker);
   }
 
   public static FileInfo readFrom(ByteBuffer in) {
@@ -63,10 +90,21 @@ public record FileInfo(
         in.getLong(),
         in.getLong(),
         in.getLong(),
-        in.get() == 0 ? null : new Identity(in.getLong(), in.getLong()));
+        in.getLong(),
+        in.get() == 0 ? null : new Identity(in.getLong(), in.getLong(), in.getLong()));
   }
 
   public FileInfo withSize(long bytes) {
-    return new FileInfo(type, bytes, Math.min(allocated, bytes), modifiedNanos, links, identity);
+    return new FileInfo(
+        type, bytes, Math.min(allocated, bytes), modifiedNanos, changedNanos, links, identity);
+  }
+
+  public FileInfo withIdentity(Identity other) {
+    return new FileInfo(type, size, allocated, modifiedNanos, changedNanos, links, other);
+  }
+
+  /** A hash of what all names of one file have in common, and two files seldom do. */
+  public long stamp() {
+    return SplitMix.of(SplitMix.of(SplitMix.of(size, links), modifiedNanos), changedNanos);
   }
 }

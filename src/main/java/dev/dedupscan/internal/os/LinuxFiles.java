@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.os;
 
 import dev.dedupscan.internal.util.Sizes;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -10,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Files through Linux system calls, which keep access times, find holes and take any path. */
 public final class LinuxFiles implements SystemFiles {
-  /** The kernel refuses a path of this many bytes. */
-  private static final int PATH_MAX = 4096;
+  private final LongPaths longPaths = new LongPaths();
 
   /** Throws a {@link LinkageError} if JNA cannot load. */
   public LinuxFiles() {
@@ -26,8 +24,8 @@ public final class LinuxFiles implements SystemFiles {
 
   @Override
   public FileInfo stat(byte[] path, boolean followLink) throws IOException {
-    try (Route route = new Route(Syscalls.AT_FDCWD, path)) {
-      return statAt(route.directory, route.rest, followLink, path);
+    try (LongPaths.Route route = longPaths.route(Syscalls.AT_FDCWD, path)) {
+      return statAt(route.directory(), route.rest(), followLink, path);
     }
   }
 
@@ -53,7 +51,12 @@ public final class LinuxFiles implements SystemFiles {
     return listAt(Syscalls.AT_FDCWD, path, followLink);
   }
 
-  private static Listing listAt(int base, byte[] path, boolean followLink) throws IOException {
+  @Override
+  public void close() {
+    longPaths.close();
+  }
+
+  private Listing listAt(int base, byte[] path, boolean followLink) throws IOException {
     Descriptor directory = openAt(base, path, Syscalls.O_DIRECTORY, followLink);
     try {
       return new Entries(directory);
@@ -63,12 +66,12 @@ public final class LinuxFiles implements SystemFiles {
     }
   }
 
-  private static Descriptor openAt(int base, byte[] path, int wanted, boolean followLink)
+  private Descriptor openAt(int base, byte[] path, int wanted, boolean followLink)
       throws IOException {
     int flags = wanted | Syscalls.O_NOATIME | (followLink ? 0 : Syscalls.O_NOFOLLOW);
-    try (Route route = new Route(base, path)) {
+    try (LongPaths.Route route = longPaths.route(base, path)) {
       while (true) {
-        int result = Syscalls.openat(route.directory, route.rest, flags);
+        int result = Syscalls.openat(route.directory(), route.rest(), flags);
         if (result >= 0) {
           return new Descriptor(result, path, (flags & Syscalls.O_DIRECT) != 0);
         }
@@ -102,46 +105,11 @@ public final class LinuxFiles implements SystemFiles {
     return Syscalls.describe(stat);
   }
 
-  private static long checked(long result, byte[] path) throws IOException {
+  static long checked(long result, byte[] path) throws IOException {
     if (result < 0) {
       throw Syscalls.failure(result, path);
     }
     return result;
-  }
-
-  /** A path as an open directory and a rest that is short enough for the kernel. */
-  private static final class Route implements Closeable {
-    private final byte[] rest;
-    private final int base;
-    private int directory;
-
-    Route(int base, byte[] path) throws IOException {
-      this.base = base;
-      directory = base;
-      int start = 0;
-      while (path.length - start >= PATH_MAX) {
-        int end = start + PATH_MAX - 1;
-        while (end > start && path[end] != '/') {
-          end--;
-        }
-        if (end == start) {
-          break; // one name is too long, which the kernel will say
-        }
-        byte[] prefix = Arrays.copyOfRange(path, start, end);
-        int next = Syscalls.openat(directory, prefix, Syscalls.O_PATH | Syscalls.O_DIRECTORY);
-        close();
-        directory = (int) checked(next, path);
-        start = end + 1;
-      }
-      rest = start == 0 ? path : Arrays.copyOfRange(path, start, path.length);
-    }
-
-    @Override
-    public void close() {
-      if (directory != base) {
-        Syscalls.close(directory);
-      }
-    }
   }
 
   private static final class Descriptor implements OpenFile {
@@ -188,6 +156,16 @@ public final class LinuxFiles implements SystemFiles {
     }
 
     @Override
+    public boolean listSharedExtents(ExtentSink sink) throws IOException {
+      return Fiemap.listShared(number, sink);
+    }
+
+    @Override
+    public boolean isOnXfsWithoutReflinks() {
+      return Fiemap.isXfsWithoutReflinks(number);
+    }
+
+    @Override
     public long deviceSize() throws IOException {
       return checked(Syscalls.lseek(number, 0, Syscalls.SEEK_END), path);
     }
@@ -211,7 +189,7 @@ public final class LinuxFiles implements SystemFiles {
   }
 
   /** Parses {@code struct linux_dirent64}: inode, offset, record length, type, name, NUL. */
-  private static final class Entries implements Listing {
+  private final class Entries implements Listing {
     private static final int LENGTH_OFFSET = 16;
     private static final int NAME_OFFSET = 19;
     private static final int LARGEST_BATCH = 32 * Sizes.KIB;

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Files through the JDK alone. It reads holes, and leaves access times to the system. */
 public final class PortableFiles implements SystemFiles {
-  private static final String UNIX_FIELDS = "unix:mode,dev,ino,rdev,nlink,size,lastModifiedTime";
+  private static final String UNIX_FIELDS =
+      "unix:mode,dev,ino,rdev,nlink,size,lastModifiedTime,ctime";
 
   private final boolean unix =
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
@@ -57,11 +58,18 @@ public final class PortableFiles implements SystemFiles {
     FileInfo.Type type = UnixModes.type((int) number(fields, "mode"));
     long size = type == FileInfo.Type.PIPE ? FileInfo.UNKNOWN_SIZE : number(fields, "size");
     FileTime modified = (FileTime) Objects.requireNonNull(fields.get("lastModifiedTime"));
+    FileTime changed = (FileTime) Objects.requireNonNull(fields.get("ctime"));
     FileInfo.Identity identity =
         UnixModes.identity(
             type, number(fields, "dev"), number(fields, "ino"), number(fields, "rdev"));
     return new FileInfo(
-        type, size, size, modified.to(TimeUnit.NANOSECONDS), number(fields, "nlink"), identity);
+        type,
+        size,
+        size,
+        modified.to(TimeUnit.NANOSECONDS),
+        changed.to(TimeUnit.NANOSECONDS),
+        number(fields, "nlink"),
+        identity);
   }
 
   private static long number(Map<String, Object> fields, String name) {

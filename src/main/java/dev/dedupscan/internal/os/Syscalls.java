@@ -3,11 +3,11 @@ package dev.dedupscan.internal.os;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import java.io.File;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Arrays;
@@ -33,6 +33,7 @@ final class Syscalls {
   static final int EINVAL = 22;
   static final int ELOOP = 40;
 
+  static final int O_EXCL = 0x80;
   static final int O_NOCTTY = 0x100;
   static final int O_NONBLOCK = 0x800;
   static final int O_DIRECT = ARM ? 0x10000 : 0x4000;
@@ -61,9 +62,17 @@ final class Syscalls {
   private static final int NEWFSTATAT = ARM ? 79 : 262;
   private static final int FSTAT = ARM ? 80 : 5;
   private static final int GETDENTS64 = ARM ? 61 : 217;
+  private static final int IOCTL = ARM ? 29 : 16;
+  private static final int SYNCFS = ARM ? 267 : 306;
   private static final int FCNTL = ARM ? 25 : 72;
 
   static {
+    // For a user without a home, Java's is "?", and JNA would unpack itself below the working
+    // directory.
+    File home = new File(System.getProperty("user.home"));
+    if (!home.isAbsolute() || !home.isDirectory()) {
+      System.getProperties().putIfAbsent("jna.tmpdir", System.getProperty("java.io.tmpdir"));
+    }
     Native.register(Syscalls.class, NativeLibrary.getProcess());
   }
 
@@ -111,6 +120,14 @@ final class Syscalls {
     return retried(() -> syscall(GETDENTS64, descriptor, entries, entries.length));
   }
 
+  static int ioctl(int descriptor, long request, long[] argument) {
+    return retried(() -> syscall(IOCTL, descriptor, request, argument));
+  }
+
+  static int syncfs(int descriptor) {
+    return retried(() -> syscall(SYNCFS, descriptor, 0, 0, 0));
+  }
+
   static void clearFlag(int descriptor, int flag) {
     syscall(FCNTL, descriptor, F_SETFL, syscall(FCNTL, descriptor, F_GETFL, 0, 0) & ~flag, 0);
   }
@@ -122,7 +139,8 @@ final class Syscalls {
     long modified = stat[11] * 1_000_000_000 + stat[12];
     FileInfo.Identity identity = UnixModes.identity(type, stat[0], stat[1], stat[ARM ? 4 : 5]);
     long size = type == FileInfo.Type.PIPE ? FileInfo.UNKNOWN_SIZE : stat[6];
-    return new FileInfo(type, size, stat[8] * 512, modified, links, identity);
+    return new FileInfo(
+        type, size, stat[8] * 512, modified, stat[13] * 1_000_000_000 + stat[14], links, identity);
   }
 
   /** The exception that the JDK would throw for a failed call's result. */
@@ -132,7 +150,7 @@ final class Syscalls {
       case ENOENT -> new NoSuchFileException(name);
       case EACCES -> new AccessDeniedException(name);
       case ENOTDIR -> new NotDirectoryException(name);
-      default -> new FileSystemException(name, null, strerror((int) -result));
+      default -> new SystemError(name, (int) -result, strerror((int) -result));
     };
   }
 
@@ -160,6 +178,8 @@ final class Syscalls {
   private static native long syscall(long number, long a, long[] b);
 
   private static native long syscall(long number, long a, byte[] b, long[] c, long d);
+
+  private static native long syscall(long number, long a, long b, long[] c);
 
   private static native String strerror(int error);
 }

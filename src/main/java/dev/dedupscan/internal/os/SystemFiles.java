@@ -32,6 +32,20 @@ public interface SystemFiles {
    */
   Listing list(byte[] path, boolean followLink) throws IOException;
 
+  /** Reads the mount table as it is now. */
+  default MountTable mounts() {
+    return new MountTable();
+  }
+
+  /** Closes what it has kept open to resolve long paths. */
+  default void close() {}
+
+  /** Takes the extents of a file. */
+  interface ExtentSink {
+    /** {@code opaque} says that its length on disk may differ, as when it is compressed. */
+    void accept(long offset, long physical, long length, boolean opaque) throws IOException;
+  }
+
   /** A file or block device that several threads may read at once. */
   interface OpenFile extends Closeable {
     /** Whether reads bypass the cache, and so must be aligned. It may end at any read. */
@@ -47,6 +61,15 @@ public interface SystemFiles {
     long seekHole(long position) throws IOException;
 
     long deviceSize() throws IOException;
+
+    /** Lists the extents that something else refers to as well. False if the system cannot tell. */
+    default boolean listSharedExtents(ExtentSink sink) throws IOException {
+      return false;
+    }
+
+    default boolean isOnXfsWithoutReflinks() {
+      return false;
+    }
 
     FileInfo stat() throws IOException;
   }

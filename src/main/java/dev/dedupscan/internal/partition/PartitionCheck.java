@@ -22,6 +22,7 @@ public final class PartitionCheck {
   private static final int PROTECTIVE = 0xEE;
   private static final int LOGICAL_LIMIT = 256;
   private static final int LISTED_LIMIT = 4;
+  private static final int BTRFS_MAGIC_AT = 0x10040;
 
   /** BIOS boot and Microsoft reserved partitions hold no file system, and often start at 34. */
   private static final Set<String> WITHOUT_FILES =
@@ -63,6 +64,21 @@ public final class PartitionCheck {
           listed < found.size() ? " and " + (found.size() - listed) + " more" : "");
     }
     return partitioned;
+  }
+
+  /** Whether a disk without partitions starts with a common file system, or with LVM. */
+  public static boolean holdsFileSystem(Content disk) {
+    try {
+      ByteBuffer head = new PartitionCheck(disk).read(0, BTRFS_MAGIC_AT + SECTOR);
+      // The first is ext2, 3 or 4, and the second the boot sector of FAT or NTFS.
+      return head.getShort(1080) == (short) 0xEF53
+          || head.getShort(510) == (short) 0xAA55
+          || HeaderFields.has(head, 0, "XFSB")
+          || HeaderFields.has(head, SECTOR, "LABELONE")
+          || HeaderFields.has(head, BTRFS_MAGIC_AT, "_BHRfS_M");
+    } catch (IOException leftToTheScan) {
+      return false;
+    }
   }
 
   private boolean readMbr() throws IOException {

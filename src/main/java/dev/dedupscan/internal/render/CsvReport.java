@@ -1,15 +1,15 @@
 package dev.dedupscan.internal.render;
 
 import com.google.common.base.Splitter;
-import com.google.gson.Gson;
-import com.google.gson.JsonArray;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.csv.CSVFormat;
 
@@ -27,83 +27,98 @@ public final class CsvReport {
   /** The keys that say what an object is about, each with the column that repeats it. */
   private static final Map<String, String> IDENTIFIERS =
       Map.of(
-          "status", "status",
-          "sampled", "sampled",
-          "blockSize", "blockSize",
-          "codec", "codec",
-          "target", "target",
-          "name", "volume",
-          "references", "item",
-          "path", "item",
-          "id", "item");
+          "status",
+          "status",
+          "sampled",
+          "sampled",
+          "blockSize",
+          "blockSize",
+          "codec",
+          "codec",
+          "target",
+          "target",
+          "name",
+          "volume",
+          "references",
+          "item",
+          "path",
+          "item",
+          "code",
+          "item",
+          "id",
+          "item");
 
   /** The objects whose keys are data, and so belong in the item column. */
   private static final Set<String> MAPS =
       Set.of("repeats", "skipped", "parameters", "codecVersions");
 
-  private final StringBuilder out = new StringBuilder();
+  private final Writer out;
 
-  private CsvReport() {}
-
-  public static String render(Report report) {
-    CsvReport csv = new CsvReport();
-    csv.print(COLUMNS);
-    csv.object("", new Gson().toJsonTree(JsonReport.tree(report)).getAsJsonObject(), Map.of());
-    return csv.out.toString();
+  private CsvReport(Writer out) {
+    this.out = out;
   }
 
-  private void object(String section, JsonObject object, Map<String, String> outer) {
+  public static void write(Report report, Writer out) throws IOException {
+    CsvReport csv = new CsvReport(out);
+    csv.print(COLUMNS);
+    csv.object("", JsonReport.tree(report), Map.of());
+  }
+
+  private void object(String section, Map<?, ?> object, Map<String, String> outer)
+      throws IOException {
     Map<String, String> row = with(outer, "section", section.isEmpty() ? "report" : section);
     IDENTIFIERS.forEach(
         (key, column) -> {
-          if (object.has(key)) {
-            row.put(column, PlainText.forCsv(object.get(key).getAsString()));
+          if (object.containsKey(key)) {
+            row.put(column, PlainText.forCsv(String.valueOf(object.get(key))));
           }
         });
-    for (String key : object.keySet()) {
+    for (Object name : object.keySet()) {
+      String key = name.toString();
       if (!IDENTIFIERS.containsKey(key) && !key.equals(JsonReport.INTERVALS)) {
         member(section.isEmpty() ? key : section + "." + key, object, key, row);
       }
     }
   }
 
-  private void member(String path, JsonObject owner, String key, Map<String, String> outer) {
-    JsonElement value = owner.get(key);
+  private void member(String path, Map<?, ?> owner, String key, Map<String, String> outer)
+      throws IOException {
+    Object value = Objects.requireNonNull(owner.get(key));
     Map<String, String> row = with(outer, "figure", PlainText.forCsv(key));
-    if (value instanceof JsonArray array) {
-      for (int at = 0; at < array.size(); at++) {
-        if (array.get(at) instanceof JsonObject element) {
-          object(path, element, outer);
+    if (value instanceof List<?> list) {
+      for (int at = 0; at < list.size(); at++) {
+        Object element = list.get(at);
+        if (element instanceof Map<?, ?> inner) {
+          object(path, inner, outer);
         } else {
-          String item = row.getOrDefault("item", Integer.toString(at + 1));
-          value(array.get(at), with(row, "item", item));
+          value(element, with(row, "item", row.getOrDefault("item", Integer.toString(at + 1))));
         }
       }
-    } else if (value instanceof JsonObject map && MAPS.contains(key)) {
-      for (String item : map.keySet()) {
-        value(map.get(item), with(row, "item", PlainText.forCsv(item)));
+    } else if (value instanceof Map<?, ?> map && MAPS.contains(key)) {
+      for (Map.Entry<?, ?> item : map.entrySet()) {
+        value(item.getValue(), with(row, "item", PlainText.forCsv(item.getKey().toString())));
       }
-    } else if (value instanceof JsonObject inner) {
+    } else if (value instanceof Map<?, ?> inner) {
       object(path, inner, outer);
     } else {
-      if (owner.get(JsonReport.INTERVALS) instanceof JsonObject intervals
-          && intervals.get(key) instanceof JsonArray bounds) {
-        row.put("low", bounds.get(0).getAsString());
-        row.put("high", bounds.get(1).getAsString());
+      if (owner.get(JsonReport.INTERVALS) instanceof Map<?, ?> intervals
+          && intervals.get(key) instanceof List<?> bounds) {
+        row.put("low", bounds.get(0).toString());
+        row.put("high", bounds.get(1).toString());
       }
       value(value, row);
     }
   }
 
-  private void value(JsonElement value, Map<String, String> place) {
+  private void value(Object value, Map<String, String> place) throws IOException {
     Map<String, String> row =
-        value.getAsJsonPrimitive().isNumber()
-            ? with(place, "value", value.getAsString())
-            : with(place, "text", PlainText.forCsv(value.getAsString()));
-    print(COLUMNS.stream().map(column -> row.getOrDefault(column, "")).toList());
+        value instanceof Number
+            ? with(place, "value", value.toString())
+            : with(place, "text", PlainText.forCsv(value.toString()));
+    print(Lists.transform(COLUMNS, column -> row.getOrDefault(column, "")));
   }
 
-  private void print(List<String> cells) {
+  private void print(List<String> cells) throws IOException {
     out.append(CSVFormat.RFC4180.format(cells.toArray())).append('\n');
   }
 

@@ -11,6 +11,7 @@ import dev.dedupscan.report.TargetResult;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,20 +64,21 @@ public final class HtmlReport {
     }
   }
 
-  public static String render(Report report) {
-    return Mustache.compiler()
+  public static void write(Report report, Writer out) {
+    Mustache.compiler()
         .strictSections(true)
         .emptyStringIsFalse(true)
         .withLoader(HtmlReport::resource)
         .compile("{{>page.html}}")
-        .execute(new HtmlReport(report).model());
+        .execute(new HtmlReport(report).model(), out);
   }
 
   /** What the templates may name. A null value leaves its section out. */
   private Map<String, @Nullable Object> model() {
     Map<String, @Nullable Object> model = new HashMap<>();
     model.put("subject", subject());
-    model.put("warnings", Sentences.warnings(report));
+    model.put("warnings", plain(Lists.transform(Warning.allOf(report), Warning::message)));
+    model.put("alreadyShared", Sentences.alreadyShared(report.input()));
     model.put("scanned", Sentences.scanned(report));
     model.put("headline", headline());
     model.put("answerSteps", steps("From raw size to stored size", Answer.of(report)));
@@ -91,7 +93,7 @@ public final class HtmlReport {
     model.put("method", PlainText.of(Sentences.method(report)));
     model.put("scans", Lists.transform(report.method().scans(), Scan::new));
     model.put("blockCounts", report.results().isEmpty() ? null : ReportTables.blocks(report));
-    model.put("notes", Section.of(plain(Sentences.notes(report))));
+    model.put("notes", Section.of(plain(Sentences.notes(report, Integer.MAX_VALUE))));
     model.put("problems", problems());
     return model;
   }
@@ -173,14 +175,15 @@ public final class HtmlReport {
 
   private @Nullable Section<VolumeTable> volumes() {
     List<VolumeTable> tables = new ArrayList<>();
+    BaseVolumes bases = new BaseVolumes(report);
     for (TargetResult target : report.targets()) {
       if (target.volumes() != null) {
-        tables.add(VolumeTable.of("On " + target.target(), target.volumes()));
+        tables.add(VolumeTable.of("On " + target.target(), target.volumes(), bases));
       }
     }
     for (BlockSizeResult result : report.results()) {
       if (result.volumes() != null) {
-        tables.add(VolumeTable.of(Combination.first(result).name(), result.volumes()));
+        tables.add(VolumeTable.of(Combination.first(result).name(), result.volumes(), bases));
       }
     }
     return Section.of(tables);

@@ -9,12 +9,15 @@ import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.io.IOException;
+import java.io.Writer;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -25,63 +28,123 @@ import org.jspecify.annotations.Nullable;
 public final class JsonReport {
   static final String INTERVALS = "intervals";
   private static final int SCHEMA = 1;
+  private static final char FIRST_ESCAPED = 0x7f;
 
   private JsonReport() {}
 
-  public static String render(Report report) {
+  /** The lists of the tree are views, so volumes are written one at a time. */
+  public static void write(Report report, Writer out) throws IOException {
     Gson gson = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
-    return ascii(gson.toJson(tree(report))) + "\n";
+    gson.toJson(tree(report), new AsciiWriter(out));
+    out.write('\n');
   }
 
   /** Gson lets C1 controls, bidi overrides and lone surrogates through, and has no ASCII mode. */
-  private static String ascii(String json) {
-    StringBuilder ascii = new StringBuilder(json.length());
-    for (int at = 0; at < json.length(); at++) {
-      char c = json.charAt(at);
-      if (c < 0x7f) {
-        ascii.append(c);
-      } else {
-        ascii.append("\\u").append(HexFormat.of().toHexDigits(c));
-      }
+  private record AsciiWriter(Writer out) implements Appendable {
+    @Override
+    public Appendable append(CharSequence text) throws IOException {
+      return append(text, 0, text.length());
     }
-    return ascii.toString();
+
+    @Override
+    public Appendable append(CharSequence text, int start, int end) throws IOException {
+      int plain = start;
+      for (int at = start; at < end; at++) {
+        if (text.charAt(at) >= FIRST_ESCAPED) {
+          out.append(text, plain, at)
+              .append("\\u")
+              .append(HexFormat.of().toHexDigits(text.charAt(at)));
+          plain = at + 1;
+        }
+      }
+      out.append(text, plain, end);
+      return this;
+    }
+
+    @Override
+    public Appendable append(char c) throws IOException {
+      return append(String.valueOf(c));
+    }
   }
 
-  static Object tree(Report report) {
+  static Map<String, Object> tree(Report report) {
+    BaseVolumes bases = new BaseVolumes(report);
     Method method = report.method();
     long spilled = method.scans().stream().mapToLong(Origin::spilledBytes).sum();
     return object(
-        "schema", SCHEMA,
-        "status", Sentences.keyword(report.status()),
-        "sampled", report.sampled(),
-        "input", input(report.input()),
-        "index", object("spilledBytes", spilled),
-        "results", transform(report.results(), JsonReport::result),
-        "targets", transform(report.targets(), target -> target(target, report.input())),
-        "notes", report.notes(),
-        "method", method(method));
+        "schema",
+        SCHEMA,
+        "status",
+        Sentences.keyword(report.status()),
+        "sampled",
+        report.sampled(),
+        "warnings",
+        transform(Warning.allOf(report), JsonReport::warning),
+        "input",
+        input(report.input()),
+        "index",
+        object("spilledBytes", spilled),
+        "results",
+        transform(report.results(), result -> result(result, bases)),
+        "targets",
+        transform(report.targets(), target -> target(target, report.input(), bases)),
+        "notes",
+        report.notes(),
+        "method",
+        method(method));
   }
 
   private static Object input(InputSummary input) {
     return object(
-        "files", input.files(),
-        "bytes", input.bytes(),
-        "unreadableBytes", input.unreadableBytes(),
-        "errorCount", input.errorCount(),
-        "errors", transform(input.errors(), JsonReport::problem),
-        "changedCount", input.changedCount(),
-        "changed", transform(input.changed(), JsonReport::problem),
-        "skipped", input.skipped(),
-        "images", input.images(),
-        "sharedBaseBytes", input.sharedBaseBytes(),
-        "notes", input.notes());
+        "files",
+        input.files(),
+        "bytes",
+        input.bytes(),
+        "unreadableBytes",
+        input.unreadableBytes(),
+        "errorCount",
+        input.errorCount(),
+        "errors",
+        transform(input.errors(), JsonReport::problem),
+        "changedCount",
+        input.changedCount(),
+        "changed",
+        transform(input.changed(), JsonReport::problem),
+        "skipped",
+        input.skipped(),
+        "images",
+        input.images(),
+        "sharedBaseBytes",
+        input.sharedBaseBytes(),
+        "reflinkBytes",
+        input.reflinkBytes(),
+        "bases",
+        transform(input.bases(), JsonReport::base),
+        "notes",
+        input.notes());
+  }
+
+  private static Object warning(Warning warning) {
+    return object("code", warning.code(), "count", warning.count(), "message", warning.message());
+  }
+
+  private static Object base(ImageBase base) {
+    return object(
+        "path",
+        base.path(),
+        "bytes",
+        base.bytes(),
+        "cloneCount",
+        base.cloneCount(),
+        "clones",
+        base.clones());
   }
 
   private static Object problem(InputSummary.Problem problem) {
     return object("path", problem.path(), "message", problem.message());
   }
 
-  private static Object result(BlockSizeResult result) {
+  private static Object result(BlockSizeResult result, BaseVolumes bases) {
     Figure data = result.dataBytes();
     Map<String, Object> json =
         object(
@@ -95,7 +158,7 @@ public final class JsonReport {
             "dedupRatio", Ratio.ofShrinking(data, result.uniqueBytes()));
     Object codecs = transform(result.codecs(), codec -> codec(codec, data));
     Json.add(withIntervals(json), "repeats", result.repeats(), "codecs", codecs);
-    return withVolumes(json, result.volumes());
+    return withVolumes(json, result.volumes(), bases);
   }
 
   private static Object codec(CodecResult codec, Figure data) {
@@ -109,7 +172,7 @@ public final class JsonReport {
     return Json.add(withIntervals(json), "compressibility", codec.compressibility());
   }
 
-  private static Object target(TargetResult target, InputSummary input) {
+  private static Object target(TargetResult target, InputSummary input, BaseVolumes bases) {
     Figure allocated = target.allocatedBytes();
     Map<String, Object> json =
         object(
@@ -125,7 +188,7 @@ public final class JsonReport {
     if (!target.histogram().isEmpty()) {
       json.put("histogram", transform(target.histogram(), JsonReport::histogramRow));
     }
-    return withVolumes(json, target.volumes());
+    return withVolumes(json, target.volumes(), bases);
   }
 
   private static Object histogramRow(TargetResult.HistogramRow row) {
@@ -143,9 +206,10 @@ public final class JsonReport {
         "diskBytes", usage.diskBytes());
   }
 
-  private static Object withVolumes(Map<String, Object> json, @Nullable VolumeBreakdown breakdown) {
+  private static Object withVolumes(
+      Map<String, Object> json, @Nullable VolumeBreakdown breakdown, BaseVolumes bases) {
     if (breakdown != null) {
-      json.put("volumes", transform(breakdown.volumes(), JsonReport::volume));
+      json.put("volumes", transform(breakdown.volumes(), volume -> volume(volume, bases)));
       Json.add(
           json, "sharedBytes", breakdown.sharedBytes(), "without", removal(breakdown.without()));
     }
@@ -161,14 +225,22 @@ public final class JsonReport {
             "remainingBytes", removal.remainingBytes());
   }
 
-  private static Object volume(VolumeBreakdown.Volume volume) {
+  private static Object volume(VolumeBreakdown.Volume volume, BaseVolumes bases) {
     return object(
-        "name", volume.name(),
-        "bytes", volume.bytes(),
-        "dataBytes", volume.dataBytes(),
-        "aloneBytes", volume.aloneBytes(),
-        "exclusiveBytes", volume.exclusiveBytes(),
-        "attributedBytes", volume.attributedBytes());
+        "name",
+        volume.name(),
+        "bytes",
+        volume.bytes(),
+        "dataBytes",
+        volume.dataBytes(),
+        "aloneBytes",
+        volume.aloneBytes(),
+        "exclusiveBytes",
+        volume.exclusiveBytes(),
+        "attributedBytes",
+        volume.attributedBytes(),
+        "baseOf",
+        bases.clonesOf(volume.name()));
   }
 
   private static Object method(Method method) {

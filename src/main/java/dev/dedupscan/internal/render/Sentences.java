@@ -2,16 +2,20 @@ package dev.dedupscan.internal.render;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
+import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** The sentences that the formats have in common. Users' text in them is not yet made safe. */
@@ -22,6 +26,19 @@ final class Sentences {
 
   private static final int NAMES_SHOWN = 5;
 
+  private static final Map<String, String> SKIPPED =
+      Map.of(
+          "links", "symbolic links",
+          "specialFiles", "devices, pipes and sockets",
+          "reachedTwice", "hard links and other second paths",
+          "excluded", "excluded paths",
+          "tooSmall", "files below the least size",
+          "otherFileSystems", "other file systems",
+          "pseudoFileSystems", "pseudo file systems",
+          "snapshotDirectories", "snapshot folders",
+          "imageParts", "files that are counted through a disk image",
+          "ownFiles", "dedupscan's own files");
+
   private Sentences() {}
 
   /** A constant as the JSON contract spells it, such as {@code read-errors}. */
@@ -29,29 +46,7 @@ final class Sentences {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Why the figures are not the whole, exact truth; empty if they are. */
-  static List<String> warnings(Report report) {
-    InputSummary input = report.input();
-    List<String> warnings = new ArrayList<>();
-    if (report.status() == Report.Status.STOPPED) {
-      String covered = Sizes.format(input.bytes());
-      covered += report.method().spotCheck() ? " it listed, with a smaller sample." : " it read.";
-      warnings.add("STOPPED: the scan did not finish. The figures cover only the " + covered);
-    }
-    if (report.status() == Report.Status.READ_ERRORS || input.errorCount() > 0) {
-      String lost =
-          input.errorCount() > 0 ? Numbers.count(input.errorCount(), "path") : "some input";
-      warnings.add("PARTIAL: " + lost + " could not be read in full. The figures cover the rest.");
-    }
-    if (report.sampled()) {
-      String legend =
-          ". A figure marked ~ is an estimate, shown with its 99% interval (low..high).";
-      warnings.add("ESTIMATE: " + sampling(report.method()) + legend);
-    }
-    return warnings;
-  }
-
-  private static String sampling(Method method) {
+  static String sampling(Method method) {
     List<String> samples = new ArrayList<>();
     if (method.spotCheck()) {
       samples.add("only a random sample of the input was read");
@@ -99,14 +94,47 @@ final class Sentences {
     return "Deleting " + names(removal.volumes()) + " frees " + freed + " and leaves " + left + ".";
   }
 
-  /** What was skipped, lost or decoded, then every note. */
-  static List<String> notes(Report report) {
+  /** The part of the saving that the data has already. */
+  static List<String> alreadyShared(InputSummary input) {
+    List<String> shared = new ArrayList<>();
+    if (input.sharedBaseBytes() > 0) {
+      shared.add(
+          "Linked clones already share "
+              + Sizes.format(input.sharedBaseBytes())
+              + " through base images, so that much of the saving is not new.");
+    }
+    if (input.reflinkBytes() > 0) {
+      shared.add(
+          "Files already share "
+              + Sizes.format(input.reflinkBytes())
+              + " through reflinks, so up to that much of the saving is not new.");
+    }
+    return shared;
+  }
+
+  static String moreOf(long more, NoteGroup group) {
+    return "... and "
+        + Numbers.count(more)
+        + " more of this kind, "
+        + Numbers.count(group.count())
+        + " in all.";
+  }
+
+  /**
+   * What was skipped, lost or decoded, then up to so many notes of each kind that no warning
+   * quotes.
+   */
+  static List<String> notes(Report report, int ofEachKind) {
     InputSummary input = report.input();
     List<String> notes = new ArrayList<>();
-    StringJoiner skips = new StringJoiner(", ", "Skipped: ", ".").setEmptyValue("");
+    StringJoiner skips = new StringJoiner("; ", "Skipped: ", ".").setEmptyValue("");
     for (Map.Entry<String, Long> skip : input.skipped().entrySet()) {
       if (skip.getValue() > 0) {
-        skips.add(skip.getKey() + " (" + Numbers.count(skip.getValue()) + ")");
+        skips.add(
+            SKIPPED.getOrDefault(skip.getKey(), skip.getKey())
+                + " ("
+                + Numbers.count(skip.getValue())
+                + ")");
       }
     }
     if (skips.length() > 0) {
@@ -121,14 +149,34 @@ final class Sentences {
               + Numbers.count(input.images(), "disk image")
               + ": the figures are for the guest's view, not the container's bytes.");
     }
-    if (input.sharedBaseBytes() > 0) {
+    for (ImageBase base : first(input.bases(), ofEachKind)) {
+      long more = base.cloneCount() - base.clones().size();
       notes.add(
-          "Linked clones already share "
-              + Sizes.format(input.sharedBaseBytes())
-              + " through base images, so that much of the saving is not new.");
+          base.path()
+              + " is the base of "
+              + String.join(", ", base.clones())
+              + (more > 0 ? " and " + Numbers.count(more) + " more" : "")
+              + ".");
     }
-    notes.addAll(input.notes());
-    notes.addAll(report.notes());
+    if (!input.bases().isEmpty()) {
+      long more = input.bases().size() - (long) ofEachKind;
+      notes.add(
+          (more > 0 ? "There are " + Numbers.count(more, "more base") + ". " : "")
+              + "A base counts only through the images built on it; --count-bases counts it as a disk too.");
+    }
+    Set<String> withoutKind = new LinkedHashSet<>(input.notes());
+    withoutKind.addAll(report.notes());
+    for (NoteGroup group : report.noteGroups()) {
+      group.sentences().forEach(withoutKind::remove);
+      List<String> shown = first(group.sentences(), ofEachKind);
+      notes.addAll(
+          shown.subList(
+              group.isWarning() ? Math.min(shown.size(), Warning.NOTES_QUOTED) : 0, shown.size()));
+      if (group.count() > shown.size()) {
+        notes.add(moreOf(group.count() - shown.size(), group));
+      }
+    }
+    notes.addAll(withoutKind);
     return notes;
   }
 
@@ -174,6 +222,10 @@ final class Sentences {
         ", ",
         Lists.transform(
             List.copyOf(values.entrySet()), one -> one.getKey() + joint + one.getValue()));
+  }
+
+  static <T> List<T> first(List<T> items, int limit) {
+    return items.subList(0, Math.min(limit, items.size()));
   }
 
   /** The first few names. */

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.render;
 
+import static dev.dedupscan.internal.render.Sentences.first;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import dev.dedupscan.report.BlockSizeResult;
@@ -42,8 +44,10 @@ public final class TextReport {
   }
 
   private void answer() {
-    for (String warning : Sentences.warnings(report)) {
-      out.paragraph("", warning);
+    for (Warning warning : Warning.allOf(report)) {
+      for (int i = 0; i < warning.paragraphs().size(); i++) {
+        out.paragraph(i == 0 ? "" : "  ", warning.paragraphs().get(i));
+      }
     }
     out.gap();
     out.paragraph("", Sentences.scanned(report));
@@ -55,6 +59,9 @@ public final class TextReport {
       String removal = answer.removal();
       if (removal != null) {
         out.paragraph("  ", removal);
+      }
+      for (String shared : Sentences.alreadyShared(report.input())) {
+        out.paragraph("  ", shared);
       }
     }
   }
@@ -106,10 +113,11 @@ public final class TextReport {
     out.gap();
     out.line(indent + title);
     out.line(indent + volumeLine("Volume", "Size", "Data", "Alone", "Ratio", "Exclusive", "Share"));
-    List<VolumeBreakdown.Volume> volumes = VolumeTable.largestFirst(breakdown);
-    for (VolumeBreakdown.Volume volume : first(volumes, VOLUMES_SHOWN)) {
-      List<String> figures = Lists.transform(VolumeTable.values(volume), VolumeTable.Value::text);
-      out.line(indent + volumeLine(volume.name(), figures.toArray(new String[0])));
+    List<VolumeBreakdown.Volume> volumes = breakdown.volumes();
+    for (VolumeTable.Row row :
+        VolumeTable.largest(breakdown, new BaseVolumes(report), VOLUMES_SHOWN)) {
+      List<String> figures = Lists.transform(row.values(), VolumeTable.Value::text);
+      out.line(indent + volumeLine(row.name(), figures.toArray(new String[0])));
     }
     String inner = indent + "  ";
     if (volumes.size() > VOLUMES_SHOWN) {
@@ -135,9 +143,13 @@ public final class TextReport {
     if (!report.results().isEmpty() && report.input().bytes() > 0) {
       table(ReportTables.blocks(report));
     }
-    distributions("How often blocks repeat", "Copies", "of data", Distribution.repeats(report));
     distributions(
-        "How well blocks compress", "Shrunk to", "of them", Distribution.compressibility(report));
+        "How often blocks repeat", "Copies", "non-empty blocks", Distribution.repeats(report));
+    distributions(
+        "How well blocks compress",
+        "Shrunk to",
+        "distinct blocks",
+        Distribution.compressibility(report));
   }
 
   private void distributions(String title, String classes, String whole, List<Distribution> all) {
@@ -146,8 +158,8 @@ public final class TextReport {
     }
     out.gap();
     if (all.size() == 1) {
-      out.line(title);
-      out.line(barLine(classes, "Distinct blocks", "% " + whole, 0));
+      out.line(title + " (share of all " + whole + ")");
+      out.line(barLine(classes, "Distinct blocks", "Share", 0));
       for (Distribution.Bar bar : all.get(0).bars()) {
         if (bar.blocks() > 0) {
           String blocks = Numbers.count(bar.blocks());
@@ -156,7 +168,7 @@ public final class TextReport {
       }
       return;
     }
-    out.line(title + " (share of blocks in each class)");
+    out.line(title + " (share of all " + whole + ")");
     List<String> headings = new ArrayList<>(List.of(classes));
     for (Distribution.Bar bar : all.get(0).bars()) {
       // Ten ranges of percentages would not fit, so each goes by its upper end.
@@ -186,7 +198,7 @@ public final class TextReport {
     InputSummary input = report.input();
     problems(Sentences.errors(input), input.errorCount(), input.errors());
     problems(Sentences.changed(input), input.changedCount(), input.changed());
-    List<String> notes = Sentences.notes(report);
+    List<String> notes = Sentences.notes(report, ITEMS_SHOWN);
     if (!notes.isEmpty()) {
       out.gap();
       out.line("Notes");
@@ -227,9 +239,5 @@ public final class TextReport {
     if (scans.size() > ITEMS_SHOWN) {
       out.line("  ... and " + Numbers.count(scans.size() - ITEMS_SHOWN, "more scan") + ".");
     }
-  }
-
-  private static <T> List<T> first(List<T> items, int limit) {
-    return items.subList(0, Math.min(limit, items.size()));
   }
 }

@@ -1,12 +1,16 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A breakdown by volume as the page's sortable table.
@@ -27,12 +31,8 @@ record VolumeTable(
   /** One figure, with the exact number to sort it by. */
   record Value(String text, String order) {}
 
-  static VolumeTable of(String title, VolumeBreakdown breakdown) {
-    List<Row> rows =
-        largestFirst(breakdown).stream()
-            .limit(MAX_ROWS)
-            .map(volume -> new Row(PlainText.of(volume.name()), values(volume)))
-            .toList();
+  static VolumeTable of(String title, VolumeBreakdown breakdown, BaseVolumes bases) {
+    List<Row> rows = largest(breakdown, bases, MAX_ROWS);
     List<String> remarks = new ArrayList<>(List.of(Sentences.shared(breakdown)));
     if (breakdown.without() != null) {
       remarks.add(PlainText.of(Sentences.removal(breakdown.without())));
@@ -47,14 +47,29 @@ record VolumeTable(
   }
 
   /** The volumes with the largest share first, and in order of name among equals. */
-  static List<VolumeBreakdown.Volume> largestFirst(VolumeBreakdown breakdown) {
+  static List<Row> largest(VolumeBreakdown breakdown, BaseVolumes bases, int limit) {
     Comparator<VolumeBreakdown.Volume> byShare =
         Comparator.comparingLong(VolumeBreakdown.Volume::attributedBytes);
-    return breakdown.volumes().stream().sorted(byShare.reversed()).toList();
+    Ordering<VolumeBreakdown.Volume> order =
+        Ordering.from(byShare.reversed().thenComparing(VolumeBreakdown.Volume::name));
+    // Each row is made as it is written, since its texts take ten times the memory of its figures.
+    return Lists.transform(
+        order.leastOf(breakdown.volumes().iterator(), limit),
+        volume -> row(volume, bases.clonesOf(volume.name())));
+  }
+
+  private static Row row(VolumeBreakdown.Volume volume, @Nullable List<String> clones) {
+    String name =
+        volume.name() + (clones == null ? "" : " (base of " + Sentences.names(clones) + ")");
+    List<Value> values = values(volume);
+    boolean onlyBases = clones != null && volume.bytes() == 0;
+    return new Row(
+        PlainText.of(name),
+        onlyBases ? Collections.nCopies(values.size(), new Value("-", "0")) : values);
   }
 
   /** A volume's columns. The ratio is the one that it would reach if stored alone. */
-  static List<Value> values(VolumeBreakdown.Volume volume) {
+  private static List<Value> values(VolumeBreakdown.Volume volume) {
     Ratio ratio = Ratio.of(Figure.exact(volume.dataBytes()), Figure.exact(volume.aloneBytes()));
     return List.of(
         size(volume.bytes()),

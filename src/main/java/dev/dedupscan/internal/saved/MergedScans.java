@@ -18,11 +18,13 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,13 +40,18 @@ public final class MergedScans implements EntrySource {
 
   /** Reads the headers. If one merge cannot take all files, groups are merged into {@code home}. */
   public MergedScans(
-      List<Path> files, Budget budget, Directory home, FileOpener disk, ScanListener listener)
+      List<Path> files,
+      boolean byScan,
+      Budget budget,
+      Directory home,
+      FileOpener disk,
+      ScanListener listener)
       throws IOException {
     require(!files.isEmpty(), "name at least one saved scan");
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));
     }
-    summary = MergedSummary.of(scans, listener::onWarning);
+    summary = MergedSummary.of(scans, byScan, listener::onWarning);
     int volume = 0;
     for (SavedScanFile scan : scans) {
       firstVolumes.add(summary.plan().volumes() ? volume : 0);
@@ -54,6 +61,18 @@ public final class MergedScans implements EntrySource {
     staged = scans.size() > budget.fanIn();
     if (staged) {
       stage(budget, listener);
+    }
+  }
+
+  /** Refuses to replace one of the scans by a merge that has less than it. */
+  public void checkReplaceable(Path output) throws IOException {
+    for (SavedScanFile scan : scans) {
+      List<String> lost = SharedCuts.beyond(summary.plan().cuts(), scan.plan().cuts());
+      if (!lost.isEmpty() && Files.exists(output) && Files.isSameFile(output, scan.path())) {
+        throw new RefusedFileException(
+            "%s would lose its %s, which not every scan has. Merge into another file, or scan with: %s",
+            output, String.join("; ", lost), scan.summary().options());
+      }
     }
   }
 

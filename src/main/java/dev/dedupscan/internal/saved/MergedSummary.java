@@ -2,7 +2,6 @@ package dev.dedupscan.internal.saved;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.TreeMultimap;
-import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.model.Sampling;
@@ -10,35 +9,35 @@ import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.util.RefusedFileException;
-import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** Decides whether saved scans may be merged, and what the merged scan says of itself. */
 final class MergedSummary {
   private MergedSummary() {}
 
-  static ScanSummary of(List<SavedScanFile> scans, Consumer<String> warnings) throws IOException {
+  /** With {@code byScan}, a scan that has no volumes becomes one, even if no other has any. */
+  static ScanSummary of(List<SavedScanFile> scans, boolean byScan, Consumer<String> warnings)
+      throws IOException {
     SavedScanFile first = scans.get(0);
     if (scans.size() == 1) {
       return first.summary();
     }
     Findings input = new Findings(warnings);
     Report.Status status = Report.Status.COMPLETE;
-    boolean volumes = false;
+    SharedCuts shared = SharedCuts.of(scans, input);
+    boolean volumes = byScan;
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
-      checkSettings(first, scan);
+
       input.add(scan.summary().findings());
       status = Collections.max(List.of(status, scan.summary().status()));
       volumes |= scan.plan().volumes();
@@ -59,7 +58,7 @@ final class MergedSummary {
     }
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
-    ScanPlan plan = new ScanPlan(first.plan().cuts(), first.plan().digest(), sampling, volumes);
+    ScanPlan plan = new ScanPlan(shared.cuts(), first.plan().digest(), sampling, volumes);
     List<ScanSummary.Part> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
       input.note(
@@ -67,7 +66,7 @@ final class MergedSummary {
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
-    ScanSummary merged = new ScanSummary(plan, first.summary().request(), status, input, parts);
+    ScanSummary merged = new ScanSummary(plan, shared.request(), status, input, parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");
@@ -90,40 +89,6 @@ final class MergedSummary {
       }
     }
     return parts;
-  }
-
-  private static void checkSettings(SavedScanFile one, SavedScanFile other) throws IOException {
-    Map<String, String> ours = settings(one.plan());
-    Map<String, String> theirs = settings(other.plan());
-    for (Map.Entry<String, String> setting : ours.entrySet()) {
-      String differing = theirs.get(setting.getKey());
-      if (!setting.getValue().equals(differing)) {
-        throw new RefusedFileException(
-            "%s and %s cannot be merged: they differ in %s, %s against %s. Scan again with the"
-                + " same options.",
-            one.path(), other.path(), setting.getKey(), setting.getValue(), differing);
-      }
-    }
-  }
-
-  /** What must agree, in forms that do not depend on the order of options. */
-  private static Map<String, String> settings(ScanPlan plan) {
-    Set<String> sizes = new TreeSet<>();
-    Set<String> codecs = new TreeSet<>();
-    Set<String> cuts = new TreeSet<>();
-    for (Cut cut : plan.cuts()) {
-      sizes.add(Sizes.asOption(cut.blockSize()));
-      codecs.addAll(cut.codecs());
-      cuts.add(
-          Sizes.asOption(cut.blockSize()) + " " + cut.tail() + " " + new TreeSet<>(cut.codecs()));
-    }
-    Map<String, String> settings = new LinkedHashMap<>();
-    settings.put("hash (--hash)", plan.digest().label());
-    settings.put("block size (--block-size)", sizes.toString());
-    settings.put("codec (--codec)", codecs.toString());
-    settings.put("what their targets need (--target)", cuts.toString());
-
-    return settings;
   }
 
   private static void checkEachScanOnce(List<SavedScanFile> scans) throws IOException {

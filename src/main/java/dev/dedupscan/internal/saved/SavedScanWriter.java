@@ -50,10 +50,10 @@ public final class SavedScanWriter {
           runs[number] = copy(entries, number, SavedScanWriter::discard, 0, buffers);
           steps.step();
         });
-    byte[] envelope = new ScanHeader(summary, List.of(runs)).encode();
-    List<Run> placed = Run.endToEnd(envelope.length, List.of(runs));
+    Envelope.Sealed envelope = new ScanHeader(summary, List.of(runs)).encode();
+    List<Run> placed = Run.endToEnd(envelope.size(), List.of(runs));
     try (AtomicFile file = new AtomicFile(path, disk)) {
-      Channels.newOutputStream(file.channel()).write(envelope);
+      envelope.writeTo(Channels.newOutputStream(file.channel()));
       Threads.runAll(
           budget.threads(),
           runCount,

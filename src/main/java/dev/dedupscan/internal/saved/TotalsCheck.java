@@ -7,6 +7,7 @@ import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.report.Report;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -75,8 +76,11 @@ final class TotalsCheck {
       require(
           tail == Tail.KEEP ? sums[STORED_BYTES] == dataBytes : sums[STORED_BYTES] >= dataBytes);
     }
-    // Around a stop or a bad sector each cut covers different bytes, and the header has one figure.
-    if (totals.length == 1) {
+    // Around a stop or a fault each cut covers different bytes, and the header has one figure. In
+    // a merge, that may be the figure of a cut which was left out.
+    boolean whole =
+        summary.status() == Report.Status.COMPLETE && summary.input().changedCount() == 0;
+    if (totals.length == 1 && (whole || summary.parts().size() == 1)) {
       long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number];
       require(dataBytes + emptyBytes == summary.input().bytes());
     }

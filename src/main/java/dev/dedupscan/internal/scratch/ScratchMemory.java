@@ -109,6 +109,7 @@ final class ScratchMemory implements Closeable {
 
   @Override
   public void close() throws IOException {
+    Arrays.fill(slots, null);
     if (file != null) {
       file.close();
     }

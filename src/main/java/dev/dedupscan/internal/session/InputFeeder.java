@@ -15,6 +15,7 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.report.Origin;
@@ -44,7 +45,7 @@ final class InputFeeder implements Closeable {
   /** Polling lets files gather, where waking the feeder for each would cost more than its stat. */
   private static final long POLL_MILLIS = 5;
 
-  private static final long JOIN_MILLIS = 2000;
+  private static final long JOIN_MILLIS = 500;
 
   /** The journal stores this number to say that a run of the scan has read files early. */
   private static final long READS_EARLY = 3;
@@ -80,7 +81,8 @@ final class InputFeeder implements Closeable {
     ScratchSpace scratch = session.spillArea::newFile;
     WalkContext context =
         new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped);
-    finder = new InputFinder(config.inputs(), config.budget().readers(), context);
+    finder = new InputFinder(config.inputs(), config.budget().readers(), context, session.storage);
+    finder.countReflinks();
     backlog = new Spool(scratch, 16 * Sizes.MIB);
     earlyOffsets = new KeyTable(scratch);
   }
@@ -91,7 +93,7 @@ final class InputFeeder implements Closeable {
   }
 
   /** After a stop these threads may still be running while their files are closed. */
-  private void unlessStopped(Session.Task task) throws IOException {
+  private void unlessStopped(Threads.Task task) throws IOException {
     try {
       task.run();
     } catch (IOException | RuntimeException e) {
@@ -137,7 +139,7 @@ final class InputFeeder implements Closeable {
       }
     }
     finder.images.forEachPart(this::retract);
-    if (workspace.checkpoint != null) {
+    if (workspace.checkpoint != null && !finder.shares.isAnyMissing()) {
       workspace.checkpoint.noteVanished(workspace.thisRun);
     }
     session.supplierDone();
@@ -145,6 +147,7 @@ final class InputFeeder implements Closeable {
 
   private void read(Input input) throws IOException {
     if (input.kind() == Input.Kind.STREAM) {
+      Session.checkTakesPipes(session.config);
       engine.addStream(input);
       return;
     }
@@ -154,6 +157,13 @@ final class InputFeeder implements Closeable {
       if (early == 0 || early < range.to()) {
         engine.add(new Input.Range(range.input(), Math.max(early, range.from()), range.to()));
       }
+    }
+    readGaps(input);
+  }
+
+  private void readGaps(Input input) throws IOException {
+    for (Input.Range gap : journal.takeGaps(input)) {
+      engine.add(gap);
     }
   }
 
@@ -215,6 +225,8 @@ final class InputFeeder implements Closeable {
       long end =
           Math.min(input.size(), Math.max(earlyOffset(input), journal.offsetInVolume(input)));
       retractable &= journal.recognise(input, workspace.walked) && end > 0;
+      // All that is to be subtracted must first have been counted.
+      readGaps(input);
       if (retractable) {
         retraction.add(new Input.Range(input, 0, end));
       }
@@ -224,6 +236,22 @@ final class InputFeeder implements Closeable {
     } else if (volume >= 0 && part.volume().isEmpty()) {
       retraction.dropVolume(volume);
     }
+  }
+
+  /** Once all is read, says whether some of the storage was not there to be read. */
+  boolean isShareMissing() throws IOException {
+    if (workspace.read.summary().changedCount() + workspace.walked.summary().changedCount() > 0) {
+      Threads.runUnlessHung("mount-check", finder.shares::checkStillMounted);
+    }
+    if (size.files == 0
+        && workspace.checkpoint != null
+        && workspace.checkpoint.hasLostAllFiles()
+        && !finder.shares.isAnyMissing()) {
+      finder.shares.reportMissing(
+          String.join(", ", session.config.inputs().names()),
+          "holds none of the files that earlier runs read");
+    }
+    return finder.shares.isAnyMissing();
   }
 
   /** Whether the index may hold a file that was read early and is part of another disk. */

@@ -15,6 +15,7 @@ import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.settings.ScanConfig;
+import dev.dedupscan.internal.util.PackedNames;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.InputSummary;
@@ -119,7 +120,9 @@ final class Retraction implements EntrySource, Closeable {
           } while (!engine.awaitHandedOut(POLL_MILLIS));
         }
         engine.endInput();
-        engine.awaitEnd(Long.MAX_VALUE);
+        while (!engine.awaitEnd(POLL_MILLIS)) {
+          session.checkRunning();
+        }
       } finally {
         engine.throwIfFailed();
       }
@@ -147,9 +150,12 @@ final class Retraction implements EntrySource, Closeable {
   }
 
   List<String> withoutRetracted(List<String> volumes) {
-    List<String> kept = new ArrayList<>();
+    if (!applied || droppedVolumes.isEmpty()) {
+      return volumes;
+    }
+    List<String> kept = new PackedNames();
     for (int volume = 0; volume < volumes.size(); volume++) {
-      if (!applied || !droppedVolumes.get(volume)) {
+      if (!droppedVolumes.get(volume)) {
         kept.add(volumes.get(volume));
       }
     }

@@ -8,27 +8,35 @@ import dev.dedupscan.internal.engine.StreamSplitter;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.util.Threads.Task;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A scan that reads everything into an index, and may keep checkpoints. */
 public final class ScanSession extends Session {
+  /** These say how the storage was on one night, and would mislead once it is back. */
+  private static final Set<NoteKind> NOTES_OF_ONE_RUN =
+      Set.of(NoteKind.SHARE_MISSING, NoteKind.EMPTY_INPUT);
+
   private final Workspace workspace;
   private final Origin start;
   private final Engine engine;
@@ -46,19 +54,25 @@ public final class ScanSession extends Session {
   private ScanSession(ScanConfig config, ScanListener listener) throws IOException {
     super(config, listener);
     workspace = new Workspace(config, spillArea, listener);
+    Engine started = null;
     try {
       start = workspace.resumed == null ? newOrigin() : workspace.resumed;
       long seed = SplitMix.of(label(start));
-
-      ScanPlan plan = config.plan();
-      engine =
+      started =
           new Engine(
-              plan, config.budget(), workspace.index, workspace.read, workspace.journal, seed);
+              config.plan(),
+              config.budget(),
+              workspace.index,
+              workspace.read,
+              workspace.journal,
+              seed);
+      engine = started;
       retraction = new Retraction(this, workspace, seed);
       feeder = new InputFeeder(this, workspace, engine, retraction);
     } catch (IOException | RuntimeException | Error e) {
       try (spillArea;
-          workspace) {
+          workspace;
+          Engine unused = started) {
         throw e;
       }
     }
@@ -113,11 +127,50 @@ public final class ScanSession extends Session {
     }
 
     throwIfFailed();
-    if (!engine.isComplete() || !retraction.isEmpty()) {
+    // With a checkpoint, a missing share leaves the scan open, so that the next run goes on.
+    boolean allRead =
+        engine.isComplete() && !(feeder.isShareMissing() && workspace.checkpoint != null);
+    if (!allRead || !retraction.isEmpty() || hasErrors()) {
       checkpoint();
     }
     engine.close();
-    complete = engine.isComplete() && retraction.run();
+    if (allRead) {
+      // The final merge needs the memory that the walk has used.
+      feeder.close();
+    }
+    complete = allRead && retraction.run();
+    if (!complete) {
+      noteHung(workspace.thisRun);
+    }
+  }
+
+  private boolean hasErrors() {
+    return workspace.read.summary().errorCount() + workspace.walked.summary().errorCount() > 0;
+  }
+
+  /**
+   * The time limit also ends the final merge, unless this run had nothing else to do. Otherwise a
+   * merge that is longer than the limit would never finish.
+   */
+  private MergeDeadline newDeadline() {
+    Duration limit = config.schedule().timeLimit();
+    boolean limited = limit != null && workspace.read.summary().bytes() > start.bytes();
+    long limitMillis = limited ? Objects.requireNonNull(limit).toMillis() : Long.MAX_VALUE;
+    return new MergeDeadline(
+        entries(), () -> Math.max(millisSinceStop(), elapsedMillis() - limitMillis));
+  }
+
+  /** Without a checkpoint, only the merge can keep what was read, so it always runs to its end. */
+  private EntrySource entriesUntil(MergeDeadline deadline) {
+    return workspace.checkpoint == null ? entries() : deadline;
+  }
+
+  /** Leaves the merge to the next run. */
+  private void postponeMerge() throws IOException {
+    if (complete) {
+      checkpoint();
+      complete = false;
+    }
   }
 
   @Override
@@ -143,7 +196,11 @@ public final class ScanSession extends Session {
   /** The findings that a checkpoint keeps. The next run's walk makes the others again. */
   private Findings lastingFindings() {
     Findings lasting = new Findings().add(workspace.read);
-    workspace.walked.notes().forEach((text, kind) -> lasting.note(kind, text));
+    for (Notes.Group group : workspace.walked.notes()) {
+      if (!NOTES_OF_ONE_RUN.contains(group.kind())) {
+        group.sentences().forEach(text -> lasting.note(group.kind(), text));
+      }
+    }
     return lasting;
   }
 
@@ -185,12 +242,29 @@ public final class ScanSession extends Session {
       feeder.noteUnfinished();
     }
     ScanSummary read = summarize();
-    ReportFolds folds;
+    ReportParts figures = new ReportParts(new Notes());
+    MergeDeadline deadline = newDeadline();
     try {
-      folds =
-          ReportFolds.run(read, entries(), config.request(), config.budget().threads(), listener);
+      long spareBytes = config.budget().indexBytes() - workspace.index.nativeBytes();
+      figures =
+          ReportFolds.run(
+              read,
+              entriesUntil(deadline),
+              config.request(),
+              config.budget().threads(),
+              spareBytes,
+              listener);
     } catch (DamagedFileException e) {
       throw workspace.checkpoint == null ? e : workspace.checkpoint.withRemedy(e);
+    } catch (InterruptedIOException e) {
+      if (!deadline.hasPassed()) {
+        throw e;
+      }
+      postponeMerge();
+      workspace.thisRun.note(
+          NoteKind.MERGE_UNFINISHED,
+          "There are no figures yet, since merging the index would have held up the stop. The checkpoint has all that was read.");
+      read = summarize();
     }
     // The time of the final merge belongs to the scan.
     ScanSummary.Part part = read.parts().get(0);
@@ -201,19 +275,42 @@ public final class ScanSession extends Session {
     if (!complete && workspace.checkpoint != null) {
       notes.add(NoteKind.RESUMABLE, "Run the same command again to go on from the checkpoint.");
     }
-    return folds.report(summary, notes);
+    if (complete && workspace.checkpoint != null && hasErrors()) {
+      notes.add(
+          NoteKind.RESUMABLE,
+          "Add --retry-errors to the same command to read only what failed. Without it, a new scan starts.");
+    }
+    return figures.report(summary, notes);
   }
 
   /** Finishes the scan and saves it. After a failure it may be tried again, with another file. */
   public synchronized void save(Path file) throws IOException {
     finish();
     saveFailed = true;
-    SavedScanWriter.write(
-        file, Objects.requireNonNull(summary), entries(), config.budget(), config.disk(), listener);
+    MergeDeadline deadline = newDeadline();
+    try {
+      SavedScanWriter.write(
+          file,
+          Objects.requireNonNull(summary),
+          entriesUntil(deadline),
+          config.budget(),
+          config.disk(),
+          listener);
+    } catch (IOException e) {
+      if (!deadline.hasPassed()) {
+        throw e;
+      }
+      postponeMerge();
+      throw (IOException)
+          new InterruptedIOException(
+                  file
+                      + " was not saved, since that would have held up the stop. Run the same command again to go on from the checkpoint.")
+              .initCause(e);
+    }
     saveFailed = false;
   }
 
-  /** The checkpoint is removed only if nothing could still be lost with it. */
+  /** The checkpoint is removed only if nothing could still be lost with it, or retried from it. */
   @Override
   void release(boolean reported) throws IOException {
     try (workspace;
@@ -221,7 +318,11 @@ public final class ScanSession extends Session {
         feeder) {
       engine.close();
       if (workspace.checkpoint != null && complete && reported && !saveFailed) {
-        workspace.checkpoint.discard();
+        if (hasErrors()) {
+          workspace.checkpoint.markEnded();
+        } else {
+          workspace.checkpoint.discard();
+        }
       }
     }
   }

@@ -5,14 +5,17 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.index.SpillArea;
 import dev.dedupscan.internal.input.InputFinder;
 import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.StorageWatch;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.spot.SpotCheck;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.util.Threads.Task;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Origin;
@@ -26,9 +29,11 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -50,30 +55,41 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   final ScanConfig config;
   final ScanListener listener;
   final SpillArea spillArea;
+  final StorageWatch storage = new StorageWatch(this::isStopped);
 
+  /** A call to the storage that takes this long is named to the listener. */
+  private static final Duration HUNG = Duration.ofMinutes(1);
+
+  private final Set<String> namedAsHung = new HashSet<>();
   private final long startedMillis = System.currentTimeMillis();
   private final long startedNanos = System.nanoTime();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile boolean stopped;
+  private volatile long stoppedMillis = Long.MAX_VALUE;
   private @Nullable Report report;
   private boolean closed;
 
   /** Refuses wrong paths before anything is written. */
-  Session(ScanConfig config, ScanListener listener) {
+  Session(ScanConfig config, ScanListener listener) throws IOException {
     this.config = config;
     this.listener = listener;
     spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
-    checkPaths(config);
+    // If a path hangs, the walk meets that too, and a stop can end it there.
+    Threads.runUnlessHung("path-check", () -> checkPaths(config));
   }
 
   private static void checkPaths(ScanConfig config) {
     if (config.inputs().check()) {
-      require(!config.spotCheck(), SpotCheck.NO_PIPES);
-      require(
-          config.schedule().checkpoint() == null,
-          "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
+      checkTakesPipes(config);
     }
+  }
+
+  static void checkTakesPipes(ScanConfig config) {
+    require(!config.spotCheck(), SpotCheck.NO_PIPES);
+    require(
+        config.schedule().checkpoint() == null,
+        "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
   }
 
   /** Starts the work in the background. */
@@ -95,7 +111,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     Findings findings = new Findings(listener::onWarning);
     InputSize size = new InputSize();
     try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
-        InputFinder finder = newFinder(config, findings, spillArea, () -> false)) {
+        InputFinder finder =
+            newFinder(config, findings, spillArea, () -> false, new StorageWatch(() -> false))) {
       // Opening reads nothing, but it refuses too many volumes, as the scan would.
       finder.find(file -> finder.open(file, input -> size.add(file)));
       return size.dryRun(config, findings, spillArea);
@@ -104,11 +121,15 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** A finder for a walk that resumes nothing. */
   static InputFinder newFinder(
-      ScanConfig config, Findings findings, SpillArea spillArea, BooleanSupplier stopped) {
+      ScanConfig config,
+      Findings findings,
+      SpillArea spillArea,
+      BooleanSupplier stopped,
+      StorageWatch storage) {
     WalkContext context =
         new WalkContext(
             findings, new VolumeNames(), spillArea::newFile, WalkContext.EarlierRuns.NONE, stopped);
-    return new InputFinder(config.inputs(), config.budget().readers(), context);
+    return new InputFinder(config.inputs(), config.budget().readers(), context, storage);
   }
 
   /** Returns when all has been read, or soon after a stop. */
@@ -135,16 +156,18 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       running = worker.isAlive();
       if (failure.get() == null) {
         listener.onProgress(progress());
+        for (String path : storage.hungFor(HUNG)) {
+          if (namedAsHung.add(path)) {
+            listener.onWarning(
+                path
+                    + " has not answered for a minute. The scan waits for it until it is stopped.");
+          }
+        }
       }
       if (running && limit != null && elapsedMillis() >= limit.toMillis()) {
         stop();
       }
     }
-  }
-
-  /** Work for one of the session's threads. */
-  interface Task {
-    void run() throws IOException;
   }
 
   /** Starts a thread whose exception fails the session. */
@@ -163,7 +186,23 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** Asks the work to stop, and returns at once. The report then covers what was read. */
   public void stop() {
+    stoppedMillis = Math.min(stoppedMillis, elapsedMillis());
     stopped = true;
+  }
+
+  /** How long ago the stop came; negative if none has. */
+  final long millisSinceStop() {
+    return elapsedMillis() - stoppedMillis;
+  }
+
+  /** Names, in the report of a stopped scan, what it did not wait for. */
+  final void noteHung(Findings findings) {
+    for (String path : storage.hungFor(Duration.ofSeconds(1))) {
+      findings.note(
+          NoteKind.STORAGE_HUNG,
+          "%s did not answer, and was left unread when the scan stopped.",
+          path);
+    }
   }
 
   public boolean isStopped() {
@@ -222,7 +261,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     return (ScanSession) this;
   }
 
-  private long elapsedMillis() {
+  final long elapsedMillis() {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
   }
 

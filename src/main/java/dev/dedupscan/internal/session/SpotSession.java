@@ -9,6 +9,7 @@ import dev.dedupscan.internal.input.InputFinder;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.spot.SpotCheck;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
@@ -20,29 +21,40 @@ import java.util.List;
 
 /** A spot check: lists all inputs, then reads a random sample of their blocks. */
 final class SpotSession extends Session {
+  /** How long a stop waits for the calls to the storage that are under way. */
+  private static final long GRACE_MILLIS = 2000;
+
   private final Findings findings;
   private final SpotCheck check;
   private final InputFinder finder;
   private final Origin start = newOrigin();
   private List<SpotCheckEstimator.CutSample> samples = List.of();
-  private boolean listed;
+  private volatile boolean listed;
 
-  SpotSession(ScanConfig config, ScanListener listener) {
+  SpotSession(ScanConfig config, ScanListener listener) throws IOException {
     super(config, listener);
     findings = new Findings(listener::onWarning);
     check = new SpotCheck(config.plan().cuts(), findings, this::isStopped);
-    finder = newFinder(config, findings, spillArea, this::isStopped);
+    finder = newFinder(config, findings, spillArea, this::isStopped, storage);
   }
 
   @Override
   void work() throws IOException {
+    Threads.runUntil("spot-check", this::listAndRead, () -> millisSinceStop() > GRACE_MILLIS);
+    samples = check.samples();
+    if (isStopped()) {
+      noteHung(findings);
+    }
+  }
+
+  private void listAndRead() throws IOException {
     try {
       finder.find(file -> finder.open(file, check::add));
       listed = true;
     } catch (InterruptedIOException e) {
       // The report says that the check was stopped, and covers what was listed.
     }
-    samples = check.read(config.budget());
+    check.read(config.budget());
   }
 
   @Override
@@ -60,7 +72,7 @@ final class SpotSession extends Session {
           "A spot check finds only the faults that its sample meets. Other unreadable data is taken"
               + " to be like the rest.");
     }
-    Report.Status status = ScanSummary.statusOf(listed && !check.wasCutShort(), input);
+    Report.Status status = ScanSummary.statusOf(listed && check.isWhole(), input);
     ScanSummary.Part part =
         new ScanSummary.Part(origin(start, input.bytes(), 0), List.of(), List.of());
     return SpotCheckEstimator.report(

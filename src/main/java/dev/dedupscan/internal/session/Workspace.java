@@ -58,13 +58,27 @@ final class Workspace implements Closeable {
       spillArea.clearAbandoned(warnings);
       if (named != null) {
         opened =
-            new Checkpoint(named, new ResumeSettings(config), config.disk(), spillArea::newFile);
+            new Checkpoint(
+                named,
+                new ResumeSettings(config),
+                config.schedule().retryErrors(),
+                config.disk(),
+                spillArea::newFile);
       }
       RunStore.Directory runs = opened == null ? spillArea : opened;
       RunStore store = config.budget().newRunStore(config.plan().shapes(), runs, config.disk());
       resumed = opened == null ? null : opened.restore(store, read, volumes);
       if (resumed != null) {
         announce(resumed, config, listener);
+      }
+      if (opened != null && opened.replacedEnded) {
+        listener.onWarning(
+            "The last scan ended with errors, and this one starts afresh. --retry-errors would have read only what failed.");
+      }
+      if (opened != null && config.schedule().retryErrors() && !opened.retryErrors(read)) {
+        thisRun.note(
+            NoteKind.ERRORS_NOT_RETRIED,
+            "Release 1.0.0 began this scan and did not record where its errors lie, so none is retried. Only a new scan reads them.");
       }
       checkpoint = opened;
       journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;

@@ -29,5 +29,8 @@ public record ScanConfig(
     FileOpener disk) {
   /** When a scan saves its state, and when it stops. */
   public record Schedule(
-      @Nullable Path checkpoint, Duration interval, @Nullable Duration timeLimit) {}
+      @Nullable Path checkpoint,
+      boolean retryErrors,
+      Duration interval,
+      @Nullable Duration timeLimit) {}
 }

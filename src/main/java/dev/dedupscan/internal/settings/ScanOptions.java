@@ -7,10 +7,12 @@ import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.input.InputSettings;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.FileOpener;
@@ -22,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +52,13 @@ public final class ScanOptions {
   public boolean skipNothing;
   public boolean decodeImages = true;
   public boolean allowOutsideImages;
+  public boolean countBases;
+  public boolean retryErrors;
   public long bytesPerSecond;
   public @Nullable Long memory;
   public @Nullable Path checkpoint;
   public @Nullable Predicate<Path> fileFilter;
+  public Function<Findings, SystemFiles> storage = FileSystemAccess::bestSystem;
 
   /** What to record, for a caller that folds the entries itself. Null for what the report needs. */
   public @Nullable List<Cut> cuts;
@@ -155,16 +161,22 @@ public final class ScanOptions {
   /** Checks all options together. Paths are looked at only when the scan starts. */
   public ScanConfig build() {
     ScanPlan plan = plan();
+    require(
+        checkpoint != null || !retryErrors,
+        "--retry-errors needs the checkpoint of the scan that had them; add --checkpoint DIR");
+    require(
+        decodeImages || !countBases,
+        "--images raw counts every file by itself; drop it or --count-bases");
     FileSystemAccess.Options read = new FileSystemAccess.Options(direct, bytesPerSecond, readHoles);
     long bytes = memory == null ? Budget.defaultBytes() : memory;
     return new ScanConfig(
         Request.of(blockSizes, codecs, targets),
         plan,
         spotCheck,
-        new InputSettings(walk(), read, decodeImages, allowOutsideImages),
+        new InputSettings(walk(), read, decodeImages, allowOutsideImages, countBases, storage),
         Budget.divide(plan, bytes, threads, readers).pacedTo(plan, bytesPerSecond),
         List.copyOf(spillDirectories),
-        new ScanConfig.Schedule(checkpoint, checkpointInterval, timeLimit),
+        new ScanConfig.Schedule(checkpoint, retryErrors, checkpointInterval, timeLimit),
         label,
         FileOpener.REAL);
   }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,11 @@ public final class SpotCheck {
   private final AtomicLong doneBytes = new AtomicLong();
   private volatile long totalBytes = -1;
   private long files;
-  private boolean cutShort;
+
+  /** For each cut, the rounds of its sample that have been read in full. */
+  private final Map<BlockSampler, List<SampledBlock>> tried = new HashMap<>();
+
+  private boolean whole;
 
   public SpotCheck(List<Cut> cuts, Findings findings, BooleanSupplier stopped) {
     this.findings = findings;
@@ -52,7 +57,7 @@ public final class SpotCheck {
   }
 
   /** Adds an input to those that the sample is drawn from. */
-  public void add(Input input) {
+  public synchronized void add(Input input) {
     require(input.kind() != Input.Kind.STREAM, NO_PIPES);
     files++;
     for (BlockSampler sampler : samplers) {
@@ -65,45 +70,64 @@ public final class SpotCheck {
     return new Progress(Progress.Phase.READING, doneBytes.get(), totalBytes);
   }
 
-  /** Whether a stop left part of the sample unread. */
-  public boolean wasCutShort() {
-    return cutShort;
+  /** Whether all of the sample was read when {@link #samples} was asked for. */
+  public synchronized boolean isWhole() {
+    return whole;
   }
 
-  /** Reads the samples, and counts in the findings all that they stand for. */
-  public List<CutSample> read(Budget budget) throws IOException {
+  /** Reads the samples, once all inputs have been added. */
+  public void read(Budget budget) throws IOException {
+    prepare();
+    try {
+      for (BlockSampler sampler : samplers) {
+        readInRounds(sampler, budget);
+      }
+    } finally {
+      sources.values().forEach(OpenInput::close);
+    }
+  }
+
+  private synchronized void prepare() {
     long total = 0;
     for (BlockSampler sampler : samplers) {
       for (SampledBlock sampled : sampler.sample()) {
         total += sampled.bytes();
         sources.computeIfAbsent(
             sampled.input(),
-            input -> new OpenInput(new Input.Range(input, 0, input.size()), findings));
+            input -> new OpenInput(new Input.Range(input, 0, input.size()), findings, stopped));
       }
     }
     totalBytes = total;
-    List<List<SampledBlock>> tried = new ArrayList<>();
-    try {
-      for (BlockSampler sampler : samplers) {
-        tried.add(readInRounds(sampler, budget));
-      }
-    } finally {
-      sources.values().forEach(OpenInput::close);
-    }
+  }
+
+  /**
+   * What has been read so far, even if a read hangs. Counts in the findings all that it stands for.
+   */
+  public synchronized List<CutSample> samples() {
     List<CutSample> samples = new ArrayList<>();
-    for (int cut = 0; cut < samplers.size(); cut++) {
-      samples.add(readable(samplers.get(cut), tried.get(cut)));
+    whole = true;
+    for (BlockSampler sampler : samplers) {
+      List<SampledBlock> read = tried.getOrDefault(sampler, List.of());
+      whole &= read.size() == sampler.sample().size();
+      samples.add(readable(sampler, read));
     }
-    long unopenable = sources.values().stream().filter(OpenInput::isUnopenable).count();
-    findings.count(files - unopenable, samples.get(0).allBytes(), 0);
+    for (OpenInput source : sources.values()) {
+      boolean lost = source.state() == OpenInput.State.FAILED;
+      findings.count(isUnopenable(source) ? -1 : 0, 0, lost ? source.input.size() : 0);
+    }
+    findings.count(files, samples.get(0).allBytes(), 0);
     return samples;
+  }
+
+  private static boolean isUnopenable(OpenInput source) {
+    return source.state() != OpenInput.State.READABLE;
   }
 
   /**
    * Each round is as large as all before it, and goes through its inputs from front to back, which
    * spares a disk's heads. Half a round is no random sample, so a stop keeps only the whole ones.
    */
-  private List<SampledBlock> readInRounds(BlockSampler sampler, Budget budget) throws IOException {
+  private void readInRounds(BlockSampler sampler, Budget budget) throws IOException {
     List<SampledBlock> sample = sampler.sample();
     try (SpotReader reader = new SpotReader(sampler.cut, budget, findings, stopped)) {
       for (int done = 0; done < sample.size(); ) {
@@ -123,13 +147,14 @@ public final class SpotCheck {
               doneBytes.addAndGet(sampled.bytes());
             });
         if (stopped.getAsBoolean()) {
-          cutShort = true;
-          return sample.subList(0, done);
+          return;
         }
         done = end;
+        synchronized (this) {
+          tried.put(sampler, sample.subList(0, done));
+        }
       }
     }
-    return sample;
   }
 
   private OpenInput source(SampledBlock sampled) {
@@ -137,21 +162,21 @@ public final class SpotCheck {
   }
 
   /** Leaves what is known to be unreadable out of the sample, and out of what it stands for. */
-  private CutSample readable(BlockSampler sampler, List<SampledBlock> tried) {
+  private CutSample readable(BlockSampler sampler, List<SampledBlock> read) {
     long count = sampler.allBlocks;
     long bytes = sampler.allBytes;
     for (Map.Entry<Input, OpenInput> source : sources.entrySet()) {
-      if (source.getValue().isUnopenable()) {
+      if (isUnopenable(source.getValue())) {
         count -= sampler.blocksOf(source.getKey());
         bytes -= source.getKey().size();
       }
     }
     List<Observation> observations = new ArrayList<>();
-    for (SampledBlock sampled : tried) {
+    for (SampledBlock sampled : read) {
       Block block = blocks.get(sampled);
       if (block != null) {
         observations.add(new Observation(sampled.bytes(), block));
-      } else if (!source(sampled).isUnopenable()) {
+      } else if (!isUnopenable(source(sampled))) {
         count--;
         bytes -= sampled.bytes();
       }

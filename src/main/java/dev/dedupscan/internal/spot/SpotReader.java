@@ -85,8 +85,10 @@ final class SpotReader implements AutoCloseable {
         }
       }
     } catch (IOException e) {
-      source.readFailed(sampled.offset(), e);
-      findings.count(0, 0, sampled.bytes());
+      if (!source.isStopping()) {
+        source.readFailed(sampled.offset(), e);
+        findings.count(0, 0, sampled.bytes());
+      }
     }
     return !buffer.hasRemaining();
   }

@@ -60,6 +60,13 @@ public final class Failures {
       interrupted.initCause(cause);
       return interrupted;
     }
-    return new IOException(what + ": " + reason(cause) + ". " + remedy, cause);
+    boolean outOfFiles = reason(cause).contains("Too many open files");
+    return new IOException(
+        what
+            + ": "
+            + reason(cause)
+            + ". "
+            + (outOfFiles ? "Raise 'ulimit -n', or lower --threads." : remedy),
+        cause);
   }
 }

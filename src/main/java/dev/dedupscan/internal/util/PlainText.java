@@ -58,4 +58,9 @@ public final class PlainText {
               : c <= 0xffff ? "\\u" + hex.toHexDigits(c, 4) : "\\U" + hex.toHexDigits(c, 8);
     };
   }
+
+  /** One word of a command that a user may paste into a shell. */
+  public static String forShell(String word) {
+    return word.matches("[\\w:=,./+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
 }

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.Mount;
+import dev.dedupscan.internal.os.MountTable;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.util.PathHash;
@@ -24,8 +26,10 @@ final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
   private final WalkContext context;
   private final KeyTable visited;
-  private final FoundFile.Sink sink;
-  private final Set<FileInfo.Identity> watched = new HashSet<>();
+  private final MountTable mounts;
+  private final InodeCollisions collisions;
+  private final Walker.Sink sink;
+  private final Set<Long> watchedInodes = new HashSet<>();
   private boolean watchAll;
   private boolean everyRoute;
 
@@ -36,7 +40,9 @@ final class DuplicatePathFilter implements Closeable {
     AGAIN
   }
 
-  DuplicatePathFilter(VolumeMode mode, WalkContext context, FoundFile.Sink sink) {
+  DuplicatePathFilter(VolumeMode mode, MountTable mounts, WalkContext context, Walker.Sink sink) {
+    this.mounts = mounts;
+    this.collisions = new InodeCollisions(context);
     this.mode = mode;
     this.context = context;
     this.visited = new KeyTable(context.scratch());
@@ -46,7 +52,7 @@ final class DuplicatePathFilter implements Closeable {
   /** Announces, before the walk, a file that can be reached other than through its directory. */
   void watch(FileInfo info) {
     if (info.type() == FileInfo.Type.FILE && info.identity() != null) {
-      watched.add(info.identity());
+      watchedInodes.add(info.identity().inode());
     }
   }
 
@@ -70,37 +76,62 @@ final class DuplicatePathFilter implements Closeable {
    * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
    * mount it can, since a bind mount shows none of the file systems mounted below its source.
    */
-  @Nullable Seen enter(WalkedPath directory, FileInfo info, long mount) throws IOException {
+  @Nullable Seen enter(WalkedPath directory, byte[] real, FileInfo found, Mount mount)
+      throws IOException {
+    FileInfo info = mounts.identify(real, found, mount);
+    FileInfo.Identity identity = info.identity();
+    if (identity != null && identity.tieBreaker() != 0) {
+      collisions.see(identity);
+      if (!collisions.enter(directory, info, identity)) {
+        context.findings().skip(Findings.Skip.REACHED_TWICE);
+        return null;
+      }
+    }
+
     // An argument's children are volumes, so it gets another scope than the same directory has
     // when it is met as a child, and is then one volume itself.
     boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
     long scope = split ? ~scopeOf(directory) : scopeOf(directory);
-    long route = everyRoute ? PathHash.append(mount, directory.typedRoot()) : mount;
-    if (info.identity() != null && !isNew(info.identity(), PathHash.append(route, scope))) {
+    long route = everyRoute ? PathHash.append(mount.id(), directory.typedRoot()) : mount.id();
+    if (identity != null && !isNew(identity, PathHash.append(route, scope))) {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
       return null;
     }
-    return see(info.identity(), scope);
+    return see(identity, scope);
   }
 
   /** Passes a file on unless its volume has it. {@code parent} says if its directory is new. */
-  void offer(WalkedPath walked, FileInfo info, Seen parent) throws IOException {
+  void offer(WalkedPath walked, FileInfo found, Seen parent) throws IOException {
+    byte[] real = walked.real();
+    Mount mount = mounts.mountOf(real);
+    FileInfo info = mounts.identify(real, found, mount);
+    FileInfo.Identity identity = info.identity();
     boolean remembered =
         watchAll
             || walked.isRoot()
             || info.links() != 1
-            || !watched.isEmpty() && watched.contains(info.identity());
-    Seen seen = remembered ? see(info.identity(), scopeOf(walked)) : parent;
+            || !watchedInodes.isEmpty()
+                && identity != null
+                && watchedInodes.contains(identity.inode());
+    if (remembered && identity != null && identity.tieBreaker() != 0) {
+      identity =
+          info.links() > 1
+              ? collisions.ofHardLink(identity, info.links(), mount.locate(real))
+              : identity;
+      collisions.see(identity);
+    }
+    Seen seen = remembered ? see(identity, scopeOf(walked)) : parent;
 
     boolean alias = seen != Seen.FIRST;
     if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
     } else {
-      long hash = PathHash.of(walked.real());
+      long hash = walked.hash();
       OptionalLong unprobed = OptionalLong.empty();
       sink.accept(
           new FoundFile(
-              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed));
+              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed),
+          mount);
     }
   }
 
@@ -132,21 +163,23 @@ final class DuplicatePathFilter implements Closeable {
     }
     // The identity's own entry holds the first scope, so only further scopes take more entries.
     long mark = scope >>> 1;
-    long first = visited.get(identity.device(), identity.inode());
+    long first = visited.get(identity.device(), identity.number());
     if (first == KeyTable.ABSENT) {
-      visited.put(identity.device(), identity.inode(), mark);
+      visited.put(identity.device(), identity.number(), mark);
       return Seen.FIRST;
     }
     return first != mark && isNew(identity, scope) ? Seen.FIRST_IN_SCOPE : Seen.AGAIN;
   }
 
   private boolean isNew(FileInfo.Identity identity, long key) throws IOException {
-    return visited.put(PathHash.append(key, identity.device()), identity.inode(), 0)
+    return visited.put(PathHash.append(key, identity.device()), identity.number(), 0)
         == KeyTable.ABSENT;
   }
 
   @Override
   public void close() throws IOException {
-    visited.close();
+    try (collisions) {
+      visited.close();
+    }
   }
 }

@@ -26,7 +26,16 @@ public final class Excludes {
 
   /** Throws {@link InvalidSettingException} for a malformed glob. */
   public Excludes(List<String> globs) {
-    rules = List.copyOf(Lists.transform(globs, Excludes::parse));
+    this("--exclude", globs);
+  }
+
+  /** The same, for the globs of another option. */
+  public Excludes(String option, List<String> globs) {
+    try {
+      rules = List.copyOf(Lists.transform(globs, Excludes::parse));
+    } catch (InvalidSettingException e) {
+      throw new InvalidSettingException(e, "%s %s", option, e.getMessage());
+    }
   }
 
   boolean isEmpty() {
@@ -146,6 +155,6 @@ public final class Excludes {
   }
 
   private static InvalidSettingException bad(String glob, String why) {
-    return new InvalidSettingException("--exclude '%s' is not a glob: %s", glob, why);
+    return new InvalidSettingException("'%s' is not a glob: %s", glob, why);
   }
 }

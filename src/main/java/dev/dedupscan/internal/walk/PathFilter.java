@@ -28,7 +28,7 @@ public final class PathFilter {
   /** The real paths that the scan writes, so that it does not read its own output. */
   private final List<OwnPath> own = new ArrayList<>();
 
-  final MountTable mounts = new MountTable();
+  final MountTable mounts;
 
   private record OwnPath(Path real, Path parent, String name) {}
 
@@ -37,6 +37,7 @@ public final class PathFilter {
     this.findings = findings;
     excludes = new Excludes(options.excludes());
     system = access.system();
+    mounts = access.mounts();
     for (Path real : Lists.transform(options.ownPaths(), PathNames::real)) {
       Path parent = real.getParent();
       if (parent != null) {
@@ -64,7 +65,9 @@ public final class PathFilter {
     if (TemporaryNames.matches(name, true)) {
       return skip(Skip.OWN_FILE);
     }
-    if (!options.skipNothing() && isSnapshot(name)) {
+    if (!options.skipNothing()
+        && SnapshotFolders.matches(name, () -> PathNames.name(entry.real()))) {
+      SnapshotFolders.noteSkipped(findings, entry.name());
       return skip(Skip.SNAPSHOT);
     }
     FileInfo.Identity inner = info.identity();
@@ -126,11 +129,19 @@ public final class PathFilter {
         return skip(Skip.EXCLUDED);
       }
     }
+    for (Path parent = listed.getParent(); parent != null; parent = parent.getParent()) {
+      noteIfSnapshots(parent);
+    }
     return false;
   }
 
-  public static boolean isSnapshot(String directoryName) {
-    return directoryName.equals(".snapshot") || directoryName.equals(".zfs");
+  /** What the user names is counted, but a shell's glob or find(1) may have named snapshots. */
+  void noteIfSnapshots(Path directory) {
+    if (!options.skipNothing()
+        && SnapshotFolders.matches(
+            PathNames.lastName(directory), () -> PathNames.name(directory))) {
+      SnapshotFolders.noteCounted(findings, PathNames.name(directory));
+    }
   }
 
   private boolean isExcluded(Path path, Path real, boolean directory) {

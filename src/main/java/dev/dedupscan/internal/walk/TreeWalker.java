@@ -2,11 +2,11 @@ package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.PathHash;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.Closeable;
@@ -28,12 +28,22 @@ final class TreeWalker implements Closeable {
   private final Findings findings;
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
+  private final ShareCheck shares;
   private final WalkContext context;
   private final Spool directories;
   private final Spool postponed;
+  private long failures;
+
+  /** False once the walk has come to the path lists, which may name any empty directory. */
+  boolean inArguments = true;
 
   TreeWalker(
-      SystemFiles system, PathFilter filter, DuplicatePathFilter duplicates, WalkContext context) {
+      SystemFiles system,
+      PathFilter filter,
+      DuplicatePathFilter duplicates,
+      ShareCheck shares,
+      WalkContext context) {
+    this.shares = shares;
     this.system = system;
     this.findings = context.findings();
     this.filter = filter;
@@ -46,8 +56,8 @@ final class TreeWalker implements Closeable {
   /** Faults in the tree become findings. One in the sink or a scratch file ends the walk. */
   void walk(WalkedPath start) throws IOException {
     descend(start);
-    for (byte[] below = directories.pop(); below != null; below = directories.pop()) {
-      descend(start.withBelow(below));
+    for (byte[] next = directories.pop(); next != null; next = directories.pop()) {
+      descend(WalkedPath.decode(ByteBuffer.wrap(next)));
     }
   }
 
@@ -91,21 +101,30 @@ final class TreeWalker implements Closeable {
   private @Nullable WalkedPath list(WalkedPath directory, SystemFiles.Listing listing)
       throws IOException {
     byte[] real = directory.real();
-    Seen seen = duplicates.enter(directory, listing.info(), filter.mounts.mountOf(real));
+    Mount mount = filter.mounts.mountOf(real);
+    Seen seen =
+        shares.enter(directory, real, mount)
+            ? duplicates.enter(directory, real, listing.info(), mount)
+            : null;
     if (seen == null) {
       return null;
     }
     WalkedPath last = null;
-    for (byte[] name = next(directory, listing); name != null; name = next(directory, listing)) {
+    long errors = failures;
+    byte[] first = next(directory, listing);
+    if (directory.isRoot() && inArguments && failures == errors) {
+      shares.listed(directory, first == null);
+    }
+    for (byte[] name = first; name != null; name = next(directory, listing)) {
       WalkedPath entry = directory.resolve(name);
       if (filter.skipsByName(entry, PathNames.name(name), real, listing.info())) {
         continue;
       }
-      if (context.earlier().isResumed() && context.earlier().wasRead(PathHash.of(entry.real()))) {
+      if (context.earlier().isResumed() && context.earlier().canWait(entry.hash())) {
         postpone(entry, listing.info(), seen);
       } else if (visit(entry, listing, listing.info(), seen)) {
         if (last != null) {
-          directories.add(last.below());
+          directories.add(last.encode(0).array());
         }
         last = entry;
       }
@@ -172,6 +191,10 @@ final class TreeWalker implements Closeable {
   }
 
   private void report(WalkedPath path, IOException failure) {
+    failures++;
+    if (path.isRoot() && inArguments) {
+      shares.unreachable(path.name(), failure);
+    }
     if (failure instanceof NoSuchFileException) {
       findings.changed(path.name(), "vanished", false);
     } else {

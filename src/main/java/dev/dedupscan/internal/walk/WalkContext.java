@@ -23,8 +23,8 @@ public record WalkContext(
       return false;
     }
 
-    /** Whether all of this file has been read, so that looking at it can wait. */
-    default boolean wasRead(long pathHash) throws IOException {
+    /** Whether this file is best looked at last, since it has been read or has hung. */
+    default boolean canWait(long pathHash) throws IOException {
       return false;
     }
 
@@ -34,6 +34,9 @@ public record WalkContext(
     }
 
     default void learn(long fact) throws IOException {}
+
+    /** Says that two files on this device have one inode number. */
+    default void inodesRepeat(long device) {}
   }
 
   public void checkRunning() throws InterruptedIOException {

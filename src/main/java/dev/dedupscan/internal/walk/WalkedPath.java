@@ -2,40 +2,51 @@ package dev.dedupscan.internal.walk;
 
 import com.google.common.primitives.Bytes;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.PathHash;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** A path as the walk reached it: an argument, as typed and resolved, and the names below it. */
+/**
+ * A path as the walk reached it: an argument, as typed and resolved, and the names below it. It
+ * carries the hash of its real path, which would take long to repeat in a deep tree.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
-record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
+record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
+  private WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
+    this(typedRoot, realRoot, below, PathHash.of(PathNames.join(realRoot, below)));
+  }
+
   WalkedPath(Path typed, Path real) {
     this(PathNames.bytes(typed), PathNames.bytes(real), new byte[0]);
   }
 
   WalkedPath resolve(byte[] names) {
-    return new WalkedPath(typedRoot, realRoot, PathNames.join(below, names));
-  }
-
-  /** Another path under the same argument. */
-  WalkedPath withBelow(byte[] names) {
-    return new WalkedPath(typedRoot, realRoot, names);
+    boolean separated = isRoot() && realRoot[realRoot.length - 1] == PathNames.SEPARATOR;
+    long parent = separated ? hash : PathHash.append(hash, PathNames.SEPARATOR);
+    return new WalkedPath(
+        typedRoot, realRoot, PathNames.join(below, names), PathHash.append(parent, names));
   }
 
   /** A buffer that starts with this path, and has room for so many more bytes. */
   ByteBuffer encode(int more) {
     ByteBuffer out =
         ByteBuffer.allocate(
-            3 * Integer.BYTES + typedRoot.length + realRoot.length + below.length + more);
+            3 * Integer.BYTES
+                + Long.BYTES
+                + typedRoot.length
+                + realRoot.length
+                + below.length
+                + more);
     for (byte[] part : List.of(typedRoot, realRoot, below)) {
       out.putInt(part.length).put(part);
     }
-    return out;
+    return out.putLong(hash);
   }
 
   static WalkedPath decode(ByteBuffer in) {
-    return new WalkedPath(readBytes(in), readBytes(in), readBytes(in));
+    return new WalkedPath(readBytes(in), readBytes(in), readBytes(in), in.getLong());
   }
 
   static byte[] readBytes(ByteBuffer in) {

@@ -5,10 +5,13 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.DeviceOverlaps;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +27,71 @@ public final class Walker {
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
   private final TreeWalker trees;
+  private final ShareCheck shares;
+  private final RepeatedViews views;
+  private final Sink sink;
   private final DeviceOverlaps devices = new DeviceOverlaps();
 
+  /** Takes each file of a walk, with the mount that it lies in. */
+  public interface Sink {
+    void accept(FoundFile file, Mount mount) throws IOException;
+  }
+
   public Walker(
-      WalkOptions options, FileSystemAccess access, WalkContext context, FoundFile.Sink sink) {
+      WalkOptions options,
+      FileSystemAccess access,
+      ShareCheck shares,
+      WalkContext context,
+      Sink sink) {
+    this.shares = shares;
+    this.sink = sink;
+    views = new RepeatedViews(options, access, context.findings());
     this.options = options;
     this.access = access;
     this.context = context;
     findings = context.findings();
     filter = new PathFilter(options, access, findings);
-    duplicates = new DuplicatePathFilter(options.volumes(), context, sink);
-    trees = new TreeWalker(access.system(), filter, duplicates, context);
+    duplicates = new DuplicatePathFilter(options.volumes(), access.mounts(), context, this::passOn);
+    trees = new TreeWalker(access.system(), filter, duplicates, shares, context);
+  }
+
+  private void passOn(FoundFile file, Mount mount) throws IOException {
+    FileInfo info = file.info();
+    if (info.type() == FileInfo.Type.BLOCK_DEVICE && !file.alias()) {
+      views.meetDevice(file.name(), info);
+    } else if (info.type() == FileInfo.Type.FILE && info.size() > 0) {
+      views.meet(mount);
+    } else if (info.type() == FileInfo.Type.FILE
+        && mount.isFuse()
+        && !file.alias()
+        && !isTrulyEmpty(file, mount)) {
+      return;
+    }
+    sink.accept(file, mount);
+  }
+
+  /** Cloud mounts list a file as empty where they learn its size only by fetching it. */
+  private boolean isTrulyEmpty(FoundFile file, Mount mount) {
+    try (SystemFiles.OpenFile open =
+        access.system().open(file.pathBytes(), FileInfo.Type.FILE, file.followLink(), false)) {
+      if (open.read(ByteBuffer.allocateDirect(1), 0) > 0 && open.stat().size() == 0) {
+        findings.error(
+            file.name(),
+            "it is listed as empty but holds data; pipe it to 'scan -', or copy it first",
+            0);
+        return false;
+      }
+    } catch (IOException e) {
+      findings.error(file.name(), Failures.reason(e), 0);
+      return false;
+    }
+    if (mount.type().equals("fuse.rclone")) {
+      findings.note(
+          NoteKind.EMPTY_INPUT,
+          "%s is listed as empty, as rclone lists online documents whose size it does not know.",
+          file.name());
+    }
+    return true;
   }
 
   /** Call it once. */
@@ -42,6 +99,7 @@ public final class Walker {
     try (duplicates;
         trees) {
       walkArguments();
+      trees.inArguments = false;
       for (Path list : options.pathLists()) {
         walkList(list);
       }
@@ -131,6 +189,7 @@ public final class Walker {
     }
     if (info.type() == FileInfo.Type.DIRECTORY) {
       if (!filter.skipsRoot(path, real, true)) {
+        filter.noteIfSnapshots(path);
         trees.walk(walked);
       }
     } else if (info.type() == FileInfo.Type.OTHER || listed && info.type() == FileInfo.Type.PIPE) {
@@ -155,6 +214,9 @@ public final class Walker {
       boolean padded = listed && (!name.equals(name.strip()) || name.startsWith("\""));
       String hint = padded ? " (spaces and quotes in a path list are part of the path)" : "";
       findings.error(name, Failures.reason(failure) + hint, 0);
+      if (!listed) {
+        shares.unreachable(name, failure);
+      }
     }
   }
 }

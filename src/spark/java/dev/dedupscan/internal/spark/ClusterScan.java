@@ -5,6 +5,7 @@ import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
@@ -32,7 +33,7 @@ final class ClusterScan implements AutoCloseable {
   private @Nullable JavaPairRDD<Long, byte[]> folded;
 
   /** A finished scan. */
-  record Result(Report report, Destination.Writer savedScan) {}
+  record Result(Report report, AtomicFile.Content savedScan) {}
 
   ClusterScan(JavaSparkContext spark, ClusterConfig config) {
     this.spark = spark;

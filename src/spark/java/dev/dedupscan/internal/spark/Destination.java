@@ -8,9 +8,7 @@ import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.URI;
-import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,11 +21,6 @@ final class Destination {
   private final String typed;
   private final Configuration hadoop;
   private final URI uri;
-
-  /** What fills the file. */
-  interface Writer {
-    void writeTo(OutputStream out) throws IOException;
-  }
 
   /** Fails now, without touching the file, if it could not be written later. */
   Destination(String typed, Configuration hadoop) throws IOException {
@@ -76,16 +69,13 @@ final class Destination {
         typed);
   }
 
-  void write(Writer writer) throws IOException {
+  void write(AtomicFile.Content writer) throws IOException {
     try {
       if (!Storages.isLocal(uri)) {
         RemoteFile.write(uri, hadoop, writer);
         return;
       }
-      try (AtomicFile file = new AtomicFile(Path.of(uri), FileOpener.REAL)) {
-        writer.writeTo(Channels.newOutputStream(file.channel()));
-        file.commit();
-      }
+      AtomicFile.write(Path.of(uri), writer, FileOpener.REAL);
     } catch (IOException e) {
       throw Failures.explain(
           "cannot write " + typed, e, "Free some space or choose another place.");

@@ -33,6 +33,8 @@ final class HadoopStorage implements Storage {
   static void tune(Configuration hadoop) {
     // The "analytics" stream of newer versions fetches far ahead, into other tasks' ranges.
     hadoop.setIfUnset("fs.s3a.input.stream.type", "classic");
+    // Otherwise ViewFS lists its mount points as links, which a scan does not follow.
+    hadoop.setIfUnset("fs.viewfs.mount.links.as.symlinks", "false");
   }
 
   @Override

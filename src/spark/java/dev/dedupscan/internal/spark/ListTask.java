@@ -4,6 +4,8 @@ import com.google.common.collect.AbstractIterator;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.walk.ShareCheck;
+import dev.dedupscan.internal.walk.SnapshotFolders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,6 +37,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   private final Findings findings = learned.findings;
   private final Deque<ListedPath> pending = new ArrayDeque<>();
   private @Nullable Open open;
+  private boolean anyChild;
   private boolean summarized;
 
   private record Open(ListedPath directory, Storage.Children children) {}
@@ -94,6 +97,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
       return found;
     }
     try {
+      anyChild = false;
       open = new Open(found, storages.of(entry.uri()).list(entry));
     } catch (IOException e) {
       report(config.nameOf(found), e);
@@ -105,7 +109,11 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     try {
       Storage.Child child = listing.children.next();
       if (child != null) {
+        anyChild = true;
         return lookAt(listing.directory, child);
+      }
+      if (!anyChild && listing.directory.below().isEmpty()) {
+        ShareCheck.noteEmpty(findings, config.nameOf(listing.directory));
       }
     } catch (IOException e) {
       report(config.nameOf(listing.directory), e);
@@ -132,7 +140,11 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   }
 
   private boolean skips(String name, String real, String below, boolean directory) {
-    return skip(rules.judge(name, real, below, directory));
+    Findings.Skip reason = rules.judge(name, real, below, directory);
+    if (reason == Findings.Skip.SNAPSHOT) {
+      SnapshotFolders.noteSkipped(findings, name);
+    }
+    return skip(reason);
   }
 
   private boolean admit(FileEntry file) {

@@ -96,7 +96,7 @@ final class Listing implements AutoCloseable {
         Comparator.comparingInt(ListedPath.Volume::root).thenComparing(ListedPath.Volume::below));
     VolumeNames names = new VolumeNames();
     volumes.forEach(volume -> names.idOf(volume.name(config.roots())));
-    return names.names();
+    return List.copyOf(names.names());
   }
 
   private static JavaRDD<String> volumesOf(JavaRDD<String> found, VolumeMode mode) {

@@ -99,11 +99,7 @@ final class LocalStorage implements Storage {
     return access.open(
         path,
         new FileInfo(
-            now.type(),
-            file.size(),
-            now.allocated(),
-            file.modified(),
-            now.links(),
-            now.identity()));
+            now.type(), file.size(), now.allocated(), file.modified(), now.links(), now.identity()),
+        false);
   }
 }

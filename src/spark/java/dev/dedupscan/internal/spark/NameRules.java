@@ -4,6 +4,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.util.TemporaryNames;
 import dev.dedupscan.internal.walk.Excludes;
 import dev.dedupscan.internal.walk.PathFilter;
+import dev.dedupscan.internal.walk.SnapshotFolders;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,8 @@ final class NameRules {
     if (TemporaryNames.matches(name, directory)) {
       return Findings.Skip.OWN_FILE;
     }
-    return directory && !skipNothing && PathFilter.isSnapshot(name) ? Findings.Skip.SNAPSHOT : null;
+    return directory && !skipNothing && SnapshotFolders.matches(name, () -> real)
+        ? Findings.Skip.SNAPSHOT
+        : null;
   }
 }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +25,7 @@ final class RemoteFile {
     system.delete(trial, false);
   }
 
-  static void write(URI uri, Configuration hadoop, Destination.Writer writer) throws IOException {
+  static void write(URI uri, Configuration hadoop, AtomicFile.Content writer) throws IOException {
     Path path = new Path(uri);
     FileSystem system = path.getFileSystem(hadoop);
     Path temporary = temporaryBeside(path);

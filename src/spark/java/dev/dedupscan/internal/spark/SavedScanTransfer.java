@@ -96,7 +96,7 @@ final class SavedScanTransfer {
   static void write(
       OutputStream out, ScanSummary summary, List<Run> runs, JavaPairRDD<Long, byte[]> folded)
       throws IOException {
-    out.write(new ScanHeader(summary, runs).encode());
+    new ScanHeader(summary, runs).encode().writeTo(out);
     InputStream encoded = fetch(folded, runs);
 
     RunBuffers buffers = new RunBuffers(Sizes.MIB, summary.plan().shapes());

@@ -4,10 +4,10 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.cli.ExitCode;
 import dev.dedupscan.internal.cli.FigureOptions;
 import dev.dedupscan.internal.cli.FilterOptions;
 import dev.dedupscan.internal.cli.OutputOptions;
+import dev.dedupscan.internal.cli.ReportOutput;
 import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.findings.Findings;
@@ -16,9 +16,9 @@ import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -135,7 +135,7 @@ final class SparkScanCommand implements Callable<Integer> {
         images == null || images.strip().equalsIgnoreCase("raw"),
         "--images: on Spark, disk images are only read raw; to read them as their guests do,"
             + " run 'dedupscan scan --save' and merge the scans");
-    Values.apply("--format", "", unused -> output.format());
+    output.warnOfGuesses(terminal);
     Values.apply("--label", label, settings::label);
     filter.applyTo(settings);
     Values.apply("--memory", memory, typed -> settings.memory = Sizes.parse(typed));
@@ -158,11 +158,16 @@ final class SparkScanCommand implements Callable<Integer> {
     List<ScanArgument> roots = findRoots(hadoop, found);
     List<URI> inUse = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
     Destination saved = destination(save, hadoop, inUse);
-    Destination reported = destination(reportUri(), hadoop, inUse);
-    Path reportFile = reported == null ? output.file() : null;
-    if (reportFile != null) {
-      output.check(inUse.stream().filter(Storages::isLocal).map(Path::of).toList());
-      inUse.add(reportFile.toAbsolutePath().normalize().toUri());
+    List<ReportOutput> outputs = output.outputs();
+    List<@Nullable Destination> remote = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      remote.add(destination(reportUri(i), hadoop, inUse));
+      if (remote.get(i) == null && !outputs.get(i).isStandard()) {
+        Path file = outputs.get(i).path();
+        ReportOutput.check(
+            file, new ArrayList<>(inUse.stream().filter(Storages::isLocal).map(Path::of).toList()));
+        inUse.add(file.toAbsolutePath().normalize().toUri());
+      }
     }
     List<URI> ownFiles = List.copyOf(inUse.subList(roots.size(), inUse.size()));
 
@@ -172,13 +177,15 @@ final class SparkScanCommand implements Callable<Integer> {
         terminal.say("cannot read " + error.path() + ": " + error.message());
       }
       try {
-        write(output.format().render(result.report()), reported);
+        for (int i = 0; i < outputs.size(); i++) {
+          write(result.report(), outputs.get(i), remote.get(i));
+        }
       } finally {
         if (saved != null) {
           saved.write(result.savedScan());
         }
       }
-      return ExitCode.of(result.report().status());
+      return output.exitCode(result.report(), terminal);
     }
   }
 
@@ -205,11 +212,12 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   /**
-   * The value of {@code -o} if it has a scheme, whose two slashes a {@link Path} would not keep.
+   * The value of one {@code -o} if it has a scheme, whose two slashes a {@link Path} would not
+   * keep.
    */
-  private @Nullable String reportUri() {
+  private @Nullable String reportUri(int index) {
     List<String> values = Objects.requireNonNull(spec).findOption("-o").originalStringValues();
-    String typed = values.isEmpty() ? "" : values.get(values.size() - 1);
+    String typed = values.isEmpty() ? "" : values.get(index);
     return ScanArgument.hasScheme(typed) ? typed : null;
   }
 
@@ -246,15 +254,16 @@ final class SparkScanCommand implements Callable<Integer> {
         new SerializableConfiguration(spark.hadoopConfiguration()));
   }
 
-  private void write(String report, @Nullable Destination destination) throws IOException {
+  private void write(Report report, ReportOutput place, @Nullable Destination destination)
+      throws IOException {
     if (destination == null) {
-      output.write(report, terminal);
+      place.write(report, terminal);
       return;
     }
     try {
-      destination.write(out -> out.write(report.getBytes(StandardCharsets.UTF_8)));
+      destination.write(out -> place.writeTo(out, report));
     } catch (IOException e) {
-      terminal.print(report);
+      place.print(report, terminal);
       throw new IOException(e.getMessage() + " The report went to standard output instead.", e);
     }
   }

@@ -9,6 +9,7 @@ import java.io.RandomAccessFile;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -146,6 +147,17 @@ class SparkScanTest {
     assertThat(ran.figures()).isEqualTo(single("-b 4k,12k", tree).figures());
     assertThat(ran.input().getAsJsonObject("skipped").get("reachedTwice").getAsInt()).isEqualTo(3);
     assertThat(MockLake.OPEN_STREAMS).hasValue(0);
+  }
+
+  @Test
+  void readsBelowTheMountPointsOfViewFs() {
+    for (String name : List.of("a", "b")) {
+      spark
+          .hadoopConfiguration()
+          .set("fs.viewfs.mounttable.site.link./" + name, lake(tree.resolve(name)));
+    }
+    assertThat(cluster("viewfs://site/").figures())
+        .isEqualTo(single(tree.resolve("a"), tree.resolve("b")).figures());
   }
 
   @Test

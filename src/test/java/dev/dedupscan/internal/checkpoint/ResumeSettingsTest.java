@@ -44,14 +44,15 @@ class ResumeSettingsTest {
                 new Manifest.JournalMark(0, 0),
                 0,
                 List.of())
-            .encode(settings.requiredFeatures());
+            .encode(settings.requiredFeatures())
+            .toByteArray();
     Files.write(
         Files.createDirectories(TemporaryNames.checkpointIn(dir)).resolve("manifest"), manifest);
     return manifest[8];
   }
 
   private void resume(ResumeSettings settings) throws IOException {
-    new Checkpoint(dir, settings, FileOpener.REAL, () -> dir.resolve("scratch")).close();
+    new Checkpoint(dir, settings, false, FileOpener.REAL, () -> dir.resolve("scratch")).close();
   }
 
   @Test

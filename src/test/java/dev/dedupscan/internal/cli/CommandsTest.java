@@ -284,7 +284,8 @@ class CommandsTest {
                 "--save",
                 dir.resolve("s"),
                 data)
-            .assertClean();
+            .assertCode(0);
+    assertThat(json.err()).contains("It writes no file");
     assertThat(json.json().get("bytes").getAsLong()).isEqualTo(bytes.length);
     assertThat(json.json().get("worstCaseSpillBytes").getAsLong()).isPositive();
     assertThat(Outcome.of("scan", "--dry-run", data).assertClean().out())

@@ -3,10 +3,12 @@ package dev.dedupscan.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.dedupscan.ScanSettings;
 import dev.dedupscan.spi.BlockSizer;
 import dev.dedupscan.spi.Codec;
 import dev.dedupscan.testing.Folders;
 import dev.dedupscan.testing.NaiveCount;
+import dev.dedupscan.testing.Sessions;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,6 +22,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -129,7 +132,7 @@ public class JarIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"INT,130", "TERM,143"})
+  @CsvSource({"INT,130", "TERM,143", "HUP,129"})
   void signalCheckpointsAndReportsThenTheScanResumes(String signal, int code) throws Exception {
     String scan = "exec $DEDUPSCAN scan -f json --checkpoint c --readers 1 data";
     Path journal = dir.resolve("c/dedupscan-checkpoint/journal");
@@ -170,6 +173,50 @@ public class JarIT {
     killed.signal("KILL").end().assertCode(137);
     assertThat(run(scan + " --threads 3 --memory 20m").assertCode(0).assertCounts(bytes).err())
         .containsPattern("after [\\d.]+ MiB");
+  }
+
+  @Test
+  void aKilledScanLeavesNoLibraryBehindEvenWithoutAHome() throws Exception {
+    Path temporary = Files.createDirectory(dir.resolve("temporary"));
+    String options = "JAVA_TOOL_OPTIONS='-Duser.home=? -Djava.io.tmpdir=temporary' ";
+    new Command(options + "exec $DEDUPSCAN scan -c lz4,zstd -")
+        .feed(bytes)
+        .signal("KILL")
+        .end()
+        .assertCode(137);
+    assertThat(temporary).isEmptyDirectory();
+    assertThat(dir.resolve("?")).doesNotExist();
+  }
+
+  @Test
+  void aPlatformWithoutLz4IsToldToUseZstd() throws Exception {
+    assertThat(run("JAVA_TOOL_OPTIONS=-Dos.name=FreeBSD $DEDUPSCAN scan data").assertCode(1).err())
+        .contains("no native lz4 library for FreeBSD", "-c zstd");
+  }
+
+  @Test
+  void manyScansAreReportedOnWithFewOpenFiles() throws Exception {
+    for (int i = 0; i < 70; i++) {
+      Path file = Files.write(dir.resolve("f"), TestData.noise(i, 1 << 20));
+      Sessions.save(ScanSettings.builder().paths(file).blockSizes(512), dir.resolve(i + ".dds"));
+    }
+    Outcome report =
+        run("ulimit -n 48; $DEDUPSCAN report -f json --threads 16 *.dds").assertCode(0);
+    assertThat(report.result().get("uniqueBytes").getAsLong()).isEqualTo(70 << 20);
+  }
+
+  @Test
+  void manyVolumesAreReportedInASmallHeap() throws Exception {
+    for (int i = 0; i < 100_000; i++) {
+      Files.writeString(
+          Files.createDirectories(dir.resolve("tree/" + i / 1000)).resolve("file-" + i),
+          "text " + i);
+    }
+    run("JAVA_TOOL_OPTIONS='-Xmx64m -XX:+UseSerialGC' $DEDUPSCAN scan --volumes files -b 4k,8k,16k --memory 32m --threads 256 --save a.dds -o a.json -o a.csv -o a.html tree")
+        .assertCode(0);
+    try (Stream<String> lines = Files.lines(dir.resolve("a.json"))) {
+      assertThat(lines.filter(line -> line.contains("attributedBytes")).count()).isEqualTo(300_000);
+    }
   }
 
   @Test

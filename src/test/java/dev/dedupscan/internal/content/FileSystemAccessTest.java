@@ -41,7 +41,7 @@ class FileSystemAccessTest {
       throws IOException {
     FileSystemAccess access = backend.access(options, findings);
     Path path = directory.resolve(name);
-    return access.open(path, access.stat(path, true));
+    return access.open(path, access.stat(path, true), true);
   }
 
   @ParameterizedTest

@@ -121,7 +121,7 @@ class EngineTest {
       engine.throwIfFailed();
       ScanSummary summary =
           new ScanSummary(plan, request, Report.Status.COMPLETE, findings, List.of());
-      return ReportFolds.run(summary, index, request, 2, ScanListener.NONE)
+      return ReportFolds.run(summary, index, request, 2, 0, ScanListener.NONE)
           .report(summary, new Notes());
     }
   }

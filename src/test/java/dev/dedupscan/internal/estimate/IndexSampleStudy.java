@@ -43,7 +43,7 @@ public final class IndexSampleStudy {
       fill(index, plan);
       ScanSummary summary = Synthetic.summary(plan, request);
       Figure unique =
-          ReportFolds.run(summary, index, request, 1, ScanListener.NONE)
+          ReportFolds.run(summary, index, request, 1, 0, ScanListener.NONE)
               .report(summary, new Notes())
               .results()
               .get(0)

@@ -31,7 +31,7 @@ class FindingsTest {
     assertThat(cluster.summary().errorCount()).isOne();
     assertThat(cluster.summary().unreadableBytes()).isEqualTo(30);
 
-    Findings saved = Findings.of(cluster.summary(), List.of());
+    Findings saved = Findings.of(cluster.summary(), new Notes());
     assertThat(new Findings().add(saved).add(saved).summary().errors()).hasSize(2);
   }
 

@@ -23,8 +23,8 @@ final class CountingAccess implements FileAccess {
   }
 
   @Override
-  public Content open(Path path, FileInfo info) throws IOException {
-    Content file = real.open(path, info);
+  public Content open(Path path, FileInfo info, boolean followLink) throws IOException {
+    Content file = real.open(path, info, followLink);
     mostOpen.accumulateAndGet(open.incrementAndGet(), Math::max);
     return new Content() {
       @Override

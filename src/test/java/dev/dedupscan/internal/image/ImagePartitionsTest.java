@@ -57,7 +57,9 @@ class ImagePartitionsTest {
   @Test
   void anAlignedDiskGetsOnlyTheNoteOnTrimming() throws IOException {
     assertThat(notes("blank")).isEmpty();
-    assertThat(notes("blank.img")).containsExactly(DiskInspector.UNTRIMMED);
+    assertThat(notes("blank.img")).isEmpty();
+    disk.put(1080, (byte) 0x53).put(1081, (byte) 0xEF);
+    assertThat(notes("ext4.img")).containsExactly(DiskInspector.UNTRIMMED);
     entry(0, 0, 0x83, 2048, 2048);
     assertThat(notes("disk")).containsExactly(DiskInspector.UNTRIMMED);
   }

@@ -352,10 +352,10 @@ class ImageResolverTest {
           }
 
           @Override
-          public Content open(Path path, FileInfo info) throws IOException {
+          public Content open(Path path, FileInfo info, boolean followLink) throws IOException {
             opened.incrementAndGet();
             assertThatCode(together::await).doesNotThrowAnyException();
-            return real.open(path, info);
+            return real.open(path, info, followLink);
           }
         };
     Set<Long> learned = ConcurrentHashMap.newKeySet();

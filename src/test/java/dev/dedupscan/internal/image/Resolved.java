@@ -41,7 +41,7 @@ record Resolved(List<Input> inputs, InputSummary summary) {
         info,
         volume,
         repeat,
-        () -> access.open(path, info));
+        () -> access.open(path, info, true));
   }
 
   static List<Path> filesIn(Path folder) throws IOException {

@@ -172,8 +172,10 @@ class FileFormatTest {
         JsonParser.parseString(Files.readString(kept(name + ".json"))).getAsJsonObject();
     JsonObject actual = JsonParser.parseString(ReportFormat.JSON.render(report)).getAsJsonObject();
     for (JsonObject json : List.of(expected, actual)) {
-      // These are sentences and a version, which later releases may change.
+      // These are sentences, a version and added keys, which later releases may change.
       json.remove("notes");
+      json.remove("warnings");
+      json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases"));
       json.getAsJsonObject("method").remove("version");
       json.getAsJsonArray("targets")
           .forEach(target -> target.getAsJsonObject().remove("assumptions"));
@@ -198,7 +200,8 @@ class FileFormatTest {
   @ValueSource(strings = {"checkpoint", "sampled-checkpoint"})
   void aManifestIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
     try (FileChannel file = FileChannel.open(kept(name + "/manifest"))) {
-      Files.write(dir.resolve("copy"), Manifest.read(name, file, Set.of()).encode(Set.of()));
+      Files.write(
+          dir.resolve("copy"), Manifest.read(name, file, Set.of()).encode(Set.of()).toByteArray());
     }
     Documented copy = new Documented(dir.resolve("copy"));
     copy.object("read").remove("noteKinds");

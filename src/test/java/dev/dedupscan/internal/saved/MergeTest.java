@@ -121,7 +121,7 @@ class MergeTest {
     Budget budget = new Budget(16 << 20, 1, 0, 0, 3, 4096, 0);
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
-      MergedScans scans = new MergedScans(files, budget, area, faulty, warnings);
+      MergedScans scans = new MergedScans(files, false, budget, area, faulty, warnings);
       SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);

@@ -201,6 +201,7 @@ class InputFlowTest {
           Files.createDirectories(first.resolve("d" + i % 3)).resolve("f" + i), files.get(i));
     }
     ScanOptions options = options(VolumeMode.NONE);
+    options.paths.remove(second);
     options.checkpoint = dir.resolve("checkpoint");
     for (int night = 1; night <= 4; night++) {
       long due = Math.min(12, 4L * night) * length;

@@ -88,7 +88,8 @@ class SpotCheckTest {
     SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
     Stream.of(inputs).forEach(check::add);
     ScanPlan plan = new ScanPlan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
-    SpotCheckEstimator.CutSample drawn = check.read(Budget.divide(plan, 64 << 20, 2, 4)).get(0);
+    check.read(Budget.divide(plan, 64 << 20, 2, 4));
+    SpotCheckEstimator.CutSample drawn = check.samples().get(0);
     assertThat(open).hasValue(0);
     return drawn;
   }

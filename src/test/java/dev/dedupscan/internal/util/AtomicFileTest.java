@@ -26,7 +26,9 @@ class AtomicFileTest {
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
     Path link = Files.createSymbolicLink(dir.resolve("link"), file);
     AtomicFile.write(
-        link, "new text".getBytes(StandardCharsets.UTF_8), FaultyDisk.sound().inPortionsOf(3));
+        link,
+        out -> out.write("new text".getBytes(StandardCharsets.UTF_8)),
+        FaultyDisk.sound().inPortionsOf(3));
     assertThat(link).isSymbolicLink();
     assertThat(file).hasContent("new text");
     assertThat(Files.getPosixFilePermissions(file))
@@ -46,7 +48,7 @@ class AtomicFileTest {
                 throw new IOException("Input/output error");
               }
             });
-    assertThatThrownBy(() -> AtomicFile.write(file, new byte[9], faulty))
+    assertThatThrownBy(() -> AtomicFile.write(file, out -> out.write(new byte[9]), faulty))
         .hasMessage("Input/output error");
     assertThat(file).hasContent("old");
     assertThat(Folders.names(dir)).containsExactly("file");

@@ -1,0 +1,121 @@
+package dev.dedupscan.internal.checkpoint;
+
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.scratch.KeyTable;
+import dev.dedupscan.internal.scratch.ScratchSpace;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The blocks that earlier runs passed but did not count, as the journal's records give them. A gap
+ * is <i>due</i> if a stop left it, or if an error did and a retry has been asked for since. Not
+ * thread-safe.
+ */
+final class Gaps implements Closeable {
+  // The last number of a journal record says which of these it is. See docs/file-formats.md.
+  static final long GAP = -1;
+  static final long PROGRESS = -2;
+  static final long RETRY = -3;
+
+  private static final int CUT_SHIFT = 32;
+  private static final long FAILED = 1L << 48;
+  private static final long ALIAS = 1L << 49;
+  private static final long OPENS_FILE = 1L << 50;
+
+  // A key in the table is a gap's number or a path's hash, and one of these kinds.
+  private static final long FROM = 1;
+  private static final long TO = 2;
+  private static final long FLAGS = 3;
+  private static final long PREVIOUS = 4;
+  private static final long INTERRUPTED_PATH = 5;
+  private static final long LATEST_IN_VOLUME = 1L << 32;
+
+  private final KeyTable table;
+  private long lastRetry = -1;
+  private long due;
+  private long failed;
+
+  Gaps(ScratchSpace scratch) {
+    table = new KeyTable(scratch);
+  }
+
+  static long[] record(ReadProgress.Missed blocks) {
+    Input input = blocks.input();
+    long flags = input.volume() | blocks.cut() + 1L << CUT_SHIFT | (blocks.failed() ? FAILED : 0);
+    flags |= (input.alias() ? ALIAS : 0) | (blocks.opensFile() ? OPENS_FILE : 0);
+    return new long[] {input.pathHash(), blocks.from(), blocks.to(), flags, GAP};
+  }
+
+  /**
+   * Takes the journal's record with this number. Returns false if no scan could have written it.
+   */
+  boolean load(long number, long[] record) throws IOException {
+    if (record[4] == RETRY) {
+      lastRetry = number;
+      due += failed;
+      failed = 0;
+      return true;
+    }
+    if (record[4] == PROGRESS && record[1] >= 0) {
+      long before = table.put(record[0], FROM, record[1]);
+      due -= record[1] == ReadProgress.DONE && before != ReadProgress.DONE ? 1 : 0;
+      return before != KeyTable.ABSENT;
+    }
+    if (record[4] != GAP || record[1] < 0 || record[2] < record[1] || record[3] < 0) {
+      return false;
+    }
+    table.put(number, FROM, record[1]);
+    table.put(number, TO, record[2]);
+    table.put(number, FLAGS, record[3]);
+    long previous = table.put(record[0], LATEST_IN_VOLUME | (int) record[3], number);
+    if (previous != KeyTable.ABSENT) {
+      table.put(number, PREVIOUS, previous);
+    }
+    if ((record[3] & FAILED) != 0) {
+      failed++;
+    } else {
+      due++;
+      table.put(record[0], INTERRUPTED_PATH, 0);
+    }
+    return true;
+  }
+
+  boolean wasInterrupted(long pathHash) throws IOException {
+    return table.get(pathHash, INTERRUPTED_PATH) != KeyTable.ABSENT;
+  }
+
+  /** The input's due gaps, in the order in which they were left. Each is given only once. */
+  List<Input.Range> take(Input input) throws IOException {
+    List<Input.Range> ranges = new ArrayList<>();
+    long number =
+        due == 0 ? KeyTable.ABSENT : table.get(input.pathHash(), LATEST_IN_VOLUME | input.volume());
+    for (; number != KeyTable.ABSENT; number = table.get(number, PREVIOUS)) {
+      long flags = table.get(number, FLAGS);
+      long from = table.get(number, FROM);
+      if (from != ReadProgress.DONE && ((flags & FAILED) == 0 || number < lastRetry)) {
+        table.put(number, FROM, ReadProgress.DONE);
+        due--;
+        long to = Math.min(input.size(), table.get(number, TO));
+        Input.Gap gap =
+            new Input.Gap(number, (char) (flags >>> CUT_SHIFT) - 1, (flags & OPENS_FILE) != 0);
+        ranges.add(
+            new Input.Range(input.withAlias((flags & ALIAS) != 0), Math.min(from, to), to, gap));
+      }
+    }
+    return Lists.reverse(ranges);
+  }
+
+  /** How many gaps are due and have not been taken. */
+  long due() {
+    return due;
+  }
+
+  @Override
+  public void close() throws IOException {
+    table.close();
+  }
+}

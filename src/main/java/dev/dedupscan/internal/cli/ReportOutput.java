@@ -1,0 +1,121 @@
+package dev.dedupscan.internal.cli;
+
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.os.UnixModes;
+import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportFormat;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** One place that a report goes to, in one format. */
+public record ReportOutput(Path path, ReportFormat format) {
+  static final Path STANDARD = Path.of("-");
+
+  private static boolean isStandard(Path path) {
+    return path.equals(STANDARD) || path.toString().equals("/dev/stdout");
+  }
+
+  public boolean isStandard() {
+    return isStandard(path);
+  }
+
+  boolean isTextOnStandard() {
+    return isStandard() && format == ReportFormat.TEXT;
+  }
+
+  /** Fails now if a report could not go there. A file is added to those in use. */
+  public static void check(Path path, List<Path> inUse) throws IOException {
+    if (isStandard(path) || isStream(path)) {
+      return;
+    }
+    checkFile(path, inUse);
+    // As in "report -o *.dds", where the report's name was forgotten.
+    require(
+        !SavedScanWriter.hasWritten(path),
+        "%s is a saved scan, which the report would replace; choose another name",
+        path);
+    inUse.add(path);
+  }
+
+  /** Fails now if a file could not be written, or would replace one of {@code inUse}. */
+  static void checkFile(Path output, List<Path> inUse) throws IOException {
+    require(!isStandard(output), "a saved scan cannot go to standard output; name a file");
+    // An input on a hung mount is on another file system than an output that answers.
+    Threads.runUnlessHung("output-check", () -> checkIsNot(output, inUse));
+    AtomicFile.checkWritable(output);
+  }
+
+  private static void checkIsNot(Path output, List<Path> inUse) throws IOException {
+    for (Path named : inUse) {
+      Path other = named.equals(STANDARD) ? Path.of("/dev/stdin") : named;
+      boolean same =
+          Files.exists(output) && Files.exists(other)
+              ? Files.isSameFile(output, other)
+              : output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
+      require(
+          !same,
+          "writing %s would replace a file that this command also uses; choose another name",
+          output);
+    }
+  }
+
+  /** Whether it is a pipe, terminal or open descriptor, which is written to but not replaced. */
+  private static boolean isStream(Path path) throws IOException {
+    int type = UnixModes.of(path);
+    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
+    return type == UnixModes.PIPE
+        || type == UnixModes.CHARACTER_DEVICE
+        || descriptor && type == UnixModes.FILE;
+  }
+
+  /** If the file cannot be written, the report is printed instead, since it may have cost days. */
+  public void write(Report report, Terminal terminal) throws IOException {
+    if (isStandard()) {
+      print(report, terminal);
+      return;
+    }
+    try {
+      if (isStream(path)) {
+        try (OutputStream out = Files.newOutputStream(path, StandardOpenOption.APPEND)) {
+          writeTo(out, report);
+        }
+      } else {
+        AtomicFile.write(path, out -> writeTo(out, report), FileOpener.REAL);
+      }
+    } catch (IOException e) {
+      print(report, terminal);
+      throw Failures.explain(
+          "cannot write " + path, e, "The report went to standard output instead.");
+    }
+  }
+
+  public void print(Report report, Terminal terminal) throws IOException {
+    try {
+      writeTo(terminal.out(), report);
+    } catch (IOException e) {
+      writeTo(terminal.err(), report);
+      throw Failures.explain(
+          "cannot write to standard output", e, "The report went to standard error instead.");
+    }
+  }
+
+  public void writeTo(OutputStream out, Report report) throws IOException {
+    Writer text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+    format.write(report, text);
+    text.flush();
+  }
+}

@@ -1,0 +1,134 @@
+package dev.dedupscan.internal.saved;
+
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.RefusedFileException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
+record SharedCuts(List<Cut> cuts, Request request) {
+  /** Notes what each scan has beyond them. Refuses scans that share no figure. */
+  static SharedCuts of(List<SavedScanFile> scans, Findings findings) throws IOException {
+    SavedScanFile first = scans.get(0);
+    List<Cut> shared = first.plan().cuts();
+    for (SavedScanFile scan : scans) {
+      if (scan.plan().digest() != first.plan().digest()) {
+        throw refusal(first, scan, "hash (--hash)");
+      }
+      List<Cut> common = common(shared, scan.plan().cuts());
+      if (common.isEmpty()) {
+        boolean sameSize =
+            shared.stream()
+                .anyMatch(
+                    cut ->
+                        scan.plan().cuts().stream()
+                            .anyMatch(own -> own.blockSize() == cut.blockSize()));
+        boolean sameCut = shared.stream().anyMatch(cut -> cut.indexIn(scan.plan().cuts()) >= 0);
+        throw refusal(
+            first,
+            scan,
+            sameCut
+                ? "codec (--codec)"
+                : sameSize ? "what their targets need (--target)" : "block size (--block-size)");
+      }
+      shared = common;
+    }
+    for (SavedScanFile scan : scans) {
+      List<String> lost = beyond(shared, scan.plan().cuts());
+      if (!lost.isEmpty()) {
+        findings.note(
+            NoteKind.CUTS_LEFT_OUT,
+            "Left out of %s, since not every scan has them: %s.",
+            scan.path(),
+            String.join("; ", lost));
+      }
+    }
+    return new SharedCuts(shared, request(first.summary(), shared));
+  }
+
+  /** A cut that is left without any of its codecs gives no figure that was asked for. */
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others) {
+    List<Cut> common = new ArrayList<>();
+    for (Cut cut : cuts) {
+      int at = cut.indexIn(others);
+      List<String> codecs = new ArrayList<>(cut.codecs());
+      codecs.retainAll(at < 0 ? List.of() : others.get(at).codecs());
+      if (at >= 0
+          && (!codecs.isEmpty() || cut.codecs().isEmpty() || others.get(at).codecs().isEmpty())) {
+        common.add(new Cut(cut.blockSize(), cut.tail(), codecs));
+      }
+    }
+    return common;
+  }
+
+  /** Describes what a scan's cuts have beyond the shared ones. */
+  static List<String> beyond(List<Cut> shared, List<Cut> own) {
+    List<String> lost = new ArrayList<>();
+    for (Cut cut : own) {
+      int at = cut.indexIn(shared);
+      List<String> codecs = new ArrayList<>(cut.codecs());
+      codecs.removeAll(at < 0 ? List.of() : shared.get(at).codecs());
+      if (at < 0 || !codecs.isEmpty()) {
+        lost.add(new Cut(cut.blockSize(), cut.tail(), codecs).describe());
+      }
+    }
+    return lost;
+  }
+
+  /** What the first scan was asked for, as far as it is shared. */
+  private static Request request(ScanSummary first, List<Cut> shared) {
+    Request asked = first.request();
+    ScanPlan plan = new ScanPlan(shared, first.plan().digest(), Sampling.EXACT, false);
+    List<String> targets =
+        asked.targetNames().stream().filter(name -> !isLost(name, first.plan(), plan)).toList();
+    List<Cut> plain =
+        shared.stream().filter(cut -> cut.tail() == Tail.KEEP && !cut.codecs().isEmpty()).toList();
+    List<Integer> sizes = new ArrayList<>(asked.blockSizes());
+    List<Request.NamedCodec> codecs = new ArrayList<>(asked.codecs());
+    if (sizes.isEmpty() && targets.isEmpty() && !plain.isEmpty()) {
+      sizes.add(plain.get(0).blockSize());
+      plain.get(0).codecs().forEach(codec -> codecs.add(new Request.NamedCodec(codec, codec)));
+    }
+    // Every block size of a report has the same codecs, so the first that is shared chooses them.
+    List<Request.NamedCodec> held = List.of();
+    for (int i = 0; i < sizes.size() && held.isEmpty(); i++) {
+      int size = sizes.get(i);
+      held =
+          codecs.stream()
+              .filter(codec -> plan.holds(new Cut(size, Tail.KEEP, List.of(codec.canonical()))))
+              .toList();
+    }
+    Request kept = new Request(sizes, held, targets, List.of(), List.of());
+    List<Integer> heldSizes =
+        held.isEmpty()
+            ? List.of()
+            : sizes.stream().filter(size -> plan.holds(kept.cut(size))).toList();
+    return new Request(heldSizes, held, targets, List.of(), List.of());
+  }
+
+  private static boolean isLost(String target, ScanPlan own, ScanPlan shared) {
+    try {
+      Cut cut = Targets.parse(target).model().cut();
+      return own.holds(cut) && !shared.holds(cut);
+    } catch (InvalidSettingException namedInTheReport) {
+      return false;
+    }
+  }
+
+  private static RefusedFileException refusal(
+      SavedScanFile first, SavedScanFile other, String setting) {
+    return new RefusedFileException(
+        "%s and %s cannot be merged: they differ in %s. The second has %s; scan its data again with: %s",
+        first.path(), other.path(), setting, other.summary().options(), first.summary().options());
+  }
+}
