@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.checkpoint;
 
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -20,7 +19,6 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.TemporaryNames;
 import dev.dedupscan.internal.util.Threads;
@@ -28,18 +26,15 @@ import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -71,15 +66,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   /** A feature: the journal lists blocks that were passed but not counted. */
   private static final String GAPS = "gaps";
 
-  /**
-   * Closing any descriptor of a file drops the process's lock on it, so none may be opened twice.
-   */
-  private static final Set<Path> OPEN_IN_THIS_JVM = ConcurrentHashMap.newKeySet();
-
   private final Path directory;
-  private final Path realDirectory;
+  private final CheckpointLock lock;
   private boolean errorsLocated = true;
-  private boolean closed;
+
   private final ResumeSettings settings;
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
@@ -101,14 +91,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
     this.disk = disk;
-    realDirectory = create(named);
-    if (!OPEN_IN_THIS_JVM.add(realDirectory)) {
-      throw inUse(named);
-    }
-    FileChannel journalFile = null;
+    lock = new CheckpointLock(named, directory.resolve(JOURNAL), disk);
     try {
-      journalFile = openJournal(named);
-      lock(journalFile, named);
       replacedEnded = !retry && Files.exists(directory.resolve(ENDED));
       if (replacedEnded) {
         removeManifest();
@@ -119,62 +103,15 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       removeUnlisted();
       Manifest.JournalMark mark =
           resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal();
-      journal = new Journal(directory.resolve(JOURNAL).toString(), journalFile, mark, scratch);
+      journal = new Journal(directory.resolve(JOURNAL).toString(), lock.journalFile, mark, scratch);
     } catch (IOException | RuntimeException e) {
-      try (FileChannel unused = journalFile) {
+      try (lock) {
         if (e instanceof DamagedFileException damage) {
           throw withRemedy(damage);
         }
         throw e;
-      } finally {
-        OPEN_IN_THIS_JVM.remove(realDirectory);
       }
     }
-  }
-
-  private Path create(Path named) {
-    try {
-      Files.createDirectories(directory);
-      if (AtomicFile.isPosix(directory)) {
-        Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
-      }
-      AtomicFile.syncDirectory(named);
-      return directory.toRealPath();
-    } catch (IOException e) {
-      throw unwritable(named, e);
-    }
-  }
-
-  private FileChannel openJournal(Path named) {
-    try {
-      return disk.open(directory.resolve(JOURNAL), CREATE, READ, WRITE);
-    } catch (IOException e) {
-      throw unwritable(named, e);
-    }
-  }
-
-  private static void lock(FileChannel journalFile, Path named) throws IOException {
-    try {
-      if (journalFile.tryLock() == null) {
-        throw inUse(named);
-      }
-    } catch (OverlappingFileLockException throughAnotherMountOrClassLoader) {
-      throw inUse(named);
-    }
-  }
-
-  private static InvalidSettingException unwritable(Path named, IOException cause) {
-    return new InvalidSettingException(
-        cause,
-        "cannot keep a checkpoint in %s: %s. Name a writable directory.",
-        named,
-        Failures.reason(cause));
-  }
-
-  private static RefusedFileException inUse(Path named) {
-    return new RefusedFileException(
-        "another scan is using the checkpoint in %s; wait for it, or choose another directory",
-        named);
   }
 
   private @Nullable Manifest readManifest() throws IOException {
@@ -404,13 +341,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   @Override
   public void close() throws IOException {
-    try {
+    try (lock) {
       journal.close();
-    } finally {
-      if (!closed) {
-        closed = true;
-        OPEN_IN_THIS_JVM.remove(realDirectory);
-      }
     }
   }
 }

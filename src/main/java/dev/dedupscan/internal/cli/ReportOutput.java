@@ -54,23 +54,29 @@ public record ReportOutput(Path path, ReportFormat format) {
   /** Fails now if a file could not be written, or would replace one of {@code inUse}. */
   static void checkFile(Path output, List<Path> inUse) throws IOException {
     require(!isStandard(output), "a saved scan cannot go to standard output; name a file");
-    // An input on a hung mount is on another file system than an output that answers.
-    Threads.runUnlessHung("output-check", () -> checkIsNot(output, inUse));
+    // The names are compared first, since an input on a hung mount ends the comparison of files.
+    for (Path other : inUse) {
+      checkDiffers(
+          output, output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize()));
+    }
+    if (Files.exists(output)) {
+      Threads.runUnlessHung(
+          "output-check",
+          () -> {
+            for (Path named : inUse) {
+              Path other = named.equals(STANDARD) ? Path.of("/dev/stdin") : named;
+              checkDiffers(output, Files.exists(other) && Files.isSameFile(output, other));
+            }
+          });
+    }
     AtomicFile.checkWritable(output);
   }
 
-  private static void checkIsNot(Path output, List<Path> inUse) throws IOException {
-    for (Path named : inUse) {
-      Path other = named.equals(STANDARD) ? Path.of("/dev/stdin") : named;
-      boolean same =
-          Files.exists(output) && Files.exists(other)
-              ? Files.isSameFile(output, other)
-              : output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
-      require(
-          !same,
-          "writing %s would replace a file that this command also uses; choose another name",
-          output);
-    }
+  private static void checkDiffers(Path output, boolean same) {
+    require(
+        !same,
+        "writing %s would replace a file that this command also uses; choose another name",
+        output);
   }
 
   /** Whether it is a pipe, terminal or open descriptor, which is written to but not replaced. */

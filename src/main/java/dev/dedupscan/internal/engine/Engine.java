@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.block.Fingerprinter;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
@@ -271,7 +270,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void work() {
-    try (Worker worker = new Worker()) {
+    try (Worker worker = new Worker(plan, layout, index, findings, progress, seed)) {
       drain(worker);
     } catch (Throwable e) {
       fail(e);
@@ -334,44 +333,5 @@ public final class Engine implements AutoCloseable {
       readers.forEach(Uninterruptibles::joinUninterruptibly);
     }
     dispatcher.close();
-  }
-
-  /** What one compute thread owns: a copy of the batch, a digest, and codecs for every cut. */
-  private final class Worker implements AutoCloseable {
-    private final List<CutWorker> cuts = new ArrayList<>();
-
-    /** The JDK's digests read only heap arrays at full speed, so all cuts share one copy. */
-    private final byte[] data = new byte[layout.bufferBytes()];
-
-    Worker() throws IOException {
-      Fingerprinter fingerprinter = plan.digest().newFingerprinter();
-      for (int cut = 0; cut < plan.cuts().size(); cut++) {
-        cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, progress, seed));
-      }
-    }
-
-    void process(Batch batch) throws IOException {
-      int files = 0;
-      for (int i = 0; i < batch.count(); i++) {
-        Batch.Range range = batch.range(i);
-        if (range.kind == Batch.Kind.LOST || range.kind == Batch.Kind.UNREAD) {
-          progress.missed(range.missed(range.kind == Batch.Kind.LOST));
-          continue;
-        }
-        files += range.opensFile && !range.alias ? 1 : 0;
-        if (range.kind == Batch.Kind.BYTES && range.end > range.start) {
-          batch.copyTo(data, range);
-        }
-      }
-      for (int i = 0; i < cuts.size(); i++) {
-        cuts.get(i).process(batch, data);
-      }
-      findings.count(files, cuts.get(0).countedBytes, cuts.get(0).lostBytes);
-    }
-
-    @Override
-    public void close() {
-      cuts.forEach(CutWorker::close);
-    }
   }
 }

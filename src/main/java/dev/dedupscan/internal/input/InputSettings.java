@@ -3,7 +3,9 @@ package dev.dedupscan.internal.input;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.os.StorageWatch;
 import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.os.WatchedFiles;
 import dev.dedupscan.internal.walk.ArgumentCheck;
 import dev.dedupscan.internal.walk.WalkOptions;
 import java.util.List;
@@ -23,9 +25,10 @@ public record InputSettings(
     boolean countBases,
     Function<Findings, SystemFiles> storage) {
   /** Refuses wrong paths. Returns whether some input is a stream, which can be read only once. */
-  public boolean check() {
+  public boolean check(StorageWatch watch) {
     FileSystemAccess access =
-        new FileSystemAccess(read, new Findings(), storage.apply(new Findings()));
+        new FileSystemAccess(
+            read, new Findings(), new WatchedFiles(storage.apply(new Findings()), watch));
     try {
       return ArgumentCheck.check(walk, access);
     } finally {

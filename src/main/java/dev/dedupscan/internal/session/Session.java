@@ -75,14 +75,22 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     this.config = config;
     this.listener = listener;
     spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
-    // If a path hangs, the walk meets that too, and a stop can end it there.
-    Threads.runUnlessHung("path-check", () -> checkPaths(config));
+    checkPaths(config);
   }
 
-  private static void checkPaths(ScanConfig config) {
-    if (config.inputs().check()) {
-      checkTakesPipes(config);
-    }
+  /**
+   * A path that fails or hangs is left to the walk, which waits for it and which a stop can end.
+   */
+  private static void checkPaths(ScanConfig config) throws IOException {
+    StorageWatch impatient = new StorageWatch(() -> true);
+    Task check =
+        () -> {
+          if (config.inputs().check(impatient)) {
+            checkTakesPipes(config);
+          }
+        };
+    Threads.runUntil(
+        "path-check", check, () -> !impatient.hungFor(Duration.ofSeconds(2)).isEmpty());
   }
 
   static void checkTakesPipes(ScanConfig config) {

@@ -154,7 +154,7 @@ class SparkScanTest {
     for (String name : List.of("a", "b")) {
       spark
           .hadoopConfiguration()
-          .set("fs.viewfs.mounttable.site.link./" + name, lake(tree.resolve(name)));
+          .set("fs.viewfs.mounttable.site.link./" + name, "file://" + tree.resolve(name));
     }
     assertThat(cluster("viewfs://site/").figures())
         .isEqualTo(single(tree.resolve("a"), tree.resolve("b")).figures());
