@@ -37,12 +37,13 @@ public final class Codecs {
       return parse(codec).newSizer(blockSize);
     } catch (LinkageError | AssertionError e) {
       // lz4-java wraps a failure to load in an AssertionError.
-      if (Throwables.getStackTraceAsString(e).contains("Unsupported")) {
+      // It says so when it has none for the platform. zstd-jni says the same of any failure.
+      if (codec.startsWith("lz4") && Throwables.getStackTraceAsString(e).contains("Unsupported")) {
         String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
-        String other = codec.startsWith("lz4") ? "zstd" : "deflate";
+
         throw new IOException(
-            "there is no native %s library for %s; use -c %s, and targets that compress with that"
-                .formatted(codec, platform, other),
+            "there is no native %s library for %s; use -c zstd, and targets that compress with that"
+                .formatted(codec, platform),
             e);
       }
       String message =

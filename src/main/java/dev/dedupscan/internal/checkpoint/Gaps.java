@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.checkpoint;
 
-import com.google.common.collect.Lists;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.scratch.KeyTable;
@@ -8,6 +7,7 @@ import dev.dedupscan.internal.scratch.ScratchSpace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -20,18 +20,20 @@ final class Gaps implements Closeable {
   static final long GAP = -1;
   static final long PROGRESS = -2;
   static final long RETRY = -3;
+  static final long OWNER = -4;
 
   private static final int CUT_SHIFT = 32;
   private static final long FAILED = 1L << 48;
   private static final long ALIAS = 1L << 49;
   private static final long OPENS_FILE = 1L << 50;
+  private static final long ENDS_FILE = 1L << 51;
 
-  // A key in the table is a gap's number or a path's hash, and one of these kinds.
+  // A key in the table is a gap's number or the hash of a path or file, and one of these kinds.
   private static final long FROM = 1;
   private static final long TO = 2;
   private static final long FLAGS = 3;
   private static final long PREVIOUS = 4;
-  private static final long INTERRUPTED_PATH = 5;
+  private static final long PATH_OF_FILE = 5;
   private static final long LATEST_IN_VOLUME = 1L << 32;
 
   private final KeyTable table;
@@ -47,6 +49,7 @@ final class Gaps implements Closeable {
     Input input = blocks.input();
     long flags = input.volume() | blocks.cut() + 1L << CUT_SHIFT | (blocks.failed() ? FAILED : 0);
     flags |= (input.alias() ? ALIAS : 0) | (blocks.opensFile() ? OPENS_FILE : 0);
+    flags |= blocks.to() >= input.size() && blocks.cut() == Input.Gap.ALL_CUTS ? ENDS_FILE : 0;
     return new long[] {input.pathHash(), blocks.from(), blocks.to(), flags, GAP};
   }
 
@@ -58,6 +61,10 @@ final class Gaps implements Closeable {
       lastRetry = number;
       due += failed;
       failed = 0;
+      return true;
+    }
+    if (record[4] == OWNER && record[1] != KeyTable.ABSENT) {
+      table.put(record[0], PATH_OF_FILE, record[1]);
       return true;
     }
     if (record[4] == PROGRESS && record[1] >= 0) {
@@ -79,34 +86,41 @@ final class Gaps implements Closeable {
       failed++;
     } else {
       due++;
-      table.put(record[0], INTERRUPTED_PATH, 0);
     }
     return true;
   }
 
-  boolean wasInterrupted(long pathHash) throws IOException {
-    return table.get(pathHash, INTERRUPTED_PATH) != KeyTable.ABSENT;
+  /**
+   * The input's due gaps, by cut and then by offset. Each is given only once.
+   *
+   * @param file the hash by which it is known if it has been moved
+   */
+  List<Input.Range> take(Input input, long file) throws IOException {
+    List<Input.Range> ranges = new ArrayList<>();
+    if (due > 0) {
+      takeAt(input.pathHash(), input, ranges);
+      takeAt(table.get(file, PATH_OF_FILE), input, ranges);
+      ranges.sort(Comparator.comparingInt(Input.Range::cut).thenComparingLong(Input.Range::from));
+    }
+    return ranges;
   }
 
-  /** The input's due gaps, in the order in which they were left. Each is given only once. */
-  List<Input.Range> take(Input input) throws IOException {
-    List<Input.Range> ranges = new ArrayList<>();
-    long number =
-        due == 0 ? KeyTable.ABSENT : table.get(input.pathHash(), LATEST_IN_VOLUME | input.volume());
+  private void takeAt(long pathHash, Input input, List<Input.Range> ranges) throws IOException {
+    long number = table.get(pathHash, LATEST_IN_VOLUME | input.volume());
     for (; number != KeyTable.ABSENT; number = table.get(number, PREVIOUS)) {
       long flags = table.get(number, FLAGS);
       long from = table.get(number, FROM);
       if (from != ReadProgress.DONE && ((flags & FAILED) == 0 || number < lastRetry)) {
         table.put(number, FROM, ReadProgress.DONE);
         due--;
-        long to = Math.min(input.size(), table.get(number, TO));
+        long to =
+            (flags & ENDS_FILE) != 0 ? input.size() : Math.min(input.size(), table.get(number, TO));
         Input.Gap gap =
             new Input.Gap(number, (char) (flags >>> CUT_SHIFT) - 1, (flags & OPENS_FILE) != 0);
         ranges.add(
             new Input.Range(input.withAlias((flags & ALIAS) != 0), Math.min(from, to), to, gap));
       }
     }
-    return Lists.reverse(ranges);
   }
 
   /** How many gaps are due and have not been taken. */

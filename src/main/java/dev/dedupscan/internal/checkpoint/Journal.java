@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -60,6 +61,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private static final long NOTES_HARD_LINKS = 4;
   private static final long IS_HARD_LINKED = 5;
   private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
+  private static final long HAS_HUNG = 10;
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
@@ -74,6 +76,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   private final boolean resumed;
   private boolean hasGaps;
+  private boolean anyHung;
+  private @Nullable Input lastMissed;
   private long records;
   private long recognised;
 
@@ -121,6 +125,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     if (!resumed) {
       learn(NOTES_HARD_LINKS);
     }
+    anyHung = knows(HAS_HUNG);
   }
 
   private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
@@ -163,10 +168,21 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
    * would then be met first, and be counted again if the file or its device number had changed.
    */
   @Override
-  public synchronized boolean canWait(long pathHash) throws IOException {
-    return (offsetOfPath(pathHash) == DONE || hasGaps && gaps.wasInterrupted(pathHash))
+  public synchronized boolean canWait(long pathHash, Supplier<String> name) throws IOException {
+    return (offsetOfPath(pathHash) == DONE || hasHung(name))
         && knows(NOTES_HARD_LINKS)
         && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
+  }
+
+  @Override
+  public boolean hasHung(Supplier<String> name) throws IOException {
+    return anyHung && knows(SplitMix.of(HAS_HUNG, SplitMix.of(name.get())));
+  }
+
+  /** Has later runs come to this path last, so that it cannot keep them from the others. */
+  public void noteHung(String name) throws IOException {
+    learn(HAS_HUNG);
+    learn(SplitMix.of(HAS_HUNG, SplitMix.of(name)));
   }
 
   /** How far earlier runs read the file at this path, in whichever volume. */
@@ -237,7 +253,36 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   /** The gaps that this run is to read in an input. Each is given only once. */
   public synchronized List<Input.Range> takeGaps(Input input) throws IOException {
-    return gaps.take(input);
+    if (!hasGaps) {
+      return List.of();
+    }
+    long file = hasOwnInode(input.info()) ? fileAndState(input.pathHash(), input.info()) : 0;
+    List<Input.Range> joined = new ArrayList<>();
+    for (Input.Range gap : gaps.take(input, file)) {
+      Input.Range last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
+      if (last != null
+          && last.to() == gap.from()
+          && last.cut() == gap.cut()
+          && last.input().alias() == gap.input().alias()) {
+        joined.set(joined.size() - 1, join(last, gap));
+      } else {
+        joined.add(gap);
+      }
+    }
+    return joined;
+  }
+
+  /** Replaces two gaps by one, so that a dead area is crossed in growing steps again. */
+  private Input.Range join(Input.Range first, Input.Range next) throws IOException {
+    reached(first, DONE);
+    reached(next, DONE);
+    missed(
+        new Missed(first.input(), first.from(), next.to(), first.cut(), false, first.opensFile()));
+    return new Input.Range(
+        first.input(),
+        first.from(),
+        next.to(),
+        new Input.Gap(records - 1, first.cut(), first.opensFile()));
   }
 
   /** How many gaps were due in inputs that this run has not met. */
@@ -308,6 +353,11 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   @Override
   public synchronized void missed(Missed blocks) throws IOException {
     hasGaps = true;
+    Input input = blocks.input();
+    if (lastMissed == null || lastMissed.pathHash() != input.pathHash()) {
+      lastMissed = input;
+      write(fileAndState(input.pathHash(), input.info()), input.pathHash(), 0, 0, Gaps.OWNER);
+    }
     write(Gaps.record(blocks));
   }
 
@@ -344,6 +394,10 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
         identity == null
             ? pathHash
             : SplitMix.of(SplitMix.of(0, identity.device()), identity.inode());
+    if (identity != null && identity.tieBreaker() != 0 && info.links() == 1) {
+      // On a share, a copy in another subvolume can have the same number, size and time.
+      file = SplitMix.of(file, identity.tieBreaker());
+    }
     return withState(file, info);
   }
 

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
@@ -168,7 +170,11 @@ final class ScanCommand implements Callable<Integer> {
 
   /** The name is tested first, since a look inside would change the access time of data. */
   private static boolean isSavedScan(Path path) throws IOException {
-    return path.toString().endsWith(".dds") && SavedScanWriter.hasWritten(path);
+    AtomicBoolean saved = new AtomicBoolean();
+    if (path.toString().endsWith(".dds")) {
+      Threads.runUnlessHung("path-check", () -> saved.set(SavedScanWriter.hasWritten(path)));
+    }
+    return saved.get();
   }
 
   private ScanConfig settings() throws IOException {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An input that several readers share. The first that needs it opens it, the last to release it
- * closes it, and each sort of fault is reported once. An alias reports none, since the volume that
- * counts its file does. Thread-safe.
+ * closes it, and each sort of fault is reported once. An alias reports no change, since the volume
+ * that counts its file does. Thread-safe.
  *
  * <p>Its lock is held while the input is opened or closed, which can hang. So {@link #retain} and
  * {@link #state} take no lock.
@@ -45,7 +45,7 @@ public final class OpenInput {
     this.laterRange = !range.opensFile();
     this.findings = findings;
     this.stopped = stopped;
-    errorReported = input.alias();
+
     changeReported = input.alias();
   }
 

@@ -162,11 +162,7 @@ final class Dispatcher {
           progress.missed(batch.range(i).missed(false));
         }
       }
-      if (current != null && !reading.isEmpty()) {
-        // This empty gap makes the next run come to the input last, in case it hangs again.
-        progress.missed(
-            new ReadProgress.Missed(current.source.input, 0, 0, Input.Gap.ALL_CUTS, false, false));
-      }
+
     } finally {
       reading.forEach(Batch::abandon);
       reading.forEach(toWorkers);
@@ -180,7 +176,7 @@ final class Dispatcher {
 
   /** Records how far the half-read input, if any, has come. No batch may be under way. */
   synchronized void recordCurrent() throws IOException {
-    if (current != null) {
+    if (current != null && current.next > current.range.from()) {
       record(current);
     }
   }

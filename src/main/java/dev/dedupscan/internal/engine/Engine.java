@@ -175,6 +175,7 @@ public final class Engine implements AutoCloseable {
     if (queue.awaitIdle(GRACE_MILLIS)) {
       return;
     }
+    queue.leaveUnread();
     try {
       dispatcher.abandon(batches::putFull);
     } catch (IOException e) {
@@ -257,6 +258,9 @@ public final class Engine implements AutoCloseable {
         try {
           if (wanted) {
             RangeReader.read(queued, range, batch);
+            if (range.kind == Batch.Kind.UNREAD && queue.isStopped()) {
+              queue.leaveUnread();
+            }
             wanted = dispatcher.rangeRead(batch);
           }
         } finally {

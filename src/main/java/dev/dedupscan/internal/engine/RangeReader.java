@@ -85,6 +85,10 @@ final class RangeReader {
       queued.deadArea.leave();
     } else if (!range.unreadable.isEmpty()) {
       queued.deadArea.addDead(range.end - range.start);
+      if (range.kind == Batch.Kind.BYTES && range.unreadable.covers(range.start, range.end)) {
+        // One gap then serves all cuts, so a retry crosses the area once.
+        range.kind = Batch.Kind.LOST;
+      }
     }
   }
 

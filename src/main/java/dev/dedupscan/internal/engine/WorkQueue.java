@@ -31,6 +31,7 @@ final class WorkQueue {
   private boolean awaitingHandOut;
 
   private boolean paused;
+  private boolean leftUnread;
   private volatile boolean stopped;
 
   /** Blocks while the queue is full. */
@@ -132,9 +133,14 @@ final class WorkQueue {
     return stopped;
   }
 
+  /** Says that a stop has kept some blocks from being read, although they had been handed out. */
+  synchronized void leaveUnread() {
+    leftUnread = true;
+  }
+
   /** Whether all input has been counted. */
   synchronized boolean isComplete() {
-    return batches == 0 && producers == 0 && !hasInput();
+    return batches == 0 && producers == 0 && !hasInput() && !leftUnread;
   }
 
   /** Waits up to {@code millis}, and says whether all is counted or the scan has been stopped. */

@@ -63,12 +63,14 @@ public record Mount(
     return type.equals("fuse") || type.startsWith("fuse.");
   }
 
-  /** Whether it holds data of its own that outlasts a restart. */
+  /** Whether it holds data of its own that outlasts a restart. Mounted packages come and go. */
   public boolean isLasting() {
     return !type.isEmpty()
         && !type.equals("overlay")
         && !type.endsWith("tmpfs")
-        && !type.equals("ramfs");
+        && !type.equals("ramfs")
+        && !type.equals("squashfs")
+        && !type.equals("iso9660");
   }
 
   /**

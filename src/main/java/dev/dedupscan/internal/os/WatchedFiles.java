@@ -124,7 +124,12 @@ public record WatchedFiles(SystemFiles system, StorageWatch watch) implements Sy
       for (OpenFile old : stale) {
         old.close();
       }
-      file.close();
+      watch.once(
+          path,
+          () -> {
+            file.close();
+            return true;
+          });
     }
   }
 

@@ -130,6 +130,9 @@ public final class ScanSession extends Session {
     // With a checkpoint, a missing share leaves the scan open, so that the next run goes on.
     boolean allRead =
         engine.isComplete() && !(feeder.isShareMissing() && workspace.checkpoint != null);
+    for (String path : hungAtStop()) {
+      workspace.journal.noteHung(path);
+    }
     if (!allRead || !retraction.isEmpty() || hasErrors()) {
       checkpoint();
     }

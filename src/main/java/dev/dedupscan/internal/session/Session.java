@@ -203,9 +203,13 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     return elapsedMillis() - stoppedMillis;
   }
 
+  final Set<String> hungAtStop() {
+    return storage.hungFor(Duration.ofSeconds(1));
+  }
+
   /** Names, in the report of a stopped scan, what it did not wait for. */
   final void noteHung(Findings findings) {
-    for (String path : storage.hungFor(Duration.ofSeconds(1))) {
+    for (String path : hungAtStop()) {
       findings.note(
           NoteKind.STORAGE_HUNG,
           "%s did not answer, and was left unread when the scan stopped.",

@@ -10,6 +10,7 @@ import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -21,10 +22,12 @@ public final class ShareCheck {
   // A journal fact is a hash of one of these numbers and a path, so they must not change.
   private static final long IS_MOUNT_POINT = 6;
   private static final long HAS_ENTRIES = 7;
+  private static final long HAS_SO_MANY_MOUNT_POINTS = 9;
 
   private final SystemFiles system;
   private final WalkContext context;
   private final Map<Integer, Mount> met = new ConcurrentHashMap<>();
+  private final Set<Long> mountPoints = ConcurrentHashMap.newKeySet();
   private volatile boolean anyMissing;
 
   public ShareCheck(SystemFiles system, WalkContext context) {
@@ -42,11 +45,32 @@ public final class ShareCheck {
       if (mount.isLasting()) {
         context.earlier().learn(fact);
       }
-    } else if (context.earlier().knows(fact) && !isMountPoint(real)) {
+      countMountPoint(directory, mount);
+    } else if (context.earlier().knows(fact) && isMountPoint(real)) {
+      countMountPoint(directory, system.mounts().mountOf(real));
+    } else if (context.earlier().knows(fact)) {
       reportMissing(directory.name(), "was a mount point in an earlier run, and is none now");
       return false;
     }
     return true;
+  }
+
+  private void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
+    if (mount.isLasting() && mountPoints.add(directory.hash())) {
+      context.earlier().learn(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size()));
+    }
+  }
+
+  /** Notices a share whose mount point has gone with it, as an automounter's does. */
+  void walkEnded() throws IOException {
+    if (!anyMissing
+        && context
+            .earlier()
+            .knows(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size() + 1L))) {
+      reportMissing(
+          "A share below the scanned paths",
+          "was there in an earlier run, and is gone with its mount point");
+    }
   }
 
   /** The table is read anew, since opening the directory may have made an automounter mount it. */

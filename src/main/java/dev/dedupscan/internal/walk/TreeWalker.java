@@ -34,8 +34,8 @@ final class TreeWalker implements Closeable {
   private final Spool postponed;
   private long failures;
 
-  /** False once the walk has come to the path lists, which may name any empty directory. */
-  boolean inArguments = true;
+  /** False while the walk is in the path lists, which may name any empty directory. */
+  boolean inArguments;
 
   TreeWalker(
       SystemFiles system,
@@ -120,7 +120,7 @@ final class TreeWalker implements Closeable {
       if (filter.skipsByName(entry, PathNames.name(name), real, listing.info())) {
         continue;
       }
-      if (context.earlier().isResumed() && context.earlier().canWait(entry.hash())) {
+      if (context.earlier().isResumed() && context.earlier().canWait(entry.hash(), entry::name)) {
         postpone(entry, listing.info(), seen);
       } else if (visit(entry, listing, listing.info(), seen)) {
         if (last != null) {

@@ -7,6 +7,7 @@ import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** What the stages of a walk need from the scan that it belongs to. */
 public record WalkContext(
@@ -24,7 +25,12 @@ public record WalkContext(
     }
 
     /** Whether this file is best looked at last, since it has been read or has hung. */
-    default boolean canWait(long pathHash) throws IOException {
+    default boolean canWait(long pathHash, Supplier<String> name) throws IOException {
+      return false;
+    }
+
+    /** Whether a call on this path, as it is typed, was hanging when a run stopped. */
+    default boolean hasHung(Supplier<String> name) throws IOException {
       return false;
     }
 

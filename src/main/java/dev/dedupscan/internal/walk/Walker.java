@@ -13,6 +13,8 @@ import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,12 +100,19 @@ public final class Walker {
   public void walk() throws IOException {
     try (duplicates;
         trees) {
-      walkArguments();
-      trees.inArguments = false;
+      List<Path> hung = new ArrayList<>();
+      List<Path> others = new ArrayList<>();
+      for (Path path : options.paths()) {
+        (context.earlier().hasHung(() -> PathNames.name(path)) ? hung : others).add(path);
+      }
+      watchArguments(!hung.isEmpty());
+      walkArguments(others);
       for (Path list : options.pathLists()) {
         walkList(list);
       }
+      walkArguments(hung);
       trees.visitPostponed();
+      shares.walkEnded();
     }
   }
 
@@ -120,7 +129,7 @@ public final class Walker {
     }
   }
 
-  private void walkArguments() throws IOException {
+  private void watchArguments(boolean mayHang) {
     // Remembering directories is not enough if a path list may name any file again, or if a glob
     // excludes a file under one of its paths but not under another.
     boolean routesDiffer =
@@ -129,14 +138,19 @@ public final class Walker {
     if (routesDiffer) {
       duplicates.enterEveryRoute();
     }
-    if (routesDiffer || !options.pathLists().isEmpty()) {
+    if (routesDiffer || mayHang || !options.pathLists().isEmpty()) {
       duplicates.watchAll();
     } else {
       options.paths().forEach(this::watch);
     }
-    for (Path path : options.paths()) {
+  }
+
+  private void walkArguments(List<Path> paths) throws IOException {
+    trees.inArguments = true;
+    for (Path path : paths) {
       walk(path, PathNames.isStandardInput(path) ? path : PathNames.real(path), false);
     }
+    trees.inArguments = false;
   }
 
   private void walkListed(Path listed) throws IOException {

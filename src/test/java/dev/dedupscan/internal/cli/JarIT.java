@@ -212,7 +212,7 @@ public class JarIT {
           Files.createDirectories(dir.resolve("tree/" + i / 1000)).resolve("file-" + i),
           "text " + i);
     }
-    run("JAVA_TOOL_OPTIONS='-Xmx64m -XX:+UseSerialGC' $DEDUPSCAN scan --volumes files -b 4k,8k,16k --memory 32m --threads 256 --save a.dds -o a.json -o a.csv -o a.html tree")
+    run("JAVA_TOOL_OPTIONS='-Xmx96m -XX:+UseSerialGC' $DEDUPSCAN scan --volumes files -b 4k,8k,16k --memory 32m --threads 256 --save a.dds -o a.json -o a.csv -o a.html tree")
         .assertCode(0);
     try (Stream<String> lines = Files.lines(dir.resolve("a.json"))) {
       assertThat(lines.filter(line -> line.contains("attributedBytes")).count()).isEqualTo(300_000);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.report.InputSummary;
@@ -21,6 +22,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -28,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -314,6 +317,147 @@ class FailingStorageTest extends StorageTest {
     assertThat(codes(run())).contains("share-missing");
     heal();
     storage.mount(mounted);
+    assertWhole(run());
+  }
+
+  @Test
+  void aShareThatTakesItsMountPointAlongKeepsTheScanOpen() throws Exception {
+    write("own", 3 * MIB + 1);
+    write("share/a", 3 * MIB + 1);
+    write("share/b", 3 * MIB + 1);
+    Path point = data.resolve("share");
+    storage.mount("/ " + point + " nfs4 server:/export rw");
+    String mounted = storage.mountTable;
+    firstNight();
+    Files.move(point, dir.resolve("away"));
+    storage.mount();
+    assertThat(codes(run())).contains("share-missing");
+    Files.move(dir.resolve("away"), point);
+    storage.mountTable = mounted;
+    assertWhole(run());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStopDuringTheLastReadLeavesTheScanOpen(boolean fails) throws Exception {
+    write("file", 1000);
+    keepCheckpoint();
+    storage.beforeRead =
+        (name, from, to) -> {
+          if (fails) {
+            hung.countDown();
+            throw error(FaultyStorage.EIO);
+          }
+          hang();
+        };
+    try (Session session = start()) {
+      hung.await();
+      // Asking for the report ends the input, so that only this read is left.
+      CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(session::stop);
+      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
+    }
+    heal();
+    assertWhole(run());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void whatHungIsLookedAtLast(boolean asArguments) throws Exception {
+    for (String name : List.of("a", "b", "c")) {
+      write(name + "/file", 1000);
+    }
+    if (asArguments) {
+      options.paths.clear();
+      List.of("a", "b", "c").forEach(name -> options.paths.add(data.resolve(name)));
+    }
+    keepCheckpoint();
+    String first = asArguments ? "a" : data.toFile().list()[0];
+    storage.beforeStat =
+        name -> {
+          if (Path.of(name).endsWith(first)) {
+            hang();
+          }
+        };
+    // The check of the arguments waits two seconds for one that hangs.
+    options.timeLimit(Duration.ofMillis(asArguments ? 3700 : 1700));
+    assertThat(run().input().files()).isZero();
+    assertThat(run().input().files()).isEqualTo(2);
+    heal();
+    assertWhole(run());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRetryReadsAFileThatHasGrownOrMoved(boolean moved) throws IOException {
+    write("other", 1000);
+    Path file = write("file", 3 * MIB + 1);
+    keepCheckpoint();
+    options.retryErrors = true;
+    storage.beforeOpen =
+        name -> {
+          if (name.endsWith("file")) {
+            throw new AccessDeniedException(name);
+          }
+        };
+    assertThat(run().input().errorCount()).isOne();
+    if (moved) {
+      Files.move(file, data.resolve("moved"));
+    } else {
+      contents.remove(1);
+      write("file", 5 * MIB + 1);
+    }
+    heal();
+    InputSummary input = run().input();
+    assertThat(input.files()).isEqualTo(2);
+    assertThat(input.bytes()).isEqualTo(1001 + (moved ? 3 : 5) * MIB);
+  }
+
+  @Test
+  void eachRetryCrossesADeadAreaInFewReads() throws IOException {
+    try (RandomAccessFile file = new RandomAccessFile(data.resolve("disk").toFile(), "rw")) {
+      file.setLength(220 * MIB);
+    }
+    options.readHoles = true;
+    options.decodeImages = false;
+    options.retryErrors = true;
+    keepCheckpoint();
+    List.of(4096, 10_000, 65_536, 131_072).forEach(options::addBlockSize);
+    failBetween(8 * MIB, 208 * MIB, FaultyStorage.LASTING);
+    for (int run = 0; run < 4; run++) {
+      InputSummary input = run().input();
+      assertThat(input.bytes() + input.unreadableBytes()).isEqualTo(220 * MIB);
+      assertThat(storage.failedReads.getAndSet(0)).isBetween(1L, 1000L);
+    }
+  }
+
+  @Test
+  void aFailedReadOfASecondNameIsAnError() throws IOException {
+    Files.createLink(data.resolve("second"), write("first", 1000));
+    options.volumes = VolumeMode.FILES;
+    AtomicInteger opens = new AtomicInteger();
+    options.readers(1);
+    storage.beforeOpen =
+        name -> {
+          if (opens.incrementAndGet() == 2) {
+            throw new AccessDeniedException(name);
+          }
+        };
+    assertThat(run().status()).isEqualTo(Report.Status.READ_ERRORS);
+  }
+
+  @Test
+  void aResumeReadsCopiesWhoseInodesRepeat() throws Exception {
+    for (int i = 0; i < 4; i++) {
+      write("f" + i, 3 * MIB + 1);
+    }
+    storage.mount("/ " + data + " nfs4 server:/export rw");
+    storage.shown =
+        info ->
+            info.type() == FileInfo.Type.FILE
+                ? new FileInfo(
+                    info.type(), info.size(), info.allocated(), 1, 1, new FileInfo.Identity(7, 257))
+                : info;
+    firstNight();
     assertWhole(run());
   }
 
