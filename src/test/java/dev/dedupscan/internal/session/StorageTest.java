@@ -19,6 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Scans a folder through storage that misbehaves as a test says. */
 abstract class StorageTest {
+  static final int MIB = 1 << 20;
+
   @TempDir Path dir;
   Path data;
   FaultyStorage storage = new FaultyStorage();
@@ -59,5 +61,13 @@ abstract class StorageTest {
     assertThat(report.status()).isEqualTo(Report.Status.COMPLETE);
     assertThat(report.input().unreadableBytes()).isZero();
     NaiveCount.assertAgrees(report, contents);
+  }
+
+  void keepCheckpoint() {
+    options.checkpoint = dir.resolve("checkpoint");
+  }
+
+  void heal() {
+    storage = new FaultyStorage();
   }
 }
