@@ -12,16 +12,14 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Not "release": that hides sun.misc.Unsafe and the incubating Vector API. -->
+    <!-- Not "release": that hides sun.misc.Unsafe. -->
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
-    <vector.source>**/Sha1Rounds.java</vector.source>
-    <!-- Lets VectorModule load the Vector API when a scan has a use for it. -->
-    <vector.exports>java.base/jdk.internal.module</vector.exports>
     <lz4.version>1.14.1</lz4.version>
     <zstd.version>1.5.7-28</zstd.version>
     <picocli.version>4.7.7</picocli.version>
     <jmh.version>1.37</jmh.version>
+    <exec.version>3.6.4</exec.version>
   </properties>
 
   <dependencies>
@@ -154,35 +152,6 @@
           </compilerArgs>
         </configuration>
         <executions>
-          <!-- Apart from the rest, since javac's warning about an incubator module cannot be
-               turned off, and the lint profile fails on warnings. -->
-          <execution>
-            <id>vector</id>
-            <phase>process-sources</phase>
-            <goals>
-              <goal>compile</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>${vector.source}</include>
-              </includes>
-              <compilerArgs combine.self="override">
-                <arg>-Xlint:-options</arg>
-                <arg>--add-modules=jdk.incubator.vector</arg>
-                <arg>-implicit:none</arg>
-              </compilerArgs>
-              <fork>false</fork>
-              <proc>none</proc>
-            </configuration>
-          </execution>
-          <execution>
-            <id>default-compile</id>
-            <configuration>
-              <excludes>
-                <exclude>${vector.source}</exclude>
-              </excludes>
-            </configuration>
-          </execution>
           <execution>
             <id>default-testCompile</id>
             <configuration>
@@ -198,9 +167,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
-        <configuration>
-          <argLine>--add-exports=${vector.exports}=ALL-UNNAMED</argLine>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -263,7 +229,6 @@
                   <mainClass>dev.dedupscan.internal.cli.Main</mainClass>
                   <manifestEntries>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-                    <Add-Exports>${vector.exports}</Add-Exports>
                   </manifestEntries>
                 </transformer>
               </transformers>
@@ -308,6 +273,42 @@
   </build>
 
   <profiles>
+    <!-- The hashing kernel, if there is a C compiler. -->
+    <profile>
+      <id>kernel</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>${exec.version}</version>
+            <executions>
+              <execution>
+                <id>kernel</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>sh</executable>
+                  <arguments>
+                    <argument>src/main/c/build</argument>
+                    <argument>${java.home}</argument>
+                    <argument>${project.build.outputDirectory}/dev/dedupscan/internal/block</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- The archive, sources and Javadoc. -Dquick leaves them out. -->
     <profile>
       <id>dist</id>
@@ -329,7 +330,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
+            <version>${exec.version}</version>
             <executions>
               <execution>
                 <id>manual</id>
@@ -638,7 +639,6 @@
             <configuration>
               <!-- With what spark-submit would open. -->
               <argLine>
-                --add-exports=${vector.exports}=ALL-UNNAMED
                 --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
                 --add-opens=java.base/java.nio=ALL-UNNAMED
                 --add-opens=java.base/java.lang.invoke=ALL-UNNAMED

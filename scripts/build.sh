@@ -71,6 +71,6 @@ build_jar() {
 # run_benchmark CLASS ARGUMENT...
 run_benchmark() {
   build_unless benchmarks_are_current -Pbenchmarks
-  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" --add-exports=java.base/jdk.internal.module=ALL-UNNAMED \
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" \
     -cp "$jar:$benchmarks/classes:$(cat "$benchmarks/libraries")" "$@"
 }

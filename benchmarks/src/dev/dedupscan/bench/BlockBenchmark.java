@@ -2,14 +2,18 @@ package dev.dedupscan.bench;
 
 import dev.dedupscan.internal.block.BlockList;
 import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.CutSizer;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Fingerprinter;
+import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.spi.BlockSizer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -46,7 +50,7 @@ public class BlockBenchmark {
     @Param({"512", "4096", "16384", "131072"})
     int blockSize;
 
-    byte[] data;
+    ByteBuffer data;
     BlockList list;
 
     @Setup
@@ -54,7 +58,7 @@ public class BlockBenchmark {
       try (InputStream in =
           Files.newInputStream(Path.of(System.getProperty("java.home"), "lib", "modules"))) {
         in.skipNBytes(2L * BYTES);
-        data = in.readNBytes(BYTES);
+        data = ByteBuffer.allocateDirect(BYTES).put(0, in.readNBytes(BYTES));
       }
       list = new BlockList(BYTES / blockSize + 1);
       for (int at = 0; at < BYTES; at += blockSize) {
@@ -83,11 +87,12 @@ public class BlockBenchmark {
     @Param({"lz4", "lz4hc", "zstd:1", "zstd", "deflate", "lzw"})
     String codec;
 
-    BlockSizer sizer;
+    CutSizer sizer;
+    final int[] size = new int[1];
 
     @Setup
-    public void open(Blocks blocks) {
-      sizer = Codecs.parse(codec).newSizer(blocks.blockSize);
+    public void open(Blocks blocks) throws IOException {
+      sizer = new CutSizer(new Cut(blocks.blockSize, Tail.KEEP, List.of(Codecs.canonical(codec))));
     }
 
     @TearDown
@@ -107,7 +112,9 @@ public class BlockBenchmark {
     long total = 0;
     for (int i = 0; i < blocks.list.count; i++) {
       total +=
-          sizing.sizer.compressedSize(blocks.data, blocks.list.offsets[i], blocks.list.lengths[i]);
+          sizing
+              .sizer
+              .measure(blocks.data, blocks.list.offsets[i], blocks.list.lengths[i], sizing.size)[0];
     }
     return total;
   }

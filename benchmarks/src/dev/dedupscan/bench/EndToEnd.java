@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
     mixinStandardHelpOptions = true,
     showDefaultValues = true,
     description =
-        "Times whole scans, with their peak memory, beside a baseline that keeps no index.")
+        "Times whole scans, with their peak memory, beside a baseline that does the least work.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class EndToEnd implements Callable<Integer> {
   private static final String BASELINE = "baseline";

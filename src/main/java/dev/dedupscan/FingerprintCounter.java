@@ -50,7 +50,7 @@ public final class FingerprintCounter implements Closeable {
     spillArea = new SpillArea(List.of(spillDirectories), warning -> {});
     spillArea.clearAbandoned(warning -> {});
     RunStore store = budget.newRunStore(List.of(EntryShape.BARE), spillArea, FileOpener.REAL);
-    index = new SpillingIndex(store, budget.indexBytes());
+    index = SpillingIndex.forCounting(store, budget.indexBytes());
   }
 
   /**

@@ -48,11 +48,10 @@ class ArchiveIT {
   }
 
   @Test
-  void theManifestOpensNativeAndVectorCode() throws IOException {
+  void theManifestAllowsNativeCode() throws IOException {
     try (JarFile jar = new JarFile(folder.resolve("my tools/lib/dedupscan.jar").toFile())) {
       Attributes manifest = jar.getManifest().getMainAttributes();
       assertThat(manifest.getValue("Enable-Native-Access")).isEqualTo("ALL-UNNAMED");
-      assertThat(manifest.getValue("Add-Exports")).isEqualTo("java.base/jdk.internal.module");
     }
   }
 

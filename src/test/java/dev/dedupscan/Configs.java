@@ -10,7 +10,7 @@ public final class Configs {
 
   /** A budget so small that a few megabytes spill, and merge in several passes. */
   public static Budget tiny(int threads, int rangeBytes) {
-    return new Budget(16 << 20, threads, 2, rangeBytes, 4, 4096, 256 << 10);
+    return new Budget(16 << 20, threads, 2, 2, rangeBytes, 4, 4096, 256 << 10);
   }
 
   public static ScanConfig of(ScanSettings.Builder settings, Budget budget, FileOpener disk) {

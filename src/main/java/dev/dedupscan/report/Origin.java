@@ -18,6 +18,8 @@ import java.util.TreeMap;
  * @param memoryBytes its memory budget
  * @param spilledBytes what its index wrote to disk to stay in that budget
  * @param codecVersions the version of each codec that it used
+ * @param hashImplementation the code that computed its fingerprints, such as {@code AVX-512
+ *     kernel}; empty if that is not known
  */
 public record Origin(
     String id,
@@ -29,11 +31,38 @@ public record Origin(
     int threads,
     long memoryBytes,
     long spilledBytes,
-    Map<String, String> codecVersions) {
+    Map<String, String> codecVersions,
+    String hashImplementation) {
 
   /** Copies the collections. */
   public Origin {
     inputs = List.copyOf(inputs);
     codecVersions = Collections.unmodifiableMap(new TreeMap<>(codecVersions));
+  }
+
+  /** An origin whose hash implementation is not known. */
+  public Origin(
+      String id,
+      String label,
+      List<String> inputs,
+      long bytes,
+      long startedMillis,
+      long elapsedMillis,
+      int threads,
+      long memoryBytes,
+      long spilledBytes,
+      Map<String, String> codecVersions) {
+    this(
+        id,
+        label,
+        inputs,
+        bytes,
+        startedMillis,
+        elapsedMillis,
+        threads,
+        memoryBytes,
+        spilledBytes,
+        codecVersions,
+        "");
   }
 }

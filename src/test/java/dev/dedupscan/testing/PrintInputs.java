@@ -36,6 +36,7 @@ public final class PrintInputs {
             walk.options(),
             access,
             new ShareCheck(access.system(), context),
+            4,
             context,
             (file, mount) -> {
               Input input = file.asInput(access, walk.volumes);

@@ -88,6 +88,7 @@ public final class Walk {
             options(),
             access,
             new ShareCheck(access.system(), context),
+            4,
             context,
             (file, mount) -> {
               Input input = file.asInput(access, volumes);

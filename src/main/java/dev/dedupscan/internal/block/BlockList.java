@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.block;
 
-/** Blocks that lie in one array, with room for their fingerprints. Reused from batch to batch. */
+/** Blocks that lie in one buffer, with room for their fingerprints. Reused from batch to batch. */
 public final class BlockList {
   public final int[] offsets;
   public final int[] lengths;

@@ -9,7 +9,6 @@ import dev.dedupscan.spi.Codec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.Deflater;
-import net.jpountz.lz4.LZ4Compressor;
 
 /** The codecs that come with dedupscan. docs/command-line.md says what each one measures. */
 record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int defaultLevel)
@@ -50,18 +49,13 @@ record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int
   @Override
   public BlockSizer newSizer(int level, int blockSize) {
     return switch (name) {
-      case "lz4" -> lz4(Lz4Library.factory().fastCompressor(), blockSize);
-      case "lz4hc" -> lz4(Lz4Library.factory().highCompressor(level), blockSize);
+      case "lz4" -> new Lz4Sizer(Lz4Library.factory().fastCompressor(), blockSize);
+      case "lz4hc" -> new Lz4Sizer(Lz4Library.factory().highCompressor(level), blockSize);
       case "zstd" -> new ZstdSizer(level, blockSize);
       case "deflate" -> new DeflateSizer(level);
       case "lzw" -> lzw(new LzwEncoder(), new byte[LzwEncoder.maxLength(blockSize)]);
       default -> (data, offset, length) -> length;
     };
-  }
-
-  private static BlockSizer lz4(LZ4Compressor lz4, int blockSize) {
-    byte[] out = new byte[lz4.maxCompressedLength(blockSize)];
-    return (data, offset, length) -> lz4.compress(data, offset, length, out, 0, out.length);
   }
 
   private static BlockSizer lzw(LzwEncoder encoder, byte[] out) {

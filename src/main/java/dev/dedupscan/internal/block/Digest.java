@@ -24,11 +24,20 @@ public enum Digest {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  /** Names the code that computes it in this process. */
+  public String implementation() {
+    return switch (this) {
+      case SHA1 -> Sha1Kernel.implementation();
+      case SHA256 -> Fingerprinter.Jdk.NAME;
+      case XXH3 -> Xxh3.implementation();
+    };
+  }
+
   public Fingerprinter newFingerprinter() {
     return switch (this) {
-      case SHA1 -> new Sha1Chooser(new Fingerprinter.Jdk("SHA-1"), new VectorModule());
+      case SHA1 -> Sha1Kernel.orJdk();
       case SHA256 -> new Fingerprinter.Jdk("SHA-256");
-      case XXH3 -> new Fingerprinter.Xxh3();
+      case XXH3 -> Xxh3.fastest();
     };
   }
 }

@@ -253,6 +253,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       for (Path file : unneeded) {
         Files.delete(file);
       }
+      index.mergeRuns(threads, engine::isStopped);
     } catch (DamagedFileException e) {
       throw withRemedy(e);
     } catch (IOException e) {

@@ -62,6 +62,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private static final long IS_HARD_LINKED = 5;
   private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
   private static final long HAS_HUNG = 10;
+  private static final long IS_HARD_LINKED_INODE = 11;
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
@@ -172,6 +173,17 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     return (offsetOfPath(pathHash) == DONE || hasHung(name))
         && knows(NOTES_HARD_LINKS)
         && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
+  }
+
+  @Override
+  public boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
+    return info.links() != 1 && knows(hardLinkedInode(info)) && offsetOfPath(pathHash) == 0;
+  }
+
+  /** It leaves out the device, whose number a share may change at every mount. */
+  private static long hardLinkedInode(FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    return SplitMix.of(IS_HARD_LINKED_INODE, identity == null ? 0 : identity.inode());
   }
 
   @Override
@@ -373,6 +385,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     FileInfo info = input.info();
     if (info.links() != 1) {
       learn(SplitMix.of(IS_HARD_LINKED, path));
+      learn(hardLinkedInode(info));
     }
     write(path, withState(path, info), fileAndState(path, info), input.volume(), offset);
   }

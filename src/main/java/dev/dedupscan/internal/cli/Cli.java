@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.cli;
 
+import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.PlainText;
@@ -300,7 +301,8 @@ public final class Cli {
     public String[] getVersion() {
       return new String[] {
         "dedupscan " + Versions.dedupscan(),
-        Versions.of("lz4") + ", " + Versions.of("zstd") + ", Java " + Runtime.version()
+        Versions.of("lz4") + ", " + Versions.of("zstd") + ", Java " + Runtime.version(),
+        "SHA-1: " + Digest.SHA1.implementation()
       };
     }
   }

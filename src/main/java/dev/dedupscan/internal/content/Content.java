@@ -28,6 +28,11 @@ public interface Content extends Closeable {
     return size();
   }
 
+  /** Whether reads have had to decompress, and so are worth running on every core. */
+  default boolean isCompressed() {
+    return false;
+  }
+
   /** Whether it has been written to or resized since it was found. Asked once, before closing. */
   default boolean changed() throws IOException {
     return false;
@@ -68,6 +73,11 @@ public interface Content extends Closeable {
     @Override
     public long nextHole(long position) throws IOException {
       return content.nextHole(position);
+    }
+
+    @Override
+    public boolean isCompressed() {
+      return content.isCompressed();
     }
 
     @Override

@@ -2,22 +2,26 @@ package dev.dedupscan.internal.content;
 
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
-/** Tests for zeros and writes them, at the speed of the JDK's vectorized array routines. */
+/** Tests for zeros and writes them. */
 public final class Zeros {
   private static final byte[] ZEROS = new byte[16 * Sizes.KIB];
 
   private Zeros() {}
 
-  public static boolean all(byte[] data, int offset, int length) {
-    for (int at = offset; at < offset + length; at += ZEROS.length) {
-      int step = Math.min(ZEROS.length, offset + length - at);
-      if (!Arrays.equals(data, at, at + step, ZEROS, 0, step)) {
+  public static boolean all(ByteBuffer data, int offset, int length) {
+    int at = offset;
+    int end = offset + length;
+    for (; at <= end - 4 * Long.BYTES; at += 4 * Long.BYTES) {
+      if ((data.getLong(at) | data.getLong(at + 8) | data.getLong(at + 16) | data.getLong(at + 24))
+          != 0) {
         return false;
       }
     }
-    return true;
+    while (at < end && data.get(at) == 0) {
+      at++;
+    }
+    return at == end;
   }
 
   public static void fill(ByteBuffer buffer, int index, int length) {

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.engine;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
@@ -8,15 +7,12 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.BlockingDeque;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingDeque;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One buffer and the ranges in it: one of a large input, or many small files. */
 final class Batch {
   static final int MAX_RANGES = 256;
+  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   private final int capacity;
   private final List<Range> ranges = new ArrayList<>();
@@ -25,10 +21,15 @@ final class Batch {
   /** The workers' view of the buffer, since a hung read may yet move the other's position. */
   private @Nullable ByteBuffer view;
 
-  /** How many of its ranges have been read. The dispatcher's lock guards it. */
-  int rangesRead;
+  /** The inputs whose last range has been listed, which its reader is to release. */
+  final List<QueuedInput> finished = new ArrayList<>();
 
-  /** Whether a reader hangs in it. It is then never used again. */
+  /** The device that it is being read from. Null if its bytes were pushed. */
+  @Nullable DeviceQueue device;
+
+  private int rangesRead;
+
+  /** Whether a stop has taken it from a reader that hangs. It is then never used again. */
   private boolean abandoned;
 
   private int count;
@@ -47,17 +48,34 @@ final class Batch {
     return buffer.clear();
   }
 
-  void copyTo(byte[] data, Range range) {
-    Objects.requireNonNull(view).get(range.at, data, range.at, (int) (range.end - range.start));
+  ByteBuffer data() {
+    return view == null ? NO_BYTES : view;
   }
 
-  /** Drops the ranges that have not been read. */
-  void abandon() {
+  /** Notes that its next range has been read. Returns false if that comes too late. */
+  synchronized boolean rangeRead() {
+    rangesRead += abandoned ? 0 : 1;
+    return !abandoned;
+  }
+
+  synchronized int rangesRead() {
+    return rangesRead;
+  }
+
+  /** Drops the ranges that have not been read, and returns them. */
+  synchronized List<Range> abandon() {
+    List<Range> unread = List.copyOf(ranges.subList(rangesRead, count));
     abandoned = true;
-    count = rangesRead;
+    return unread;
   }
 
+  /** The ranges that are to be counted. */
   int count() {
+    return abandoned ? rangesRead : count;
+  }
+
+  /** The ranges that were listed, each of which keeps its input open. */
+  int listed() {
     return count;
   }
 
@@ -89,7 +107,9 @@ final class Batch {
     return range;
   }
 
-  void clear() {
+  synchronized void clear() {
+    finished.clear();
+    device = null;
     count = 0;
     used = 0;
     rangesRead = 0;
@@ -153,53 +173,6 @@ final class Batch {
 
     Input input() {
       return Objects.requireNonNull(queued).source.input;
-    }
-  }
-
-  /**
-   * Passes a fixed set of batches from those who fill them to the workers, and back. Thread-safe.
-   */
-  static final class Pool {
-    private final Batch endMarker = new Batch(0);
-
-    /** Used as a stack, so that a small scan reuses a few batches and never allocates the rest. */
-    private final BlockingDeque<Batch> empty = new LinkedBlockingDeque<>();
-
-    private final BlockingQueue<Batch> full = new LinkedBlockingQueue<>();
-
-    Pool(int batches, int bufferBytes) {
-      for (int i = 0; i < batches; i++) {
-        empty.add(new Batch(bufferBytes));
-      }
-    }
-
-    Batch takeEmpty() {
-      return Uninterruptibles.takeUninterruptibly(empty);
-    }
-
-    void putEmpty(Batch batch) {
-      if (!batch.abandoned) {
-        batch.clear();
-        empty.push(batch);
-      }
-    }
-
-    /** Returns null once the pool has ended. */
-    @Nullable Batch takeFull() {
-      Batch batch = Uninterruptibles.takeUninterruptibly(full);
-      if (batch.equals(endMarker)) {
-        end();
-        return null;
-      }
-      return batch;
-    }
-
-    void putFull(Batch batch) {
-      full.add(batch);
-    }
-
-    void end() {
-      full.add(endMarker);
     }
   }
 }

@@ -4,11 +4,13 @@ import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.BlockList;
 import dev.dedupscan.internal.block.CutSizer;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.index.Lookups;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * Enters one cut's blocks in the index, for one worker. A block is compressed only when the index
@@ -25,7 +27,15 @@ final class BlockIndexer implements AutoCloseable {
   private final CutSizer sizer;
   private final int[] sizes;
   private final int[] notSized;
-  private byte[] zeros = new byte[0];
+  private final Lookups lookups = new Lookups();
+
+  // For each key of the group: where it is in its list, its tag, and whether it is to be
+  // compressed.
+  private final int[] places = new int[Lookups.CAPACITY];
+  private final int[] tags = new int[Lookups.CAPACITY];
+  private final boolean[] sized = new boolean[Lookups.CAPACITY];
+
+  private ByteBuffer zeros = ByteBuffer.allocate(0);
 
   BlockIndexer(ScanPlan plan, int cut, SpillingIndex index) throws IOException {
     this.index = index;
@@ -40,28 +50,71 @@ final class BlockIndexer implements AutoCloseable {
     this.notSized = new int[sizes.length];
   }
 
-  /** Enters block {@code i} of a hashed list, whose position has drawn {@code level}. */
-  void addData(byte[] data, BlockList blocks, int i, int volumeTag, int level) throws IOException {
-    long high = blocks.highs[i] == BlockKind.EMPTY_HIGH ? 1 : blocks.highs[i];
-    int low = blocks.lows[i];
-    int length = blocks.lengths[i];
-    long samplePoint = Integer.toUnsignedLong(low);
-    if (samplePoint < indexEnd && !index.countIfResident(stream, high, low, volumeTag, 1)) {
-      int[] found = samplePoint < compressEnd ? measure(data, blocks.offsets[i], length) : notSized;
-      index.add(stream, high, low, volumeTag, 1, length, found);
+  /**
+   * Enters a list of hashed blocks, each with its volume's tag and the level that its position
+   * drew.
+   */
+  void addData(ByteBuffer data, BlockList blocks, int[] volumeTags, int[] levels)
+      throws IOException {
+    for (int next = 0; next < blocks.count; ) {
+      next = listBlocks(blocks, next, volumeTags);
+      enterGroup(stream, data, blocks);
     }
-    int levelTag = Tags.ofLevel(level);
-    if (level >= positionLevel && !index.countIfResident(positionStream, high, low, levelTag, 1)) {
-      index.add(
-          positionStream, high, low, levelTag, 1, length, measure(data, blocks.offsets[i], length));
+    for (int next = 0; positionLevel != Integer.MAX_VALUE && next < blocks.count; ) {
+      next = listPositions(blocks, next, levels);
+      enterGroup(positionStream, data, blocks);
+    }
+  }
+
+  /** Starts a group with the blocks whose fingerprints are in the sample. Returns where it ends. */
+  private int listBlocks(BlockList blocks, int first, int[] volumeTags) {
+    lookups.clear();
+    int i = first;
+    for (; i < blocks.count && lookups.size() < Lookups.CAPACITY; i++) {
+      long samplePoint = Integer.toUnsignedLong(blocks.lows[i]);
+      if (samplePoint < indexEnd) {
+        list(blocks, i, volumeTags[i], samplePoint < compressEnd);
+      }
+    }
+    return i;
+  }
+
+  /** The same, for the blocks whose positions are in the sample. */
+  private int listPositions(BlockList blocks, int first, int[] levels) {
+    lookups.clear();
+    int i = first;
+    for (; i < blocks.count && lookups.size() < Lookups.CAPACITY; i++) {
+      if (levels[i] >= positionLevel) {
+        list(blocks, i, Tags.ofLevel(levels[i]), true);
+      }
+    }
+    return i;
+  }
+
+  private void list(BlockList blocks, int i, int tag, boolean compress) {
+    int key =
+        lookups.add(blocks.highs[i] == BlockKind.EMPTY_HIGH ? 1 : blocks.highs[i], blocks.lows[i]);
+    places[key] = i;
+    tags[key] = tag;
+    sized[key] = compress && sizes.length > 0;
+  }
+
+  private void enterGroup(int into, ByteBuffer data, BlockList blocks) throws IOException {
+    index.lookUp(into, lookups);
+    for (int key = 0; key < lookups.size(); key++) {
+      if (!sized[key] || !index.countIfResident(into, lookups, key, tags[key])) {
+        int length = blocks.lengths[places[key]];
+        int[] found = sized[key] ? measure(data, blocks.offsets[places[key]], length) : notSized;
+        index.add(into, lookups, key, tags[key], length, found);
+      }
     }
   }
 
   void addEmpty(BlockKind kind, int length, int volumeTag, long count) throws IOException {
     int low = kind.emptyLow(length);
     if (count > 0 && !index.countIfResident(stream, BlockKind.EMPTY_HIGH, low, volumeTag, count)) {
-      if (zeros.length < length) {
-        zeros = new byte[length];
+      if (zeros.capacity() < length) {
+        zeros = ByteBuffer.allocate(length);
       }
       index.add(
           stream, BlockKind.EMPTY_HIGH, low, volumeTag, count, length, measure(zeros, 0, length));
@@ -74,7 +127,7 @@ final class BlockIndexer implements AutoCloseable {
     }
   }
 
-  private int[] measure(byte[] data, int offset, int length) {
+  private int[] measure(ByteBuffer data, int offset, int length) {
     return sizer.measure(data, offset, length, sizes);
   }
 

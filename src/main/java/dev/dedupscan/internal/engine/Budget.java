@@ -9,6 +9,7 @@ import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.RunBuffers;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.os.Devices;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
@@ -20,7 +21,8 @@ import java.util.List;
  * How one memory budget is divided among read buffers, workers, merging and the index.
  *
  * @param threads workers that hash and compress, and later merge
- * @param readers reads in flight
+ * @param readers reads in flight on each device
+ * @param reads reads in flight on all devices together
  * @param fanIn the most runs that one merge reads
  * @param runBufferBytes the buffer for each of those runs
  */
@@ -28,6 +30,7 @@ public record Budget(
     long totalBytes,
     int threads,
     int readers,
+    int reads,
     int rangeBytes,
     int fanIn,
     int runBufferBytes,
@@ -37,8 +40,19 @@ public record Budget(
   public static final int MAX_THREADS = 1024;
   public static final int DEFAULT_READERS = 8;
 
-  private static final int LARGE_RANGE = Sizes.MIB;
+  /** This stays in cache from its read to its compression. Smaller ranges measure no faster. */
+  private static final int USUAL_RANGE = Sizes.MIB;
+
+  /** For a small budget. */
   private static final int SMALL_RANGE = 256 * Sizes.KIB;
+
+  /** Ranges grow up to this size, so that their blocks fill the lanes of the SHA-1 kernel. */
+  private static final int LARGE_RANGE = 2 * Sizes.MIB;
+
+  private static final int BLOCKS_PER_RANGE = 16;
+
+  /** The buffers for reading further devices may take this fraction of the budget. */
+  private static final int READ_SHARE_DIVISOR = 32;
 
   /** The least range under a rate limit. Smaller reads would each fetch a whole image cluster. */
   private static final int PACED_RANGE = 64 * Sizes.KIB;
@@ -48,6 +62,9 @@ public record Budget(
    * bytes again. A range this many times as long as that overhang keeps the waste small.
    */
   private static final int OVERHANGS_PER_RANGE = 16;
+
+  /** Each read in flight has a thread, whose stack lies outside the budget. */
+  private static final int MOST_READS = 256;
 
   private static final int FAN_IN = 64;
 
@@ -82,7 +99,13 @@ public record Budget(
    * that one thread cannot work in is refused.
    */
   public static Budget divide(ScanPlan plan, long totalBytes, int threads, int readers) {
-    Budget budget = of(plan, totalBytes, threads, readers, LARGE_RANGE);
+    int range = USUAL_RANGE;
+    for (Cut cut : plan.cuts()) {
+      while (range < Math.min(LARGE_RANGE, (long) BLOCKS_PER_RANGE * cut.blockSize())) {
+        range *= 2;
+      }
+    }
+    Budget budget = of(plan, totalBytes, threads, readers, range);
     long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams().size();
     long wantedIndex = Math.max(minIndex, totalBytes / 2);
     int fewerThreads = threads;
@@ -120,7 +143,9 @@ public record Budget(
     long wanted = Math.min(rangeBytes, Math.max(least, bytesPerSecond / readers));
     int rangeSize = new RangeLayout(plan.cuts(), Integer.highestOneBit((int) wanted)).rangeBytes;
     int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / rangeSize));
-    return new Budget(totalBytes, threads, fewer, rangeSize, fanIn, runBufferBytes, indexBytes);
+    int allDevices = (int) Math.max(1, Math.min(reads, bytesPerSecond / rangeSize));
+    return new Budget(
+        totalBytes, threads, fewer, allDevices, rangeSize, fanIn, runBufferBytes, indexBytes);
   }
 
   /** For work that only merges runs: as many of the threads as have room for their buffers. */
@@ -131,7 +156,7 @@ public record Budget(
         Sizes.format(totalBytes));
     int leastBuffer = RunBuffers.minBytes(EntryShape.MAX_CODECS) / 2;
     int fitting = (int) Math.min(threads, totalBytes / (2L * FAN_IN * leastBuffer));
-    return new Budget(totalBytes, fitting, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
+    return new Budget(totalBytes, fitting, 0, 0, 0, FAN_IN, runBuffer(totalBytes, fitting), 0);
   }
 
   /**
@@ -150,38 +175,61 @@ public record Budget(
     int fewerThreads = (int) Math.max(1, Math.min(threads, free / (2 * FILES_BESIDE_INPUTS)));
     int fewerRuns = (int) Math.max(2, Math.min(fanIn, free / fewerThreads - FILES_BESIDE_INPUTS));
     return new Budget(
-        totalBytes, fewerThreads, readers, rangeBytes, fewerRuns, runBufferBytes, indexBytes);
+        totalBytes,
+        fewerThreads,
+        readers,
+        reads,
+        rangeBytes,
+        fewerRuns,
+        runBufferBytes,
+        indexBytes);
   }
 
-  /** For fingerprints that are handed in: all but the merge buffers is for the index. */
+  /**
+   * For fingerprints that are handed in: all but the buffers for sorting and merging is for the
+   * index.
+   */
   public static Budget forCounting(long totalBytes, int threads) {
     Budget merging = forMerging(totalBytes, threads);
     int runBuffer = Math.max(merging.runBufferBytes, RunBuffers.minBytes(0));
-    long buffers = merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_BUFFER_BYTES);
-    return new Budget(totalBytes, merging.threads, 0, 0, FAN_IN, runBuffer, totalBytes - buffers);
+    long sorting = Math.min(totalBytes / 24, 80L * Sizes.MIB);
+    long buffers = sorting + merging.threads * ((FAN_IN + 2L) * runBuffer + THREAD_BUFFER_BYTES);
+    return new Budget(
+        totalBytes, merging.threads, 0, 0, 0, FAN_IN, runBuffer, totalBytes - buffers);
   }
 
   private static Budget of(
       ScanPlan plan, long totalBytes, int threads, int readers, int preferredRange) {
     RangeLayout layout = new RangeLayout(plan.cuts(), preferredRange);
     int runBuffer = runBuffer(totalBytes, threads);
-    long perThread = (long) layout.bufferBytes() + THREAD_BUFFER_BYTES;
+    // Each thread may have one batch that it has read and one that a pipe has pushed.
+    long perThread = 2L * layout.bufferBytes() + THREAD_BUFFER_BYTES;
     for (Cut cut : plan.cuts()) {
       runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
       perThread += CutWorker.bytesFor(cut, layout);
     }
     perThread += (FAN_IN + 2L) * runBuffer;
-    long fixed = threads * perThread + (long) batches(threads, readers) * layout.bufferBytes();
+    int reads =
+        (int)
+            Math.max(
+                readers,
+                Math.min(
+                    Math.min(MOST_READS, (long) readers * Devices.LIMIT),
+                    totalBytes / READ_SHARE_DIVISOR / layout.bufferBytes()));
+    long fixed = threads * perThread + (reads + 1L) * layout.bufferBytes();
     return new Budget(
-        totalBytes, threads, readers, layout.rangeBytes, FAN_IN, runBuffer, totalBytes - fixed);
+        totalBytes,
+        threads,
+        readers,
+        reads,
+        layout.rangeBytes,
+        FAN_IN,
+        runBuffer,
+        totalBytes - fixed);
   }
 
   private static int runBuffer(long totalBytes, int threads) {
     return (int) Math.min(Sizes.MIB / 4, totalBytes / 64 / threads / FAN_IN);
-  }
-
-  static int batches(int threads, int readers) {
-    return threads + readers + 1;
   }
 
   public RunStore newRunStore(List<EntryShape> shapes, RunStore.Directory home, FileOpener disk) {

@@ -15,7 +15,7 @@ import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 
 /** Cuts a batch into the blocks of one cut, counts the empty ones, and hashes the rest. */
 final class CutWorker implements AutoCloseable {
@@ -32,9 +32,12 @@ final class CutWorker implements AutoCloseable {
   private final int[] volumeTags;
   private final int[] levels;
   private final BlockList paddedBlock = new BlockList(1);
-  private final byte[] padded;
+  private final int[] paddedTag = new int[1];
+  private final int[] paddedLevel = new int[1];
+  private final ByteBuffer padded;
 
-  // These sums are for one volume. Keeping them here means that the index sees them once a batch.
+  // These sums are for one volume. The index has them all in one shard, so it gets them only when
+  // it must.
   private int volumeTag;
   private long dataBlocks;
   private long dataBytes;
@@ -66,13 +69,14 @@ final class CutWorker implements AutoCloseable {
     this.blocks = new BlockList(mostBlocks(blockSize, layout));
     this.volumeTags = new int[blocks.offsets.length];
     this.levels = new int[blocks.offsets.length];
-    this.padded = new byte[tail == Tail.KEEP ? 0 : blockSize];
+    this.padded = ByteBuffer.allocateDirect(tail == Tail.KEEP ? 0 : blockSize);
   }
 
   /** The most memory that one of these holds. */
   static long bytesFor(Cut cut, RangeLayout layout) {
     long bytes = (long) BYTES_PER_LISTED_BLOCK * mostBlocks(cut.blockSize(), layout);
-    bytes += (cut.tail() == Tail.KEEP ? 1L : 2L) * cut.blockSize();
+    // A block of zeros, the copies for a digest and a codec, and a padded block.
+    bytes += (cut.tail() == Tail.KEEP ? 3L : 4L) * cut.blockSize();
     for (String name : cut.codecs()) {
       Codecs.Choice choice = Codecs.parse(name);
       bytes += choice.codec().sizerBytes(choice.level(), cut.blockSize());
@@ -84,7 +88,7 @@ final class CutWorker implements AutoCloseable {
     return layout.bufferBytes() / blockSize + Batch.MAX_RANGES;
   }
 
-  void process(Batch batch, byte[] data) throws IOException {
+  void process(Batch batch, ByteBuffer data) throws IOException {
     blocks.count = 0;
     countedBytes = 0;
     lostBytes = 0;
@@ -97,14 +101,11 @@ final class CutWorker implements AutoCloseable {
       }
       cut(range, data);
     }
-    flushSums();
     fingerprinter.hash(data, blocks);
-    for (int i = 0; i < blocks.count; i++) {
-      indexer.addData(data, blocks, i, volumeTags[i], levels[i]);
-    }
+    indexer.addData(data, blocks, volumeTags, levels);
   }
 
-  private void cut(Batch.Range range, byte[] data) throws IOException {
+  private void cut(Batch.Range range, ByteBuffer data) throws IOException {
     long first = Sizes.roundUp(range.ownedStart, blockSize);
     long end = Math.min(range.end, Sizes.roundUp(range.ownedEnd, blockSize));
     boolean ours = range.cut == number || range.cut == Input.Gap.ALL_CUTS;
@@ -144,7 +145,7 @@ final class CutWorker implements AutoCloseable {
     }
   }
 
-  private void addBlock(Batch.Range range, byte[] data, long offset, int length)
+  private void addBlock(Batch.Range range, ByteBuffer data, long offset, int length)
       throws IOException {
     int at = range.at + (int) (offset - range.start);
     int stored = length;
@@ -182,17 +183,19 @@ final class CutWorker implements AutoCloseable {
     }
   }
 
-  private void addPadded(byte[] data, int at, int length, int stored, int level)
+  private void addPadded(ByteBuffer data, int at, int length, int stored, int level)
       throws IOException {
-    System.arraycopy(data, at, padded, 0, length);
-    Arrays.fill(padded, length, stored, (byte) 0);
+    padded.put(0, data, at, length);
+    Zeros.fill(padded, length, stored - length);
     paddedBlock.count = 0;
     paddedBlock.add(0, stored);
     fingerprinter.hash(padded, paddedBlock);
-    indexer.addData(padded, paddedBlock, 0, volumeTag, level);
+    paddedTag[0] = volumeTag;
+    paddedLevel[0] = level;
+    indexer.addData(padded, paddedBlock, paddedTag, paddedLevel);
   }
 
-  private void flushSums() throws IOException {
+  void flushSums() throws IOException {
     indexer.addTally(Tally.DATA_BLOCKS, volumeTag, dataBlocks);
     indexer.addTally(Tally.DATA_BYTES, volumeTag, dataBytes);
     indexer.addTally(Tally.SHORT_BLOCKS, volumeTag, shortBlocks);

@@ -1,206 +1,419 @@
 package dev.dedupscan.internal.engine;
 
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.content.OpenInput;
-import dev.dedupscan.internal.os.SystemFiles;
-import dev.dedupscan.internal.util.Threads;
-import java.io.IOException;
-import java.util.HashSet;
+import dev.dedupscan.internal.util.Failures;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out ranges to the readers, one input after another and each from front to back. So a disk
- * sees nearly sequential reads, and one offset says how far a paused scan has come.
- *
- * <p>It also knows which batches the readers hold, so that a stop can take them from readers that
- * hang. Its monitor guards that, and is never held during a call to the storage.
+ * Gives the engine's threads their batches, from the devices in turn, and lets a scan be paused or
+ * stopped between batches. Thread-safe. Its one lock is never held during I/O or compression.
  */
 final class Dispatcher {
-  /** An input with more ranges than this is opened here, to step over its long holes at once. */
-  private static final int HOLE_SEARCH_RANGES = 8;
+  /** Enough for the walk to run well ahead of the readers, in a few MiB of heap. */
+  private static final int QUEUE_LIMIT = 16_384;
 
-  private final WorkQueue queue;
+  /** How often idle threads look for devices that have stopped answering. */
+  private static final long STALL_CHECK_NANOS = 20_000_000;
+
   private final RangeLayout layout;
-  private final ReadProgress progress;
+  private final Budget budget;
+  private final Runnable startThread;
+  private final ReentrantLock lock = new ReentrantLock();
 
-  /** Held by the one reader whose batch is being listed. */
-  private final Object turn = new Object();
+  /** Idle threads wait for the first, and everyone else for the second. */
+  private final Condition workReady = lock.newCondition();
 
-  private final Set<Batch> reading = new HashSet<>();
-  private @Nullable QueuedInput current;
-  private boolean abandoned;
-  private long rangesRead;
+  private final Condition changed = lock.newCondition();
+  private final List<DeviceQueue> devices = new ArrayList<>();
+  private final List<Batch> reading = new ArrayList<>();
+  private final ArrayDeque<Batch> pushed = new ArrayDeque<>();
 
-  Dispatcher(WorkQueue queue, RangeLayout layout, ReadProgress progress) {
-    this.queue = queue;
+  /** A stack, so that a thread gets back the buffer that is in its core's cache. */
+  private final ArrayDeque<Batch> empty = new ArrayDeque<>();
+
+  /**
+   * Inputs that have been handed out to their end, in that order, and are not yet in the journal.
+   */
+  final Queue<QueuedInput> unrecorded = new ConcurrentLinkedQueue<>();
+
+  private int nextDevice;
+  private int queuedInputs;
+  private int readBatches;
+  private int pushedBatches;
+  private int threads;
+  private int busyThreads;
+  private int producers = 1;
+  private long readsEnded;
+  private long checkedNanos;
+  private boolean paused;
+  private boolean leftUnread;
+  private boolean closed;
+  private volatile boolean stopped;
+
+  /** {@code startThread} starts one more thread that calls {@link #next}. */
+  Dispatcher(RangeLayout layout, Budget budget, Runnable startThread) {
     this.layout = layout;
-    this.progress = progress;
+    this.budget = budget;
+    this.startThread = startThread;
   }
 
-  /** Notes that a reader holds a batch. Returns false if the readers have been abandoned. */
-  synchronized boolean enter(Batch batch) {
-    return !abandoned && reading.add(batch);
-  }
-
-  /** Returns false if the batch has been taken from its reader. */
-  synchronized boolean leave(Batch batch) {
-    return reading.remove(batch);
-  }
-
-  /** Lists ranges in an empty batch. Each keeps its input open until its reader releases that. */
-  void assign(Batch batch, List<Batch.Range> listed) throws IOException {
-    synchronized (turn) {
-      for (QueuedInput queued = next(); queued != null; queued = next()) {
-        boolean cancelled = queued.cancelled;
-        if (!cancelled && !addRange(queued, longHoleEnd(queued), batch, listed)) {
-          return;
-        }
-        if ((cancelled || queued.next == queued.range.to()) && finish(queued)) {
-          queued.source.release();
-        }
-      }
-    }
-  }
-
-  private synchronized @Nullable QueuedInput next() {
-    if (current == null && !abandoned) {
-      current = queue.poll();
-    }
-    return abandoned ? null : current;
-  }
-
-  private synchronized boolean finish(QueuedInput queued) throws IOException {
-    if (abandoned) {
-      return false;
-    }
-    current = null;
-    record(queued);
-    queue.handedOut();
-    return true;
-  }
-
-  private synchronized boolean addRange(
-      QueuedInput queued, long holeEnd, Batch batch, List<Batch.Range> listed) {
-    if (abandoned || !batch.hasRoom(0)) {
-      return false;
-    }
-    long from = queued.next;
-    long to = queued.range.to();
-    long step = queued.deadArea.takeStep(layout.rangeBytes);
-    Batch.Kind kind = RangeReader.kindFor(queued.source.state());
-    if (kind == Batch.Kind.BYTES) {
-      kind = holeEnd > from ? Batch.Kind.HOLE : step > 0 ? Batch.Kind.LOST : kind;
-      to =
-          Math.min(
-              to,
-              holeEnd > from
-                  ? holeEnd
-                  : step > 0 ? layout.rangeEnd(from + step - 1) : layout.rangeEnd(from));
-    }
-    long start = from & -SystemFiles.ALIGNMENT;
-    Input input = queued.source.input;
-    long end = Math.min(input.size(), layout.reach(to));
-    if (kind == Batch.Kind.BYTES && !batch.hasRoom(end - start)) {
-      return false;
-    }
-    Batch.Range range = batch.add(start, to, end, kind);
-    range.queued = queued;
-    range.ownedStart = from;
-    range.cut = queued.range.cut();
-    range.opensFile = from == 0 && queued.range.opensFile();
-    range.volume = input.volume();
-    range.alias = input.alias();
-    range.pathHash = input.pathHash();
-    listed.add(range);
-    queued.source.retain();
-    queued.next = to;
-    return true;
-  }
-
-  /** The end of the ranges, from the next on, whose blocks all lie in a hole. */
-  private long longHoleEnd(QueuedInput queued) {
-    OpenInput source = queued.source;
-    long size = source.input.size();
-    Content content =
-        size > (long) HOLE_SEARCH_RANGES * layout.rangeBytes ? source.content() : null;
-    if (content == null || content.size() < size) {
-      return 0;
-    }
+  /** Blocks while the device's queue is full. */
+  void add(QueuedInput input, int device) throws InterruptedIOException {
+    lock.lock();
     try {
-      long data = content.nextData(queued.next);
-      return data >= size ? size : layout.lastBoundaryClearOf(data);
-    } catch (IOException e) {
-      // The reader will meet the same fault, and account for it.
-      return 0;
-    }
-  }
-
-  /** Notes that the batch's next range has been read. Returns false if that comes too late. */
-  synchronized boolean rangeRead(Batch batch) {
-    batch.rangesRead += abandoned ? 0 : 1;
-    rangesRead++;
-    return !abandoned;
-  }
-
-  /** A number that stays the same only while readers hold batches and read none of their ranges. */
-  synchronized long activity() {
-    return reading.isEmpty() ? ++rangesRead : rangesRead;
-  }
-
-  /** Takes the batches from the readers, leaving their unread ranges for the next run. */
-  synchronized void abandon(Consumer<Batch> toWorkers) throws IOException {
-    abandoned = true;
-    try {
-      for (Batch batch : reading) {
-        for (int i = batch.rangesRead; i < batch.count(); i++) {
-          progress.missed(batch.range(i).missed(false));
-        }
+      while (room(device) <= 0 && !stopped) {
+        await(STALL_CHECK_NANOS);
       }
-
+      checkRunning();
+      DeviceQueue queue = device(device);
+      queue.add(input);
+      queuedInputs++;
+      if (queue.size() == 1) {
+        keepSpareThread();
+        workReady.signal();
+      }
     } finally {
-      reading.forEach(Batch::abandon);
-      reading.forEach(toWorkers);
-      reading.clear();
+      lock.unlock();
     }
   }
 
-  synchronized boolean isAbandoned() {
-    return abandoned;
-  }
-
-  /** Records how far the half-read input, if any, has come. No batch may be under way. */
-  synchronized void recordCurrent() throws IOException {
-    if (current != null && current.next > current.range.from()) {
-      record(current);
+  /** How many inputs {@link #add} would take without blocking. */
+  int room(int device) {
+    lock.lock();
+    try {
+      int queued = device(device).size();
+      return QUEUE_LIMIT / devices.size() - queued;
+    } finally {
+      lock.unlock();
     }
   }
 
-  private void record(QueuedInput queued) throws IOException {
-    Input.Range range = queued.range;
-    if (queued.next >= (range.gap() == null ? range.input().size() : range.to())) {
-      progress.reached(range, ReadProgress.DONE);
-    } else if (queued.next > range.from()) {
-      progress.reached(range, queued.next);
+  boolean isIdle(int device) {
+    lock.lock();
+    try {
+      return device(device).size() == 0;
+    } finally {
+      lock.unlock();
     }
   }
 
-  /** Closes the half-read input of a stopped scan. */
+  private DeviceQueue device(int number) {
+    while (devices.size() <= number) {
+      devices.add(new DeviceQueue(layout, budget));
+    }
+    return devices.get(number);
+  }
+
+  /**
+   * Takes back the batch that a thread has finished, and waits for its next. That is pushed and
+   * full, or lists ranges to read. Returns null once the engine is closed.
+   */
+  @Nullable Batch next(@Nullable Batch finished) {
+    lock.lock();
+    try {
+      if (finished != null) {
+        busyThreads--;
+        retire(finished);
+        finished.clear();
+        empty.push(finished);
+      }
+      while (!closed) {
+        Batch batch = pushed.isEmpty() ? startRead() : pushed.remove();
+        if (batch != null) {
+          busyThreads++;
+          keepSpareThread();
+          wakeAnother();
+          return batch;
+        }
+        awaitWork();
+      }
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void retire(Batch batch) {
+    if (batch.device == null) {
+      pushedBatches--;
+    } else {
+      readBatches--;
+    }
+    if (batch.device == null || readBatches == 0) {
+      changed.signalAll();
+    }
+  }
+
+  private @Nullable Batch startRead() {
+    int number = readyDevice();
+    if (number < 0) {
+      return null;
+    }
+    nextDevice = number + 1;
+    Batch batch = takeEmpty();
+    devices.get(number).startRead(batch);
+    readBatches++;
+    reading.add(batch);
+    queuedInputs -= batch.finished.size();
+    for (int i = 0; i < batch.finished.size(); i++) {
+      unrecorded.add(batch.finished.get(i));
+    }
+    return batch;
+  }
+
+  /** The device whose turn it is, or -1 if no read may start now. */
+  private int readyDevice() {
+    if (stopped || paused || queuedInputs == 0) {
+      return -1;
+    }
+    int spare = 0;
+    int found = -1;
+    for (int i = 0; i < devices.size(); i++) {
+      int number = (nextDevice + i) % devices.size();
+      DeviceQueue device = devices.get(number);
+      spare += device.spareThreads();
+      if (found < 0
+          && device.isReady()
+          && reading.size() < budget.reads() + device.decompressors()) {
+        found = number;
+      }
+    }
+    return readBatches < budget.threads() + Math.min(spare, budget.reads()) ? found : -1;
+  }
+
+  private Batch takeEmpty() {
+    return empty.isEmpty() ? new Batch(layout.bufferBytes()) : empty.pop();
+  }
+
+  /** One thread is always idle, so that reads which hang are noticed. */
+  private void keepSpareThread() {
+    if (threads == busyThreads && !stopped) {
+      threads++;
+      startThread.run();
+    }
+  }
+
+  private void wakeAnother() {
+    if (!pushed.isEmpty() || readyDevice() >= 0) {
+      workReady.signal();
+    }
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The caller checks its condition again.
+  private void awaitWork() {
+    try {
+      workReady.awaitNanos(STALL_CHECK_NANOS);
+    } catch (InterruptedException e) {
+      stop();
+    }
+    long now = System.nanoTime();
+    if (now - checkedNanos >= STALL_CHECK_NANOS) {
+      checkedNanos = now;
+      for (int i = 0; i < devices.size(); i++) {
+        devices.get(i).checkForStall();
+      }
+    }
+  }
+
+  /** Frees the batch's place on its device. Returns false if a stop has taken the batch. */
+  boolean endRead(Batch batch, long nanos, long waitedNanos) {
+    lock.lock();
+    try {
+      Objects.requireNonNull(batch.device).endRead(nanos, waitedNanos);
+      readsEnded++;
+      boolean held = reading.remove(batch);
+      wakeAnother();
+      return held;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for an empty batch, which the caller must fill and {@link #push}. */
+  Batch takeForPushing() throws InterruptedIOException {
+    lock.lock();
+    try {
+      while (pushedBatches > budget.threads() && !stopped) {
+        await(Long.MAX_VALUE);
+      }
+      keepSpareThread();
+      checkRunning();
+      pushedBatches++;
+      return takeEmpty();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void push(Batch batch) {
+    lock.lock();
+    try {
+      pushed.add(batch);
+      workReady.signal();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** A producer is whatever may still bring input: the engine's owner, and each open stream. */
+  void addProducer() throws InterruptedIOException {
+    checkRunning();
+    change(() -> producers++);
+  }
+
+  void removeProducer() {
+    change(() -> producers -= stopped ? 0 : 1);
+  }
+
+  /** Says that a stop has kept some blocks from being read, although they had been handed out. */
+  void leaveUnread() {
+    change(() -> leftUnread = true);
+  }
+
+  /** While it is paused, no read starts. */
+  void setPaused(boolean pause) {
+    change(() -> paused = pause);
+  }
+
+  void stop() {
+    change(() -> stopped = true);
+  }
+
+  /** Ends the idle threads. */
   void close() {
-    QueuedInput queued;
-    synchronized (this) {
-      queued = current;
-      current = null;
+    change(() -> closed = true);
+  }
+
+  private void change(Runnable step) {
+    lock.lock();
+    try {
+      step.run();
+      changed.signalAll();
+      workReady.signalAll();
+    } finally {
+      lock.unlock();
     }
-    if (queued != null) {
-      // Closing can hang too.
-      Uninterruptibles.joinUninterruptibly(
-          Threads.start("closer", queued.source::release), 1, TimeUnit.SECONDS);
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  void checkRunning() throws InterruptedIOException {
+    Failures.throwIfStopped(stopped);
+  }
+
+  /** Whether all input has been counted. */
+  boolean isComplete() {
+    lock.lock();
+    try {
+      return readBatches + pushedBatches + producers + queuedInputs == 0 && !leftUnread;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits up to {@code millis}, and says whether all is counted or the scan has been stopped. */
+  boolean awaitEnd(long millis) {
+    return await(() -> isComplete() || stopped, millis);
+  }
+
+  /** Waits up to {@code millis} or until a stop comes, and says whether no batch is under way. */
+  boolean awaitIdle(long millis) {
+    lock.lock();
+    try {
+      boolean wasStopped = stopped;
+      await(() -> readBatches + pushedBatches == 0 || stopped != wasStopped, millis);
+      return readBatches + pushedBatches == 0;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean await(BooleanSupplier reached, long millis) {
+    lock.lock();
+    try {
+      for (long left = TimeUnit.MILLISECONDS.toNanos(millis);
+          !reached.getAsBoolean();
+          left = await(left)) {
+        if (left <= 0) {
+          return false;
+        }
+      }
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** An interrupt stops the scan. Its flag stays clear, so that later waits are not cut short. */
+  @SuppressWarnings("WaitNotInLoop") // Every caller checks its condition again.
+  private long await(long nanos) {
+    try {
+      return changed.awaitNanos(nanos);
+    } catch (InterruptedException e) {
+      stop();
+      return nanos;
+    }
+  }
+
+  /** A number that stays the same only while threads hold batches and read none of their ranges. */
+  long activity() {
+    lock.lock();
+    try {
+      long activity = (reading.isEmpty() ? ++readsEnded : readsEnded) << Integer.SIZE;
+      for (Batch batch : reading) {
+        activity += batch.rangesRead();
+      }
+      return activity;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * After a stop, takes the batches that are still being read. The caller must {@link #drop} each.
+   */
+  List<Batch> takeFromReaders() {
+    lock.lock();
+    try {
+      List<Batch> taken = List.copyOf(reading);
+      reading.clear();
+      leftUnread |= !taken.isEmpty();
+      return taken;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void drop(Batch batch) {
+    change(() -> retire(batch));
+  }
+
+  /** The inputs that have been handed out in part. */
+  List<QueuedInput> halfRead() {
+    lock.lock();
+    try {
+      List<QueuedInput> inputs = new ArrayList<>();
+      for (DeviceQueue device : devices) {
+        QueuedInput current = device.current();
+        if (current != null && current.next > current.range.from()) {
+          inputs.add(current);
+        }
+      }
+      return inputs;
+    } finally {
+      lock.unlock();
     }
   }
 }

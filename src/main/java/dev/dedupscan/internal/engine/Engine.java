@@ -8,63 +8,54 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.util.BufferPool;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads inputs and enters their blocks in an index. Thread-safe.
  *
  * <pre>
- * add() -> WorkQueue -> Dispatcher -> readers -> full batches -> workers -> index
- *                                        ^                          |
- *             pipes and sinks -----------+------ empty batches <----+
+ * add() -> a DeviceQueue for each device -> Dispatcher -> thread: read, then hash and compress -> index
+ *                        pipes and sinks -------^
  * </pre>
  *
- * <p><b>Threads.</b> A <i>reader</i> takes an empty {@link Batch}, has the {@link Dispatcher} list
- * ranges of inputs in it, and fills it. Readers mostly wait for the disk, so there can be more of
- * them than cores; they also decompress disk images. A <i>worker</i> takes a full batch, cuts,
- * hashes and compresses its blocks, and enters them in the index. It does no I/O, except to spill
- * when its insert passes the memory budget. Each pipe has a thread of its own, and a sink runs on
- * its caller's; both fill batches through a {@link StreamSplitter}. The number of batches is fixed,
- * which bounds memory and makes fast readers wait for the workers.
+ * <p><b>Threads.</b> A thread takes a {@link Batch} from the {@link Dispatcher} and fills it, which
+ * makes it one of its device's <i>readers</i>. It then borrows a {@link Worker} to cut, hash and
+ * compress the blocks while they are in its core's cache. There is one worker for each core.
+ * Threads are started as they are needed, and more than that are busy only while devices keep them
+ * waiting. Each pipe has a thread of its own, and a sink runs on its caller's; both push full
+ * batches through a {@link StreamSplitter}.
  *
- * <p><b>Pausing and stopping.</b> The {@link WorkQueue} counts a batch as under way from before it
- * is taken until its blocks are in the index. A pause or a stop lets no more batches start and
- * waits for that count to reach 0. A stop waits only three seconds for the readers, and then takes
- * their batches, less the unread ranges. A pause gives up instead. Then the index, the findings and
- * the {@link ReadProgress} describe the same bytes, which is what a checkpoint saves. No thread is
- * ever interrupted.
+ * <p><b>Pausing and stopping.</b> A batch is under way until its blocks are in the index. A pause
+ * or a stop lets no more batches start and waits for the others. A stop waits only three seconds
+ * for the readers, and then takes their batches, less the unread ranges. A pause gives up instead.
+ * Then the index, the findings and the {@link ReadProgress} describe the same bytes, which is what
+ * a checkpoint saves. No thread is ever interrupted.
  *
  * <p><b>Failure.</b> A fault in an input is a finding, and the scan goes on. Any other exception is
- * kept, the first one only, and stops the scan. Workers then return batches unprocessed, so that no
+ * kept, the first one only, and stops the scan. Batches are then returned unprocessed, so that no
  * thread waits for ever.
  *
- * <p><b>Locks.</b> A thread that holds one of these may take only those further down:
- *
- * <ol>
- *   <li>The dispatcher's turn, held while ranges are handed out. A large input is opened and
- *       searched for holes under it.
- *   <li>An {@link OpenInput}'s, held while its input is opened, closed or reported on. The scan's
- *       listener may be called under it.
- *   <li>The dispatcher's monitor. It is never held together with an {@link OpenInput}'s, and never
- *       during a call to the storage, so a stop can always get it.
- *   <li>Those of the work queue, the batch pool, the findings and the read progress. None of these
- *       is held while another is taken.
- * </ol>
- *
- * <p>Workers hold none of them while they use the index, which has a lock for each shard. No lock
- * is held while a range is read or a block is compressed.
+ * <p><b>Locks.</b> The dispatcher's is held only to count and list, so a stop can always get it. An
+ * {@link OpenInput}'s is held while that input is opened, closed or reported on, and the scan's
+ * listener may be called under it. The two are never held together. The findings, the read progress
+ * and each shard of the index have locks of their own, under which none of these is taken.
  */
 public final class Engine implements AutoCloseable {
   private static final int PIPE_READ_BYTES = 128 * Sizes.KIB;
@@ -75,24 +66,30 @@ public final class Engine implements AutoCloseable {
   /** A pause gives up once the readers have finished no range for this long. */
   private static final long STALL_MILLIS = 10_000;
 
-  private final ScanPlan plan;
   private final ReadProgress progress;
-  private final SpillingIndex index;
+
   final Findings findings;
-  private final long seed;
+
   final RangeLayout layout;
-  final WorkQueue queue = new WorkQueue();
-  final Batch.Pool batches;
-  private final Dispatcher dispatcher;
-  private final List<Thread> workers = new ArrayList<>();
-  private final List<Thread> readers = new ArrayList<>();
+  final Dispatcher dispatcher;
+  private final Semaphore cores;
+  private final BufferPool<Worker> workers;
+  private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+
+  /** Held by the one thread that writes to the read progress. No reader waits for it. */
+  private final ReentrantLock recording = new ReentrantLock();
+
+  /** Whether some thread may never come back from the storage. */
+  private volatile boolean abandoned;
+
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   /** All inputs together are held to 4 EiB, so that no sum overflows. */
   private final AtomicLong bytesLeft = new AtomicLong(1L << 62);
 
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  /** Starts the threads. {@code seed} varies the sample of positions from host to host. */
+  /** {@code seed} varies the sample of positions from host to host. */
   public Engine(
       ScanPlan plan,
       Budget budget,
@@ -100,37 +97,30 @@ public final class Engine implements AutoCloseable {
       Findings findings,
       ReadProgress progress,
       long seed) {
-    this.plan = plan;
-    this.index = index;
+
     this.findings = findings;
-    this.seed = seed;
+
     this.progress = progress;
     this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
-    this.batches =
-        new Batch.Pool(Budget.batches(budget.threads(), budget.readers()), layout.bufferBytes());
-    this.dispatcher = new Dispatcher(queue, layout, progress);
-    try {
-      for (int i = 0; i < budget.threads(); i++) {
-        workers.add(Threads.start("worker-" + i, this::work));
-      }
-      for (int i = 0; i < budget.readers(); i++) {
-        readers.add(Threads.start("reader-" + i, this::read));
-      }
-    } catch (OutOfMemoryError refused) {
-      close();
-      throw refused;
-    }
+    dispatcher = new Dispatcher(layout, budget, this::startThread);
+    cores = new Semaphore(budget.threads());
+    workers = new BufferPool<>(() -> new Worker(plan, layout, index, findings, progress, seed));
   }
 
-  /** Queues a range, and blocks while the queue is full. Throws after a stop. */
+  /** Queues a range on the first device. */
   public QueuedInput add(Input.Range range) throws IOException {
+    return add(range, 0);
+  }
+
+  /** Queues a range, and blocks while its device's queue is full. Throws after a stop. */
+  public QueuedInput add(Input.Range range, int device) throws IOException {
     if (!admit(range.to() - range.from())) {
       throw new InvalidSettingException(
           "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
           range.input().name());
     }
-    QueuedInput queued = new QueuedInput(range, findings, queue::isStopped);
-    queue.offer(queued);
+    QueuedInput queued = new QueuedInput(range, findings, dispatcher::isStopped);
+    dispatcher.add(queued, device);
     return queued;
   }
 
@@ -140,9 +130,14 @@ public final class Engine implements AutoCloseable {
         && bytesLeft.getAndUpdate(left -> left < bytes ? left : left - bytes) >= bytes;
   }
 
-  /** Waits up to {@code millis}, and says whether the readers have all that was queued. */
-  public boolean awaitHandedOut(long millis) throws InterruptedIOException {
-    return queue.awaitHandedOut(millis);
+  /** How many more ranges the device's queue takes. */
+  public int room(int device) {
+    return dispatcher.room(device);
+  }
+
+  /** Whether the readers have all that was queued on the device. */
+  public boolean isIdle(int device) {
+    return dispatcher.isIdle(device);
   }
 
   /** Reads a pipe on a thread of its own, since its writer may be waiting on another pipe. */
@@ -158,30 +153,50 @@ public final class Engine implements AutoCloseable {
 
   /** Says, once, that nothing more will be added or opened. */
   public void endInput() {
-    queue.removeProducer();
+    dispatcher.removeProducer();
   }
 
   /** Waits up to {@code millis}, and says whether the scan has completed, stopped or failed. */
   public boolean awaitEnd(long millis) {
-    boolean ended = queue.awaitEnd(millis);
+    boolean ended = dispatcher.awaitEnd(millis);
     if (ended) {
       settle();
     }
     return ended;
   }
 
-  /** After a stop, returns once no batch is under way, even if reads hang. */
-  private void settle() {
-    if (queue.awaitIdle(GRACE_MILLIS)) {
-      return;
+  /** After a stop or a pause, returns once the index has all that was read, even if reads hang. */
+  private synchronized void settle() {
+    if (!dispatcher.awaitIdle(GRACE_MILLIS)) {
+      abandonReads();
     }
-    queue.leaveUnread();
+    workers.forEach(this::flush);
+  }
+
+  private void flush(Worker worker) {
     try {
-      dispatcher.abandon(batches::putFull);
-    } catch (IOException e) {
+      if (!isFailed()) {
+        worker.flush();
+      }
+    } catch (Throwable e) {
       fail(e);
     }
-    queue.awaitIdle(Long.MAX_VALUE);
+  }
+
+  private void abandonReads() {
+    for (Batch batch : dispatcher.takeFromReaders()) {
+      abandoned = true;
+      try {
+        for (Batch.Range range : batch.abandon()) {
+          progress.missed(range.missed(false));
+        }
+      } catch (Throwable e) {
+        fail(e);
+      }
+      process(batch);
+      dispatcher.drop(batch);
+    }
+    dispatcher.awaitIdle(Long.MAX_VALUE);
   }
 
   /**
@@ -189,111 +204,153 @@ public final class Engine implements AutoCloseable {
    * If a read hangs, it lets the other readers go on and returns false.
    */
   public boolean pause() throws IOException {
-    queue.pause();
+    dispatcher.setPaused(true);
     long activity = dispatcher.activity();
-    while (!queue.isStopped() && !queue.awaitIdle(STALL_MILLIS)) {
+    while (!dispatcher.isStopped() && !dispatcher.awaitIdle(STALL_MILLIS)) {
       long before = activity;
       activity = dispatcher.activity();
-      if (activity == before && !queue.isStopped()) {
-        queue.resume();
+      if (activity == before && !dispatcher.isStopped()) {
+        dispatcher.setPaused(false);
         return false;
       }
     }
     settle();
     throwIfFailed();
-    dispatcher.recordCurrent();
+    recording.lock();
+    try {
+      recordFinished();
+      for (QueuedInput queued : dispatcher.halfRead()) {
+        queued.record(progress);
+      }
+    } finally {
+      recording.unlock();
+    }
     return true;
   }
 
   public void resume() {
-    queue.resume();
+    dispatcher.setPaused(false);
   }
 
   /** Lets the batches under way finish, and starts no more. */
   public void stop() {
-    queue.stop();
+    dispatcher.stop();
   }
 
   public boolean isStopped() {
-    return queue.isStopped();
+    return dispatcher.isStopped();
   }
 
   /** Whether all input has been counted, as opposed to stopped part-way. */
   public boolean isComplete() {
-    return queue.isComplete();
+    return dispatcher.isComplete();
   }
 
   /** Stops the scan for good: its figures can no longer be trusted. */
   public void fail(Throwable cause) {
     failure.compareAndSet(null, cause);
-    queue.stop();
+    dispatcher.stop();
   }
 
   public void throwIfFailed() throws IOException {
     Failures.rethrow(failure.get());
   }
 
-  private void read() {
-    List<Batch.Range> ranges = new ArrayList<>();
-    while (queue.enterReader()) {
-      Batch batch = batches.takeEmpty();
-      if (!dispatcher.enter(batch) || fill(batch, ranges)) {
-        batches.putFull(batch);
-      }
+  private void startThread() {
+    try {
+      threads.add(Threads.start("engine", this::run));
+    } catch (OutOfMemoryError refused) {
+      fail(refused);
     }
   }
 
-  /** Returns false if a stop has taken the batch meanwhile. */
-  private boolean fill(Batch batch, List<Batch.Range> ranges) {
-    ranges.clear();
-    try {
-      dispatcher.assign(batch, ranges);
-    } catch (Throwable e) {
-      fail(e);
+  private void run() {
+    WaitClock clock = new WaitClock();
+    for (Batch batch = dispatcher.next(null); batch != null; batch = dispatcher.next(batch)) {
+      if (batch.device != null) {
+        clock.start();
+        read(batch);
+        clock.stop();
+        if (!dispatcher.endRead(batch, clock.nanos, clock.waitedNanos)) {
+          return;
+        }
+      }
+      process(batch);
+    }
+  }
+
+  private void read(Batch batch) {
+    for (int i = 0; i < batch.finished.size(); i++) {
+      release(batch.finished.get(i));
     }
     boolean wanted = true;
-    for (Batch.Range range : ranges) {
+    for (int i = 0; i < batch.listed(); i++) {
+      Batch.Range range = batch.range(i);
       QueuedInput queued = Objects.requireNonNull(range.queued);
       try {
-        try {
-          if (wanted) {
-            RangeReader.read(queued, range, batch);
-            if (range.kind == Batch.Kind.UNREAD && queue.isStopped()) {
-              queue.leaveUnread();
-            }
-            wanted = dispatcher.rangeRead(batch);
-          }
-        } finally {
-          queued.source.release();
+        if (wanted && !isFailed()) {
+          RangeReader.read(queued, range, batch);
         }
       } catch (Throwable e) {
         fail(e);
       }
+      if (range.kind == Batch.Kind.UNREAD && isStopped()) {
+        dispatcher.leaveUnread();
+      }
+      wanted = batch.rangeRead();
+      release(queued);
     }
-    return dispatcher.leave(batch);
   }
 
-  private void work() {
-    try (Worker worker = new Worker(plan, layout, index, findings, progress, seed)) {
-      drain(worker);
+  private void release(QueuedInput queued) {
+    try {
+      queued.source.release();
     } catch (Throwable e) {
       fail(e);
-      drain(null);
     }
   }
 
-  /** After a failure batches still circulate, unprocessed, so that no thread waits for ever. */
-  private void drain(@Nullable Worker worker) {
-    for (Batch batch = batches.takeFull(); batch != null; batch = batches.takeFull()) {
-      try {
-        if (worker != null && failure.get() == null) {
-          worker.process(batch);
-        }
-      } catch (Throwable e) {
-        fail(e);
+  private boolean isFailed() {
+    return failure.get() != null;
+  }
+
+  private void process(Batch batch) {
+    try {
+      if (!isFailed()) {
+        count(batch);
       }
-      batches.putEmpty(batch);
-      queue.leave();
+      if (!dispatcher.unrecorded.isEmpty() && recording.tryLock()) {
+        try {
+          recordFinished();
+        } finally {
+          recording.unlock();
+        }
+      }
+    } catch (Throwable e) {
+      fail(e);
+    }
+  }
+
+  private void count(Batch batch) throws IOException {
+    cores.acquireUninterruptibly();
+    try {
+      Worker worker = workers.take();
+      try {
+        worker.process(batch);
+      } finally {
+        workers.give(worker);
+      }
+    } finally {
+      cores.release();
+    }
+  }
+
+  /** A later record of an input replaces an earlier one, so they are written in order. */
+  private void recordFinished() throws IOException {
+    for (QueuedInput queued = dispatcher.unrecorded.poll();
+        queued != null;
+        queued = dispatcher.unrecorded.poll()) {
+      queued.record(progress);
     }
   }
 
@@ -320,7 +377,7 @@ public final class Engine implements AutoCloseable {
             NoteKind.EMPTY_INPUT, "%s gave no bytes. Check the command that writes to it.", name);
       }
     } catch (IOException e) {
-      if (!queue.isStopped()) {
+      if (!dispatcher.isStopped()) {
         splitter.reportError(input.name(), e);
       }
     }
@@ -329,13 +386,21 @@ public final class Engine implements AutoCloseable {
   /** Ends the threads. Those that wait for a silent pipe or a hung read are left to end with it. */
   @Override
   public void close() {
-    queue.stop();
+    stop();
     settle();
-    batches.end();
-    workers.forEach(Uninterruptibles::joinUninterruptibly);
-    if (!dispatcher.isAbandoned()) {
-      readers.forEach(Uninterruptibles::joinUninterruptibly);
-    }
     dispatcher.close();
+    if (!closed.compareAndSet(false, true)) {
+      return;
+    }
+    if (!abandoned) {
+      threads.forEach(Uninterruptibles::joinUninterruptibly);
+    }
+    workers.drain(Worker::close);
+    List<QueuedInput> open = dispatcher.halfRead();
+    if (!open.isEmpty()) {
+      // Closing can hang too.
+      Uninterruptibles.joinUninterruptibly(
+          Threads.start("closer", () -> open.forEach(this::release)), 1, TimeUnit.SECONDS);
+    }
   }
 }

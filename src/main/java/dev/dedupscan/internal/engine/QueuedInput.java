@@ -3,6 +3,7 @@ package dev.dedupscan.internal.engine;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.findings.Findings;
+import java.io.IOException;
 import java.util.function.BooleanSupplier;
 
 /** A range of an input that waits for the readers, or is being handed out to them. */
@@ -15,6 +16,17 @@ public final class QueuedInput {
   volatile long next;
 
   volatile boolean cancelled;
+  volatile boolean handedOut;
+
+  /** Whether reading it takes a core, to decompress. */
+  volatile boolean compressed;
+
+  /** The last hole that a reader has found, so that the rest of it is handed out at once. */
+  private volatile Hole hole = Hole.NONE;
+
+  private record Hole(long start, long end) {
+    static final Hole NONE = new Hole(0, 0);
+  }
 
   QueuedInput(Input.Range range, Findings findings, BooleanSupplier stopped) {
     this.range = range;
@@ -22,6 +34,30 @@ public final class QueuedInput {
     next = range.from();
     // This keeps it open from one range to the next, until the dispatcher is done with it.
     source.retain();
+  }
+
+  void foundHole(long start, long end) {
+    hole = new Hole(start, end);
+  }
+
+  /** The end of the hole that this offset is known to lie in, or no more than the offset. */
+  long holeEnd(long offset) {
+    Hole known = hole;
+    return known.start <= offset ? known.end : 0;
+  }
+
+  /** Tells the journal how far it has been handed out. */
+  void record(ReadProgress progress) throws IOException {
+    if (next >= (range.gap() == null ? range.input().size() : range.to())) {
+      progress.reached(range, ReadProgress.DONE);
+    } else if (next > range.from()) {
+      progress.reached(range, next);
+    }
+  }
+
+  /** Whether no more of it will be handed out. */
+  public boolean isHandedOut() {
+    return handedOut;
   }
 
   /** Has no more of it handed out. What the readers already have is still counted. */

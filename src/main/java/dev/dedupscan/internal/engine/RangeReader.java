@@ -55,6 +55,9 @@ final class RangeReader {
       range.kind = kindFor(queued.source.state());
     } else {
       new RangeReader(queued, content, range, batch.buffer()).read();
+      if (!queued.compressed && content.isCompressed()) {
+        queued.compressed = true;
+      }
     }
   }
 
@@ -66,13 +69,18 @@ final class RangeReader {
       long data = offset;
       long hole = range.end;
       try {
-        data = Math.min(range.end, content.nextData(offset));
+        data = Math.min(range.end, nextData(offset));
         hole =
             data == range.end
                 ? data
                 : Math.min(range.end, Math.max(data + 1, content.nextHole(data)));
       } catch (IOException e) {
         // Reading is right for holes too, and finds out which sectors the fault takes.
+      }
+      if (offset == range.start && data == range.end) {
+        range.kind = Batch.Kind.HOLE;
+        queued.deadArea.leave();
+        return;
       }
       if (data > offset) {
         range.holes.add(offset, data);
@@ -90,6 +98,16 @@ final class RangeReader {
         range.kind = Batch.Kind.LOST;
       }
     }
+  }
+
+  private long nextData(long offset) throws IOException {
+    long data = content.nextData(offset);
+    long size = queued.source.input.size();
+    if (data > range.end && content.size() >= size) {
+      // A hole at the end of the input has no block that reaches past it.
+      queued.foundHole(offset, data >= size ? Long.MAX_VALUE : data);
+    }
+    return data;
   }
 
   private boolean isBefore(long offset, long limit) {

@@ -26,7 +26,7 @@ public final class StreamSplitter {
     this.layout = engine.layout;
     this.volume = volume;
     this.pathHash = pathHash;
-    engine.queue.addProducer();
+    engine.dispatcher.addProducer();
   }
 
   public void write(ByteBuffer bytes) throws IOException {
@@ -70,7 +70,7 @@ public final class StreamSplitter {
     closed = true;
     try {
       submit(start + filled, start + filled, false);
-      engine.queue.removeProducer();
+      engine.dispatcher.removeProducer();
     } catch (InterruptedIOException e) {
       // The report says that the scan was stopped.
     }
@@ -85,7 +85,7 @@ public final class StreamSplitter {
 
   private void checkOpen() throws InterruptedIOException {
     checkState(!closed, "the sink is closed");
-    engine.queue.checkRunning();
+    engine.dispatcher.checkRunning();
   }
 
   private int bytesToFill() {
@@ -113,8 +113,7 @@ public final class StreamSplitter {
   }
 
   private void submit(long ownedEnd, long end, boolean allHole) throws InterruptedIOException {
-    engine.queue.enter();
-    Batch batch = engine.batches.takeEmpty();
+    Batch batch = engine.dispatcher.takeForPushing();
     try {
       if (!allHole) {
         batch.buffer().put(pending, 0, filled);
@@ -126,7 +125,7 @@ public final class StreamSplitter {
       range.pathHash = pathHash;
       range.holes.keepFrom(holes, start);
     } finally {
-      engine.batches.putFull(batch);
+      engine.dispatcher.push(batch);
     }
   }
 }

@@ -8,12 +8,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What one compute thread owns: a copy of the batch, a digest, and codecs for every cut. */
+/** What one core needs to count batches: a digest, and codecs for every cut. */
 final class Worker implements AutoCloseable {
   private final List<CutWorker> cuts = new ArrayList<>();
-
-  /** The JDK's digests read only heap arrays at full speed, so all cuts share one copy. */
-  private final byte[] data;
+  private final ScanPlan plan;
+  private final RangeLayout layout;
+  private final SpillingIndex index;
+  private final long seed;
 
   private final Findings findings;
   private final ReadProgress progress;
@@ -24,11 +25,17 @@ final class Worker implements AutoCloseable {
       SpillingIndex index,
       Findings findings,
       ReadProgress progress,
-      long seed)
-      throws IOException {
+      long seed) {
+    this.plan = plan;
+    this.layout = layout;
+    this.index = index;
+    this.seed = seed;
     this.findings = findings;
     this.progress = progress;
-    data = new byte[layout.bufferBytes()];
+  }
+
+  /** Codecs are loaded here, since that takes time and may fail. */
+  private void open() throws IOException {
     Fingerprinter fingerprinter = plan.digest().newFingerprinter();
     for (int cut = 0; cut < plan.cuts().size(); cut++) {
       cuts.add(new CutWorker(plan, cut, layout, fingerprinter, index, progress, seed));
@@ -36,6 +43,9 @@ final class Worker implements AutoCloseable {
   }
 
   void process(Batch batch) throws IOException {
+    if (cuts.isEmpty()) {
+      open();
+    }
     int files = 0;
     for (int i = 0; i < batch.count(); i++) {
       Batch.Range range = batch.range(i);
@@ -44,14 +54,18 @@ final class Worker implements AutoCloseable {
         continue;
       }
       files += range.opensFile && !range.alias ? 1 : 0;
-      if (range.kind == Batch.Kind.BYTES && range.end > range.start) {
-        batch.copyTo(data, range);
-      }
     }
     for (int i = 0; i < cuts.size(); i++) {
-      cuts.get(i).process(batch, data);
+      cuts.get(i).process(batch, batch.data());
     }
     findings.count(files, cuts.get(0).countedBytes, cuts.get(0).lostBytes);
+  }
+
+  /** Gives the index the sums that are kept from batch to batch. */
+  void flush() throws IOException {
+    for (CutWorker cut : cuts) {
+      cut.flushSums();
+    }
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.format;
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.dedupscan.internal.util.Json.object;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
@@ -48,17 +49,29 @@ public final class CommonFields {
   }
 
   static Object writeOrigin(Origin origin) {
-    return object(
-        "id", origin.id(),
-        "label", origin.label(),
-        "inputs", origin.inputs(),
-        "bytes", origin.bytes(),
-        "startedMillis", origin.startedMillis(),
-        "elapsedMillis", origin.elapsedMillis(),
-        "threads", origin.threads(),
-        "memoryBytes", origin.memoryBytes(),
-        "spilledBytes", origin.spilledBytes(),
-        "codecVersions", origin.codecVersions());
+    Map<String, Object> json =
+        object(
+            "id",
+            origin.id(),
+            "label",
+            origin.label(),
+            "inputs",
+            origin.inputs(),
+            "bytes",
+            origin.bytes(),
+            "startedMillis",
+            origin.startedMillis(),
+            "elapsedMillis",
+            origin.elapsedMillis(),
+            "threads",
+            origin.threads(),
+            "memoryBytes",
+            origin.memoryBytes(),
+            "spilledBytes",
+            origin.spilledBytes(),
+            "codecVersions",
+            origin.codecVersions());
+    return Json.add(json, "hashImplementation", Strings.emptyToNull(origin.hashImplementation()));
   }
 
   static Origin readOrigin(JsonFields json) {
@@ -72,7 +85,8 @@ public final class CommonFields {
         (int) json.below("threads", Integer.MAX_VALUE),
         json.count("memoryBytes"),
         json.count("spilledBytes"),
-        json.map("codecVersions", JsonFields::text));
+        json.map("codecVersions", JsonFields::text),
+        json.json().has("hashImplementation") ? json.text("hashImplementation") : "");
   }
 
   static Object writeFindings(Findings findings) {

@@ -21,6 +21,7 @@ import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FilePool;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.PerDevice;
 import dev.dedupscan.internal.walk.WalkContext;
 import java.io.Closeable;
 import java.io.IOException;
@@ -46,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * nothing refers to so far. If one of those proves to be a part, the caller takes it out of its
  * figures.
  *
- * <p>The walking thread calls {@link #accept} and {@link #finish}. Any thread may call the rest.
+ * <p>Calls of {@link #accept} and {@link #finish} never overlap. Any thread may call the rest.
  */
 public final class ImageResolver implements Closeable {
   private static final int NOT_HELD_BITS = 22;
@@ -56,7 +57,8 @@ public final class ImageResolver implements Closeable {
 
   private final WalkContext context;
   private final Spool held;
-  private final Spool likely;
+  private final PerDevice<Spool> likely;
+  private final int readers;
   private final ImageFlags flags;
   private final ImageProber prober;
   private final FilePool pool;
@@ -71,7 +73,7 @@ public final class ImageResolver implements Closeable {
   private boolean countsBases;
 
   /**
-   * Makes a resolver for one walk, which probes so many files at once.
+   * Makes a resolver for one walk, with so many reads at once on each device.
    *
    * @param allowOutside whether images may refer to files outside their folder and the scanned
    *     paths
@@ -80,18 +82,19 @@ public final class ImageResolver implements Closeable {
       FileAccess access,
       List<Path> scanned,
       boolean allowOutside,
-      int probes,
+      int readers,
       WalkContext context) {
     this.access = access;
     this.context = context;
     findings = context.findings();
     held = new Spool(context.scratch(), 4 * Sizes.MIB);
-    likely = new Spool(context.scratch(), 4 * Sizes.MIB);
+    likely = PerDevice.spools(context.scratch(), 4 * Sizes.MIB);
+    this.readers = readers;
     flags = new ImageFlags(context.scratch());
     partsOfLinks = new KeyTable(context.scratch());
     ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
     prober = new ImageProber(access, flags, references, context.earlier());
-    pool = new FilePool("probe", probes, context, this::probe);
+    pool = new FilePool("probe", readers, context, this::probe);
     sharedBases = new SharedBases(access, context);
   }
 
@@ -115,7 +118,7 @@ public final class ImageResolver implements Closeable {
   private void probe(FoundFile file) throws IOException {
     FoundFile probed = prober.probe(file);
     if (probed != null) {
-      likely.add(probed.encode());
+      likely.get(context.devices().numberOf(file.info())).add(probed.encode());
     }
   }
 
@@ -294,11 +297,14 @@ public final class ImageResolver implements Closeable {
     return (int) (mixed >>> (Long.SIZE - NOT_HELD_BITS));
   }
 
-  /** A probed file that no image refers to so far and that has not been passed on, or null. */
-  public @Nullable FoundFile nextLikely() throws IOException {
-    FoundFile file = FoundFile.decode(likely.poll());
+  /**
+   * A probed file of this device that no image refers to so far and that has not been passed on, or
+   * null.
+   */
+  public @Nullable FoundFile nextLikely(int device) throws IOException {
+    FoundFile file = FoundFile.decode(likely.get(device).poll());
     while (file != null && flags.has(new ImageFile(file), REFERRED_TO | PASSED_ON)) {
-      file = FoundFile.decode(likely.poll());
+      file = FoundFile.decode(likely.get(device).poll());
     }
     return file;
   }
@@ -342,7 +348,7 @@ public final class ImageResolver implements Closeable {
           if (chain == null || chain.size() != file.size()) {
             throw new ImageFile(file).refused("was replaced or resized during the scan");
           }
-          return new VirtualDisk(chain.layers(), access);
+          return new VirtualDisk(chain.layers(), access, readers);
         };
     return bytes.holding(Input.Kind.VIRTUAL_DISK, file.size(), guest);
   }

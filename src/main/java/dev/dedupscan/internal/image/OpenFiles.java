@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 
 /** Opens the files of one disk as they are needed, and keeps only a few open. Thread-safe. */
 final class OpenFiles implements Closeable {
@@ -19,12 +20,18 @@ final class OpenFiles implements Closeable {
 
   private final FileAccess access;
   private final IdentityHashMap<ImageFile, Handle> open = new IdentityHashMap<>();
+  private final Semaphore readers;
   private long clock;
   private boolean changed;
   private boolean closed;
 
   OpenFiles(FileAccess access) {
+    this(access, Integer.MAX_VALUE);
+  }
+
+  OpenFiles(FileAccess access, int readers) {
     this.access = access;
+    this.readers = new Semaphore(readers, true);
   }
 
   /** An open file. Closing the handle ends one use of it, and leaves the file open. */
@@ -54,6 +61,7 @@ final class OpenFiles implements Closeable {
 
   /** Fills the buffer, unless the file ends first. */
   void readUpTo(ImageFile part, ByteBuffer into, long offset) throws IOException {
+    readers.acquireUninterruptibly();
     try (Handle handle = acquire(part)) {
       for (long at = offset; into.hasRemaining() && at < handle.content.size(); ) {
         int count = handle.content.read(into, at);
@@ -62,6 +70,8 @@ final class OpenFiles implements Closeable {
         }
         at += count;
       }
+    } finally {
+      readers.release();
     }
   }
 

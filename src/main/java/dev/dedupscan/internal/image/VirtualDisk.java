@@ -22,14 +22,20 @@ final class VirtualDisk implements Content {
   private final TableCache tables;
   private final RangeCache ranges = new RangeCache();
   private final BufferPool<Cursor> cursors;
+  private volatile boolean compressed;
 
   /** What one read needs for itself. */
   private record Cursor(MappedRange range, MappedRange next, ClusterDecompressor decompressor) {}
 
   VirtualDisk(List<Layer> layers, FileAccess access) {
+    this(layers, access, Integer.MAX_VALUE);
+  }
+
+  /** At most {@code readers} of the threads that use it are in a read of its files at once. */
+  VirtualDisk(List<Layer> layers, FileAccess access, int readers) {
     this.layers = layers;
     size = layers.get(0).size();
-    files = new OpenFiles(access);
+    files = new OpenFiles(access, readers);
     tables = new TableCache(files);
     cursors =
         new BufferPool<>(
@@ -56,7 +62,10 @@ final class VirtualDisk implements Content {
       switch (range.kind) {
         case ABSENT, ZERO -> Zeros.fill(into.position(before + length), before, length);
         case STORED -> readStored(into, position, limit, cursor);
-        case DEFLATE, ZSTD, GRAIN -> cursor.decompressor.copy(range, into, length);
+        case DEFLATE, ZSTD, GRAIN -> {
+          compressed = true;
+          cursor.decompressor.copy(range, into, length);
+        }
       }
       return into.position() - before;
     } finally {
@@ -162,6 +171,11 @@ final class VirtualDisk implements Content {
     } catch (IOException leftToTheRead) {
       return true;
     }
+  }
+
+  @Override
+  public boolean isCompressed() {
+    return compressed;
   }
 
   @Override

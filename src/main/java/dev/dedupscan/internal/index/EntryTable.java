@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.index;
 
+import static dev.dedupscan.internal.index.Lookups.key0;
+import static dev.dedupscan.internal.index.Lookups.key1;
 import static dev.dedupscan.internal.index.NativeMemory.getLong;
 import static dev.dedupscan.internal.index.NativeMemory.putLong;
 
@@ -7,20 +9,28 @@ import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of one shard, packed into the slots of a trie. The shard implies a fingerprint's
- * first 8 bits, so they are not stored. Not thread-safe.
+ * The entries of one shard, packed into the slots of a trie. Not thread-safe.
  *
  * <p>A count that outgrows its field carries, like a digit, into a second table under the same key.
  * Few entries ever do, and each only once in thousands of references.
+ *
+ * <p>Once its counts have been written and forgotten, it logs the keys that are counted again, so
+ * that the next checkpoint need look at no others.
  */
 final class EntryTable {
   private static final SlotLayout CARRY_LAYOUT = new SlotLayout(EntryShape.BARE);
+
+  /** When more than one entry in so many has changed, a pass over all is quicker than the log. */
+  private static final int CHANGE_DIVISOR = 16;
 
   private final IndexMemory memory;
   private final SlotLayout layout;
   private final SlotTrie trie;
   private final @Nullable TagLists tagLists;
   private @Nullable EntryTable carries;
+
+  /** The keys whose count is above 0, or null if that may be any. */
+  @Nullable KeyLog changes;
 
   EntryTable(IndexMemory memory, SlotLayout layout) {
     this.memory = memory;
@@ -38,9 +48,27 @@ final class EntryTable {
     return slot != SlotTrie.ABSENT;
   }
 
+  /** The same, for a key that has been looked up. */
+  boolean countIfPresent(Lookups keys, int i, int tag) {
+    long slot = trie.find(keys, i);
+    if (slot != SlotTrie.ABSENT) {
+      count(slot, keys.highs[i], keys.lows[i], tag, 1);
+    }
+    return slot != SlotTrie.ABSENT;
+  }
+
   /** Counts references to a block, and says whether it is new. */
   boolean add(long high, int low, int tag, long count, int length, int[] sizes) {
-    long found = trie.findOrAdd(key0(high, low), key1(low));
+    return fill(trie.findOrAdd(key0(high, low), key1(low)), high, low, tag, count, length, sizes);
+  }
+
+  /** The same, for a key that has been looked up. */
+  boolean add(Lookups keys, int i, int tag, int length, int[] sizes) {
+    return fill(trie.findOrAdd(keys, i), keys.highs[i], keys.lows[i], tag, 1, length, sizes);
+  }
+
+  private boolean fill(
+      long found, long high, int low, int tag, long count, int length, int[] sizes) {
     long slot = found & ~SlotTrie.ADDED;
     if (found != slot && layout.hasFields) {
       layout.write(slot, length, sizes);
@@ -49,13 +77,9 @@ final class EntryTable {
     return found != slot;
   }
 
-  /** Starts the cache misses of a group of keys at once, so that adding them waits for none. */
-  void touch(KeyBatch keys, int from, int to) {
-    for (int i = from; i < to; i++) {
-      keys.groupKeys0[i - from] = key0(keys.highs[i], keys.lows[i]);
-      keys.groupKeys1[i - from] = key1(keys.lows[i]);
-    }
-    keys.touched = trie.touch(keys.groupKeys0, keys.groupKeys1, to - from, keys.groupPlaces);
+  /** Needs no lock. */
+  void descend(Lookups keys, int i) {
+    trie.descend(keys, i);
   }
 
   /** The count of an untagged entry, or 0 if there is none. */
@@ -67,6 +91,9 @@ final class EntryTable {
   private void count(long slot, long high, int low, int tag, long count) {
     long word1 = getLong(slot, 8);
     long field = word1 & layout.countMask;
+    if (changes != null && (word1 & countBits()) == 0) {
+      logChange(changes, high, low);
+    }
     field = tagLists == null ? field + count : tagLists.add(field, tag, count);
     if (field > layout.countMask) {
       if (carries == null) {
@@ -78,6 +105,24 @@ final class EntryTable {
     putLong(slot, 8, word1 & ~layout.countMask | field & layout.countMask);
   }
 
+  private long countBits() {
+    return layout.countMask | SlotLayout.CARRIED;
+  }
+
+  private void logChange(KeyLog log, long high, int low) {
+    log.add(high, low);
+    if (log.size() > (long) trie.pageCount * layout.page.slots / CHANGE_DIVISOR) {
+      dropChanges();
+    }
+  }
+
+  private void dropChanges() {
+    if (changes != null) {
+      changes.clear();
+      changes = null;
+    }
+  }
+
   private long fullCount(long word1, long high, int low) {
     long count = word1 & layout.countMask;
     if ((word1 & SlotLayout.CARRIED) != 0 && carries != null) {
@@ -87,15 +132,29 @@ final class EntryTable {
   }
 
   int pageCount() {
+    KeyLog log = changes;
+    EntryTable carried = carries;
     return trie.pageCount
+        + (log == null ? 0 : log.pageCount)
         + (tagLists == null ? 0 : tagLists.pageCount)
-        + (carries == null ? 0 : carries.pageCount());
+        + (carried == null ? 0 : carried.pageCount());
   }
 
   /** Sets every count to 0. The entries stay, to spare their blocks a second compression. */
   void forgetCounts() {
-    trie.new LeafWalk().maskRest(~(layout.countMask | SlotLayout.CARRIED));
+    KeyLog log = changes;
+    if (log == null) {
+      trie.new LeafWalk().maskRest(~countBits());
+    }
+    for (int page = 0; log != null && page < log.pageCount; page++) {
+      for (int key = 0; key < log.keysIn(page); key++) {
+        int low = KeyLog.low(log.locate(page), key);
+        long slot = trie.find(key0(KeyLog.high(log.locate(page), key), low), key1(low));
+        putLong(slot, 8, getLong(slot, 8) & ~countBits());
+      }
+    }
     clearCountStores();
+    changes = trie.pageCount < CHANGE_DIVISOR ? null : new KeyLog(memory.pages);
   }
 
   void clear() {
@@ -104,20 +163,13 @@ final class EntryTable {
   }
 
   private void clearCountStores() {
+    dropChanges();
     if (tagLists != null) {
       tagLists.clear();
     }
     if (carries != null) {
       carries.clear();
     }
-  }
-
-  private static long key0(long high, int low) {
-    return high << 8 | low >>> 24;
-  }
-
-  private static long key1(int low) {
-    return (long) low << 40;
   }
 
   /** The entries whose count is above 0. Each step needs the same protection as the table. */
@@ -139,7 +191,7 @@ final class EntryTable {
       while (tags == null || !tags.next(layout.shape.tags(), this)) {
         if (word == end) {
           word = 0;
-          end = leaves.copyNext(slots) * layout.words;
+          end = copyNext(slots) * layout.words;
           if (end == 0) {
             return false;
           }
@@ -159,9 +211,31 @@ final class EntryTable {
       return true;
     }
 
+    /** Fills the buffer with the next slots, and returns how many there are. */
+    int copyNext(long[] into) {
+      return leaves.copyNext(into);
+    }
+
     @Override
     public void close() {
       memory.leafBuffers.give(slots);
     }
+  }
+
+  /** The entries of some sorted keys, which must all be here. */
+  EntryCursor cursorOver(int shard, KeySorter keys) {
+    return new Cursor(shard) {
+      private int next;
+
+      @Override
+      int copyNext(long[] into) {
+        int copied = 0;
+        for (; copied < layout.page.slots && next < keys.count; copied++, next++) {
+          long slot = trie.find(key0(keys.highs[next], keys.lows[next]), key1(keys.lows[next]));
+          NativeMemory.read(slot, into, copied * layout.words, layout.words);
+        }
+        return copied;
+      }
+    };
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.index;
 
 import dev.dedupscan.internal.util.BufferPool;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The native memory that all the maps of one index share. Thread-safe. */
 final class IndexMemory implements AutoCloseable {
@@ -17,6 +18,11 @@ final class IndexMemory implements AutoCloseable {
   /** Heap room for the entries of one leaf, and for one page more. */
   final BufferPool<long[]> leafBuffers =
       new BufferPool<>(() -> new long[(Leaf.MAX_PAGES + 1) * PAGE_WORDS]);
+
+  final BufferPool<LeafBuilder> leafBuilders = new BufferPool<>(() -> new LeafBuilder(this));
+
+  /** Numbers the shapes of all tries, so that no two are the same. */
+  final AtomicLong versions = new AtomicLong();
 
   long usedBytes() {
     return pages.usedBytes() + cells.usedBytes();

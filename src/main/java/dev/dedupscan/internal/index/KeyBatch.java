@@ -6,22 +6,14 @@ import java.util.Arrays;
 final class KeyBatch {
   static final int CAPACITY = 8192;
 
-  /** The most keys whose cache lines are fetched together; more would evict the first. */
-  static final int GROUP = 64;
-
   final long[] highs = new long[CAPACITY];
   final int[] lows = new int[CAPACITY];
 
   /** Where each key was in the caller's arrays. */
   final int[] origins = new int[CAPACITY];
 
-  // Scratch room for the group being added.
-  final long[] groupKeys0 = new long[GROUP];
-  final long[] groupKeys1 = new long[GROUP];
-  final long[] groupPlaces = new long[GROUP];
-
-  /** Keeps the reads of {@link EntryTable#touch} alive. */
-  long touched;
+  /** The group that is being added. */
+  final Lookups group = new Lookups();
 
   private final int[] ends = new int[EntryShape.SHARDS];
 

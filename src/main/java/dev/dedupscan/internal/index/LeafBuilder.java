@@ -2,25 +2,45 @@ package dev.dedupscan.internal.index;
 
 import java.util.Arrays;
 
-/** Makes leaves from sorted entries. Each rebuild has one of its own. */
+/**
+ * Makes leaves from sorted entries. One rebuild uses it at a time. The old leaf's memory is used
+ * again, so a rebuild seldom needs the shared pools more than once.
+ */
 final class LeafBuilder implements AutoCloseable {
   /** Makes leaves grow from 9 pages to 11, to 14, and then to two of 9. */
   private static final double FRESH_LOAD = 0.7;
 
   /** The entries to be placed, without gaps. */
-  final long[] entries;
+  final long[] entries = new long[(Leaf.MAX_PAGES + 1) * IndexMemory.PAGE_WORDS];
 
-  private final long[] page;
+  private final long[] page = new long[IndexMemory.PAGE_WORDS];
   private final IndexMemory memory;
-  private final SlotPage format;
-  private final SlotTrie trie;
+  private final int[] sparePages = new int[Leaf.MAX_PAGES];
+  private int spareCount;
+  private int spareCell;
+  private SlotPage format;
+  private SlotTrie trie;
 
-  LeafBuilder(IndexMemory memory, SlotPage format, SlotTrie trie) {
+  @SuppressWarnings("NullAway.Init") // Every use begins with start().
+  LeafBuilder(IndexMemory memory) {
     this.memory = memory;
-    this.format = format;
-    this.trie = trie;
-    this.entries = memory.leafBuffers.take();
-    this.page = memory.leafBuffers.take();
+  }
+
+  LeafBuilder start(SlotPage slotFormat, SlotTrie target) {
+    format = slotFormat;
+    trie = target;
+    return this;
+  }
+
+  /** Takes over the memory of a leaf that has been unlinked. */
+  void recycle(int cell) {
+    long leaf = memory.cells.locate(cell);
+    spareCell = cell;
+    spareCount = Leaf.pages(leaf);
+    for (int index = 0; index < spareCount; index++) {
+      sparePages[index] = Leaf.page(leaf, index);
+    }
+    trie.pageCount -= spareCount;
   }
 
   /** Links one leaf or more into the trie, for entries that share {@code depth} bits. */
@@ -75,7 +95,12 @@ final class LeafBuilder implements AutoCloseable {
 
   /** Returns the number of the new leaf's cell. */
   int newLeaf(int from, int to, int depth, int pages) {
-    int cell = memory.cells.take();
+    int cell = spareCell == 0 ? memory.cells.take() : spareCell;
+    spareCell = 0;
+    if (spareCount < pages) {
+      memory.pages.take(sparePages, spareCount, pages);
+      spareCount = pages;
+    }
     long leaf = memory.cells.locate(cell);
     Leaf.setCount(leaf, to - from);
     Leaf.setShape(leaf, depth, pages);
@@ -83,7 +108,7 @@ final class LeafBuilder implements AutoCloseable {
     for (int index = 0; index < pages; index++) {
       int end = pageStart(start, to, depth, pages, index + 1);
       layOut(start, end, depth, pages);
-      int number = memory.pages.take();
+      int number = sparePages[--spareCount];
       NativeMemory.write(memory.pages.locate(number), page, IndexMemory.PAGE_WORDS);
       Leaf.setPage(leaf, index, number);
       start = end;
@@ -112,7 +137,14 @@ final class LeafBuilder implements AutoCloseable {
 
   @Override
   public void close() {
-    memory.leafBuffers.give(page);
-    memory.leafBuffers.give(entries);
+    if (spareCount > 0) {
+      memory.pages.give(sparePages, spareCount);
+      spareCount = 0;
+    }
+    if (spareCell != 0) {
+      memory.cells.give(spareCell);
+      spareCell = 0;
+    }
+    memory.leafBuilders.give(this);
   }
 }

@@ -18,8 +18,8 @@ import sun.misc.Unsafe;
  * <p>{@link #locate} checks an offset against the slabs that exist, of which there are none after
  * {@link #close}, and returns a <i>place</i>. The accessors reach less than {@link #REACH} bytes
  * past a place, whatever they are given, and every slab has that much to spare. Checking each
- * access in full instead took a sixth of an insert's time. A place is used only under the lock that
- * was held when it was located.
+ * access in full instead took a sixth of an insert's time. Memory is reused but never unmapped
+ * before {@link #close}, so reading a stale place is harmless.
  *
  * <p>Memory comes from {@code sun.misc.Unsafe}, or from {@code java.lang.foreign} on JDKs where
  * that is final. The owner serializes {@link #grow}, and keeps {@link #close} apart from all
@@ -69,12 +69,19 @@ final class NativeMemory implements AutoCloseable {
   }
 
   long locate(long offset) {
-    long[] table = slabs;
-    long number = offset >>> slabBits;
-    if (number >= table.length || table[(int) number] == 0) {
+    long place = tryLocate(offset);
+    if (place == 0) {
       throw new IndexOutOfBoundsException(offset);
     }
-    return table[(int) number] + (offset - (number << slabBits));
+    return place;
+  }
+
+  /** Returns 0 for an offset that is out of range, as one that was read without a lock may be. */
+  long tryLocate(long offset) {
+    long[] table = slabs;
+    long number = offset >>> slabBits;
+    long slab = number < table.length ? table[(int) number] : 0;
+    return slab == 0 ? 0 : slab + (offset - (number << slabBits));
   }
 
   static long getLong(long place, int at) {

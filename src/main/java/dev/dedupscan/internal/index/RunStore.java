@@ -62,12 +62,23 @@ public final class RunStore {
     Tiers own = tiers(stream, shard);
     synchronized (own) {
       writtenBytes.addAndGet(write(own, 0, entries));
+      mergeTiers(stream, own, fanIn);
+    }
+  }
+
+  /** Merges a shard's tiers somewhat before {@link #append} would have to. */
+  public void mergeFullTiers(int stream, int shard) throws IOException {
+    Tiers own = tiers(stream, shard);
+    synchronized (own) {
       // Shards fill in step, so differing limits keep them from all merging at once.
-      int limit = Math.max(2, fanIn - shard * fanIn / (2 * EntryShape.SHARDS));
-      for (int tier = 0; tier < own.files.size(); tier++) {
-        if (own.runs(tier) >= limit) {
-          mergeUp(stream, own, tier);
-        }
+      mergeTiers(stream, own, fanIn - fanIn / 8 - shard * fanIn / (3 * EntryShape.SHARDS));
+    }
+  }
+
+  private void mergeTiers(int stream, Tiers own, int limit) throws IOException {
+    for (int tier = 0; tier < own.files.size(); tier++) {
+      if (own.runs(tier) >= Math.max(2, limit)) {
+        mergeUp(stream, own, tier);
       }
     }
   }

@@ -23,6 +23,9 @@ public final class ShardedMap implements AutoCloseable {
   private final BufferPool<KeyBatch> batches = new BufferPool<>(KeyBatch::new);
   private final Shard[] shards = new Shard[EntryShape.SHARDS];
 
+  /** These lie apart from the locks, whose cache lines move from core to core. */
+  private final @Nullable EntryTable[] tables = new EntryTable[EntryShape.SHARDS];
+
   /** Makes a map with memory of its own. */
   public ShardedMap(EntryShape shape) {
     this(shape, new IndexMemory(), true);
@@ -33,7 +36,10 @@ public final class ShardedMap implements AutoCloseable {
     this.ownsMemory = ownsMemory;
     this.layout = new SlotLayout(shape);
     for (int i = 0; i < shards.length; i++) {
-      shards[i] = new Shard(new EntryTable(memory, layout));
+      shards[i] = new Shard(i);
+    }
+    for (int i = 0; i < shards.length; i++) {
+      tables[i] = new EntryTable(memory, layout);
     }
   }
 
@@ -53,7 +59,7 @@ public final class ShardedMap implements AutoCloseable {
   public boolean countIfPresent(long high, int low, int tag, long count) {
     Shard shard = shards[EntryShape.shardOf(high)];
     synchronized (shard) {
-      return shard.writable().countIfPresent(high, low, tag, count);
+      return writable(shard).countIfPresent(high, low, tag, count);
     }
   }
 
@@ -61,9 +67,39 @@ public final class ShardedMap implements AutoCloseable {
   public boolean add(long high, int low, int tag, long count, int length, int[] sizes) {
     Shard shard = shards[EntryShape.shardOf(high)];
     synchronized (shard) {
-      boolean added = shard.writable().add(high, low, tag, count, length, sizes);
+      EntryTable table = writable(shard);
+      if (shard.log != null) {
+        shard.log.add(high, low);
+        return false;
+      }
+      boolean added = table.add(high, low, tag, count, length, sizes);
       shard.size += added ? 1 : 0;
       return added;
+    }
+  }
+
+  /**
+   * Finds the places of keys in any shards. It takes no lock, so the caller keeps {@link #close}
+   * away.
+   */
+  void lookUp(Lookups keys) {
+    for (int i = 0; i < keys.count; i++) {
+      open(EntryShape.shardOf(keys.highs[i])).descend(keys, i);
+    }
+    keys.fetch(memory.pages, layout.page);
+  }
+
+  boolean countIfPresent(Lookups keys, int i, int tag) {
+    Shard shard = shards[EntryShape.shardOf(keys.highs[i])];
+    synchronized (shard) {
+      return writable(shard).countIfPresent(keys, i, tag);
+    }
+  }
+
+  void add(Lookups keys, int i, int tag, int length, int[] sizes) {
+    Shard shard = shards[EntryShape.shardOf(keys.highs[i])];
+    synchronized (shard) {
+      shard.size += writable(shard).add(keys, i, tag, length, sizes) ? 1 : 0;
     }
   }
 
@@ -89,8 +125,8 @@ public final class ShardedMap implements AutoCloseable {
       int step = 2 * ThreadLocalRandom.current().nextInt(shards.length) + 1;
       for (int i = 0; i < shards.length; i++) {
         int shard = (start + i * step) % shards.length;
-        for (int from = keys.start(shard); from < keys.end(shard); from += KeyBatch.GROUP) {
-          int to = Math.min(keys.end(shard), from + KeyBatch.GROUP);
+        for (int from = keys.start(shard); from < keys.end(shard); from += Lookups.CAPACITY) {
+          int to = Math.min(keys.end(shard), from + Lookups.CAPACITY);
           added += addGroup(shards[shard], keys, from, to, isNew);
           afterGroup.run();
         }
@@ -100,14 +136,25 @@ public final class ShardedMap implements AutoCloseable {
     return added;
   }
 
-  private static int addGroup(
-      Shard shard, KeyBatch keys, int from, int to, boolean @Nullable [] isNew) {
+  private int addGroup(Shard shard, KeyBatch keys, int from, int to, boolean @Nullable [] isNew) {
     synchronized (shard) {
-      EntryTable table = shard.writable();
-      table.touch(keys, from, to);
+      EntryTable table = writable(shard);
+      KeyLog log = shard.log;
+      if (log != null) {
+        for (int i = from; i < to; i++) {
+          log.add(keys.highs[i], keys.lows[i]);
+        }
+        return 0;
+      }
+      Lookups group = keys.group;
+      group.clear();
+      for (int i = from; i < to; i++) {
+        table.descend(group, group.add(keys.highs[i], keys.lows[i]));
+      }
+      group.fetch(memory.pages, layout.page);
       int added = 0;
       for (int i = from; i < to; i++) {
-        boolean fresh = table.add(keys.highs[i], keys.lows[i], 0, 1, 1, NO_SIZES);
+        boolean fresh = table.add(group, i - from, 0, 1, NO_SIZES);
         added += fresh ? 1 : 0;
         if (isNew != null) {
           isNew[keys.origins[i]] = fresh;
@@ -121,7 +168,7 @@ public final class ShardedMap implements AutoCloseable {
   public long get(long high, int low) {
     Shard shard = shards[EntryShape.shardOf(high)];
     synchronized (shard) {
-      return shard.table().get(high, low);
+      return open(shard.number).get(high, low);
     }
   }
 
@@ -129,7 +176,7 @@ public final class ShardedMap implements AutoCloseable {
     long size = 0;
     for (Shard shard : shards) {
       synchronized (shard) {
-        shard.table();
+        open(shard.number);
         size += shard.size;
       }
     }
@@ -156,9 +203,9 @@ public final class ShardedMap implements AutoCloseable {
     }
   }
 
-  private static int fill(Shard shard, EntryTable.Cursor cursor, long[] batch) {
+  private int fill(Shard shard, EntryTable.Cursor cursor, long[] batch) {
     synchronized (shard) {
-      shard.table();
+      open(shard.number);
       int filled = 0;
       while (filled < batch.length && cursor.next()) {
         batch[filled++] = cursor.high;
@@ -176,18 +223,32 @@ public final class ShardedMap implements AutoCloseable {
 
   EntryTable table(int shard) {
     synchronized (shards[shard]) {
-      return shards[shard].table();
+      return open(shard);
     }
   }
 
-  /** Hands a shard's entries to the caller and leaves it empty, so that writers need not wait. */
-  EntryTable detach(int number) {
+  /** What a shard held. */
+  record Detached(EntryTable table, @Nullable KeyLog log) {}
+
+  /**
+   * Hands a shard's entries to the caller and leaves it empty, so that writers need not wait.
+   *
+   * @param logNext whether further keys are only logged, which suits single references to bare keys
+   */
+  Detached detach(int number, boolean logNext) {
     Shard shard = shards[number];
     synchronized (shard) {
-      EntryTable full = shard.writable();
-      shard.table = new EntryTable(memory, layout);
+      Detached full = new Detached(open(shard.number), shard.log);
+      tables[shard.number] = new EntryTable(memory, layout);
+      shard.log = logNext ? new KeyLog(memory.pages) : null;
       shard.size = 0;
       return full;
+    }
+  }
+
+  boolean isLogged(int shard) {
+    synchronized (shards[shard]) {
+      return shards[shard].log != null;
     }
   }
 
@@ -201,15 +262,16 @@ public final class ShardedMap implements AutoCloseable {
 
   /** Read without the lock, so only a hint. */
   int pageCount(int shard) {
-    EntryTable table = shards[shard].table;
-    return table == null ? 0 : table.pageCount();
+    EntryTable table = tables[shard];
+    KeyLog log = shards[shard].log;
+    return (table == null ? 0 : table.pageCount()) + (log == null ? 0 : log.pageCount);
   }
 
   @Override
   public void close() {
     for (Shard shard : shards) {
       synchronized (shard) {
-        shard.table = null;
+        tables[shard.number] = null;
       }
     }
     if (ownsMemory) {
@@ -217,26 +279,37 @@ public final class ShardedMap implements AutoCloseable {
     }
   }
 
-  /** The size lies beside the lock word, so that an insert dirties one shared cache line. */
+  private EntryTable writable(Shard shard) {
+    checkState(!shard.sealed, "the map takes no more entries");
+    return open(shard.number);
+  }
+
+  private EntryTable open(int shard) {
+    EntryTable table = tables[shard];
+    if (table == null) {
+      throw new IllegalStateException("the map is closed");
+    }
+    return table;
+  }
+
+  /** A lock, with the size beside it, so that an insert dirties one shared cache line. */
+  @SuppressWarnings("UnusedVariable") // The padding is never read.
   private static final class Shard {
-    @Nullable EntryTable table;
+    final int number;
+    @Nullable KeyLog log;
     long size;
     boolean sealed;
 
-    Shard(EntryTable table) {
-      this.table = table;
-    }
+    // These keep the next lock out of this one's cache line.
+    long pad1;
+    long pad2;
+    long pad3;
+    long pad4;
+    long pad5;
+    long pad6;
 
-    EntryTable writable() {
-      checkState(!sealed, "the map takes no more entries");
-      return table();
-    }
-
-    EntryTable table() {
-      if (table == null) {
-        throw new IllegalStateException("the map is closed");
-      }
-      return table;
+    Shard(int number) {
+      this.number = number;
     }
   }
 }

@@ -1,13 +1,15 @@
 package dev.dedupscan.internal.index;
 
 import static dev.dedupscan.internal.index.NativeMemory.getInt;
-import static dev.dedupscan.internal.index.NativeMemory.getLong;
 import static dev.dedupscan.internal.index.NativeMemory.putInt;
 import static dev.dedupscan.internal.index.NativeMemory.putLong;
 
+import dev.dedupscan.internal.util.InliningBarrier;
+import java.util.function.ObjIntConsumer;
+
 /**
  * An ordered map from 88-bit keys to fixed-width slots, all in native memory. Not thread-safe: its
- * shard's lock guards it.
+ * shard's lock guards it, except in {@link #descend}.
  *
  * <pre>
  * table (64 bytes)  16 references, one for each value of the key's next 4 bits:
@@ -41,6 +43,7 @@ final class SlotTrie {
   static final long ADDED = 1;
 
   private static final int TABLE_BITS = 4;
+  private static final int KEY_BITS = 88;
 
   int pageCount;
 
@@ -48,13 +51,23 @@ final class SlotTrie {
   private final UnitPool cells;
   private final UnitPool pages;
   private final SlotPage format;
+  // These are for a key whose place no longer holds.
+  private final ObjIntConsumer<Lookups> findAgain =
+      (keys, i) -> keys.slot = find(keys.key0At(i), keys.key1At(i));
+  private final ObjIntConsumer<Lookups> findOrAddAgain =
+      (keys, i) -> keys.slot = findOrAdd(keys.key0At(i), keys.key1At(i));
+
   private int root;
+
+  /** Changes after each change to the tables and leaves, but not to the slots. */
+  private volatile long version;
 
   SlotTrie(IndexMemory memory, SlotPage format) {
     this.memory = memory;
     this.cells = memory.cells;
     this.pages = memory.pages;
     this.format = format;
+    version = memory.versions.incrementAndGet();
   }
 
   /** The place of the key's slot, valid until the next addition, or {@link #ABSENT}. */
@@ -77,59 +90,77 @@ final class SlotTrie {
       if (cell != 0) {
         long leaf = cells.locate(cell);
         long position = Leaf.position(key0, key1, Leaf.depth(leaf), Leaf.pages(leaf));
-        long page = page(leaf, (int) (position >>> 32));
-        int slot = format.search(page, format.home(position), key0, key1);
-        if (slot >= 0) {
-          return page + slot;
-        }
-        int count = Leaf.count(leaf);
-        slot =
-            8 * count < 7 * Leaf.pages(leaf) * format.slots
-                ? format.openGap(page, ~slot)
-                : SlotPage.FULL;
-        if (slot != SlotPage.FULL) {
-          Leaf.setCount(leaf, count + 1);
-          putLong(page, slot, key0);
-          putLong(page, slot + 8, key1 | SlotPage.OCCUPIED);
-          return page + slot | ADDED;
+        long slot =
+            findOrAdd(leaf, page(leaf, (int) (position >>> 32)), format.home(position), key0, key1);
+        if (slot != ABSENT) {
+          return slot;
         }
       }
-      makeRoom(cell, key0, key1);
+      InliningBarrier.run((trie, full) -> trie.makeRoom(full, key0, key1), this, cell);
     }
   }
 
+  /** Returns {@link #ABSENT} if the leaf has no room. */
+  private long findOrAdd(long leaf, long page, int home, long key0, long key1) {
+    int slot = format.search(page, home, key0, key1);
+    if (slot >= 0) {
+      return page + slot;
+    }
+    int count = Leaf.count(leaf);
+    slot =
+        8 * count < 7 * Leaf.pages(leaf) * format.slots
+            ? format.openGap(page, ~slot)
+            : SlotPage.FULL;
+    if (slot == SlotPage.FULL) {
+      return ABSENT;
+    }
+    Leaf.setCount(leaf, count + 1);
+    putLong(page, slot, key0);
+    putLong(page, slot + 8, key1 | SlotPage.OCCUPIED);
+    return page + slot | ADDED;
+  }
+
   /**
-   * Brings into the cache what adding these keys will read. Each step is a short loop of its own,
-   * so that the processor has the misses of many keys in flight at once.
-   *
-   * @param places scratch room, as long as the keys
-   * @return a sum of what was read, which the caller must keep or the reads would be optimized away
+   * Finds the leaf of one key of a group. It needs no lock: what it reads during a rebuild may be
+   * nonsense, but the version then changes before anyone can take the lock and use it.
    */
-  long touch(long[] keys0, long[] keys1, int count, long[] places) {
-    if (root == 0) {
-      return 0;
+  void descend(Lookups keys, int i) {
+    long key0 = keys.key0At(i);
+    long key1 = keys.key1At(i);
+    keys.versions[i] = version;
+    int reference = root;
+    for (int depth = 0; reference < 0 && depth < KEY_BITS; depth += TABLE_BITS) {
+      long table = cells.tryLocate(-reference);
+      reference = table == 0 ? 0 : getInt(table, entryOf(key0, key1, depth));
     }
-    for (int i = 0; i < count; i++) {
-      // Cell 0 exists but is never used, so a key with no leaf may read it.
-      places[i] = cells.locate(leafOf(keys0[i], keys1[i]));
+    keys.leaves[i] = reference > 0 ? cells.tryLocate(reference) : 0;
+  }
+
+  /** As {@link #find(long, long)}, without a second descent. */
+  long find(Lookups keys, int i) {
+    long key0 = keys.key0At(i);
+    long key1 = keys.key1At(i);
+    if (keys.versions[i] != version) {
+      InliningBarrier.run(findAgain, keys, i);
+      return keys.slot;
     }
-    long sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += Leaf.count(places[i]);
+    int slot = format.search(keys.pages[i], keys.homes[i], key0, key1);
+    return slot < 0 ? ABSENT : keys.pages[i] + slot;
+  }
+
+  /** As {@link #findOrAdd(long, long)}, without a second descent. */
+  long findOrAdd(Lookups keys, int i) {
+    long key0 = keys.key0At(i);
+    long key1 = keys.key1At(i);
+    long slot =
+        keys.versions[i] == version
+            ? findOrAdd(keys.leaves[i], keys.pages[i], keys.homes[i], key0, key1)
+            : ABSENT;
+    if (slot == ABSENT) {
+      InliningBarrier.run(findOrAddAgain, keys, i);
+      return keys.slot;
     }
-    long none = cells.locate(0);
-    for (int i = 0; i < count; i++) {
-      long leaf = places[i];
-      if (leaf != none) {
-        long position = Leaf.position(keys0[i], keys1[i], Leaf.depth(leaf), Leaf.pages(leaf));
-        places[i] = page(leaf, (int) (position >>> 32)) + Math.max(0, format.home(position) - 32);
-      }
-    }
-    for (int i = 0; i < count; i++) {
-      // The nearest gap is often in a neighbouring cache line.
-      sum += getLong(places[i], 0) + getLong(places[i], 64);
-    }
-    return sum;
+    return slot;
   }
 
   private int leafOf(long key0, long key1) {
@@ -158,7 +189,7 @@ final class SlotTrie {
   }
 
   private void makeRoom(int cell, long key0, long key1) {
-    try (LeafBuilder builder = new LeafBuilder(memory, format, this)) {
+    try (LeafBuilder builder = memory.leafBuilders.take().start(format, this)) {
       if (cell == 0) {
         int depth = levelOf(key0, key1);
         link(key0, key1, depth, builder.newLeaf(0, 0, depth, 1));
@@ -169,8 +200,10 @@ final class SlotTrie {
       int depth = Leaf.depth(leaf);
       int minPages = Leaf.pages(leaf) + 1;
       link(key0, key1, depth, 0);
-      free(cell);
+      builder.recycle(cell);
       builder.build(0, count, depth, minPages);
+    } finally {
+      version = memory.versions.incrementAndGet();
     }
   }
 
@@ -185,10 +218,7 @@ final class SlotTrie {
 
   /** Points every reference under a key's first {@code depth} bits at a leaf, or at nothing. */
   void link(long key0, long key1, int depth, int cell) {
-    if (depth == 0) {
-      root = cell;
-      return;
-    }
+
     if (root == 0) {
       root = newTable();
     }
@@ -218,24 +248,26 @@ final class SlotTrie {
 
   /** Returns all memory to the pools, leaving the trie empty. */
   void clear() {
-    free(root);
+    free(root, new int[Leaf.MAX_PAGES]);
     root = 0;
+    version = memory.versions.incrementAndGet();
   }
 
-  private void free(int reference) {
+  private void free(int reference, int[] numbers) {
     if (reference == 0) {
       return;
     }
     long cell = cells.locate(Math.abs(reference));
     if (reference > 0) {
       for (int index = 0; index < Leaf.pages(cell); index++) {
-        pages.give(Leaf.page(cell, index));
+        numbers[index] = Leaf.page(cell, index);
       }
+      pages.give(numbers, Leaf.pages(cell));
       pageCount -= Leaf.pages(cell);
     } else {
       for (int at = 0; at < IndexMemory.CELL_BYTES; at += Integer.BYTES) {
         if (at == 0 || getInt(cell, at) != getInt(cell, at - Integer.BYTES)) {
-          free(getInt(cell, at));
+          free(getInt(cell, at), numbers);
         }
       }
     }

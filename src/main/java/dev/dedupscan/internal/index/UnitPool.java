@@ -21,6 +21,11 @@ final class UnitPool implements AutoCloseable {
     return memory.locate(offset(unit));
   }
 
+  /** The same, or 0 if there is no such unit. */
+  long tryLocate(int unit) {
+    return memory.tryLocate(offset(unit));
+  }
+
   private long offset(int unit) {
     return (long) unit << unitBits;
   }
@@ -39,6 +44,19 @@ final class UnitPool implements AutoCloseable {
     }
     usedBytes += offset(1);
     return unit;
+  }
+
+  /** Fills part of an array with units, under one lock. */
+  synchronized void take(int[] units, int from, int to) {
+    for (int i = from; i < to; i++) {
+      units[i] = take();
+    }
+  }
+
+  synchronized void give(int[] units, int count) {
+    for (int i = 0; i < count; i++) {
+      give(units[i]);
+    }
   }
 
   synchronized void give(int unit) {

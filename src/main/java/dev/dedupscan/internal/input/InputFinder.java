@@ -22,12 +22,14 @@ public final class InputFinder implements Closeable {
   private final ReflinkCounter reflinks;
   private boolean countsReflinks;
   private final InputSettings settings;
+  private final int readers;
   private final WalkContext context;
   private final FileSystemAccess access;
 
-  /** Up to {@code probes} files are probed at once. */
-  public InputFinder(InputSettings settings, int probes, WalkContext context, StorageWatch watch) {
+  /** Up to {@code readers} calls to each device are made at once, by the walk and by probes. */
+  public InputFinder(InputSettings settings, int readers, WalkContext context, StorageWatch watch) {
     this.settings = settings;
+    this.readers = readers;
     this.context = context;
     access =
         new FileSystemAccess(
@@ -35,10 +37,10 @@ public final class InputFinder implements Closeable {
             context.findings(),
             new WatchedFiles(settings.storage().apply(context.findings()), watch));
     shares = new ShareCheck(access.system(), context);
-    reflinks = new ReflinkCounter(access.system(), probes, context);
+    reflinks = new ReflinkCounter(access.system(), readers, context);
     images =
         new ImageResolver(
-            access, settings.walk().paths(), settings.allowOutsideImages(), probes, context);
+            access, settings.walk().paths(), settings.allowOutsideImages(), readers, context);
     if (settings.countBases()) {
       images.countBases();
     }
@@ -52,7 +54,7 @@ public final class InputFinder implements Closeable {
     countsReflinks = true;
   }
 
-  /** Walks the paths on this thread, and gives the sink each file once it is certain to count. */
+  /** Walks the paths, and gives the sink each file once it is certain to count. */
   public void find(FoundFile.Sink sink) throws IOException {
     FoundFile.Sink first = settings.decodeImages() ? file -> images.accept(file, sink) : sink;
     Walker.Sink found =
@@ -62,7 +64,7 @@ public final class InputFinder implements Closeable {
           }
           first.accept(file);
         };
-    new Walker(settings.walk(), access, shares, context, found).walk();
+    new Walker(settings.walk(), access, shares, readers, context, found).walk();
     images.finish(sink);
     reflinks.finish();
   }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds block devices that hold the same sectors, by what sysfs says that each is built on. */
@@ -86,6 +87,21 @@ public final class DeviceOverlaps {
   private static String overlap(Device part, Device whole) {
     String remedy = ", so its data would count as its own duplicate. Name only one of the two.";
     return part.name + " lies on " + whole.name + remedy;
+  }
+
+  /** The whole disks at the bottom of a device, which may be itself. */
+  static Set<Path> disksOf(Path node) throws IOException {
+    Set<Path> stack = new HashSet<>(Set.of(node.toRealPath()));
+    collectBeneath(node.toRealPath(), stack);
+    Set<Path> disks = new TreeSet<>();
+    for (Path layer : stack) {
+      Set<Path> beneath = new HashSet<>();
+      collectBeneath(layer, beneath);
+      if (beneath.isEmpty()) {
+        disks.add(layer);
+      }
+    }
+    return disks;
   }
 
   /** A partition's node is inside its disk's. LVM, RAID and multipath devices list "slaves". */

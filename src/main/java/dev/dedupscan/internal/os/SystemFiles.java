@@ -74,7 +74,7 @@ public interface SystemFiles {
     FileInfo stat() throws IOException;
   }
 
-  /** The entries of a directory, fetched as they are asked for. For one thread. */
+  /** The entries of a directory, fetched as they are asked for. Only {@link #next} needs a lock. */
   interface Listing extends Closeable {
     /** Describes the directory itself. */
     FileInfo info();

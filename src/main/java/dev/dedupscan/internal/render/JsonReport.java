@@ -3,6 +3,7 @@ package dev.dedupscan.internal.render;
 import static com.google.common.collect.Lists.transform;
 import static dev.dedupscan.internal.util.Json.object;
 
+import com.google.common.base.Strings;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.dedupscan.internal.util.Json;
@@ -255,16 +256,28 @@ public final class JsonReport {
 
   private static Object scan(Origin scan) {
     return object(
-        "id", scan.id(),
-        "label", scan.label(),
-        "inputs", scan.inputs(),
-        "bytes", scan.bytes(),
-        "started", Instant.ofEpochMilli(scan.startedMillis()).toString(),
-        "elapsedMillis", scan.elapsedMillis(),
-        "threads", scan.threads(),
-        "memoryBytes", scan.memoryBytes(),
-        "spilledBytes", scan.spilledBytes(),
-        "codecVersions", scan.codecVersions());
+        "id",
+        scan.id(),
+        "label",
+        scan.label(),
+        "inputs",
+        scan.inputs(),
+        "bytes",
+        scan.bytes(),
+        "started",
+        Instant.ofEpochMilli(scan.startedMillis()).toString(),
+        "elapsedMillis",
+        scan.elapsedMillis(),
+        "threads",
+        scan.threads(),
+        "memoryBytes",
+        scan.memoryBytes(),
+        "spilledBytes",
+        scan.spilledBytes(),
+        "codecVersions",
+        scan.codecVersions(),
+        "hashImplementation",
+        Strings.emptyToNull(scan.hashImplementation()));
   }
 
   /** Replaces each figure and ratio by its value, and adds the bounds of the estimates. */

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.render;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
@@ -207,6 +208,8 @@ final class Sentences {
       speed += " (" + Sizes.format((long) (scan.bytes() * 1000.0 / scan.elapsedMillis())) + "/s)";
     }
     speed += ", " + Numbers.count(scan.threads(), "thread");
+    speed +=
+        scan.hashImplementation().isEmpty() ? "" : ", " + PlainText.of(scan.hashImplementation());
     speed += ", memory budget " + Sizes.format(scan.memoryBytes());
     return scan.spilledBytes() == 0
         ? speed

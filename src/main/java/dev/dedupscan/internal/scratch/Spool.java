@@ -25,6 +25,10 @@ public final class Spool implements Closeable {
     memory.putLong(end - Long.BYTES, record.length);
   }
 
+  public synchronized boolean isEmpty() {
+    return head.position == end;
+  }
+
   /** Removes the oldest record, or returns null if there is none. */
   public synchronized byte @Nullable [] poll() throws IOException {
     byte[] record = head.next();

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.image.ImageResolver;
 import dev.dedupscan.internal.input.InputFinder;
 import dev.dedupscan.internal.model.FileMarks;
+import dev.dedupscan.internal.os.Devices;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.ScratchSpace;
@@ -17,26 +18,30 @@ import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.PerDevice;
 import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the engine supplied while the paths are walked, on two threads.
  *
  * <p>The <i>walker</i> never waits for the readers. It puts each file that is certain to be counted
- * in a backlog, so it learns the total size as early as it can. The <i>feeder</i> moves files from
- * the backlog to the engine, leaving out what has been read already.
+ * in the backlog of its device, so it learns the total size as early as it can. The <i>feeder</i>
+ * moves files from the backlogs to the engine, leaving out what has been read already. It waits for
+ * no one device.
  *
  * <p>A large file is certain only after the walk, since a disk image that is met later may use it
- * as its base. When the readers would otherwise be idle, the feeder has them read such files
- * <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
+ * as its base. When the readers of a device would otherwise be idle, the feeder has them read such
+ * files <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
  */
 final class InputFeeder implements Closeable {
   /** Early reads begin after this long. Waiting for a shorter walk costs less than a retraction. */
@@ -45,6 +50,7 @@ final class InputFeeder implements Closeable {
   /** Polling lets files gather, where waking the feeder for each would cost more than its stat. */
   private static final long POLL_MILLIS = 5;
 
+  private static final int FILES_PER_TURN = 128;
   private static final long JOIN_MILLIS = 500;
 
   /** The journal stores this number to say that a run of the scan has read files early. */
@@ -58,7 +64,12 @@ final class InputFeeder implements Closeable {
   private final Engine engine;
   private final Retraction retraction;
   private final InputFinder finder;
-  private final Spool backlog;
+  private final Devices devices;
+  private final PerDevice<Spool> backlogs;
+
+  /** The early read under way on each device. Only the feeder uses it. */
+  private final @Nullable EarlyRead[] earlyReads = new EarlyRead[Devices.LIMIT];
+
   private final InputSize size = new InputSize();
   private final CountDownLatch walkEnded = new CountDownLatch(1);
   private final List<Thread> threads = new ArrayList<>();
@@ -83,7 +94,8 @@ final class InputFeeder implements Closeable {
         new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped);
     finder = new InputFinder(config.inputs(), config.budget().readers(), context, session.storage);
     finder.countReflinks();
-    backlog = new Spool(scratch, 16 * Sizes.MIB);
+    devices = context.devices();
+    backlogs = PerDevice.spools(scratch, 16 * Sizes.MIB);
     earlyOffsets = new KeyTable(scratch);
   }
 
@@ -115,7 +127,7 @@ final class InputFeeder implements Closeable {
     if (identity != null && file.info().type() == FileInfo.Type.FILE && file.size() > 0) {
       marks.add(identity.inode(), file.size(), file.info().modifiedNanos());
     }
-    backlog.add(file.encode());
+    backlogs.get(devices.numberOf(file.info())).add(file.encode());
   }
 
   /** The bytes to be read, or -1 while that is unknown. */
@@ -125,17 +137,20 @@ final class InputFeeder implements Closeable {
 
   private void feed() throws IOException {
     long started = System.nanoTime();
-    boolean walked = false;
-    while (true) {
+    for (boolean done = false; !done; ) {
       session.checkRunning();
-      FoundFile file = FoundFile.decode(backlog.poll());
-      if (file != null) {
-        finder.open(file, this::read);
-      } else if (walked) {
-        break;
-      } else if (System.nanoTime() - started < EARLY_AFTER_NANOS || !readNextEarly()) {
-        walked =
-            Uninterruptibles.awaitUninterruptibly(walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
+      boolean walked = walkEnded.getCount() == 0;
+      boolean early = !walked && System.nanoTime() - started > EARLY_AFTER_NANOS;
+      boolean moved = false;
+      done = walked;
+      for (int device = 0; device < devices.count(); device++) {
+        moved |= feed(device, early);
+        done &= earlyReads[device] == null && backlogs.get(device).isEmpty();
+      }
+      if (!moved && !done) {
+        // The end of the walk cuts the wait short.
+        Uninterruptibles.awaitUninterruptibly(
+            walked ? new CountDownLatch(1) : walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
       }
     }
     finder.images.forEachPart(this::retract);
@@ -143,6 +158,25 @@ final class InputFeeder implements Closeable {
       workspace.checkpoint.noteVanished(workspace.thisRun);
     }
     session.supplierDone();
+  }
+
+  /** Gives a device what it has room for. Returns whether anything has moved. */
+  private boolean feed(int device, boolean mayReadEarly) throws IOException {
+    EarlyRead early = earlyReads[device];
+    if (early != null && early.goOn()) {
+      return false;
+    }
+    earlyReads[device] = null;
+    Spool backlog = backlogs.get(device);
+    int room = Math.min(FILES_PER_TURN, engine.room(device));
+    for (int moved = 0; moved < room; moved++) {
+      FoundFile file = FoundFile.decode(backlog.poll());
+      if (file == null) {
+        return moved == 0 && mayReadEarly && readNextEarly(device);
+      }
+      finder.open(file, this::read);
+    }
+    return room == FILES_PER_TURN;
   }
 
   private void read(Input input) throws IOException {
@@ -155,7 +189,9 @@ final class InputFeeder implements Closeable {
     long early = earlyOffset(input);
     for (Input.Range range : journal.remaining(input)) {
       if (early == 0 || early < range.to()) {
-        engine.add(new Input.Range(range.input(), Math.max(early, range.from()), range.to()));
+        engine.add(
+            new Input.Range(range.input(), Math.max(early, range.from()), range.to()),
+            devices.numberOf(input.info()));
       }
     }
     readGaps(input);
@@ -163,7 +199,7 @@ final class InputFeeder implements Closeable {
 
   private void readGaps(Input input) throws IOException {
     for (Input.Range gap : journal.takeGaps(input)) {
-      engine.add(gap);
+      engine.add(gap, devices.numberOf(input.info()));
     }
   }
 
@@ -172,8 +208,8 @@ final class InputFeeder implements Closeable {
   }
 
   /** Returns false if the readers are busy, or no file is ready. */
-  private boolean readNextEarly() throws IOException {
-    FoundFile file = engine.awaitHandedOut(0) ? finder.images.nextLikely() : null;
+  private boolean readNextEarly(int device) throws IOException {
+    FoundFile file = engine.isIdle(device) ? finder.images.nextLikely(device) : null;
     if (file == null) {
       return false;
     }
@@ -181,27 +217,48 @@ final class InputFeeder implements Closeable {
       readsEarly = true;
       journal.learn(READS_EARLY);
     }
-    finder.open(file, input -> readEarly(file, input));
+    EarlyRead early = new EarlyRead(file, device);
+    finder.open(file, early::add);
+    earlyReads[device] = early;
     return true;
   }
 
-  /** Gives up on the input as soon as an image refers to its file. */
-  private void readEarly(FoundFile file, Input input) throws IOException {
-    // A file can be offered twice, if its probe failed under another name and was tried again.
-    if (earlyOffset(input) > 0) {
-      return;
+  /** Hands out one file range by range, and gives up as soon as an image refers to it. */
+  private final class EarlyRead {
+    private final FoundFile file;
+    private final int device;
+    private final ArrayDeque<Input.Range> ranges = new ArrayDeque<>();
+    private @Nullable QueuedInput queued;
+
+    EarlyRead(FoundFile file, int device) {
+      this.file = file;
+      this.device = device;
     }
-    for (Input.Range range : journal.remaining(input)) {
-      QueuedInput queued = engine.add(range);
-      while (!engine.awaitHandedOut(POLL_MILLIS)) {
+
+    void add(Input input) throws IOException {
+      // A file can be offered twice, if its probe failed under another name and was tried again.
+      if (earlyOffset(input) == 0) {
+        ranges.addAll(journal.remaining(input));
+      }
+    }
+
+    /** Returns false once it has ended. */
+    boolean goOn() throws IOException {
+      if (queued != null && !queued.isHandedOut()) {
         if (finder.images.isReferredTo(file)) {
           queued.cancel();
         }
+        return true;
       }
-      earlyOffsets.put(input.pathHash(), input.volume(), queued.reached());
-      if (queued.reached() < range.to()) {
-        return;
+      if (queued != null) {
+        Input.Range range = ranges.remove();
+        earlyOffsets.put(range.input().pathHash(), range.input().volume(), queued.reached());
+        if (queued.reached() < range.to()) {
+          return false;
+        }
       }
+      queued = ranges.isEmpty() ? null : engine.add(ranges.element(), device);
+      return queued != null;
     }
   }
 
@@ -285,7 +342,7 @@ final class InputFeeder implements Closeable {
       Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(JOIN_MILLIS));
     }
     try (finder;
-        backlog) {
+        backlogs) {
       earlyOffsets.close();
     }
   }

@@ -114,10 +114,10 @@ final class Retraction implements EntrySource, Closeable {
     try (Engine engine = new Engine(plan, budget, second, findings, ReadProgress.NONE, seed)) {
       try {
         for (Input.Range range : ranges) {
-          engine.add(range);
-          do {
+          while (engine.room(0) <= 0 && !engine.awaitEnd(POLL_MILLIS)) {
             session.checkRunning();
-          } while (!engine.awaitHandedOut(POLL_MILLIS));
+          }
+          engine.add(range);
         }
         engine.endInput();
         while (!engine.awaitEnd(POLL_MILLIS)) {

@@ -314,7 +314,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
         config.budget().threads(),
         config.budget().totalBytes(),
         before.spilledBytes() + spilledNow,
-        config.plan().codecVersions());
+        config.plan().codecVersions(),
+        config.spotCheck() ? "" : config.plan().digest().implementation());
   }
 
   /** Stops the work if it is running, and frees its memory and temporary files. */

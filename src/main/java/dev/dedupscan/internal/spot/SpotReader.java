@@ -59,7 +59,7 @@ final class SpotReader implements AutoCloseable {
       block.kind = BlockKind.HOLE;
     } else if (fill(ByteBuffer.wrap(data, 0, bytes), content, sampled, source)) {
       Arrays.fill(data, bytes, block.length, (byte) 0);
-      block.kind = Zeros.all(data, 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
+      block.kind = Zeros.all(ByteBuffer.wrap(data), 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
       measure(data, block);
     } else {
       return null;
@@ -96,7 +96,7 @@ final class SpotReader implements AutoCloseable {
   private void measure(byte[] data, Block block) {
     CutSizer sizer = Uninterruptibles.takeUninterruptibly(idleSizers);
     try {
-      sizer.measure(data, 0, block.length, block.sizes);
+      sizer.measure(ByteBuffer.wrap(data), 0, block.length, block.sizes);
     } finally {
       idleSizers.add(sizer);
     }

@@ -22,6 +22,10 @@ public final class BufferPool<T> {
     idle.push(buffer);
   }
 
+  public synchronized void forEach(Consumer<T> action) {
+    idle.forEach(action);
+  }
+
   public synchronized void drain(Consumer<T> release) {
     idle.forEach(release);
     idle.clear();

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.walk;
 
+import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.Mount;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Remembering every file would cost memory and time. A file with one link is reached twice only
  * if its directory is, or if it is named or mounted by itself. So it remembers every directory, but
- * only the files that have several links, are arguments or are mounted.
+ * only the files that have several links, are arguments or are mounted. Thread-safe once the walk
+ * has begun.
  */
 final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
@@ -28,6 +30,7 @@ final class DuplicatePathFilter implements Closeable {
   private final KeyTable visited;
   private final MountTable mounts;
   private final InodeCollisions collisions;
+  private final EmptyFileCheck emptyFiles;
   private final Walker.Sink sink;
   private final Set<Long> watchedInodes = new HashSet<>();
   private boolean watchAll;
@@ -40,8 +43,10 @@ final class DuplicatePathFilter implements Closeable {
     AGAIN
   }
 
-  DuplicatePathFilter(VolumeMode mode, MountTable mounts, WalkContext context, Walker.Sink sink) {
-    this.mounts = mounts;
+  DuplicatePathFilter(
+      VolumeMode mode, FileSystemAccess access, WalkContext context, Walker.Sink sink) {
+    mounts = access.mounts();
+    emptyFiles = new EmptyFileCheck(access.system(), context.findings());
     this.collisions = new InodeCollisions(context);
     this.mode = mode;
     this.context = context;
@@ -66,7 +71,7 @@ final class DuplicatePathFilter implements Closeable {
   }
 
   /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
-  void register(WalkedPath directory) {
+  synchronized void register(WalkedPath directory) {
     if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
       context.volumes().idOf(PathNames.name(volumeOf(directory)));
     }
@@ -76,7 +81,7 @@ final class DuplicatePathFilter implements Closeable {
    * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
    * mount it can, since a bind mount shows none of the file systems mounted below its source.
    */
-  @Nullable Seen enter(WalkedPath directory, byte[] real, FileInfo found, Mount mount)
+  synchronized @Nullable Seen enter(WalkedPath directory, byte[] real, FileInfo found, Mount mount)
       throws IOException {
     FileInfo info = mounts.identify(real, found, mount);
     FileInfo.Identity identity = info.identity();
@@ -104,6 +109,14 @@ final class DuplicatePathFilter implements Closeable {
   void offer(WalkedPath walked, FileInfo found, Seen parent) throws IOException {
     byte[] real = walked.real();
     Mount mount = mounts.mountOf(real);
+    if (emptyFiles.passes(walked, found, mount)) {
+      passOn(walked, real, mount, found, parent);
+    }
+  }
+
+  /** The sink is called under the lock, so that it gets a file's first name before its aliases. */
+  private synchronized void passOn(
+      WalkedPath walked, byte[] real, Mount mount, FileInfo found, Seen parent) throws IOException {
     FileInfo info = mounts.identify(real, found, mount);
     FileInfo.Identity identity = info.identity();
     boolean remembered =
@@ -177,7 +190,7 @@ final class DuplicatePathFilter implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     try (collisions) {
       visited.close();
     }

@@ -31,7 +31,7 @@ public record FoundFile(
     boolean alias,
     boolean followLink,
     OptionalLong guestSize) {
-  /** Takes the files of a walk, on one thread. It may throw to end the walk. */
+  /** Takes the files of a walk, one at a time. It may throw to end the walk. */
   @FunctionalInterface
   public interface Sink {
     void accept(FoundFile file) throws IOException;

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what a walk leaves out, and counts it. Not thread-safe. */
+/** Decides what a walk leaves out, and counts it. Thread-safe. */
 public final class PathFilter {
   private final WalkOptions options;
   private final Findings findings;
@@ -96,12 +96,17 @@ public final class PathFilter {
       return skip(Skip.OWN_FILE);
     }
     Predicate<Path> filter = options.fileFilter();
-    if (filter != null && !filter.test(PathNames.path(file.typed()))) {
+    if (filter != null && !passes(filter, file)) {
       return skip(Skip.EXCLUDED);
     }
     return info.size() != FileInfo.UNKNOWN_SIZE
         && info.size() < options.minSize()
         && skip(Skip.TOO_SMALL);
+  }
+
+  /** The user's filter need not be thread-safe. */
+  private synchronized boolean passes(Predicate<Path> filter, WalkedPath file) {
+    return filter.test(PathNames.path(file.typed()));
   }
 
   /** Judges an argument or a listed path. */

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +28,7 @@ public final class ShareCheck {
   private final SystemFiles system;
   private final WalkContext context;
   private final Map<Integer, Mount> met = new ConcurrentHashMap<>();
-  private final Set<Long> mountPoints = ConcurrentHashMap.newKeySet();
+  private final Set<Long> mountPoints = new HashSet<>();
   private volatile boolean anyMissing;
 
   public ShareCheck(SystemFiles system, WalkContext context) {
@@ -55,14 +56,14 @@ public final class ShareCheck {
     return true;
   }
 
-  private void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
+  private synchronized void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
     if (mount.isLasting() && mountPoints.add(directory.hash())) {
       context.earlier().learn(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size()));
     }
   }
 
   /** Notices a share whose mount point has gone with it, as an automounter's does. */
-  void walkEnded() throws IOException {
+  synchronized void walkEnded() throws IOException {
     if (!anyMissing
         && context
             .earlier()

@@ -5,43 +5,45 @@ import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemFiles;
-import dev.dedupscan.internal.scratch.Spool;
 import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
-import java.io.Closeable;
+import dev.dedupscan.internal.walk.WalkQueue.Branch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks directory trees. Each directory is listed to its end before the next is opened, and its
- * subdirectories wait on a stack, so neither depth nor width costs memory or descriptors.
+ * Walks directory trees, on the threads of a {@link WalkQueue}. A thread lists a directory to its
+ * end before it opens the next, so depth costs no descriptors.
  *
  * <p>A resumed scan must look at the files that it has already read, to see whether they changed.
  * It does that last, so that a walk which is slower than the time limit still reaches unread files.
  */
 @SuppressWarnings("EnumOrdinal") // The spools never outlive the process.
-final class TreeWalker implements Closeable {
+final class TreeWalker implements WalkQueue.Steps {
+  final WalkQueue queue;
+
   private final SystemFiles system;
   private final Findings findings;
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
   private final ShareCheck shares;
   private final WalkContext context;
-  private final Spool directories;
-  private final Spool postponed;
-  private long failures;
 
-  /** False while the walk is in the path lists, which may name any empty directory. */
-  boolean inArguments;
+  /**
+   * The hashes of the arguments. Unlike a listed path, one that is empty may be a missing share.
+   */
+  private final Set<Long> arguments = ConcurrentHashMap.newKeySet();
 
   TreeWalker(
       SystemFiles system,
       PathFilter filter,
       DuplicatePathFilter duplicates,
       ShareCheck shares,
+      int threadsPerDevice,
       WalkContext context) {
     this.shares = shares;
     this.system = system;
@@ -49,140 +51,202 @@ final class TreeWalker implements Closeable {
     this.filter = filter;
     this.duplicates = duplicates;
     this.context = context;
-    directories = new Spool(context.scratch(), Sizes.MIB);
-    postponed = new Spool(context.scratch(), 4 * Sizes.MIB);
+    queue = new WalkQueue(context, threadsPerDevice, this);
   }
 
-  /** Faults in the tree become findings. One in the sink or a scratch file ends the walk. */
-  void walk(WalkedPath start) throws IOException {
-    descend(start);
-    for (byte[] next = directories.pop(); next != null; next = directories.pop()) {
-      descend(WalkedPath.decode(ByteBuffer.wrap(next)));
+  /**
+   * Walks a tree, or begins to if its device is slow. Faults in the tree become findings. One in
+   * the sink or a scratch file ends the walk.
+   */
+  void walk(WalkedPath start, FileInfo info, boolean argument) throws IOException {
+    if (argument) {
+      arguments.add(start.hash());
     }
+    branchOf(start, info).add(start.encode(0).array());
+    queue.work();
+  }
+
+  private Branch branchOf(WalkedPath directory, FileInfo info) {
+    return queue.branch(
+        context.devices().meet(info, () -> filter.mounts.mountOf(directory.real())));
+  }
+
+  private boolean isArgument(WalkedPath path) {
+    return path.isRoot() && arguments.contains(path.hash());
   }
 
   /**
    * Lists a directory, then its last subdirectory, and so on down. Each is opened from its parent,
    * since resolving whole paths would make a long chain take quadratic time.
    */
-  private void descend(WalkedPath start) throws IOException {
-    SystemFiles.Listing listing = null;
+  @Override
+  public void list(byte[] record, Branch branch) throws IOException {
+    OpenDirectory directory = null;
     try {
-      for (WalkedPath directory = start; directory != null; ) {
-        context.checkRunning();
-        SystemFiles.Listing parent = listing;
-        listing = open(directory, parent);
+      for (WalkedPath path = WalkedPath.decode(ByteBuffer.wrap(record)); path != null; ) {
+        queue.checkRunning();
+        OpenDirectory parent = directory;
+        directory = open(path, parent, branch);
         if (parent != null) {
-          parent.close();
+          parent.release();
         }
-        directory = listing == null ? null : list(directory, listing);
+        path = directory == null ? null : enter(directory, branch);
       }
     } finally {
-      if (listing != null) {
-        listing.close();
+      if (directory != null) {
+        directory.release();
       }
     }
   }
 
-  private SystemFiles.@Nullable Listing open(
-      WalkedPath directory, SystemFiles.@Nullable Listing parent) {
-    duplicates.register(directory);
+  private @Nullable OpenDirectory open(
+      WalkedPath path, @Nullable OpenDirectory parent, Branch branch) {
+    duplicates.register(path);
+    long started = System.nanoTime();
     try {
-      return parent == null
-          ? system.list(directory.typed(), directory.isRoot())
-          : parent.list(directory.lastName());
+      return new OpenDirectory(
+          path,
+          parent == null
+              ? system.list(path.typed(), path.isRoot())
+              : parent.listing.list(path.lastName()));
     } catch (IOException e) {
-      report(directory, e);
+      report(path, e);
       return null;
+    } finally {
+      branch.noteCall(started);
     }
   }
 
-  /** Returns the last subdirectory, if any. The others go on the stack. */
-  private @Nullable WalkedPath list(WalkedPath directory, SystemFiles.Listing listing)
-      throws IOException {
-    byte[] real = directory.real();
-    Mount mount = filter.mounts.mountOf(real);
+  /**
+   * Returns the last subdirectory, and puts the others on the stack. On a slow device it leaves the
+   * entries to whichever threads are free.
+   */
+  private @Nullable WalkedPath enter(OpenDirectory directory, Branch branch) throws IOException {
+
+    Mount mount = filter.mounts.mountOf(directory.real);
     Seen seen =
-        shares.enter(directory, real, mount)
-            ? duplicates.enter(directory, real, listing.info(), mount)
+        shares.enter(directory.path, directory.real, mount)
+            ? duplicates.enter(directory.path, directory.real, directory.listing.info(), mount)
             : null;
     if (seen == null) {
       return null;
     }
+    directory.seen = seen;
     WalkedPath last = null;
-    long errors = failures;
-    byte[] first = next(directory, listing);
-    if (directory.isRoot() && inArguments && failures == errors) {
-      shares.listed(directory, first == null);
-    }
-    for (byte[] name = first; name != null; name = next(directory, listing)) {
-      WalkedPath entry = directory.resolve(name);
-      if (filter.skipsByName(entry, PathNames.name(name), real, listing.info())) {
-        continue;
+    for (byte[] name = next(directory, true); name != null; name = next(directory, false)) {
+      WalkedPath inner = visit(directory, name, branch);
+      if (inner != null && last != null) {
+        branch.add(last.encode(0).array());
       }
-      if (context.earlier().isResumed() && context.earlier().canWait(entry.hash(), entry::name)) {
-        postpone(entry, listing.info(), seen);
-      } else if (visit(entry, listing, listing.info(), seen)) {
+      last = inner == null ? last : inner;
+      if (branch.isSlow()) {
         if (last != null) {
-          directories.add(last.encode(0).array());
+          branch.add(last.encode(0).array());
         }
-        last = entry;
+        branch.share(directory);
+
+        return null;
       }
     }
     return last;
   }
 
-  private void postpone(WalkedPath entry, FileInfo parent, Seen parentSeen) throws IOException {
-    ByteBuffer record = entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) parentSeen.ordinal());
-    postponed.add(parent.writeTo(record).array());
+  @Override
+  public void help(OpenDirectory directory, Branch branch) throws IOException {
+    try {
+      for (byte[] name = next(directory, false); name != null; name = next(directory, false)) {
+        WalkedPath inner = visit(directory, name, branch);
+        if (inner != null) {
+          branch.add(inner.encode(0).array());
+        }
+      }
+    } finally {
+      directory.release();
+    }
   }
 
-  private byte @Nullable [] next(WalkedPath directory, SystemFiles.Listing listing) {
+  private byte @Nullable [] next(OpenDirectory directory, boolean first) throws IOException {
+    byte[] name;
     try {
-      return listing.next();
+      name = directory.next();
     } catch (IOException e) {
-      report(directory, e);
+      report(directory.path, e);
       return null;
     }
+    if (first && isArgument(directory.path)) {
+      shares.listed(directory.path, name == null);
+    }
+    return name;
   }
 
-  /** Call it once every argument has been walked. */
-  void visitPostponed() throws IOException {
-    for (byte[] record = postponed.poll(); record != null; record = postponed.poll()) {
-      ByteBuffer in = ByteBuffer.wrap(record);
-      WalkedPath entry = WalkedPath.decode(in);
-      Seen seen = Seen.values()[in.get()];
-      if (visit(entry, null, FileInfo.readFrom(in), seen)) {
-        walk(entry);
-      }
+  /** Returns the entry if it is a directory of this branch that is to be walked. */
+  private @Nullable WalkedPath visit(OpenDirectory directory, byte[] name, Branch branch)
+      throws IOException {
+    WalkedPath entry = directory.path.resolve(name);
+    FileInfo parent = directory.listing.info();
+    if (filter.skipsByName(entry, PathNames.name(name), directory.real, parent)) {
+      return null;
+    }
+    if (context.earlier().isResumed() && context.earlier().canWait(entry.hash(), entry::name)) {
+      branch.postpone(record(entry, parent, directory.seen), directory.seen != Seen.FIRST);
+      return null;
+    }
+    return lookAt(entry, directory.listing, parent, directory.seen, branch) ? entry : null;
+  }
+
+  private static byte[] record(WalkedPath entry, FileInfo parent, Seen parentSeen) {
+    return parent
+        .writeTo(entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) parentSeen.ordinal()))
+        .array();
+  }
+
+  @Override
+  public void revisit(byte[] record, Branch branch) throws IOException {
+    ByteBuffer in = ByteBuffer.wrap(record);
+    WalkedPath entry = WalkedPath.decode(in);
+    Seen seen = Seen.values()[in.get()];
+    if (lookAt(entry, null, FileInfo.readFrom(in), seen, branch)) {
+      branch.add(entry.encode(0).array());
     }
   }
 
-  /** Passes a file on or skips it. Returns true for a directory that is to be walked. */
-  private boolean visit(
-      WalkedPath entry, SystemFiles.@Nullable Listing listing, FileInfo parent, Seen parentSeen)
+  /**
+   * Passes a file on or skips it. Returns true for a directory of this branch that is to be walked.
+   */
+  private boolean lookAt(
+      WalkedPath entry,
+      SystemFiles.@Nullable Listing listing,
+      FileInfo parent,
+      Seen parentSeen,
+      Branch branch)
       throws IOException {
-    context.checkRunning();
+    queue.checkRunning();
     byte[] rawName = entry.lastName();
     FileInfo info;
+    long started = System.nanoTime();
     try {
       info = listing == null ? system.stat(entry.typed(), false) : listing.stat(rawName);
     } catch (IOException e) {
       report(entry, e);
       return false;
     }
+    branch.noteCall(started);
+    queue.checkRunning();
     String name = PathNames.name(rawName);
     switch (info.type()) {
       case FILE -> {
-        if (listing != null && parentSeen != Seen.FIRST && context.earlier().isResumed()) {
-          // This is a second name, as in a bind mount. It must not overtake a postponed first one.
-          postpone(entry, parent, parentSeen);
+        if (listing != null
+            && context.earlier().isResumed()
+            && (parentSeen != Seen.FIRST
+                || context.earlier().wasReadUnderOtherName(entry.hash(), info))) {
+          // A second name must not overtake the one that the journal knows.
+          branch.postpone(record(entry, parent, parentSeen), true);
         } else if (!filter.skipsFile(entry, name, info)) {
           duplicates.offer(entry, info, parentSeen);
         }
       }
       case DIRECTORY -> {
-        return !filter.skipsDirectory(entry, name, info, parent);
+        return !filter.skipsDirectory(entry, name, info, parent) && staysIn(branch, entry, info);
       }
       case LINK -> findings.skip(Findings.Skip.LINK);
       case BLOCK_DEVICE, PIPE, OTHER -> findings.skip(Findings.Skip.SPECIAL);
@@ -190,22 +254,23 @@ final class TreeWalker implements Closeable {
     return false;
   }
 
+  /** Gives a directory on another device to the branch of that. */
+  private boolean staysIn(Branch branch, WalkedPath directory, FileInfo info) throws IOException {
+    Branch own = branchOf(directory, info);
+    if (!own.equals(branch)) {
+      own.add(directory.encode(0).array());
+    }
+    return own.equals(branch);
+  }
+
   private void report(WalkedPath path, IOException failure) {
-    failures++;
-    if (path.isRoot() && inArguments) {
+    if (isArgument(path)) {
       shares.unreachable(path.name(), failure);
     }
     if (failure instanceof NoSuchFileException) {
       findings.changed(path.name(), "vanished", false);
     } else {
       findings.error(path.name(), Failures.reason(failure), 0);
-    }
-  }
-
-  @Override
-  public void close() throws IOException {
-    try (postponed) {
-      directories.close();
     }
   }
 }

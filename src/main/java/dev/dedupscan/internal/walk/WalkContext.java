@@ -2,6 +2,8 @@ package dev.dedupscan.internal.walk;
 
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.os.Devices;
+import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.Failures;
 import java.io.IOException;
@@ -15,7 +17,17 @@ public record WalkContext(
     VolumeNames volumes,
     ScratchSpace scratch,
     EarlierRuns earlier,
-    BooleanSupplier stopped) {
+    BooleanSupplier stopped,
+    Devices devices) {
+  public WalkContext(
+      Findings findings,
+      VolumeNames volumes,
+      ScratchSpace scratch,
+      EarlierRuns earlier,
+      BooleanSupplier stopped) {
+    this(findings, volumes, scratch, earlier, stopped, new Devices());
+  }
+
   /** What the earlier runs of a resumed scan left, to spare this one work. By default, nothing. */
   public interface EarlierRuns {
     EarlierRuns NONE = new EarlierRuns() {};
@@ -31,6 +43,11 @@ public record WalkContext(
 
     /** Whether a call on this path, as it is typed, was hanging when a run stopped. */
     default boolean hasHung(Supplier<String> name) throws IOException {
+      return false;
+    }
+
+    /** Whether this seems to be a hard link to a file that has been read by another path. */
+    default boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
       return false;
     }
 

@@ -7,11 +7,9 @@ import dev.dedupscan.internal.os.DeviceOverlaps;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +32,7 @@ public final class Walker {
   private final Sink sink;
   private final DeviceOverlaps devices = new DeviceOverlaps();
 
-  /** Takes each file of a walk, with the mount that it lies in. */
+  /** Takes each file of a walk, with the mount that it lies in. Its calls never overlap. */
   public interface Sink {
     void accept(FoundFile file, Mount mount) throws IOException;
   }
@@ -43,6 +41,7 @@ public final class Walker {
       WalkOptions options,
       FileSystemAccess access,
       ShareCheck shares,
+      int threadsPerDevice,
       WalkContext context,
       Sink sink) {
     this.shares = shares;
@@ -53,53 +52,25 @@ public final class Walker {
     this.context = context;
     findings = context.findings();
     filter = new PathFilter(options, access, findings);
-    duplicates = new DuplicatePathFilter(options.volumes(), access.mounts(), context, this::passOn);
-    trees = new TreeWalker(access.system(), filter, duplicates, shares, context);
+    duplicates = new DuplicatePathFilter(options.volumes(), access, context, this::passOn);
+    trees = new TreeWalker(access.system(), filter, duplicates, shares, threadsPerDevice, context);
   }
 
   private void passOn(FoundFile file, Mount mount) throws IOException {
     FileInfo info = file.info();
+    context.devices().meet(info, () -> mount);
     if (info.type() == FileInfo.Type.BLOCK_DEVICE && !file.alias()) {
       views.meetDevice(file.name(), info);
     } else if (info.type() == FileInfo.Type.FILE && info.size() > 0) {
       views.meet(mount);
-    } else if (info.type() == FileInfo.Type.FILE
-        && mount.isFuse()
-        && !file.alias()
-        && !isTrulyEmpty(file, mount)) {
-      return;
     }
     sink.accept(file, mount);
-  }
-
-  /** Cloud mounts list a file as empty where they learn its size only by fetching it. */
-  private boolean isTrulyEmpty(FoundFile file, Mount mount) {
-    try (SystemFiles.OpenFile open =
-        access.system().open(file.pathBytes(), FileInfo.Type.FILE, file.followLink(), false)) {
-      if (open.read(ByteBuffer.allocateDirect(1), 0) > 0 && open.stat().size() == 0) {
-        findings.error(
-            file.name(),
-            "it is listed as empty but holds data; pipe it to 'scan -', or copy it first",
-            0);
-        return false;
-      }
-    } catch (IOException e) {
-      findings.error(file.name(), Failures.reason(e), 0);
-      return false;
-    }
-    if (mount.type().equals("fuse.rclone")) {
-      findings.note(
-          NoteKind.EMPTY_INPUT,
-          "%s is listed as empty, as rclone lists online documents whose size it does not know.",
-          file.name());
-    }
-    return true;
   }
 
   /** Call it once. */
   public void walk() throws IOException {
     try (duplicates;
-        trees) {
+        WalkQueue queue = trees.queue) {
       List<Path> hung = new ArrayList<>();
       List<Path> others = new ArrayList<>();
       for (Path path : options.paths()) {
@@ -110,8 +81,10 @@ public final class Walker {
       for (Path list : options.pathLists()) {
         walkList(list);
       }
+      queue.finish();
       walkArguments(hung);
-      trees.visitPostponed();
+      queue.finish();
+      queue.finishPostponed();
       shares.walkEnded();
     }
   }
@@ -146,11 +119,10 @@ public final class Walker {
   }
 
   private void walkArguments(List<Path> paths) throws IOException {
-    trees.inArguments = true;
+
     for (Path path : paths) {
       walk(path, PathNames.isStandardInput(path) ? path : PathNames.real(path), false);
     }
-    trees.inArguments = false;
   }
 
   private void walkListed(Path listed) throws IOException {
@@ -204,7 +176,7 @@ public final class Walker {
     if (info.type() == FileInfo.Type.DIRECTORY) {
       if (!filter.skipsRoot(path, real, true)) {
         filter.noteIfSnapshots(path);
-        trees.walk(walked);
+        trees.walk(walked, info, !listed);
       }
     } else if (info.type() == FileInfo.Type.OTHER || listed && info.type() == FileInfo.Type.PIPE) {
       // A pipe that find(1) happened to list has no writer, and would hang the scan.

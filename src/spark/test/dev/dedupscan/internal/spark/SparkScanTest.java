@@ -289,7 +289,7 @@ class SparkScanTest {
 
   private static long engineThreads() {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().matches("dedupscan-(reader|worker).*"))
+        .filter(thread -> thread.getName().matches("dedupscan-engine"))
         .count();
   }
 

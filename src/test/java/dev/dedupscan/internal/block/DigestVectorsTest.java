@@ -3,14 +3,14 @@ package dev.dedupscan.internal.block;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A fingerprint is part of the saved format: the first 96 bits of the published digest. */
 class DigestVectorsTest {
   private static String fingerprint(Digest digest, byte[] message) {
-    byte[] data = new byte[message.length + 3];
-    System.arraycopy(message, 0, data, 3, message.length);
+    ByteBuffer data = ByteBuffer.allocateDirect(message.length + 3).put(3, message);
     BlockList blocks = new BlockList(1);
     blocks.add(3, message.length);
     digest.newFingerprinter().hash(data, blocks);

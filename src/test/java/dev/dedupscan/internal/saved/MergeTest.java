@@ -118,7 +118,7 @@ class MergeTest {
                   }
                 })
             .inPortionsOf(700);
-    Budget budget = new Budget(16 << 20, 1, 0, 0, 3, 4096, 0);
+    Budget budget = new Budget(16 << 20, 1, 0, 0, 0, 3, 4096, 0);
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
       MergedScans scans = new MergedScans(files, false, budget, area, faulty, warnings);

@@ -116,7 +116,7 @@ class SpillTest {
                 throw new IOException("No space left on device");
               }
             });
-    Budget roomy = new Budget(64 << 20, 2, 2, 64 << 10, 64, 4096, 32 << 20);
+    Budget roomy = new Budget(64 << 20, 2, 2, 2, 64 << 10, 64, 4096, 32 << 20);
     try (ScanSession session =
         ScanSession.start(
             Configs.of(settings().outputFiles(file), roomy, fullOnce), ScanListener.NONE)) {
@@ -154,7 +154,7 @@ class SpillTest {
             Scan.dryRun(settings().memory(64 << 20).build(), ScanListener.NONE)
                 .worstCaseSpillBytes())
         .isZero();
-    Budget budget = new Budget(16 << 20, 2, 2, 256 << 10, 64, 4096, 3 << 19);
+    Budget budget = new Budget(16 << 20, 2, 2, 2, 256 << 10, 64, 4096, 3 << 19);
     ScanConfig config = Configs.of(settings().hash("xxh3"), budget, FileOpener.REAL);
     DryRun estimate = Session.dryRun(config, ScanListener.NONE);
     assertThat(estimate.files()).isEqualTo(1);

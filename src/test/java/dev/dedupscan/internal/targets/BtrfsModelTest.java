@@ -10,6 +10,7 @@ import dev.dedupscan.internal.block.CutSizer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Random;
@@ -33,7 +34,8 @@ class BtrfsModelTest {
       for (int at = 0; at < file.length; at += CHUNK) {
         int length = cut.tail().paddedLength(Math.min(CHUNK, file.length - at), at == 0, CHUNK);
         byte[] block = Arrays.copyOfRange(file, at, at + length);
-        Block sized = TestBlock.data(length, 1, sizer.measure(block, 0, length, new int[1]));
+        Block sized =
+            TestBlock.data(length, 1, sizer.measure(ByteBuffer.wrap(block), 0, length, new int[1]));
         sized.remainder = cut.tail().isRemainder(length);
         fold.add(sized);
       }

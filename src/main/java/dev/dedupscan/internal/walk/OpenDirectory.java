@@ -1,0 +1,56 @@
+package dev.dedupscan.internal.walk;
+
+import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A directory that is being listed, perhaps by several threads. The last to release it closes it.
+ */
+final class OpenDirectory {
+  final WalkedPath path;
+  final byte[] real;
+  final SystemFiles.Listing listing;
+
+  /** Set before any other thread is given the directory. */
+  Seen seen = Seen.FIRST;
+
+  private final AtomicInteger users = new AtomicInteger(1);
+  private volatile boolean ended;
+
+  OpenDirectory(WalkedPath path, SystemFiles.Listing listing) {
+    this.path = path;
+    this.listing = listing;
+    real = path.real();
+  }
+
+  /**
+   * The next name that no thread has had, or null. A fault is thrown once, and ends the listing.
+   */
+  synchronized byte @Nullable [] next() throws IOException {
+    byte[] name = null;
+    try {
+      name = ended ? null : listing.next();
+      return name;
+    } finally {
+      ended = name == null;
+    }
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  OpenDirectory retain() {
+    users.incrementAndGet();
+    return this;
+  }
+
+  void release() throws IOException {
+    if (users.decrementAndGet() == 0) {
+      listing.close();
+    }
+  }
+}
