@@ -23,6 +23,7 @@ public final class FaultyStorage implements SystemFiles {
   private final SystemFiles real = new LinuxFiles();
   public final AtomicLong failedReads = new AtomicLong();
   public final AtomicLong bytesRead = new AtomicLong();
+  public final AtomicLong seeks = new AtomicLong();
   public volatile ReadHook beforeRead = (name, from, to) -> {};
   public volatile PathHook beforeOpen = name -> {};
   public volatile PathHook beforeStat = name -> {};
@@ -106,6 +107,7 @@ public final class FaultyStorage implements SystemFiles {
 
     @Override
     public long seekData(long position) throws IOException {
+      seeks.incrementAndGet();
       return file.seekData(position);
     }
 

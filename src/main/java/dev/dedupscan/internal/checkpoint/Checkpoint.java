@@ -86,7 +86,12 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
    * a scan that has ended is resumed only for a {@code retry}.
    */
   public Checkpoint(
-      Path named, ResumeSettings settings, boolean retry, FileOpener disk, ScratchSpace scratch)
+      Path named,
+      ResumeSettings settings,
+      boolean retry,
+      FileOpener disk,
+      ScratchSpace scratch,
+      long spareHeapBytes)
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
@@ -103,7 +108,13 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       removeUnlisted();
       Manifest.JournalMark mark =
           resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal();
-      journal = new Journal(directory.resolve(JOURNAL).toString(), lock.journalFile, mark, scratch);
+      journal =
+          new Journal(
+              directory.resolve(JOURNAL).toString(),
+              lock.journalFile,
+              mark,
+              scratch,
+              spareHeapBytes);
     } catch (IOException | RuntimeException e) {
       try (lock) {
         if (e instanceof DamagedFileException damage) {

@@ -92,10 +92,15 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
-  Journal(String name, FileChannel file, Manifest.JournalMark mark, ScratchSpace scratch)
+  Journal(
+      String name,
+      FileChannel file,
+      Manifest.JournalMark mark,
+      ScratchSpace scratch,
+      long spareHeapBytes)
       throws IOException {
     this.file = file;
-    this.earlier = new KeyTable(scratch);
+    this.earlier = KeyTable.withSpareHeap(scratch, spareHeapBytes);
     this.gaps = new Gaps(scratch);
     this.resumed = mark.records() > 0;
     this.out =
@@ -157,6 +162,11 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   private synchronized long offset(long hash, long key) throws IOException {
     return resumed ? Math.max(0, earlier.get(hash, key)) : 0;
+  }
+
+  /** The heap that it has taken from the memory budget. */
+  public synchronized long borrowedBytes() {
+    return earlier.borrowedBytes();
   }
 
   @Override

@@ -125,8 +125,7 @@ final class FileContent implements Content {
       return file.deviceSize() != size();
     }
     try {
-      FileInfo now = file.stat();
-      return now.size() != size() || now.modifiedNanos() != found.modifiedNanos();
+      return !file.isUnchangedSince(found);
     } catch (NoSuchFileException vanished) {
       return true;
     }

@@ -24,6 +24,12 @@ final class RangeReader {
   /** So many bad sectors in a row are each tried, before the steps grow. */
   private static final int SINGLE_STEPS = 8;
 
+  /** Asking a server for holes costs more than reading so many bytes. */
+  private static final int SMALL_INPUT = 64 * Sizes.KIB;
+
+  /** No file system has smaller holes. */
+  private static final int LEAST_HOLE = 512;
+
   private final QueuedInput queued;
   private final Content content;
   private final Batch.Range range;
@@ -65,6 +71,36 @@ final class RangeReader {
     if (content.size() < range.end) {
       endAt(Math.max(range.start, content.size()));
     }
+    boolean readFirst = content.size() <= SMALL_INPUT;
+    if (readFirst) {
+      readData(range.start, range.end);
+    }
+    if (!readFirst || mayHoldHole()) {
+      crossHoles(readFirst);
+    }
+    if (range.kind == Batch.Kind.HOLE || anyRead || damaged || !range.holes.isEmpty()) {
+      queued.deadArea.leave();
+    } else if (!range.unreadable.isEmpty()) {
+      queued.deadArea.addDead(range.end - range.start);
+      if (range.kind == Batch.Kind.BYTES && range.unreadable.covers(range.start, range.end)) {
+        // One gap then serves all cuts, so a retry crosses the area once.
+        range.kind = Batch.Kind.LOST;
+      }
+    }
+  }
+
+  private boolean mayHoldHole() {
+    buffer.clear();
+    for (long offset = range.start; isBefore(offset, range.end); offset += LEAST_HOLE) {
+      if (Zeros.all(buffer, index(offset), (int) Math.min(LEAST_HOLE, range.end - offset))) {
+        return range.unreadable.isEmpty();
+      }
+    }
+    return false;
+  }
+
+  /** Lists the holes, and reads what lies between them if that is still to do. */
+  private void crossHoles(boolean alreadyRead) {
     for (long offset = range.start; isBefore(offset, range.end); ) {
       long data = offset;
       long hole = range.end;
@@ -79,24 +115,16 @@ final class RangeReader {
       }
       if (offset == range.start && data == range.end) {
         range.kind = Batch.Kind.HOLE;
-        queued.deadArea.leave();
         return;
       }
       if (data > offset) {
         range.holes.add(offset, data);
         Zeros.fill(buffer.clear(), index(offset), (int) (data - offset));
       }
-      readData(data, hole);
-      offset = hole;
-    }
-    if (anyRead || damaged || !range.holes.isEmpty()) {
-      queued.deadArea.leave();
-    } else if (!range.unreadable.isEmpty()) {
-      queued.deadArea.addDead(range.end - range.start);
-      if (range.kind == Batch.Kind.BYTES && range.unreadable.covers(range.start, range.end)) {
-        // One gap then serves all cuts, so a retry crosses the area once.
-        range.kind = Batch.Kind.LOST;
+      if (!alreadyRead) {
+        readData(data, hole);
       }
+      offset = hole;
     }
   }
 

@@ -128,7 +128,7 @@ final class KeySorter {
         do {
           next++;
         } while (next < keys.count && highs[next] == high && lows[next] == low);
-        this.count = next - first;
+        this.count = (long) next - first;
         return true;
       }
 

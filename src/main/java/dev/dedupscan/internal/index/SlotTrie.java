@@ -51,9 +51,13 @@ final class SlotTrie {
   private final UnitPool cells;
   private final UnitPool pages;
   private final SlotPage format;
-  // These are for a key whose place no longer holds.
+
+  // These are for a key whose place no longer holds. As fields they are allocated only once.
+  @SuppressWarnings("UnnecessaryLambda")
   private final ObjIntConsumer<Lookups> findAgain =
       (keys, i) -> keys.slot = find(keys.key0At(i), keys.key1At(i));
+
+  @SuppressWarnings("UnnecessaryLambda")
   private final ObjIntConsumer<Lookups> findOrAddAgain =
       (keys, i) -> keys.slot = findOrAdd(keys.key0At(i), keys.key1At(i));
 

@@ -65,7 +65,7 @@ final class SpillPolicy {
     return NONE;
   }
 
-  private int largestGivenUp() {
+  private synchronized int largestGivenUp() {
     int victim = NONE;
     int mostPages = 0;
     for (int shard = EntryShape.SHARDS - 1;

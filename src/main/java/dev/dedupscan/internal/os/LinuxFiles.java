@@ -36,7 +36,8 @@ public final class LinuxFiles implements SystemFiles {
     int flags = Syscalls.O_NONBLOCK | Syscalls.O_NOCTTY | (direct ? Syscalls.O_DIRECT : 0);
     Descriptor file = openAt(Syscalls.AT_FDCWD, path, flags, followLink);
     try {
-      if (file.stat().type() != type) {
+      Syscalls.Remembered known = Syscalls.remembered(file.number);
+      if ((known != null ? known.type() : file.stat().type()) != type) {
         throw new NoSuchFileException(PathNames.name(path));
       }
       return file;
@@ -113,6 +114,10 @@ public final class LinuxFiles implements SystemFiles {
   }
 
   private static final class Descriptor implements OpenFile {
+    /** Opening a file on a share fetches its attributes. For so long they are not fetched again. */
+    private static final long FRESH_NANOS = 50_000_000;
+
+    private final long openedNanos = System.nanoTime();
     private final byte[] path;
     private volatile int number;
     private volatile boolean direct;
@@ -175,6 +180,16 @@ public final class LinuxFiles implements SystemFiles {
       long[] stat = new long[Syscalls.STAT_LONGS];
       checked(Syscalls.fstat(number, stat), path);
       return Syscalls.describe(stat);
+    }
+
+    @Override
+    public boolean isUnchangedSince(FileInfo found) throws IOException {
+      Syscalls.Remembered known =
+          System.nanoTime() - openedNanos < FRESH_NANOS ? Syscalls.remembered(number) : null;
+      return known != null
+              && known.size() == found.size()
+              && known.modifiedNanos() == found.modifiedNanos()
+          || OpenFile.super.isUnchangedSince(found);
     }
 
     @Override

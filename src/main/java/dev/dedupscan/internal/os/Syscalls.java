@@ -12,13 +12,15 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Linux system calls on x86-64 and arm64. Each returns its result, or the error number negated.
  *
  * <p>They go through {@code syscall(2)}, as the C library's own names and structures differ between
  * glibc's versions and musl, while the kernel's never change. {@code newfstatat} is in every kernel
- * that runs Java, which {@code statx} is not. Initialising this class loads JNA.
+ * that runs Java, which {@code statx} is not, so that only ever spares a call. Initialising this
+ * class loads JNA.
  */
 final class Syscalls {
   private static final boolean ARM = System.getProperty("os.arch").equals("aarch64");
@@ -52,6 +54,10 @@ final class Syscalls {
   private static final int O_CLOEXEC = 0x80000;
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
   private static final int AT_NO_AUTOMOUNT = 0x800;
+  private static final int AT_EMPTY_PATH = 0x1000;
+  private static final int AT_STATX_DONT_SYNC = 0x4000;
+  private static final int STATX_TYPE_MTIME_SIZE = 0x1 | 0x40 | 0x200;
+  private static final int STATX_LONGS = 32;
   private static final int F_GETFL = 3;
   private static final int F_SETFL = 4;
 
@@ -61,6 +67,7 @@ final class Syscalls {
   private static final int LSEEK = ARM ? 62 : 8;
   private static final int NEWFSTATAT = ARM ? 79 : 262;
   private static final int FSTAT = ARM ? 80 : 5;
+  private static final int STATX = ARM ? 291 : 332;
   private static final int GETDENTS64 = ARM ? 61 : 217;
   private static final int IOCTL = ARM ? 29 : 16;
   private static final int SYNCFS = ARM ? 267 : 306;
@@ -114,6 +121,27 @@ final class Syscalls {
 
   static int fstat(int descriptor, long[] stat) {
     return retried(() -> syscall(FSTAT, descriptor, stat));
+  }
+
+  /** What the kernel remembers of an open file. */
+  record Remembered(FileInfo.Type type, long size, long modifiedNanos) {}
+
+  /** Unlike {@link #fstat}, this never asks a server. Returns null if the kernel cannot do that. */
+  static @Nullable Remembered remembered(int descriptor) {
+    long[] statx = new long[STATX_LONGS];
+    long result =
+        syscall(
+            STATX,
+            descriptor,
+            new byte[1],
+            AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+            STATX_TYPE_MTIME_SIZE,
+            statx);
+    if (result != 0 || (statx[0] & STATX_TYPE_MTIME_SIZE) != STATX_TYPE_MTIME_SIZE) {
+      return null;
+    }
+    FileInfo.Type type = UnixModes.type((char) (statx[3] >>> Integer.SIZE));
+    return new Remembered(type, statx[5], statx[14] * 1_000_000_000 + (int) statx[15]);
   }
 
   static int getdents(int descriptor, byte[] entries) {
@@ -180,6 +208,8 @@ final class Syscalls {
   private static native long syscall(long number, long a, byte[] b, long[] c, long d);
 
   private static native long syscall(long number, long a, long b, long[] c);
+
+  private static native long syscall(long number, long a, byte[] b, long c, long d, long[] e);
 
   private static native String strerror(int error);
 }

@@ -72,6 +72,11 @@ public interface SystemFiles {
     }
 
     FileInfo stat() throws IOException;
+
+    default boolean isUnchangedSince(FileInfo found) throws IOException {
+      FileInfo now = stat();
+      return now.size() == found.size() && now.modifiedNanos() == found.modifiedNanos();
+    }
   }
 
   /** The entries of a directory, fetched as they are asked for. Only {@link #next} needs a lock. */

@@ -110,6 +110,11 @@ public record WatchedFiles(SystemFiles system, StorageWatch watch) implements Sy
     }
 
     @Override
+    public boolean isUnchangedSince(FileInfo found) throws IOException {
+      return watch.retry(path, () -> file.isUnchangedSince(found));
+    }
+
+    @Override
     public boolean listSharedExtents(ExtentSink sink) throws IOException {
       return watch.once(path, () -> file.listSharedExtents(sink));
     }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.scratch;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
 
@@ -20,22 +21,37 @@ public final class KeyTable implements Closeable {
   private static final int SLOT_BYTES = 3 * Long.BYTES;
   private static final int VALUE_AT = 2 * Long.BYTES;
 
-  /** A table of up to 2^19 slots, or 12 MiB, stays on the heap. */
-  private static final int HEAP_BITS = 19;
+  /** The heap that any table may have. */
+  private static final int USUAL_HEAP_BYTES = 12 * Sizes.MIB;
 
   private final ScratchSpace scratch;
-  private final int heapBits;
+  private final long heapBytes;
   private int bits = 4;
   private ScratchMemory slots;
   private long size;
 
   public KeyTable(ScratchSpace scratch) {
-    this(scratch, HEAP_BITS);
+    this(scratch, USUAL_HEAP_BYTES);
   }
 
-  KeyTable(ScratchSpace scratch, int heapBits) {
+  /** Makes a table that takes up to {@code spareBytes} more heap before it uses the disk. */
+  public static KeyTable withSpareHeap(ScratchSpace scratch, long spareBytes) {
+    // A table that doubles holds both sizes for a moment.
+    return new KeyTable(scratch, USUAL_HEAP_BYTES + spareBytes / 2);
+  }
+
+  /** How much of its spare heap it has taken. */
+  public long borrowedBytes() {
+    return 2 * Math.max(0, cachedBytes() - USUAL_HEAP_BYTES);
+  }
+
+  private long cachedBytes() {
+    return Math.min((long) SLOT_BYTES << bits, heapBytes);
+  }
+
+  KeyTable(ScratchSpace scratch, long heapBytes) {
     this.scratch = scratch;
-    this.heapBits = heapBits;
+    this.heapBytes = heapBytes;
     slots = new ScratchMemory(scratch, SLOT_BYTES << bits);
   }
 
@@ -79,7 +95,7 @@ public final class KeyTable implements Closeable {
   private void grow() throws IOException {
     long end = (long) SLOT_BYTES << bits++;
     try (ScratchMemory old = slots) {
-      slots = new ScratchMemory(scratch, SLOT_BYTES << Math.min(bits, heapBits));
+      slots = new ScratchMemory(scratch, cachedBytes());
       for (long at = 0; at < end; at += SLOT_BYTES) {
         long value = ~old.getLong(at + VALUE_AT);
         if (value != ABSENT) {

@@ -36,7 +36,7 @@ final class ScratchMemory implements Closeable {
     boolean dirty;
   }
 
-  ScratchMemory(ScratchSpace space, int heapBytes) {
+  ScratchMemory(ScratchSpace space, long heapBytes) {
     this.space = space;
     slots = new Page[(int) Sizes.ceilDiv(heapBytes, PAGE_BYTES)];
   }

@@ -137,9 +137,9 @@ final class InputFeeder implements Closeable {
 
   private void feed() throws IOException {
     long started = System.nanoTime();
+    boolean walked = false;
     for (boolean done = false; !done; ) {
       session.checkRunning();
-      boolean walked = walkEnded.getCount() == 0;
       boolean early = !walked && System.nanoTime() - started > EARLY_AFTER_NANOS;
       boolean moved = false;
       done = walked;
@@ -147,10 +147,11 @@ final class InputFeeder implements Closeable {
         moved |= feed(device, early);
         done &= earlyReads[device] == null && backlogs.get(device).isEmpty();
       }
-      if (!moved && !done) {
-        // The end of the walk cuts the wait short.
-        Uninterruptibles.awaitUninterruptibly(
-            walked ? new CountDownLatch(1) : walkEnded, POLL_MILLIS, TimeUnit.MILLISECONDS);
+      long pause = moved || done ? 0 : POLL_MILLIS;
+      if (walked) {
+        Uninterruptibles.sleepUninterruptibly(pause, TimeUnit.MILLISECONDS);
+      } else {
+        walked = Uninterruptibles.awaitUninterruptibly(walkEnded, pause, TimeUnit.MILLISECONDS);
       }
     }
     finder.images.forEachPart(this::retract);

@@ -107,7 +107,7 @@ final class Retraction implements EntrySource, Closeable {
     List<Cut> cuts =
         Lists.transform(first.cuts(), cut -> new Cut(cut.blockSize(), cut.tail(), List.of()));
     ScanPlan plan = new ScanPlan(cuts, first.digest(), first.sampling(), first.volumes());
-    long bytes = Math.max(LEAST_INDEX_BYTES, budget.indexBytes() - workspace.index.nativeBytes());
+    long bytes = Math.max(LEAST_INDEX_BYTES, workspace.spareBytes());
     second =
         new SpillingIndex(
             budget.newRunStore(plan.shapes(), session.spillArea, config.disk()), bytes);

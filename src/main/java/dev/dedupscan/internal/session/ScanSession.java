@@ -248,7 +248,7 @@ public final class ScanSession extends Session {
     ReportParts figures = new ReportParts(new Notes());
     MergeDeadline deadline = newDeadline();
     try {
-      long spareBytes = config.budget().indexBytes() - workspace.index.nativeBytes();
+      long spareBytes = workspace.spareBytes();
       figures =
           ReportFolds.run(
               read,

@@ -40,6 +40,7 @@ final class Workspace implements Closeable {
   final @Nullable Origin resumed;
 
   final List<Path> runDirectories;
+  private final long indexBytes;
 
   /** Closes {@code spillArea} if it fails. */
   Workspace(ScanConfig config, SpillArea spillArea, ScanListener listener) throws IOException {
@@ -63,7 +64,8 @@ final class Workspace implements Closeable {
                 new ResumeSettings(config),
                 config.schedule().retryErrors(),
                 config.disk(),
-                spillArea::newFile);
+                spillArea::newFile,
+                spareHeapBytes(config));
       }
       RunStore.Directory runs = opened == null ? spillArea : opened;
       RunStore store = config.budget().newRunStore(config.plan().shapes(), runs, config.disk());
@@ -82,13 +84,24 @@ final class Workspace implements Closeable {
       }
       checkpoint = opened;
       journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
-      index = new SpillingIndex(store, config.budget().indexBytes());
+      indexBytes = config.budget().indexBytes() - journal.borrowedBytes();
+      index = new SpillingIndex(store, indexBytes);
     } catch (IOException | RuntimeException e) {
       try (spillArea;
           Checkpoint unused = opened) {
         throw e;
       }
     }
+  }
+
+  /** The journal of millions of files may take this much from the index, to stay off the disk. */
+  private static long spareHeapBytes(ScanConfig config) {
+    return Math.min(config.budget().indexBytes(), Runtime.getRuntime().maxMemory()) / 4;
+  }
+
+  /** The part of its budget that the index has not needed. */
+  long spareBytes() {
+    return indexBytes - index.nativeBytes();
   }
 
   private void announce(Origin earlier, ScanConfig config, ScanListener listener) {

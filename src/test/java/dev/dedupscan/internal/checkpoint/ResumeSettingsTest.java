@@ -52,7 +52,7 @@ class ResumeSettingsTest {
   }
 
   private void resume(ResumeSettings settings) throws IOException {
-    new Checkpoint(dir, settings, false, FileOpener.REAL, () -> dir.resolve("scratch")).close();
+    new Checkpoint(dir, settings, false, FileOpener.REAL, () -> dir.resolve("scratch"), 0).close();
   }
 
   @Test

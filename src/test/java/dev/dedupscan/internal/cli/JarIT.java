@@ -123,6 +123,42 @@ public class JarIT {
     run(scan + "--checkpoint c pipe").assertRefused(2, "a pipe cannot resume");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "avx512,avx512bw,AVX-512 kernel",
+    "avx2,avx2,AVX2 kernel",
+    "neon,asimd,NEON kernel",
+    "none,no_such_flag,JDK"
+  })
+  void everyPathOfTheKernelIsNamedAndCountsRight(String path, String flag, String name)
+      throws Exception {
+    boolean present = run("command -v cc && grep -qw " + flag + " /proc/cpuinfo").code() == 0;
+    String expected = present ? name : "JDK";
+    String command = "\"$JAVA\" -Ddedupscan.kernel=" + path + " -jar \"$JAR\" ";
+
+    assertThat(run(command + "--version").assertClean().out()).contains("SHA-1: " + expected);
+    assertThat(
+            run(command + "scan -f json --save " + path + " data")
+                .assertClean()
+                .assertCounts(bytes)
+                .json()
+                .toString())
+        .contains("\"hashImplementation\":\"" + expected);
+    run("$DEDUPSCAN scan --save other data").assertClean();
+    run("$DEDUPSCAN report -f json other " + path).assertCode(0).assertCounts(bytes, bytes);
+  }
+
+  @Test
+  void aKernelThatCannotLoadLeavesTheHashingToTheJdk() throws Exception {
+    Outcome outcome =
+        withMount(
+            "noexec",
+            "\"$JAVA\" -Djava.io.tmpdir=$PWD/mnt -Djna.tmpdir=$PWD -jar \"$JAR\" scan -f json -c gzip data");
+    assertThat(outcome.assertClean().json().toString()).contains("\"hashImplementation\":\"JDK");
+    assertThat(outcome.result().get("uniqueBytes").getAsLong())
+        .isEqualTo(NaiveCount.count(List.of(bytes), 4096, List.of()).uniqueBytes());
+  }
+
   @Test
   void redirectedFilesAreNotReplaced() throws Exception {
     run("$DEDUPSCAN scan -o data - < data").assertRefused(2, "would replace");

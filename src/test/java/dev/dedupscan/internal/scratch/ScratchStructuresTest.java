@@ -29,7 +29,7 @@ class ScratchStructuresTest {
   void keyTableEqualsHashMapOnTheHeapAndInAFile(int heapBits) throws IOException {
     Random random = new Random(heapBits);
     Map<List<Long>, Long> expected = new HashMap<>();
-    try (KeyTable table = new KeyTable(this::newFile, heapBits)) {
+    try (KeyTable table = new KeyTable(this::newFile, 24L << heapBits)) {
       for (int i = 0; i < 30_000; i++) {
         long high = random.nextInt(3) - 1;
         long low = (long) random.nextInt(5_000) << 32 * random.nextInt(2);
@@ -68,5 +68,17 @@ class ScratchStructuresTest {
     }
     assertThat(scratchFiles).isOne();
     assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
+  void spareHeapKeepsALargeTableOffTheDisk() throws IOException {
+    try (KeyTable table = KeyTable.withSpareHeap(this::newFile, 64 << 20)) {
+      for (int key = 0; key < 500_000; key++) {
+        assertThat(key > 1000 || table.borrowedBytes() == 0).isTrue();
+        table.put(key, 0, key);
+      }
+      assertThat(scratchFiles).isZero();
+      assertThat(table.borrowedBytes()).isBetween(1L, 64L << 20);
+    }
   }
 }
