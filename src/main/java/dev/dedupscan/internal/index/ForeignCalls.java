@@ -18,6 +18,7 @@ final class ForeignCalls {
   private static final MethodHandle PUT_INT;
   private static final MethodHandle READ;
   private static final MethodHandle WRITE;
+  private static final MethodHandle MOVE;
 
   static {
     try {
@@ -53,6 +54,10 @@ final class ForeignCalls {
               segment.getMethod(
                   "copy", Object.class, int.class, segment, layout, long.class, int.class));
       WRITE = MethodHandles.insertArguments(write, 1, 0, all, longs);
+      MethodHandle move =
+          lookup.unreflect(
+              segment.getMethod("copy", segment, long.class, segment, long.class, long.class));
+      MOVE = MethodHandles.insertArguments(move, 2, all).bindTo(all);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JVM's java.lang.foreign is not the final one", e);
     }
@@ -127,6 +132,14 @@ final class ForeignCalls {
   static void write(long address, Object longs, int words) {
     try {
       WRITE.invokeExact(longs, address, words);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  static void move(long from, long to, long bytes) {
+    try {
+      MOVE.invokeExact(from, to, bytes);
     } catch (Throwable e) {
       throw unchecked(e);
     }

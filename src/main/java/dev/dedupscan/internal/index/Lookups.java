@@ -95,9 +95,11 @@ public final class Lookups {
       if (pages[i] == 0) {
         versions[i] = NO_PLACE;
       } else {
-        // The nearest gap is often in a neighbouring cache line.
-        int first = Math.max(0, homes[i] - 32);
-        sum += NativeMemory.getLong(pages[i], first) + NativeMemory.getLong(pages[i], first + 64);
+        // The nearest gap is often some slots away, so four cache lines around home are fetched.
+        int first = Math.max(0, homes[i] - 96);
+        long page = pages[i];
+        sum += NativeMemory.getLong(page, first) + NativeMemory.getLong(page, first + 64);
+        sum += NativeMemory.getLong(page, first + 128) + NativeMemory.getLong(page, first + 192);
       }
     }
     fetched = sum;

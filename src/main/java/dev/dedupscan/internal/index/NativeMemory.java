@@ -131,6 +131,17 @@ final class NativeMemory implements AutoCloseable {
     }
   }
 
+  /** Copies bytes within a place's reach. The two spans may overlap. */
+  static void move(long place, int from, int to, int bytes) {
+    Objects.checkFromIndexSize(from, bytes, REACH);
+    Objects.checkFromIndexSize(to, bytes, REACH);
+    if (FOREIGN) {
+      ForeignCalls.move(place + from, place + to, bytes);
+    } else {
+      Raw.UNSAFE.copyMemory(place + from, place + to, bytes);
+    }
+  }
+
   @Override
   public void close() {
     slabs = new long[0];

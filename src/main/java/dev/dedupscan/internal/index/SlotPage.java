@@ -79,15 +79,11 @@ final class SlotPage {
         up < end || down >= 0;
         up += stride, down -= stride) {
       if (up < end && !isOccupied(page, up)) {
-        for (int at = up - Long.BYTES; at >= before; at -= Long.BYTES) {
-          putLong(page, at + stride, getLong(page, at));
-        }
+        NativeMemory.move(page, before, before + stride, up - before);
         return before;
       }
       if (down >= 0 && !isOccupied(page, down)) {
-        for (int at = down + stride; at < before; at += Long.BYTES) {
-          putLong(page, at - stride, getLong(page, at));
-        }
+        NativeMemory.move(page, down + stride, down, before - down - stride);
         return before - stride;
       }
     }

@@ -36,6 +36,26 @@ class NativeMemoryTest {
         .isInstanceOf(IndexOutOfBoundsException.class);
     assertThatThrownBy(() -> NativeMemory.read(place, new long[4], 2, 3))
         .isInstanceOf(IndexOutOfBoundsException.class);
+    assertThatThrownBy(() -> NativeMemory.move(place, 0, 16, NativeMemory.REACH - 8))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+    assertThatThrownBy(() -> NativeMemory.move(place, -8, 0, 8))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+  }
+
+  @Test
+  void movesOverlappingBytesEitherWay() {
+    memory.grow();
+    long place = memory.locate(0);
+    NativeMemory.write(place, new long[] {1, 2, 3, 4, 5}, 5);
+    long[] words = new long[5];
+
+    NativeMemory.move(place, 0, 8, 24);
+    NativeMemory.read(place, words, 0, 5);
+    assertThat(words).containsExactly(1, 1, 2, 3, 5);
+
+    NativeMemory.move(place, 16, 8, 24);
+    NativeMemory.read(place, words, 0, 5);
+    assertThat(words).containsExactly(1, 2, 3, 5, 5);
   }
 
   @Test
