@@ -187,7 +187,10 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   @Override
   public boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
-    return info.links() != 1 && knows(hardLinkedInode(info)) && offsetOfPath(pathHash) == 0;
+    // Release 1.0.0 did not note hard links, so in its journals any may have been.
+    return info.links() != 1
+        && (!knows(NOTES_HARD_LINKS) || knows(hardLinkedInode(info)))
+        && offsetOfPath(pathHash) == 0;
   }
 
   /** It leaves out the device, whose number a share may change at every mount. */

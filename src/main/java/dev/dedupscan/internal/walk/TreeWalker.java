@@ -236,10 +236,11 @@ final class TreeWalker implements WalkQueue.Steps {
     switch (info.type()) {
       case FILE -> {
         if (listing != null
-            && context.earlier().isResumed()
             && (parentSeen != Seen.FIRST
-                || context.earlier().wasReadUnderOtherName(entry.hash(), info))) {
-          // A second name must not overtake the one that the journal knows.
+                || context.earlier().isResumed()
+                    && context.earlier().wasReadUnderOtherName(entry.hash(), info))) {
+          // A second name must not overtake the first, which another thread may still be listing,
+          // nor the one that the journal knows.
           branch.postpone(record(entry, parent, parentSeen), true);
         } else if (!filter.skipsFile(entry, name, info)) {
           duplicates.offer(entry, info, parentSeen);
