@@ -53,6 +53,10 @@ final class DeviceQueue {
     return !inputs.isEmpty() && reading < readers + decompressors();
   }
 
+  boolean isReading() {
+    return reading > 0;
+  }
+
   /** A compressed image is also read by every core. It limits its own calls to the storage. */
   int decompressors() {
     QueuedInput current = inputs.peek();

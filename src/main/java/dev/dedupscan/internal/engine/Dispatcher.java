@@ -182,9 +182,10 @@ final class Dispatcher {
       int number = (nextDevice + i) % devices.size();
       DeviceQueue device = devices.get(number);
       spare += device.spareThreads();
+      // A device that hangs may hold all the reads, so each of the others is still allowed one.
       if (found < 0
           && device.isReady()
-          && reading.size() < budget.reads() + device.decompressors()) {
+          && (!device.isReading() || reading.size() < budget.reads() + device.decompressors())) {
         found = number;
       }
     }

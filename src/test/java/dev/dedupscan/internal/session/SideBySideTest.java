@@ -3,7 +3,9 @@ package dev.dedupscan.internal.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.testing.FaultyStorage;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -27,17 +30,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SideBySideTest extends StorageTest {
   private static void meet(CountDownLatch all) throws IOException {
     all.countDown();
+    await(all);
+  }
+
+  private static void await(CountDownLatch all) throws IOException {
     if (!Uninterruptibles.awaitUninterruptibly(all, Duration.ofSeconds(30))) {
       throw FaultyStorage.error(FaultyStorage.LASTING);
     }
   }
 
-  @Test
-  void devicesAreReadAtOnceAndEachInOneSequence() throws IOException {
+  private void mountShares(int count, int fileBytes) throws IOException {
     Map<Long, Long> deviceOfInode = new HashMap<>();
     List<String> mounts = new ArrayList<>();
-    for (int share = 0; share < 4; share++) {
-      Path file = write(share + "/file", 5 * MIB + 1);
+    for (int share = 0; share < count; share++) {
+      Path file = write(share + "/file", fileBytes);
       for (Path path : List.of(file, file.getParent())) {
         deviceOfInode.put((Long) Files.getAttribute(path, "unix:ino"), 50L + share);
       }
@@ -50,6 +56,53 @@ class SideBySideTest extends StorageTest {
           return info.withIdentity(
               new FileInfo.Identity(deviceOfInode.getOrDefault(inode, 1L), inode));
         };
+  }
+
+  @Test
+  void aHungDeviceLeavesTheOthersARead() throws IOException {
+    mountShares(2, 20 * MIB);
+    CountDownLatch hanging = new CountDownLatch(Budget.DEFAULT_READERS);
+    CountDownLatch otherEnded = new CountDownLatch(1);
+    storage.beforeRead =
+        (name, from, to) -> {
+          if (name.endsWith("0/file") && from >= MIB && from < 19 * MIB) {
+            hanging.countDown();
+            await(otherEnded);
+          } else if (name.endsWith("1/file") && from == MIB) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+          } else if (name.endsWith("1/file") && from == 18 * MIB) {
+            await(hanging);
+            otherEnded.countDown();
+          }
+        };
+    assertWhole(run());
+  }
+
+  @Test
+  void aFileThatTwoVolumesReachGoesToTheTotalsFirst() throws IOException {
+    options.volumes = VolumeMode.ARGUMENTS;
+    for (int i = 0; i < 30; i++) {
+      write("warm/" + i, 10);
+    }
+    options.paths.add(0, Files.move(data.resolve("warm"), dir.resolve("warm")));
+    options.paths.add(Files.createDirectory(data.resolve("vms")));
+    options.paths.add(Files.createDirectory(data.resolve("vms/inner")));
+    for (int i = 0; i < 3; i++) {
+      Files.writeString(
+          data.resolve("vms/inner/" + i + ".vmdk"), "# Disk DescriptorFile\nRW 8 ZERO\n");
+      contents.add(new byte[4096]);
+    }
+    Set<String> asked = ConcurrentHashMap.newKeySet();
+    storage.beforeStat =
+        name ->
+            Uninterruptibles.sleepUninterruptibly(
+                Duration.ofMillis(asked.add(name) && name.endsWith(".vmdk") ? 200 : 3));
+    assertWhole(run());
+  }
+
+  @Test
+  void devicesAreReadAtOnceAndEachInOneSequence() throws IOException {
+    mountShares(4, 5 * MIB + 1);
     options.threads(1);
     options.readers(1);
     options.memory = 1L << 30;
