@@ -189,7 +189,9 @@ public final class ScanSettings {
       return this;
     }
 
-    /** Sets the most reads in flight; by default 8. One reader suits a spinning disk. */
+    /**
+     * Sets the most reads in flight on each device; by default 8. One reader suits a spinning disk.
+     */
     public Builder readers(int count) {
       options.readers(count);
       return this;

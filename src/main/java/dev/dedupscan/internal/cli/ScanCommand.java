@@ -261,7 +261,8 @@ final class ScanCommand implements Callable<Integer> {
     @Option(
         names = "--readers",
         paramLabel = "N",
-        description = "Reads in flight; 1 reads a spinning disk in sequence. Default: 8.")
+        description =
+            "Reads in flight on each device; 1 reads a spinning disk in sequence. Default: 8.")
     @Nullable String readers;
 
     /** Refuses an empty path, which picocli would only call "unmatched", and a URL. */

@@ -255,29 +255,19 @@ public final class JsonReport {
   }
 
   private static Object scan(Origin scan) {
-    return object(
-        "id",
-        scan.id(),
-        "label",
-        scan.label(),
-        "inputs",
-        scan.inputs(),
-        "bytes",
-        scan.bytes(),
-        "started",
-        Instant.ofEpochMilli(scan.startedMillis()).toString(),
-        "elapsedMillis",
-        scan.elapsedMillis(),
-        "threads",
-        scan.threads(),
-        "memoryBytes",
-        scan.memoryBytes(),
-        "spilledBytes",
-        scan.spilledBytes(),
-        "codecVersions",
-        scan.codecVersions(),
-        "hashImplementation",
-        Strings.emptyToNull(scan.hashImplementation()));
+    Map<String, Object> json =
+        object(
+            "id", scan.id(),
+            "label", scan.label(),
+            "inputs", scan.inputs(),
+            "bytes", scan.bytes(),
+            "started", Instant.ofEpochMilli(scan.startedMillis()).toString(),
+            "elapsedMillis", scan.elapsedMillis(),
+            "threads", scan.threads(),
+            "memoryBytes", scan.memoryBytes(),
+            "spilledBytes", scan.spilledBytes(),
+            "codecVersions", scan.codecVersions());
+    return Json.add(json, "hashImplementation", Strings.emptyToNull(scan.hashImplementation()));
   }
 
   /** Replaces each figure and ratio by its value, and adds the bounds of the estimates. */

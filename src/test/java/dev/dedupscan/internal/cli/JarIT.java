@@ -153,7 +153,7 @@ public class JarIT {
     Outcome outcome =
         withMount(
             "noexec",
-            "\"$JAVA\" -Djava.io.tmpdir=$PWD/mnt -Djna.tmpdir=$PWD -jar \"$JAR\" scan -f json -c gzip data");
+            "\"$JAVA\" -Djava.io.tmpdir=$PWD/mnt -Djna.tmpdir=$PWD -jar \"$JAR\" scan -f json -c deflate data");
     assertThat(outcome.assertClean().json().toString()).contains("\"hashImplementation\":\"JDK");
     assertThat(outcome.result().get("uniqueBytes").getAsLong())
         .isEqualTo(NaiveCount.count(List.of(bytes), 4096, List.of()).uniqueBytes());
