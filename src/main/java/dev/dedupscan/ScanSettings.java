@@ -116,6 +116,26 @@ public final class ScanSettings {
       return this;
     }
 
+    /** Whether the free space and swap of disks count as holes, and are not read. */
+    public Builder skipFreeSpace(boolean skip) {
+      options.skipFreeSpace = skip;
+      return this;
+    }
+
+    /** Whether each partition and logical volume of a disk is cut from its own start. */
+    public Builder alignPartitions(boolean align) {
+      options.alignPartitions = align;
+      return this;
+    }
+
+    /**
+     * Whether tar and zip archives count as the files that they hold. Such a scan cannot resume.
+     */
+    public Builder openArchives(boolean open) {
+      options.openArchives = open;
+      return this;
+    }
+
     /** Adds block sizes, each from 512 bytes to 16 MiB. */
     public Builder blockSizes(long... bytes) {
       Arrays.stream(bytes).forEach(options::addBlockSize);

@@ -21,6 +21,7 @@ import java.util.TreeMap;
  * @param notes sentences about the input, such as a misaligned partition
  * @param reflinkBytes bytes that the scanned files share with each other through reflinks already
  * @param bases the first thousand disks that count only through the images built on them
+ * @param disks the devices and images, with their file systems, up to 20,000 of those
  */
 public record InputSummary(
     long files,
@@ -35,7 +36,8 @@ public record InputSummary(
     long sharedBaseBytes,
     List<String> notes,
     long reflinkBytes,
-    List<ImageBase> bases) {
+    List<ImageBase> bases,
+    List<DiskSummary> disks) {
 
   /** Copies the collections. */
   public InputSummary {
@@ -44,9 +46,10 @@ public record InputSummary(
     skipped = Collections.unmodifiableMap(new TreeMap<>(skipped));
     notes = List.copyOf(notes);
     bases = List.copyOf(bases);
+    disks = List.copyOf(disks);
   }
 
-  /** A summary without reflinks or bases. */
+  /** A summary without reflinks, bases or disks. */
   public InputSummary(
       long files,
       long bytes,
@@ -72,6 +75,7 @@ public record InputSummary(
         sharedBaseBytes,
         notes,
         0,
+        List.of(),
         List.of());
   }
 

@@ -66,6 +66,9 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   /** A feature: the journal lists blocks that were passed but not counted. */
   private static final String GAPS = "gaps";
 
+  /** A feature: the journal's offsets for some device or OVA are those of the disks inside it. */
+  private static final String CONTAINERS = "containers";
+
   private final Path directory;
   private final CheckpointLock lock;
   private boolean errorsLocated = true;
@@ -136,7 +139,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
           Manifest.read(
               path.toString(),
               file,
-              Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS)));
+              Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
     }
     settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
@@ -259,6 +262,9 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       }
       if (journal.hasGaps()) {
         features.add(GAPS);
+      }
+      if (journal.hasContainers()) {
+        features.add(CONTAINERS);
       }
       AtomicFile.write(directory.resolve(MANIFEST), manifest.encode(features)::writeTo, disk);
       for (Path file : unneeded) {

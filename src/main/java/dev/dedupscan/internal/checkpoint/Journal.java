@@ -63,6 +63,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
   private static final long HAS_HUNG = 10;
   private static final long IS_HARD_LINKED_INODE = 11;
+  private static final long IS_IN_PIECES = 12;
+  private static final long DECODES_CONTAINERS = 15;
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
@@ -78,6 +80,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private final boolean resumed;
   private boolean hasGaps;
   private boolean anyHung;
+  private volatile boolean hasContainers;
   private @Nullable Input lastMissed;
   private long records;
   private long recognised;
@@ -132,6 +135,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
       learn(NOTES_HARD_LINKS);
     }
     anyHung = knows(HAS_HUNG);
+    hasContainers = knows(DECODES_CONTAINERS);
   }
 
   private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
@@ -182,14 +186,25 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   public synchronized boolean canWait(long pathHash, Supplier<String> name) throws IOException {
     return (offsetOfPath(pathHash) == DONE || hasHung(name))
         && knows(NOTES_HARD_LINKS)
-        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash));
+        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash))
+        && !knows(SplitMix.of(IS_IN_PIECES, pathHash));
+  }
+
+  @Override
+  public boolean beganInFirstRelease() throws IOException {
+    return resumed && !knows(NOTES_HARD_LINKS);
+  }
+
+  @Override
+  public boolean hasBegun(long pathHash) throws IOException {
+    return offsetOfPath(pathHash) > 0;
   }
 
   @Override
   public boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
     // Release 1.0.0 did not note hard links, so in its journals any may have been.
     return info.links() != 1
-        && (!knows(NOTES_HARD_LINKS) || knows(hardLinkedInode(info)))
+        && (beganInFirstRelease() || knows(hardLinkedInode(info)))
         && offsetOfPath(pathHash) == 0;
   }
 
@@ -217,17 +232,17 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   /** How far they read the file with this inode, which may have been moved or hard-linked. */
-  private long offsetOfFile(long pathHash, FileInfo info) throws IOException {
+  private long offsetOfFile(long hash, FileInfo info) throws IOException {
     if (!hasOwnInode(info)) {
       return 0;
     }
-    long hash = fileAndState(pathHash, info);
     return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
   }
 
   /** Whether earlier runs read any of this file. */
   public boolean wasBegun(FoundFile found) throws IOException {
-    return offsetOfPath(found.pathHash()) > 0 || offsetOfFile(found.pathHash(), found.info()) > 0;
+    return offsetOfPath(found.pathHash()) > 0
+        || offsetOfFile(fileAndState(found.pathHash(), found.info()), found.info()) > 0;
   }
 
   /** Whether earlier runs read any of this file, but only under another path. */
@@ -240,7 +255,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     return Math.max(
         offset(input.pathHash(), OFFSET_OF_PATH | input.volume()),
         hasOwnInode(input.info())
-            ? offset(fileAndState(input.pathHash(), input.info()), OFFSET_OF_FILE | input.volume())
+            ? offset(fileAndState(input), OFFSET_OF_FILE | input.volume())
             : 0);
   }
 
@@ -258,7 +273,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   private long offsetInTotals(Input input) throws IOException {
     return Math.max(
-        offsetInVolume(input), input.alias() ? 0 : offsetOfFile(input.pathHash(), input.info()));
+        offsetInVolume(input), input.alias() ? 0 : offsetOfFile(fileAndState(input), input.info()));
   }
 
   /** What earlier runs have left of an input, in rising order. */
@@ -281,7 +296,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     if (!hasGaps) {
       return List.of();
     }
-    long file = hasOwnInode(input.info()) ? fileAndState(input.pathHash(), input.info()) : 0;
+    long file = hasOwnInode(input.info()) ? fileAndState(input) : 0;
     List<Input.Range> joined = new ArrayList<>();
     for (Input.Range gap : gaps.take(input, file)) {
       Input.Range last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
@@ -345,7 +360,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     if (!resumed || input.alias()) {
       return true;
     }
-    recognised += offsetInTotals(input) > 0 ? 1 : 0;
+    recognised += input.startsFile() && offsetInTotals(input) > 0 ? 1 : 0;
     long offset = offset(input.pathHash(), OFFSET_OF_PATH | input.volume());
     long state = earlier.get(input.pathHash(), STATE_OF_PATH | input.volume());
     if (offset == 0 || state == withState(input.pathHash(), input.info()) >>> 1) {
@@ -354,7 +369,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     boolean whole = offset == DONE && state != MIXED;
     String when =
         whole ? "after an earlier run had read it" : "between two runs that each read a part";
-    findings.changed(input.name(), "changed " + when, false);
+    findings.changed(input.name(), "changed " + when, !input.startsFile());
     return false;
   }
 
@@ -376,12 +391,22 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   @Override
+  public void decodesContainers() throws IOException {
+    learn(DECODES_CONTAINERS);
+    hasContainers = true;
+  }
+
+  boolean hasContainers() {
+    return hasContainers;
+  }
+
+  @Override
   public synchronized void missed(Missed blocks) throws IOException {
     hasGaps = true;
     Input input = blocks.input();
     if (lastMissed == null || lastMissed.pathHash() != input.pathHash()) {
       lastMissed = input;
-      write(fileAndState(input.pathHash(), input.info()), input.pathHash(), 0, 0, Gaps.OWNER);
+      write(fileAndState(input), input.pathHash(), 0, 0, Gaps.OWNER);
     }
     write(Gaps.record(blocks));
   }
@@ -400,7 +425,10 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
       learn(SplitMix.of(IS_HARD_LINKED, path));
       learn(hardLinkedInode(info));
     }
-    write(path, withState(path, info), fileAndState(path, info), input.volume(), offset);
+    if (input.piece() != null && input.startsFile()) {
+      learn(SplitMix.of(IS_IN_PIECES, path));
+    }
+    write(path, withState(path, info), fileAndState(input), input.volume(), offset);
   }
 
   private synchronized void write(long... record) throws IOException {
@@ -412,6 +440,12 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     } catch (IOException e) {
       throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);
     }
+  }
+
+  /** Two pieces of a file may be of equal size, so their keys tell them apart. */
+  private static long fileAndState(Input input) {
+    long file = fileAndState(input.pathHash(), input.info());
+    return input.startsFile() ? file : SplitMix.of(file, input.pieceKey());
   }
 
   private static long fileAndState(long pathHash, FileInfo info) {

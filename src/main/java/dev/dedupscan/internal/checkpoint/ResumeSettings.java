@@ -58,6 +58,8 @@ public final class ResumeSettings {
     add("--images", config.inputs().decodeImages() ? "auto" : "raw");
     add("--allow-outside-images", config.inputs().allowOutsideImages());
     addLater("--count-bases", config.inputs().countBases(), false);
+    addLater("--skip-free-space", config.inputs().inside().skipFreeSpace(), false);
+    addLater("--align-partitions", config.inputs().inside().alignPartitions(), false);
   }
 
   private void add(String key, Object value) {

@@ -46,7 +46,8 @@ import picocli.CommandLine.Parameters;
       "  dedupscan scan -b 4k,16k,128k -c lz4,zstd -o report.html /dev/sdb",
       "  dedupscan scan -t zfs:compression=zstd,dedup=on -t vdo --volumes children /vms",
       "  dedupscan scan --direct --rate 200m --checkpoint ckpt --time-limit 6h /share",
-      "  ssh nas cat disk.img | dedupscan scan --fast -f json -"
+      "  dedupscan scan --skip-free-space --volumes children /var/lib/libvirt/images",
+      "  ssh nas tar -cS /data | dedupscan scan --open-archives --fast -f json -"
     })
 final class ScanCommand implements Callable<Integer> {
   @Mixin final FigureOptions figures = new FigureOptions();
@@ -158,6 +159,9 @@ final class ScanCommand implements Callable<Integer> {
       progress.onWarning(
           "A dry run only prints text or JSON. It writes no file, and has no time limit.");
     }
+    if (input.openArchives) {
+      progress.onWarning("A dry run opens no archive, and counts each at its own size.");
+    }
     DryRun estimate = Session.dryRun(settings, progress);
     terminal.print(
         json ? DryRunReport.json(estimate) : DryRunReport.text(estimate, checkpoint != null));
@@ -231,7 +235,7 @@ final class ScanCommand implements Callable<Integer> {
         names = "--images",
         paramLabel = "auto|raw",
         description =
-            "Read qcow2, VMDK, VHD and VHDX as the guest sees them, or as plain files. Default: auto.")
+            "Read qcow2, VMDK, VHD, VHDX, VDI and OVA as the guest sees them, or as plain files. Default: auto.")
     @Nullable String images;
 
     @Option(
@@ -243,6 +247,21 @@ final class ScanCommand implements Callable<Integer> {
         names = "--count-bases",
         description = "Count the base of linked clones as a disk too, not only through them.")
     boolean countBases;
+
+    @Option(
+        names = "--skip-free-space",
+        description = "Count the free space and swap of disks as empty, as after a trim.")
+    boolean skipFreeSpace;
+
+    @Option(
+        names = "--align-partitions",
+        description = "Cut each partition and logical volume from its own start.")
+    boolean alignPartitions;
+
+    @Option(
+        names = "--open-archives",
+        description = "Count tar and zip archives as the files that they hold.")
+    boolean openArchives;
 
     @Option(
         names = "--read-holes",
@@ -292,6 +311,9 @@ final class ScanCommand implements Callable<Integer> {
       settings.oneFileSystem = oneFileSystem;
       settings.allowOutsideImages = allowOutsideImages;
       settings.countBases = countBases;
+      settings.skipFreeSpace = skipFreeSpace;
+      settings.alignPartitions = alignPartitions;
+      settings.openArchives = openArchives;
       settings.readHoles = readHoles;
       settings.direct = direct;
       filter.applyTo(settings);

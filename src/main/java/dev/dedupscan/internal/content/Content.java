@@ -1,8 +1,12 @@
 package dev.dedupscan.internal.content;
 
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.FileInfo;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The open bytes of one input. Several threads may read it at once, unless it is a stream. */
 public interface Content extends Closeable {
@@ -23,7 +27,10 @@ public interface Content extends Closeable {
     return position;
   }
 
-  /** The first offset from {@code position} on that is inside a hole, or the size if none is. */
+  /**
+   * The first offset from {@code position} on that is inside a hole, or the size if none is. It may
+   * stop short, at a later offset than {@code position} where the data goes on.
+   */
   default long nextHole(long position) throws IOException {
     return size();
   }
@@ -31,6 +38,14 @@ public interface Content extends Closeable {
   /** Whether reads have had to decompress, and so are worth running on every core. */
   default boolean isCompressed() {
     return false;
+  }
+
+  /**
+   * Looks at a range that has been read, whose offset {@code from} is at {@code index} in the
+   * buffer. Returns what the findings are to gain once that range is counted, if anything.
+   */
+  default @Nullable Consumer<Findings> examine(ByteBuffer bytes, int index, long from, long to) {
+    return null;
   }
 
   /** Whether it has been written to or resized since it was found. Asked once, before closing. */
@@ -42,7 +57,7 @@ public interface Content extends Closeable {
    * A fault in the structure of what is read. It costs no time, and says nothing of its neighbours.
    */
   class DamageException extends IOException {
-    protected DamageException(String message) {
+    public DamageException(String message) {
       super(message);
     }
   }
@@ -65,6 +80,17 @@ public interface Content extends Closeable {
       return content.read(into, position);
     }
 
+    /** Reads no more than so many bytes of the other content. */
+    protected final int readAtMost(ByteBuffer into, long position, long most) throws IOException {
+      int limit = into.limit();
+      try {
+        return content.read(
+            into.limit(into.position() + (int) Math.min(into.remaining(), most)), position);
+      } finally {
+        into.limit(limit);
+      }
+    }
+
     @Override
     public long nextData(long position) throws IOException {
       return content.nextData(position);
@@ -78,6 +104,11 @@ public interface Content extends Closeable {
     @Override
     public boolean isCompressed() {
       return content.isCompressed();
+    }
+
+    @Override
+    public @Nullable Consumer<Findings> examine(ByteBuffer bytes, int index, long from, long to) {
+      return content.examine(bytes, index, from, to);
     }
 
     @Override

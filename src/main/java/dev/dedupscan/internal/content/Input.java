@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.content;
 
 import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name how reports and messages call it
  * @param pathHash the same in every run and from any working directory. A checkpoint knows the
- *     input by this and by the identity in {@code info}, so inputs that come out of one file must
- *     differ in both.
+ *     input by this, and by the identity in {@code info} with the key of its piece.
  * @param info its size is the number of bytes that the opener will yield
  * @param volume a number from {@code VolumeNames}, or 0 in a scan without volumes
  * @param alias whether another volume has already brought it into the totals
+ * @param piece null unless it is one of several inputs that come out of one file
  */
 public record Input(
     String name,
@@ -22,7 +23,17 @@ public record Input(
     FileInfo info,
     int volume,
     boolean alias,
-    Opener opener) {
+    Opener opener,
+    @Nullable Piece piece) {
+  /**
+   * One of several inputs in a file.
+   *
+   * @param place how messages call it, such as {@code partition 2}
+   * @param key tells it from the others, in every run. It is 0 for the first, which stands for the
+   *     file.
+   */
+  public record Piece(String place, long key) {}
+
   /** What the bytes are. */
   public enum Kind {
     FILE,
@@ -62,7 +73,7 @@ public record Input(
 
     /** Whether reading it counts the input as a file. */
     public boolean opensFile() {
-      return from == 0 && (gap == null || gap.opensFile);
+      return from == 0 && input.startsFile() && (gap == null || gap.opensFile);
     }
   }
 
@@ -74,7 +85,7 @@ public record Input(
   /** A file, device or pipe as it is. */
   public Input(
       String name, long pathHash, FileInfo info, int volume, boolean alias, Opener opener) {
-    this(name, pathHash, kindOf(info), info, volume, alias, opener);
+    this(name, pathHash, kindOf(info), info, volume, alias, opener, null);
   }
 
   private static Kind kindOf(FileInfo info) {
@@ -90,15 +101,44 @@ public record Input(
   }
 
   public Input withOpener(Opener other) {
-    return new Input(name, pathHash, kind, info, volume, alias, other);
+    return new Input(name, pathHash, kind, info, volume, alias, other, piece);
   }
 
   public Input withAlias(boolean isAlias) {
-    return new Input(name, pathHash, kind, info, volume, isAlias, opener);
+    return new Input(name, pathHash, kind, info, volume, isAlias, opener, piece);
   }
 
   /** What is found inside this input, such as the disk in an image, under the same name. */
   public Input holding(Kind inner, long size, Opener other) {
-    return new Input(name, pathHash, inner, info.withSize(size), volume, alias, other);
+    return new Input(name, pathHash, inner, info.withSize(size), volume, alias, other, piece);
+  }
+
+  /** The same input as one of several in its file, of which the first must have the key 0. */
+  public Input asPiece(String place, long key) {
+    long inFile = key == 0 ? pieceKey() : SplitMix.of(pieceKey(), key);
+    long hash = key == 0 ? pathHash : SplitMix.of(pathHash, key);
+    return new Input(
+        name,
+        hash,
+        kind,
+        info,
+        volume,
+        alias,
+        opener,
+        new Piece(piece == null ? place : piece.place + ", " + place, inFile));
+  }
+
+  public long pieceKey() {
+    return piece == null ? 0 : piece.key;
+  }
+
+  /** Whether it is all of its file, or the first piece. */
+  public boolean startsFile() {
+    return pieceKey() == 0;
+  }
+
+  /** The name with the piece, for messages that concern no other. */
+  public String fullName() {
+    return piece == null ? name : name + "/" + piece.place;
   }
 }

@@ -82,7 +82,13 @@ public final class OpenInput {
 
   /** The caller counts the lost bytes, since it knows which blocks they are. */
   public void readFailed(long offset, IOException cause) {
-    error(Failures.reason(cause) + " (at offset " + offset + ")");
+    Input.Piece piece = input.piece();
+    error(
+        Failures.reason(cause)
+            + " (at offset "
+            + offset
+            + (piece == null ? "" : " of " + piece.place())
+            + ")");
   }
 
   /** Has no more of it read, after a fault that every other offset would meet too. */

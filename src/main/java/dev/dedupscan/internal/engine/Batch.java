@@ -1,12 +1,14 @@
 package dev.dedupscan.internal.engine;
 
 import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One buffer and the ranges in it: one of a large input, or many small files. */
@@ -101,6 +103,7 @@ final class Batch {
     range.opensFile = start == 0;
     range.at = used;
     range.queued = null;
+    range.found = null;
     range.holes.clear();
     range.unreadable.clear();
     used += kind == Kind.BYTES ? (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT) : 0;
@@ -137,6 +140,9 @@ final class Batch {
 
     /** Null if the bytes were pushed rather than read. */
     @Nullable QueuedInput queued;
+
+    /** What its bytes add to the findings once they are counted. */
+    @Nullable Consumer<Findings> found;
 
     int volume;
     boolean alias;

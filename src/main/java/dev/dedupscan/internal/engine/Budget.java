@@ -232,6 +232,11 @@ public record Budget(
     return (int) Math.min(Sizes.MIB / 4, totalBytes / 64 / threads / FAN_IN);
   }
 
+  /** How many archives are unpacked at once, when each may need so many bytes. */
+  public int archivesAtOnce(int bytesEach) {
+    return (int) Math.max(1, Math.min(Math.min(threads, readers), indexBytes / 4 / bytesEach));
+  }
+
   public RunStore newRunStore(List<EntryShape> shapes, RunStore.Directory home, FileOpener disk) {
     return new RunStore(shapes, home, disk, fanIn, runBufferBytes);
   }

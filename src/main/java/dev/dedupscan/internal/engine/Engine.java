@@ -142,13 +142,13 @@ public final class Engine implements AutoCloseable {
 
   /** Reads a pipe on a thread of its own, since its writer may be waiting on another pipe. */
   public void addStream(Input input) throws IOException {
-    StreamSplitter splitter = openStream(input.volume(), input.pathHash());
+    StreamSplitter splitter = openStream(input.volume(), false, input.pathHash());
     Threads.start("pipe", () -> pump(input, splitter));
   }
 
   /** Opens a stream that the caller fills. The scan is not complete until it is closed. */
-  public StreamSplitter openStream(int volume, long pathHash) throws IOException {
-    return new StreamSplitter(this, volume, pathHash);
+  public StreamSplitter openStream(int volume, boolean alias, long pathHash) throws IOException {
+    return new StreamSplitter(this, volume, alias, pathHash);
   }
 
   /** Says, once, that nothing more will be added or opened. */

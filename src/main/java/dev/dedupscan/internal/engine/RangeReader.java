@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.engine;
 
 import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.os.SystemError;
@@ -78,6 +79,12 @@ final class RangeReader {
     if (!readFirst || mayHoldHole()) {
       crossHoles(readFirst);
     }
+    if (range.kind == Batch.Kind.BYTES
+        && range.cut == Input.Gap.ALL_CUTS
+        && !range.alias
+        && anyRead) {
+      examine();
+    }
     if (range.kind == Batch.Kind.HOLE || anyRead || damaged || !range.holes.isEmpty()) {
       queued.deadArea.leave();
     } else if (!range.unreadable.isEmpty()) {
@@ -87,6 +94,13 @@ final class RangeReader {
         range.kind = Batch.Kind.LOST;
       }
     }
+  }
+
+  /** A range of a single cut has been read before, so each byte is examined only once. */
+  private void examine() {
+    long to = Math.min(range.ownedEnd, range.end);
+    range.unreadable.fillWithZeros(buffer.clear(), index(range.start) - range.start, to);
+    range.found = content.examine(buffer, index(range.ownedStart), range.ownedStart, to);
   }
 
   private boolean mayHoldHole() {

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.engine;
 
+import dev.dedupscan.internal.content.Zeros;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Byte ranges, added in rising order. Touching ranges join. */
@@ -36,6 +38,14 @@ final class RangeSet {
       if (source[i + 1] > from) {
         add(Math.max(from, source[i]), source[i + 1]);
       }
+    }
+  }
+
+  /** Clears the ranges, up to {@code end}, in a buffer that has offset 0 at index {@code shift}. */
+  void fillWithZeros(ByteBuffer buffer, long shift, long end) {
+    for (int i = 0; i < size && bounds[i] < end; i += 2) {
+      Zeros.fill(
+          buffer, (int) (shift + bounds[i]), (int) (Math.min(end, bounds[i + 1]) - bounds[i]));
     }
   }
 

@@ -14,6 +14,7 @@ public final class StreamSplitter {
   private final Engine engine;
   private final RangeLayout layout;
   private final int volume;
+  private final boolean alias;
   private final long pathHash;
   private final RangeSet holes = new RangeSet();
   private byte[] pending = new byte[0];
@@ -21,10 +22,11 @@ public final class StreamSplitter {
   private int filled;
   private boolean closed;
 
-  StreamSplitter(Engine engine, int volume, long pathHash) throws IOException {
+  StreamSplitter(Engine engine, int volume, boolean alias, long pathHash) throws IOException {
     this.engine = engine;
     this.layout = engine.layout;
     this.volume = volume;
+    this.alias = alias;
     this.pathHash = pathHash;
     engine.dispatcher.addProducer();
   }
@@ -121,7 +123,7 @@ public final class StreamSplitter {
       Batch.Range range =
           batch.add(start, ownedEnd, end, allHole ? Batch.Kind.HOLE : Batch.Kind.BYTES);
       range.volume = volume;
-      range.alias = false;
+      range.alias = alias;
       range.pathHash = pathHash;
       range.holes.keepFrom(holes, start);
     } finally {

@@ -54,6 +54,9 @@ final class Worker implements AutoCloseable {
         continue;
       }
       files += range.opensFile && !range.alias ? 1 : 0;
+      if (range.found != null) {
+        range.found.accept(findings);
+      }
     }
     for (int i = 0; i < cuts.size(); i++) {
       cuts.get(i).process(batch, batch.data());

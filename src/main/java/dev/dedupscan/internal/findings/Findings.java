@@ -28,6 +28,7 @@ public final class Findings implements Serializable {
   private final Map<String, Long> skipped = new TreeMap<>();
   private final Notes notes = new Notes();
   private final List<ImageBase> bases = new ArrayList<>();
+  private final Disks disks = new Disks();
   private long files;
   private long bytes;
   private long unreadableBytes;
@@ -136,6 +137,25 @@ public final class Findings implements Serializable {
     }
   }
 
+  /** Adds file systems, or deleted data to those that are known. */
+  public synchronized void disk(FoundDisk disk) {
+    disks.add(disk);
+  }
+
+  /** Takes out a disk that has proved to be only the base of others. */
+  public synchronized void forgetDisk(long id) {
+    disks.remove(id);
+  }
+
+  public synchronized List<FoundDisk> disks() {
+    return disks.list();
+  }
+
+  /** The bytes that have been counted or lost so far. */
+  public synchronized long passedBytes() {
+    return bytes + unreadableBytes;
+  }
+
   /** Forgets the errors, since what they lost is going to be read again. */
   public synchronized void clearErrors() {
     errors.clear();
@@ -151,6 +171,19 @@ public final class Findings implements Serializable {
 
   /** Merges in other findings, without telling the listener of them again. */
   public synchronized Findings add(Findings other) {
+    for (FoundDisk disk : other.disks()) {
+      disks.add(disk);
+    }
+    return addAllButDisks(other);
+  }
+
+  /** The same, for the findings of another scan, whose disks are other disks. */
+  public synchronized Findings addScan(Findings other) {
+    other.disks().forEach(disks::addApart);
+    return addAllButDisks(other);
+  }
+
+  private synchronized Findings addAllButDisks(Findings other) {
     synchronized (other) {
       addCounts(other.summary());
       errors.addAll(other.errors);
@@ -190,6 +223,7 @@ public final class Findings implements Serializable {
         sharedBaseBytes,
         notes.texts(),
         reflinkBytes,
-        bases);
+        bases,
+        List.copyOf(disks.list()));
   }
 }

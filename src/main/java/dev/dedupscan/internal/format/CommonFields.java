@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.FoundBase;
+import dev.dedupscan.internal.findings.FoundDisk;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.util.Json;
@@ -29,7 +30,7 @@ public final class CommonFields {
           Map.entry("was not recognised as one in time", NoteKind.IMAGE_PART_COUNTED_TWICE),
           Map.entry("like a disk image but", NoteKind.IMAGE_NOT_DECODED),
           Map.entry("is not aligned to 4 KiB", NoteKind.MISALIGNED_PARTITION),
-          Map.entry("never trimmed or zeroed", NoteKind.DELETED_DATA),
+          Map.entry("never trimmed or zeroed", NoteKind.FREE_SPACE_UNKNOWN),
           Map.entry("refused direct I/O", NoteKind.SYSTEM_LIMITATION),
           Map.entry("JNA could not load", NoteKind.SYSTEM_LIMITATION),
           Map.entry("the smaller size is kept", NoteKind.CODEC_VERSIONS),
@@ -111,6 +112,8 @@ public final class CommonFields {
     json.put("noteKinds", kinds);
     Json.add(json, "unlistedNotes", unlisted.isEmpty() ? null : unlisted);
     Json.add(json, "reflinkBytes", input.reflinkBytes() == 0 ? null : input.reflinkBytes());
+    List<FoundDisk> disks = findings.disks();
+    Json.add(json, "disks", disks.isEmpty() ? null : Lists.transform(disks, DiskFields::write));
     return Json.add(
         json,
         "bases",
@@ -132,7 +135,8 @@ public final class CommonFields {
             json.count("sharedBaseBytes"),
             json.texts("notes"),
             json.count("reflinkBytes"),
-            json.objects("bases", CommonFields::readBase));
+            json.objects("bases", CommonFields::readBase),
+            List.of());
     checkArgument(input.errorCount() >= input.errors().size());
     checkArgument(input.changedCount() >= input.changed().size());
     Notes notes = new Notes();
@@ -142,7 +146,11 @@ public final class CommonFields {
     }
     json.map("unlistedNotes", JsonFields::count)
         .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
-    return Findings.of(input, notes);
+    Findings findings = Findings.of(input, notes);
+    for (FoundDisk disk : json.objects("disks", DiskFields::read)) {
+      findings.disk(disk);
+    }
+    return findings;
   }
 
   private static NoteKind kindInFirstRelease(String note) {

@@ -1,12 +1,8 @@
 package dev.dedupscan.internal.image;
 
-import dev.dedupscan.internal.os.FileInfo;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashSet;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.Set;
 
 /**
  * An image and its bases, from the top down. Immutable, and holds no file open.
@@ -14,83 +10,62 @@ import java.util.Set;
  * @param heads the file that each layer was read from
  * @param parts every file that it needs besides the top one
  * @param rawBase whether the last layer is a raw disk
+ * @param moved the files that were not where an image says
  */
 record BackingChain(
-    List<Layer> layers, List<ImageFile> heads, List<ImageFile> parts, boolean rawBase) {
+    List<Layer> layers,
+    List<ImageFile> heads,
+    List<ImageFile> parts,
+    boolean rawBase,
+    List<Moved> moved) {
   static final int DEPTH_LIMIT = 1000;
   static final int PART_LIMIT = 100_000;
 
-  /** Reads and checks the headers of the image {@code top} and of all that it refers to. */
-  static BackingChain read(
-      ImageFile top, ImageFormat topFormat, OpenFiles files, ImageReferences references)
-      throws IOException {
-    List<Layer> layers = new ArrayList<>();
-    List<ImageFile> heads = new ArrayList<>();
-    List<ImageFile> parts = new ArrayList<>();
-    Set<FileInfo.Identity> seen = new HashSet<>();
-    ImageReferences.Found image = new ImageReferences.Found(top, top.path());
-    ImageFormat format = topFormat;
-    OptionalLong expectedId = OptionalLong.empty();
-    while (true) {
-      ImageReferences.Found from = image;
-      ImageFile head = from.part();
-      top.check(seen.add(head.key()), "its chain of backing files forms a loop");
-      if (layers.size() == DEPTH_LIMIT) {
-        throw top.refused("has a chain longer than the limit of 1,000 images");
-      }
-      VmdkLayer.ExtentFinder extents =
-          name -> {
-            if (parts.size() >= PART_LIMIT) {
-              throw top.refused("has more than the limit of 100,000 extents");
-            }
-            ImageFile extent = references.follow(top, from, name).part();
-            head.check(
-                !seen.contains(extent.key()),
-                "it lists a descriptor of its own chain as an extent");
-            parts.add(extent);
-            return extent;
-          };
-      Layer layer = layer(head, format, files, extents);
-      if (expectedId.isPresent()
-          && layer instanceof VmdkLayer parent
-          && !parent.contentId().equals(expectedId)) {
-        throw head.refused("has changed since its child was made: its CID is not their parentCID");
-      }
-      layers.add(layer);
-      heads.add(head);
-      Layer.Base base = layer.base();
-      if (base == null) {
-        return new BackingChain(layers, heads, parts, format == ImageFormat.RAW);
-      }
-      image = references.follow(top, from, base.name());
-      parts.add(image.part());
-      ImageFormat stated = base.format();
-      format = stated != null ? stated : ImageFormat.of(image.part(), files);
-      expectedId = base.contentId();
-    }
-  }
-
-  private static Layer layer(
-      ImageFile part, ImageFormat format, OpenFiles files, VmdkLayer.ExtentFinder finder)
-      throws IOException {
-    return switch (format) {
-      case RAW -> new Layer.Flat(part, 0, files.size(part));
-      case QCOW2 -> new Qcow2Layer(part, files);
-      case VMDK -> new VmdkLayer(part, files, finder);
-      case VHD -> VhdLayer.read(part, files);
-      case VHDX -> VhdxLayer.read(part, files);
-      case ESXI_SNAPSHOT, QED, VDI, PARALLELS ->
-          throw part.unsupported("in the " + format.label + " format");
-    };
-  }
+  /**
+   * A file that stands in for the one that {@code child} names.
+   *
+   * @param confirmed whether it has the identifier that the child asks for
+   */
+  record Moved(ImageFile child, ImageFile found, boolean confirmed) {}
 
   /** The guest size. */
   long size() {
     return layers.get(0).size();
   }
 
-  /** Whether it is one extent of a split VMDK, read without its descriptor. */
+  /** Whether it is one extent of a VMDK, read without its descriptor. */
   boolean isLoneExtent() {
     return layers.get(0) instanceof VmdkLayer vmdk && vmdk.isLoneExtent();
+  }
+
+  /** Whether it is a plain file, as an OVA may hold beside its images. */
+  boolean isPlain() {
+    return rawBase && layers.size() == 1;
+  }
+
+  void addNotes(Findings findings) {
+    layers.forEach(layer -> layer.addNotes(findings));
+    for (Moved each : moved) {
+      findings.note(
+          each.confirmed ? NoteKind.PARENT_FOUND : NoteKind.PARENT_UNCONFIRMED,
+          each.confirmed
+              ? "The parent of %s is not at a path that it records. It was found as %s, and has the right identifier."
+              : "A parent or part of %s is gone from its recorded path, so %s was used. It has the same name, and the format has no identifier to confirm it.",
+          each.child.name(),
+          each.found.name());
+    }
+    String name = heads.get(0).name();
+    if (isLoneExtent()) {
+      findings.note(
+          NoteKind.EXTENT_WITHOUT_DESCRIPTOR,
+          "%s is one extent of a split VMDK or a snapshot and was read without its descriptor, as a disk of its own with no parent.",
+          name);
+    }
+    if (heads.get(0).isDevice()) {
+      findings.note(
+          NoteKind.IMAGE_ON_DEVICE,
+          "%s holds a disk image, which was decoded. If it is a raw disk whose guest wrote that header, scan it with --images raw.",
+          name);
+    }
   }
 }

@@ -1,20 +1,18 @@
 package dev.dedupscan.internal.image;
 
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tells from size and name alone which files are worth a look inside. */
 public final class ImageCandidates {
   private static final List<String> CONTAINERS =
-      List.of(".qcow2", ".vhdx", ".avhdx", ".vhd", ".avhd");
+      List.of(".qcow2", ".vhdx", ".avhdx", ".vhd", ".avhd", ".ova");
   private static final List<String> OTHER_DISKS =
       List.of(".vmdk", ".img", ".raw", ".qcow", ".qed", ".vdi");
 
@@ -24,7 +22,7 @@ public final class ImageCandidates {
   private ImageCandidates() {}
 
   /** Whether a file could be an image, an extent or a base. */
-  static boolean couldBePart(FoundFile file) {
+  public static boolean couldBePart(FoundFile file) {
     long size = file.info().size();
     return file.info().type() == FileInfo.Type.BLOCK_DEVICE
         || hasSizeOfPart(size)
@@ -65,27 +63,19 @@ public final class ImageCandidates {
             end -> name.regionMatches(true, name.length() - end.length(), end, 0, end.length()));
   }
 
-  /** Notes an image that was too small to be probed, from the bytes that the scan reads anyway. */
-  static Input withSignatureCheck(Input file, Findings findings) {
-    class Checked extends Content.Forwarding {
-      Checked() throws IOException {
-        super(file.opener().open());
-      }
+  /** The name of the image format whose signature starts these bytes, or null. */
+  public static @Nullable String formatIn(ByteBuffer head) {
+    ImageFormat format = ImageFormat.ofSignature(head, 0, head.limit());
+    return format == ImageFormat.RAW ? null : format.label;
+  }
 
-      @Override
-      public int read(ByteBuffer into, long position) throws IOException {
-        int start = into.position();
-        int count = super.read(into, position);
-        if (position == 0 && ImageFormat.ofSignature(into, start, count) != ImageFormat.RAW) {
-          findings.note(
-              NoteKind.IMAGE_NOT_DECODED,
-              "%s starts like a disk image but has neither the size nor the name of one, so its own"
-                  + " bytes are counted. A name that ends in .img gets it decoded.",
-              file.name());
-        }
-        return count;
-      }
+  /** An OVA may hold a disk that is compressed as a whole, or cut into numbered pieces. */
+  static void noteIfPacked(String member, Findings findings) {
+    if (member.matches("(?is).*\\.(gz|\\d{9})")) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is compressed or split, so its own bytes are counted. Unpack the OVA and that member, and scan the disk.",
+          member);
     }
-    return file.withOpener(Checked::new);
   }
 }

@@ -1,23 +1,72 @@
 package dev.dedupscan.internal.image;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.content.Mapping;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** A file that holds some of a virtual disk: the image itself, an extent or a base. */
-record ImageFile(Path path, FileInfo info, boolean followLink) {
+/**
+ * A file that holds some of a virtual disk: the image itself, an extent or a base.
+ *
+ * @param member null unless it is only this part of the file at the path
+ * @param log null unless it is read with these changes applied
+ */
+record ImageFile(
+    Path path, FileInfo info, boolean followLink, @Nullable Member member, @Nullable VhdxLog log) {
   static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
+
+  /** A file inside an OVA. */
+  record Member(String name, long start, long size) {}
+
+  ImageFile(Path path, FileInfo info, boolean followLink) {
+    this(path, info, followLink, null, null);
+  }
 
   ImageFile(FoundFile file) {
     this(file.path(), file.info(), file.followLink());
   }
 
+  ImageFile with(Member inside) {
+    return new ImageFile(path, info, followLink, inside, null);
+  }
+
+  ImageFile with(VhdxLog changes) {
+    return new ImageFile(path, info, followLink, member, changes);
+  }
+
+  Content open(FileAccess access) throws IOException {
+    Content bytes = access.open(path, info, followLink);
+    bytes = member == null ? bytes : Mapping.linear(member.start, member.size).view(bytes);
+    return log == null ? bytes : log.appliedTo(bytes);
+  }
+
+  boolean isDevice() {
+    return info.type() == FileInfo.Type.BLOCK_DEVICE;
+  }
+
+  String name() {
+    return PathNames.name(path) + (member == null ? "" : "/" + member.name);
+  }
+
   /** The same for all paths to one file. */
   FileInfo.Identity key() {
+    FileInfo.Identity file = keyOfPath();
+    return member == null
+        ? file
+        : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), member.start));
+  }
+
+  private FileInfo.Identity keyOfPath() {
     FileInfo.Identity identity = info.identity();
     if (identity != null) {
       return identity;
@@ -41,6 +90,11 @@ record ImageFile(Path path, FileInfo info, boolean followLink) {
     }
   }
 
+  /** The same, for a name that may have been written on Windows. */
+  Path reference(String name) throws ImageException {
+    return reference(name.replace('\\', '/').getBytes(UTF_8));
+  }
+
   /** Throws, with the given cause of damage, unless the file is {@code sound}. */
   void check(boolean sound, String otherwise) throws ImageException {
     if (!sound) {
@@ -58,6 +112,7 @@ record ImageFile(Path path, FileInfo info, boolean followLink) {
 
   ImageException refused(String predicate) {
     String name = PathNames.name(Objects.requireNonNullElse(path.getFileName(), path));
+    name += member == null ? "" : "/" + member.name;
     return new ImageException("disk image " + name + " " + predicate + "; " + RAW_REMEDY);
   }
 }

@@ -33,6 +33,9 @@ final class ImageFlags implements Closeable {
   /** As a base it is raw, whatever its first bytes look like. */
   static final long RAW_BASE = 1 << 8;
 
+  /** It is an OVA, and so may hold several disks. */
+  static final long APPLIANCE = 1 << 9;
+
   private final KeyTable flags;
 
   ImageFlags(ScratchSpace scratch) {

@@ -14,9 +14,9 @@ enum ImageFormat {
   VMDK("VMDK"),
   VHD("VHD"),
   VHDX("VHDX"),
-  ESXI_SNAPSHOT("ESXi snapshot (COWD or seSparse)"),
+  VDI("VDI"),
+  OVA("OVA"),
   QED("QED"),
-  VDI("VirtualBox VDI"),
   PARALLELS("Parallels");
 
   /** The bytes at a file's start that {@link #ofSignature} needs. */
@@ -34,6 +34,14 @@ enum ImageFormat {
     long size = files.size(part);
     ByteBuffer head = files.structure(part, 0, (int) Math.min(size, HEAD_BYTES), "the header");
     ImageFormat format = ofSignature(head, 0, head.limit());
+    if (part.isDevice()) {
+      // A volume is larger than its image, and its end may hold anything from an earlier use.
+      ByteBuffer tail =
+          format == RAW && size >= Layer.SECTOR ? lastSector(part, files, size) : null;
+      return tail != null && VhdLayer.isFooter(tail) && VhdLayer.endsFixedDisk(tail, size)
+          ? VHD
+          : format;
+    }
     if (size >= Layer.SECTOR && size % Layer.SECTOR == 0) {
       // The guest of a fixed VHD owns the first bytes, and may have put any signature there.
       ByteBuffer tail = lastSector(part, files, size);
@@ -43,7 +51,9 @@ enum ImageFormat {
         return VHD;
       }
     }
-    return format == RAW && VmdkDescriptor.startsIn(head) ? VMDK : format;
+    return format != RAW
+        ? format
+        : Appliance.startsIn(part, head) ? OVA : VmdkDescriptor.startsIn(head) ? VMDK : RAW;
   }
 
   /**
@@ -81,7 +91,7 @@ enum ImageFormat {
     } else if (versioned
         && (HeaderFields.has(bytes, at, "COWD")
             || HeaderFields.has(bytes, at, "\276\272\376\312\0\0"))) {
-      return ESXI_SNAPSHOT;
+      return VMDK;
     } else if (HeaderFields.has(bytes, at, "QED\0\0")) {
       return QED;
     } else if (HeaderFields.has(bytes, at + 64, "\177\020\332\276")) {

@@ -4,11 +4,15 @@ import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
 
 import dev.dedupscan.internal.content.FileAccess;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
+import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.WalkContext.EarlierRuns;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,20 +26,23 @@ final class ImageProber {
   // A journal fact is a hash of one of these numbers and a file, so they must not change.
   private static final long IS_RAW = 1;
   private static final long IS_PART = 2;
+  private static final long IS_DECODED = 14;
 
   private final FileAccess access;
   private final ImageFlags flags;
   private final ImageReferences references;
   private final EarlierRuns earlier;
-  private final Map<String, BackingChain> chains = new ConcurrentHashMap<>();
+  private final Findings findings;
+  private final Map<String, ImageContents> cache = new ConcurrentHashMap<>();
   private final AtomicLong cachedParts = new AtomicLong();
   private volatile boolean foundParts;
 
   ImageProber(
-      FileAccess access, ImageFlags flags, ImageReferences references, EarlierRuns earlier) {
+      FileAccess access, ImageFlags flags, ImageReferences references, WalkContext context) {
     this.access = access;
     this.flags = flags;
-    this.earlier = earlier;
+    earlier = context.earlier();
+    findings = context.findings();
     this.references = references;
   }
 
@@ -49,37 +56,59 @@ final class ImageProber {
         SplitMix.of(
             SplitMix.of(SplitMix.of(IS_RAW, found.pathHash()), found.info().size()),
             found.info().modifiedNanos());
-    BackingChain chain = null;
-    if (found.info().type() == FileInfo.Type.FILE && !earlier.knows(isRaw)) {
+    ImageContents image = null;
+    if (!earlier.knows(isRaw)) {
+      long isDecoded = SplitMix.of(IS_DECODED, found.pathHash());
       try {
-        chain = chainOf(found);
+        image = contentsOf(found);
       } catch (IOException e) {
-        // Whether this is an error depends on whether the file is part of another disk.
-        flags.mark(file, PROBE_FAILED);
-        return null;
+        // One bad sector must not cost a whole device. If it holds an image after all, reading says
+        // so.
+        if (!file.isDevice() || e instanceof ImageException || earlier.knows(isDecoded)) {
+          // Whether this is an error depends on whether the file is part of another disk.
+          flags.mark(file, PROBE_FAILED);
+          return null;
+        }
       }
-      if (chain == null) {
+      if (image != null && (file.isDevice() || image.isAppliance())) {
+        image = unlessBegunAsItIs(found, image, isDecoded);
+      }
+      if (image == null) {
         earlier.learn(isRaw);
       } else {
-        markParts(chain);
+        markParts(image);
       }
     }
-    if (chain == null) {
+    if (image == null) {
       flags.mark(file, ImageFlags.RAW);
     }
     // An extent changes while its guest runs, so an early read of it could not be subtracted.
     boolean extent =
-        chain == null ? ImageCandidates.hasVmdkName(found.name()) : chain.isLoneExtent();
+        image == null ? ImageCandidates.hasVmdkName(found.name()) : image.isLoneExtent();
     if (extent || found.alias() || earlier.knows(isPart(file))) {
       return null;
     }
     // A later run could meet a hard-linked image by another name, and miss that it had been read.
-    return chain == null ? found : found.info().links() == 1 ? found.asImage(chain.size()) : null;
+    return image == null ? found : found.info().links() == 1 ? found.asImage(image.size()) : null;
   }
 
-  private void markParts(BackingChain chain) throws IOException {
+  /** Release 1.0.0 decoded neither devices nor OVAs, and a scan must go on as it began. */
+  private @Nullable ImageContents unlessBegunAsItIs(
+      FoundFile found, ImageContents image, long isDecoded) throws IOException {
+    if (earlier.hasBegun(found.pathHash()) && !earlier.knows(isDecoded)) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s holds a disk image, but an earlier run began to count its own bytes. A new scan decodes it.",
+          found.name());
+      return null;
+    }
+    earlier.learn(isDecoded);
+    earlier.decodesContainers();
+    return image;
+  }
 
-    for (ImageFile part : chain.parts()) {
+  private void markParts(ImageContents image) throws IOException {
+    for (ImageFile part : image.parts()) {
       foundParts = true;
       if ((flags.mark(part, REFERRED_TO) & REFERRED_TO) == 0) {
         earlier.learn(isPart(part));
@@ -96,27 +125,30 @@ final class ImageProber {
     return foundParts;
   }
 
-  /** The image's chain, or null if the file is no image. */
-  @Nullable BackingChain chainOf(FoundFile found) throws IOException {
-    BackingChain cached = chains.get(found.name());
-    if (cached != null || found.info().type() != FileInfo.Type.FILE) {
+  /** What the image holds, or null if the file is no image. */
+  @Nullable ImageContents contentsOf(FoundFile found) throws IOException {
+    ImageContents cached = cache.get(found.name());
+    if (cached != null) {
       return cached;
     }
+    ImageFile file = new ImageFile(found);
     try (OpenFiles files = new OpenFiles(access)) {
-      ImageFile file = new ImageFile(found);
-      return readChain(found.name(), file, ImageFormat.of(file, files), files);
+      ImageFormat format = ImageFormat.of(file, files);
+      if (format == ImageFormat.RAW) {
+        return null;
+      }
+      ImageContents image =
+          new ImageContents(
+              format == ImageFormat.OVA
+                  ? Appliance.read(file, access, files)
+                  : List.of(ChainReader.read(file, format, files, references)));
+      if (image.isAppliance()) {
+        flags.mark(file, ImageFlags.APPLIANCE);
+      }
+      if (!image.isPerishable() && cachedParts.addAndGet(image.weight()) <= CACHED_PARTS) {
+        cache.put(found.name(), image);
+      }
+      return image;
     }
-  }
-
-  private @Nullable BackingChain readChain(
-      String name, ImageFile file, ImageFormat format, OpenFiles files) throws IOException {
-    if (format == ImageFormat.RAW) {
-      return null;
-    }
-    BackingChain chain = BackingChain.read(file, format, files, references);
-    if (cachedParts.addAndGet(1 + chain.parts().size()) <= CACHED_PARTS) {
-      chains.put(name, chain);
-    }
-    return chain;
   }
 }

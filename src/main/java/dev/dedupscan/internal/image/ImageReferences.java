@@ -14,7 +14,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the paths that images name, as far as the user has allowed. Thread-safe. */
-final class ImageReferences {
+final class ImageReferences implements Locator {
+  final ParentSearch parents = new ParentSearch();
+
   private final FileAccess access;
   private final List<Path> scannedPaths;
   private final ImageFlags flags;
@@ -28,35 +30,44 @@ final class ImageReferences {
     this.allowOutside = allowOutside;
   }
 
-  /**
-   * A file that an image names.
-   *
-   * @param asNamed its path with links left in, from which its own references start, as in QEMU
-   */
-  record Found(ImageFile part, Path asNamed) {}
+  @Override
+  public void meet(ImageFile image, Set<String> ids) {
+    parents.meet(image, ids);
+  }
 
-  /** Finds the file that {@code from}, in the chain of {@code top}, calls {@code name}. */
-  Found follow(ImageFile top, Found from, Path name) throws IOException {
+  @Override
+  public List<Found> search(Found child, Layer.Base base, Set<FileInfo.Identity> excluded)
+      throws IOException {
+    return parents.find(child.part(), base, excluded).stream()
+        .map(file -> new Found(file, file.path()))
+        .toList();
+  }
+
+  @Override
+  public Found follow(ImageFile top, Found from, Path name) throws IOException {
     String subject = "refers to '" + PathNames.name(name) + "'";
     Path named;
     Path real;
     FileInfo info;
     boolean near;
     try {
-      named = folder(from.asNamed).resolve(name);
+      named = folder(from.asNamed()).resolve(name);
       if (!Files.exists(named)) {
-        named = folder(from.part.path().toRealPath()).resolve(name);
+        named = folder(from.part().path().toRealPath()).resolve(name);
       }
       real = named.toRealPath();
       // Asking a device for its size opens it, so that waits until it is known to be allowed.
       info = access.identify(real, access.describe(real));
-      near = isBeside(real, top.path()) || isBeside(real, from.part.path());
+      near = isBeside(real, top) || isBeside(real, from.part());
     } catch (IOException e) {
-      throw from.part.refused(subject + ", which cannot be opened: " + Failures.reason(e));
+      throw (IOException)
+          from.part()
+              .refused(subject + ", which cannot be opened: " + Failures.reason(e))
+              .initCause(e);
     }
     boolean device = info.type() == FileInfo.Type.BLOCK_DEVICE;
     if (!device && info.type() != FileInfo.Type.FILE) {
-      throw from.part.refused(subject + ", which is not a regular file");
+      throw from.part().refused(subject + ", which is not a regular file");
     }
     ImageFile part = new ImageFile(real, info, false);
     boolean inside = device ? scanned().contains(real) : near || isScanned(real);
@@ -65,12 +76,12 @@ final class ImageReferences {
       String target = (device ? "the device " : "") + PathNames.name(real);
       String outside =
           ", outside its folder and the scanned paths; --allow-outside-images follows it";
-      throw from.part.refused(subject + ", which leads to " + target + outside);
+      throw from.part().refused(subject + ", which leads to " + target + outside);
     }
     try {
       return new Found(device ? new ImageFile(real, access.stat(real, false), false) : part, named);
     } catch (IOException e) {
-      throw from.part.refused(subject + ", which cannot be opened: " + Failures.reason(e));
+      throw from.part().refused(subject + ", which cannot be opened: " + Failures.reason(e));
     }
   }
 
@@ -84,9 +95,11 @@ final class ImageReferences {
     return false;
   }
 
-  private static boolean isBeside(Path real, Path image) throws IOException {
-    return real.startsWith(folder(image.toRealPath()))
-        || real.startsWith(folder(image).toRealPath());
+  /** The folder of a device is /dev, which says nothing of who owns what lies below it. */
+  private static boolean isBeside(Path real, ImageFile image) throws IOException {
+    return !image.isDevice()
+        && (real.startsWith(folder(image.path().toRealPath()))
+            || real.startsWith(folder(image.path()).toRealPath()));
   }
 
   private static Path folder(Path file) {

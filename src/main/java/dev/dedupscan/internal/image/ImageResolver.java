@@ -7,6 +7,7 @@ import static dev.dedupscan.internal.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.image.ImageFlags.REFERRED_TO;
 import static dev.dedupscan.internal.image.ImageFlags.USED;
 
+import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.findings.Findings;
@@ -29,6 +30,7 @@ import java.io.Reader;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -61,6 +63,7 @@ public final class ImageResolver implements Closeable {
   private final int readers;
   private final ImageFlags flags;
   private final ImageProber prober;
+  private final ParentSearch parents;
   private final FilePool pool;
   private final SharedBases sharedBases;
 
@@ -93,7 +96,8 @@ public final class ImageResolver implements Closeable {
     flags = new ImageFlags(context.scratch());
     partsOfLinks = new KeyTable(context.scratch());
     ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
-    prober = new ImageProber(access, flags, references, context.earlier());
+    prober = new ImageProber(access, flags, references, context);
+    parents = references.parents;
     pool = new FilePool("probe", readers, context, this::probe);
     sharedBases = new SharedBases(access, context);
   }
@@ -125,6 +129,10 @@ public final class ImageResolver implements Closeable {
   /** Passes on all that was held. Call it once, after the walk. */
   public void finish(FoundFile.Sink next) throws IOException {
     pool.finish();
+    if (parents.wantsNames()) {
+      forEachHeld(file -> parents.offer(new ImageFile(file)));
+    }
+    parents.complete();
     // A probe may have failed only because the walk had not yet met the base that it names.
     forEachHeld(
         file -> {
@@ -199,22 +207,22 @@ public final class ImageResolver implements Closeable {
   }
 
   private void passOnDecoded(FoundFile found, FoundFile.Sink next) throws IOException {
-    BackingChain chain;
+    ImageContents image;
     try {
-      chain = prober.chainOf(found);
+      image = prober.contentsOf(found);
     } catch (IOException e) {
       if ((flags.mark(new ImageFile(found), ERROR_REPORTED) & ERROR_REPORTED) == 0) {
         reportUnreadable(found, e);
       }
       return;
     }
-    if (chain == null) {
+    if (image == null) {
       next.accept(found);
-    } else if (matchesOtherNames(found, chain)) {
-      if (!found.alias()) {
-        account(found.name(), chain);
+    } else if (matchesOtherNames(found, image)) {
+      for (BackingChain chain : found.alias() ? List.<BackingChain>of() : image.chains()) {
+        account(chain, image.isAppliance());
       }
-      next.accept(found.asImage(chain.size()));
+      next.accept(found.asImage(image.size()));
     }
   }
 
@@ -235,9 +243,9 @@ public final class ImageResolver implements Closeable {
   }
 
   /** Two hard links to one image may be different disks, since bases have relative paths. */
-  private boolean matchesOtherNames(FoundFile found, BackingChain chain) throws IOException {
+  private boolean matchesOtherNames(FoundFile found, ImageContents image) throws IOException {
     long hash = 1;
-    for (ImageFile part : chain.parts()) {
+    for (ImageFile part : image.parts()) {
       hash = 31 * hash + part.key().hashCode();
     }
     FileInfo.Identity key = new ImageFile(found).key();
@@ -253,8 +261,17 @@ public final class ImageResolver implements Closeable {
     return true;
   }
 
-  private void account(String name, BackingChain chain) throws IOException {
+  private void account(BackingChain chain, boolean inAppliance) throws IOException {
+    String name = chain.heads().get(0).name();
+    if (chain.isPlain()) {
+      ImageCandidates.noteIfPacked(name, findings);
+      return;
+    }
     findings.image();
+    chain.addNotes(findings);
+    if (inAppliance) {
+      return;
+    }
     sharedBases.add(name, chain);
     for (int depth = 1; depth < chain.heads().size(); depth++) {
       flags.mark(
@@ -262,13 +279,7 @@ public final class ImageResolver implements Closeable {
           ImageFlags.BASE
               | (chain.rawBase() && depth == chain.heads().size() - 1 ? ImageFlags.RAW_BASE : 0));
     }
-    if (chain.isLoneExtent()) {
-      findings.note(
-          NoteKind.EXTENT_WITHOUT_DESCRIPTOR,
-          "%s is one extent of a split VMDK and was read without its descriptor, as a disk of its"
-              + " own with no parent.",
-          name);
-    }
+
     for (ImageFile part : chain.parts()) {
       long known = flags.mark(part, USED);
       boolean heldUnderItsOnlyName = (known & HELD) != 0 && part.info().links() == 1;
@@ -332,25 +343,49 @@ public final class ImageResolver implements Closeable {
 
   /** A part in the form in which it would be counted if no disk used it. */
   public FoundFile byItself(FoundFile part) throws IOException {
-    BackingChain chain = prober.chainOf(part);
-    return chain == null ? part : part.asImage(chain.size());
+    ImageContents image =
+        flags.has(new ImageFile(part), ImageFlags.RAW) ? null : prober.contentsOf(part);
+    return image == null ? part : part.asImage(image.size());
   }
 
-  /** Turns the bytes of a file into its guest's view if it is an image. Reads nothing yet. */
-  public Input decode(FoundFile file, Input bytes) {
+  /** Turns the bytes of an image into what its guest sees. Only for an OVA can that take a read. */
+  public List<Input> decode(FoundFile file, Input bytes) throws IOException {
     if (file.guestSize().isEmpty()) {
-      boolean unprobed = file.size() >= Layer.SECTOR && !ImageCandidates.couldBePart(file);
-      return unprobed ? ImageCandidates.withSignatureCheck(bytes, findings) : bytes;
+      return List.of(bytes);
     }
-    Input.Opener guest =
-        () -> {
-          BackingChain chain = prober.chainOf(file);
-          if (chain == null || chain.size() != file.size()) {
-            throw new ImageFile(file).refused("was replaced or resized during the scan");
-          }
-          return new VirtualDisk(chain.layers(), access, readers);
-        };
-    return bytes.holding(Input.Kind.VIRTUAL_DISK, file.size(), guest);
+    if (!flags.has(new ImageFile(file), ImageFlags.APPLIANCE)) {
+      return List.of(
+          bytes.holding(
+              Input.Kind.VIRTUAL_DISK,
+              file.size(),
+              () -> open(contentsAgain(file).chains().get(0))));
+    }
+    List<Input> members = new ArrayList<>();
+    try {
+      for (BackingChain chain : contentsAgain(file).chains()) {
+        ImageFile.Member member = Objects.requireNonNull(chain.heads().get(0).member());
+        Input.Kind kind = chain.isPlain() ? Input.Kind.FILE : Input.Kind.VIRTUAL_DISK;
+        members.add(
+            bytes
+                .holding(kind, chain.size(), () -> open(chain))
+                .asPiece(member.name(), members.isEmpty() ? 0 : member.start()));
+      }
+    } catch (IOException e) {
+      reportUnreadable(file, e);
+    }
+    return members;
+  }
+
+  private ImageContents contentsAgain(FoundFile file) throws IOException {
+    ImageContents image = prober.contentsOf(file);
+    if (image == null || image.size() != file.size()) {
+      throw new ImageFile(file).refused("was replaced or resized during the scan");
+    }
+    return image;
+  }
+
+  private Content open(BackingChain chain) {
+    return new VirtualDisk(chain.layers(), access, readers);
   }
 
   @Override

@@ -133,7 +133,7 @@ final class OpenFiles implements Closeable {
         closeLongestIdle();
       }
       try {
-        handle = new Handle(access.open(part.path(), part.info(), part.followLink()));
+        handle = new Handle(part.open(access));
       } catch (IOException e) {
         // An outage is no fault of the image, and is crossed like any other.
         if (SystemError.mayPass(e)) {

@@ -1,10 +1,15 @@
 package dev.dedupscan.internal.image;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.OptionalLong;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A qcow2 image of version 2 or 3, in its current state: internal snapshots are left out. */
@@ -14,6 +19,8 @@ final class Qcow2Layer implements Layer {
   private static final int NAME_LIMIT = 1023;
   private static final int L1_ENTRY_LIMIT = 4 << 20;
   private static final int BACKING_FORMAT_EXTENSION = 0xE2792ACA;
+
+  private static final int DATA_FILE_EXTENSION = 0x44415441;
 
   private static final long MARKED_CORRUPT = 1 << 1;
   private static final long EXTERNAL_DATA = 1 << 2;
@@ -35,8 +42,12 @@ final class Qcow2Layer implements Layer {
   private final long l1Offset;
   private final MappedRange.Kind packing;
   private final @Nullable Base base;
+  private final long snapshots;
 
-  Qcow2Layer(ImageFile part, OpenFiles files) throws IOException {
+  /** Null unless the guest's bytes lie in another file, each at its own offset. */
+  private final @Nullable ImageFile dataFile;
+
+  Qcow2Layer(ImageFile part, OpenFiles files, PartFinder finder) throws IOException {
     this.part = part;
     ByteBuffer header = files.structure(part, 0, V2_HEADER, "the header");
     int version = header.getInt(4);
@@ -74,16 +85,26 @@ final class Qcow2Layer implements Layer {
         l1Entries <= l1Stated && l1Stated <= L1_ENTRY_LIMIT && isClusterStart(l1Offset),
         "its L1 table is misplaced or does not fit its size");
     files.require(part, l1Offset, l1Entries * Long.BYTES, "the L1 table");
+    snapshots = Integer.toUnsignedLong(header.getInt(60));
     base = readBase(files, header, headerLength);
+    dataFile =
+        (features & EXTERNAL_DATA) == 0
+            ? null
+            : findDataFile(finder, extension(files, header, headerLength, DATA_FILE_EXTENSION));
+  }
+
+  private ImageFile findDataFile(PartFinder finder, byte @Nullable [] name) throws IOException {
+    if (name == null || name.length == 0 || name.length > NAME_LIMIT) {
+      throw part.refused("keeps its data in another file, and does not name it");
+    }
+    return finder.find(part.reference(name));
   }
 
   private void checkFeatures(long features) throws ImageException {
     if ((features & MARKED_CORRUPT) != 0) {
       throw part.refused("is marked corrupt (see qemu-img check)");
     }
-    if ((features & EXTERNAL_DATA) != 0) {
-      throw part.unsupported("a qcow2 with an external data file");
-    }
+
     if ((features & ~KNOWN_FEATURES) != 0) {
       throw part.unsupported("a qcow2 with feature bits 0x" + Long.toHexString(features));
     }
@@ -112,18 +133,33 @@ final class Qcow2Layer implements Layer {
         inHeader && nameLength >= 0 && nameLength <= NAME_LIMIT,
         "the name of its backing file is misplaced or too long");
     ByteBuffer name = files.structure(part, nameOffset, nameLength, "the backing file's name");
-    ByteBuffer extensions = files.structure(part, 0, (int) nameOffset, "the header");
-    ImageFormat format = null;
-    for (int at = headerLength; at + 8 <= nameOffset && extensions.getInt(at) != 0; ) {
+    byte[] format = extension(files, header, headerLength, BACKING_FORMAT_EXTENSION);
+    return new Base(
+        List.of(part.reference(HeaderFields.bytes(name, 0, nameLength))),
+        format == null
+            ? null
+            : formatNamed(new String(format, 0, Math.min(format.length, 16), ISO_8859_1)),
+        Set.of());
+  }
+
+  /**
+   * The extensions follow the header, up to the backing file's name or the end of the first
+   * cluster.
+   */
+  private byte @Nullable [] extension(
+      OpenFiles files, ByteBuffer header, int headerLength, int type) throws IOException {
+    long nameOffset = header.getLong(8);
+    int end = (int) Math.min(nameOffset > 0 ? nameOffset : files.size(part), 1 << clusterBits);
+    ByteBuffer extensions = files.structure(part, 0, end, "the header");
+    for (int at = headerLength; at + 8 <= end && extensions.getInt(at) != 0; ) {
       int length = extensions.getInt(at + 4);
-      part.check(length >= 0 && length <= nameOffset - at - 8, "a header extension is too long");
-      if (extensions.getInt(at) == BACKING_FORMAT_EXTENSION) {
-        format = formatNamed(HeaderFields.text(extensions, at + 8, Math.min(length, 16)));
+      part.check(length >= 0 && length <= end - at - 8, "a header extension is too long");
+      if (extensions.getInt(at) == type) {
+        return HeaderFields.bytes(extensions, at + 8, length);
       }
       at += 8 + (int) Sizes.roundUp(length, 8);
     }
-    return new Base(
-        part.reference(HeaderFields.bytes(name, 0, nameLength)), format, OptionalLong.empty());
+    return null;
   }
 
   private ImageFormat formatNamed(String name) throws ImageException {
@@ -133,6 +169,7 @@ final class Qcow2Layer implements Layer {
       case "vmdk" -> ImageFormat.VMDK;
       case "vpc" -> ImageFormat.VHD;
       case "vhdx" -> ImageFormat.VHDX;
+      case "vdi" -> ImageFormat.VDI;
       default -> throw part.unsupported("backed by a file in the format '" + name + "'");
     };
   }
@@ -145,6 +182,18 @@ final class Qcow2Layer implements Layer {
   @Override
   public @Nullable Base base() {
     return base;
+  }
+
+  @Override
+  public void addNotes(Findings findings) {
+    if (snapshots > 0) {
+      findings.note(
+          NoteKind.INTERNAL_SNAPSHOTS,
+          "%s has %s, whose own data is in no figure: only the current state counts. With them it takes %s. To count one, write it out with qemu-img convert -l.",
+          part.name(),
+          snapshots == 1 ? "1 internal snapshot" : snapshots + " internal snapshots",
+          Sizes.format(Math.min(part.info().allocated(), part.info().size())));
+    }
   }
 
   @Override
@@ -167,18 +216,25 @@ final class Qcow2Layer implements Layer {
     long clustersLeft = Layer.units(position, Math.min(limit, range.end), clusterBits);
     range.end = Layer.endOf(position, clusterBits, 1);
     long cluster = entry & ~l2Flags;
+    // In a data file the first cluster has offset 0, and only its flag says that it is there.
+    boolean placed = cluster != 0 || dataFile != null && (entry & COPIED) != 0;
+    part.check(
+        dataFile == null || !placed || (entry & ~l2Flags) == position - withinCluster(position),
+        "an L2 entry does not match its data file");
     if ((entry & COMPRESSED) != 0) {
       locateCompressed(position, entry, range);
     } else if (!isClusterStart(cluster)) {
       throw part.damaged("an L2 entry is invalid");
     } else if (extended && subclusters != 0 && subclusters != -1L << Integer.SIZE) {
+      part.check(placed || (int) subclusters == 0, "a subcluster bitmap is invalid");
       locateSubclusters(position, cluster, subclusters, range);
-    } else if (extended || cluster == 0 || (entry & READS_AS_ZERO) != 0) {
+    } else if (extended || !placed || (entry & READS_AS_ZERO) != 0) {
       range.empty(
           subclusters != 0 || (entry & READS_AS_ZERO) != 0,
           Layer.endOf(position, clusterBits, tables.equalEntries(part, at, width, clustersLeft)));
     } else {
-      range.stored(part, cluster + withinCluster(position), range.end);
+      range.stored(
+          dataFile != null ? dataFile : part, cluster + withinCluster(position), range.end);
     }
   }
 
@@ -194,8 +250,7 @@ final class Qcow2Layer implements Layer {
       throws ImageException {
     long stored = bitmap & 0xFFFFFFFFL;
     long zero = bitmap >>> Integer.SIZE;
-    part.check(
-        (stored & zero) == 0 && (stored == 0 || cluster != 0), "a subcluster bitmap is invalid");
+    part.check((stored & zero) == 0, "a subcluster bitmap is invalid");
     int bits = clusterBits - SUBCLUSTERS_LOG;
     int index = (int) (withinCluster(position) >> bits);
     boolean isStored = (stored >> index & 1) != 0;
@@ -203,7 +258,7 @@ final class Qcow2Layer implements Layer {
     long alike = isStored ? stored : isZero ? zero : (stored | zero) ^ 0xFFFFFFFFL;
     long end = Layer.endOf(position, bits, Long.numberOfTrailingZeros(~(alike >> index)));
     if (isStored) {
-      range.stored(part, cluster + withinCluster(position), end);
+      range.stored(dataFile != null ? dataFile : part, cluster + withinCluster(position), end);
     } else {
       range.empty(isZero, end);
     }

@@ -1,12 +1,30 @@
 package dev.dedupscan.internal.image;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A dynamic VHD. A fixed one is a {@link Layer.Flat}. */
-record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) implements Layer {
+/** A dynamic or differencing VHD. */
+record VhdLayer(
+    ImageFile part,
+    long size,
+    long tableOffset,
+    int blockBits,
+    Set<String> ids,
+    @Nullable Base base)
+    implements Layer {
+  private static final int ID_AT = 68;
+  private static final int LOCATOR_LIMIT = 4096;
   private static final int FIXED = 2;
   private static final int DYNAMIC = 3;
   private static final int DIFFERENCING = 4;
@@ -16,6 +34,14 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
 
   /** A byte of a block's bitmap covers eight sectors. */
   private static final int BITMAP_BYTE_BITS = 12;
+
+  /** A fixed VHD, whose guest bytes start the file. */
+  private record Fixed(ImageFile part, long size, Set<String> ids) implements Layer {
+    @Override
+    public void locate(long position, long limit, TableCache tables, MappedRange range) {
+      range.stored(part, position, size);
+    }
+  }
 
   static boolean isFooter(ByteBuffer sector) {
     return HeaderFields.has(sector, 0, "conectix\0");
@@ -28,7 +54,9 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
   static Layer read(ImageFile part, OpenFiles files) throws IOException {
     long footerAt = files.size(part) - SECTOR;
     ByteBuffer footer = files.structure(part, footerAt, SECTOR, "the footer");
-    if (!isFooter(footer) || !checksumHolds(footer, 64)) {
+    if (!isFooter(footer)
+        || !checksumHolds(footer, 64)
+        || part.isDevice() && !endsFixedDisk(footer, footerAt + SECTOR)) {
       footer = files.structure(part, 0, SECTOR, "the footer's copy");
       part.check(
           isFooter(footer) && checksumHolds(footer, 64) && footer.getInt(TYPE_AT) != FIXED,
@@ -40,16 +68,15 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
       throw OpenFiles.pastEnd(part, "some of its data");
     }
     return switch (type) {
-      case FIXED -> new Layer.Flat(part, 0, size);
-      case DYNAMIC -> readDynamic(part, files, size, footer.getLong(16));
-      case DIFFERENCING -> throw part.unsupported("a differencing VHD");
+      case FIXED -> new Fixed(part, size, Layer.guidAt(footer, ID_AT));
+      case DYNAMIC, DIFFERENCING -> readDynamic(part, files, size, footer);
       default -> throw part.unsupported("a VHD of type " + type);
     };
   }
 
-  private static Layer readDynamic(ImageFile part, OpenFiles files, long size, long headerAt)
+  private static Layer readDynamic(ImageFile part, OpenFiles files, long size, ByteBuffer footer)
       throws IOException {
-    ByteBuffer header = files.structure(part, headerAt, 1024, "the dynamic header");
+    ByteBuffer header = files.structure(part, footer.getLong(16), 1024, "the dynamic header");
     part.check(
         HeaderFields.has(header, 0, "cxsparse") && checksumHolds(header, 36),
         "its dynamic header fails its checksum");
@@ -63,7 +90,38 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
         blocks <= Integer.toUnsignedLong(header.getInt(28)) && tableOffset % Integer.BYTES == 0,
         "its block table is misplaced or does not fit its size");
     files.require(part, tableOffset, blocks * Integer.BYTES, "the block table");
-    return new VhdLayer(part, size, tableOffset, blockBits);
+    Base base = footer.getInt(TYPE_AT) == DIFFERENCING ? readBase(part, files, header) : null;
+    return new VhdLayer(part, size, tableOffset, blockBits, Layer.guidAt(footer, ID_AT), base);
+  }
+
+  /** The header has a bare name, and up to eight locators with paths for different systems. */
+  private static Base readBase(ImageFile part, OpenFiles files, ByteBuffer header)
+      throws IOException {
+    List<String> names = new ArrayList<>();
+    for (int at = 576; at < 576 + 8 * 24; at += 24) {
+      String code = HeaderFields.text(header, at, 4);
+      int length = header.getInt(at + 8);
+      if (code.matches("W2ru|W2ku|MacX") && length > 0 && length <= LOCATOR_LIMIT) {
+        byte[] path =
+            files.structure(part, header.getLong(at + 16), length, "the parent's path").array();
+        names.add(
+            code.equals("W2ru") ? 0 : names.size(),
+            code.equals("MacX")
+                ? new String(path, UTF_8).replaceFirst("^file://", "")
+                : new String(path, UTF_16LE));
+      }
+    }
+    names.add(new String(HeaderFields.bytes(header, 64, 512), UTF_16BE));
+    List<Path> paths = new ArrayList<>();
+    for (String padded : names) {
+      String name = padded.substring(0, (padded + "\0").indexOf(0));
+      if (!name.isEmpty()) {
+        paths.add(part.reference(name));
+      }
+    }
+    // XenServer gives a raw parent no identifier.
+    Set<String> parent = Layer.guidAt(header, 40);
+    return new Base(paths, parent.isEmpty() ? ImageFormat.RAW : null, parent);
   }
 
   private static boolean checksumHolds(ByteBuffer structure, int checksumAt) {
@@ -85,7 +143,7 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
     if (entry == UNALLOCATED) {
       int run =
           tables.equalEntries(part, at, Integer.BYTES, Layer.units(position, limit, blockBits));
-      range.empty(true, Layer.endOf(position, blockBits, run));
+      range.empty(false, Layer.endOf(position, blockBits, run));
       return;
     }
     part.check(entry != 0, "a block overlaps the header");
@@ -98,7 +156,7 @@ record VhdLayer(ImageFile part, long size, long tableOffset, int blockBits) impl
       end = Layer.endOf(position, BITMAP_BYTE_BITS, tables.equalEntries(part, bitsAt, 1, most));
     }
     if ((bits & (0x80 >> (within / SECTOR % 8))) == 0) {
-      range.empty(true, end);
+      range.empty(false, end);
     } else {
       long bitmapBytes = Math.max(SECTOR, (1L << blockBits) >> BITMAP_BYTE_BITS);
       range.stored(part, entry * SECTOR + bitmapBytes + within, end);

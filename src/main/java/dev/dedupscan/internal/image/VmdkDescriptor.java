@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.image;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Sets;
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
@@ -13,7 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +23,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * The text that lists a VMDK's extents and names its parent.
  *
- * @param contentId the CID, which changes whenever the disk is written to
+ * @param ids the CID, which changes whenever the disk is written to, and VirtualBox's identifier
  */
-record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nullable Base parent) {
+record VmdkDescriptor(List<Extent> extents, Set<String> ids, Layer.@Nullable Base parent) {
   static final int LENGTH_LIMIT = 4 * Sizes.MIB;
 
-  private static final long NO_PARENT = 0xFFFFFFFFL;
+  /** What a CID starts with as an identifier. */
+  static final String CID = "cid:";
+
+  private static final Set<String> NO_PARENT = Set.of(CID + "ffffffff");
+  private static final Set<String> FLAT_TYPES = Set.of("FLAT", "VMFS");
+  private static final Set<String> SPARSE_TYPES = Set.of("SPARSE", "VMFSSPARSE", "SESPARSE");
   private static final String BYTE_ORDER_MARK = "\357\273\277";
   private static final Pattern OPENING =
       Pattern.compile("(?i)#\\h*+Disk\\h++Descriptor\\h*+File|(?:createType|parentCID)\\h*+=");
@@ -93,8 +100,10 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
     for (String line : extentLines) {
       extents.add(extent(part, line, encoding));
     }
-    return new VmdkDescriptor(
-        extents, id(part, settings.get("cid")), parent(part, settings, encoding));
+    Set<String> ids =
+        Sets.union(
+            id(part, settings.get("cid")), Layer.guid(settings.getOrDefault("ddb.uuid.image", "")));
+    return new VmdkDescriptor(extents, Set.copyOf(ids), parent(part, settings, encoding));
   }
 
   private static Extent extent(ImageFile part, String line, String encoding) throws ImageException {
@@ -107,7 +116,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
     if (type.equals("ZERO")) {
       return new Extent(size, null, false, 0);
     }
-    if (!type.equals("FLAT") && !type.equals("VMFS") && !type.equals("SPARSE")) {
+    if (!FLAT_TYPES.contains(type) && !SPARSE_TYPES.contains(type)) {
       throw part.unsupported("a VMDK with an extent of type " + shortened(type));
     }
     if (extent.group(3) == null) {
@@ -116,7 +125,7 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
     long sector = extent.group(4) == null ? 0 : Long.parseLong(extent.group(4));
     Path file = fileName(part, extent.group(3), encoding);
     return new Extent(
-        size, file, type.equals("SPARSE"), Layer.checkedSize(part, sector, Layer.SECTOR));
+        size, file, SPARSE_TYPES.contains(type), Layer.checkedSize(part, sector, Layer.SECTOR));
   }
 
   private static ImageException unreadable(ImageFile part, String line) {
@@ -126,28 +135,37 @@ record VmdkDescriptor(List<Extent> extents, OptionalLong contentId, Layer.@Nulla
 
   private static Layer.@Nullable Base parent(
       ImageFile part, Map<String, String> settings, String encoding) throws ImageException {
-    OptionalLong id = id(part, settings.get("parentcid"));
+    Set<String> cid = id(part, settings.get("parentcid"));
     String hint = settings.getOrDefault("parentfilenamehint", "");
-    if (hint.isEmpty()) {
-      part.check(id.orElse(NO_PARENT) == NO_PARENT, "it has a parentCID but no parentFileNameHint");
-      return null;
+    if (!hint.isEmpty()) {
+      return new Layer.Base(List.of(fileName(part, hint, encoding)), ImageFormat.VMDK, cid);
     }
-    return new Layer.Base(fileName(part, hint, encoding), ImageFormat.VMDK, id);
+    // VirtualBox names a parent only by its own identifier.
+    Set<String> guid = Layer.guid(settings.getOrDefault("ddb.uuid.parent", ""));
+    part.check(
+        !guid.isEmpty() || cid.isEmpty() || cid.equals(NO_PARENT),
+        "it has a parentCID but no parentFileNameHint");
+    return guid.isEmpty() ? null : new Layer.Base(List.of(), null, guid);
   }
 
-  private static OptionalLong id(ImageFile part, @Nullable String hex) throws ImageException {
+  private static Set<String> id(ImageFile part, @Nullable String hex) throws ImageException {
     try {
-      return hex == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(hex, 16));
+      return hex == null ? Set.of() : Set.of(CID + Long.toHexString(Long.parseLong(hex, 16)));
     } catch (NumberFormatException e) {
       throw part.damaged("its CID or parentCID is not a hexadecimal number");
     }
   }
 
   private static Path fileName(ImageFile part, String raw, String encoding) throws ImageException {
+    if (CharMatcher.ascii().matchesAllOf(raw)) {
+      return part.reference(raw);
+    }
     try {
-      String name =
-          new String(raw.getBytes(StandardCharsets.ISO_8859_1), Charset.forName(encoding));
-      return part.reference(name.replace('\\', '/').getBytes(StandardCharsets.UTF_8));
+      // VMware has a name of its own for the Korean code page.
+      Charset charset =
+          Charset.forName(
+              encoding.equalsIgnoreCase("windows-949-2000") ? "x-windows-949" : encoding);
+      return part.reference(new String(raw.getBytes(StandardCharsets.ISO_8859_1), charset));
     } catch (IllegalArgumentException unknownCharset) {
       throw part.unsupported("a VMDK in the encoding '" + shortened(encoding) + "'");
     }

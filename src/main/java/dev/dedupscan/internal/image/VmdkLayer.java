@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.findings.Findings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A whole VMDK: its extents end to end. */
@@ -15,16 +16,10 @@ final class VmdkLayer implements Layer {
   private final long[] ends;
   private final @Nullable VmdkDescriptor descriptor;
 
-  /** Leads from an extent's name to its file. */
-  @FunctionalInterface
-  interface ExtentFinder {
-    ImageFile find(Path name) throws IOException;
-  }
-
-  VmdkLayer(ImageFile part, OpenFiles files, ExtentFinder finder) throws IOException {
-    if (HeaderFields.has(files.structure(part, 0, 4, "the header"), 0, "KDMV")) {
-      VmdkSparseLayer self = new VmdkSparseLayer(part, files);
-      descriptor = self.descriptor(files);
+  VmdkLayer(ImageFile part, OpenFiles files, PartFinder finder) throws IOException {
+    Layer self = sparseExtent(part, files);
+    if (self != null) {
+      descriptor = self instanceof VmdkSparseLayer sparse ? sparse.descriptor(files) : null;
       // The name that it gives itself may be out of date, so the file at hand is the extent.
       if (descriptor == null || self.size() > 0) {
         if (descriptor != null && descriptor.extents().size() > 1) {
@@ -49,7 +44,7 @@ final class VmdkLayer implements Layer {
     ends = Arrays.copyOf(found, extents.size());
   }
 
-  private static Layer open(VmdkDescriptor.Extent extent, OpenFiles files, ExtentFinder finder)
+  private static Layer open(VmdkDescriptor.Extent extent, OpenFiles files, PartFinder finder)
       throws IOException {
     Path name = extent.file();
     if (name == null) {
@@ -60,9 +55,22 @@ final class VmdkLayer implements Layer {
       files.require(file, extent.start(), extent.size(), "some of its data");
       return new Layer.Flat(file, extent.start(), extent.size());
     }
-    Layer sparse = new VmdkSparseLayer(file, files);
+    Layer sparse = sparseExtent(file, files);
+    if (sparse == null) {
+      throw file.damaged("it lacks the signature of a sparse extent");
+    }
     file.check(sparse.size() >= extent.size(), "it is a smaller extent than its descriptor says");
     return sparse;
+  }
+
+  /** Returns null if the file starts like none. */
+  private static @Nullable Layer sparseExtent(ImageFile file, OpenFiles files) throws IOException {
+    return switch (HeaderFields.text(files.structure(file, 0, 4, "the header"), 0, 4)) {
+      case VmdkSparseLayer.HOSTED_MAGIC -> new VmdkSparseLayer(file, files);
+      case VmdkSparseLayer.VMFS_MAGIC -> VmdkSparseLayer.readVmfs(file, files);
+      case SeSparseLayer.MAGIC -> new SeSparseLayer(file, files);
+      default -> null;
+    };
   }
 
   private record Zeros(long size) implements Layer {
@@ -72,13 +80,19 @@ final class VmdkLayer implements Layer {
     }
   }
 
-  /** Whether it is one extent of a split disk, read without its descriptor. */
+  /** Whether it is one extent of a disk, read without its descriptor. */
   boolean isLoneExtent() {
     return descriptor == null;
   }
 
-  OptionalLong contentId() {
-    return descriptor == null ? OptionalLong.empty() : descriptor.contentId();
+  @Override
+  public Set<String> ids() {
+    return descriptor == null ? Set.of() : descriptor.ids();
+  }
+
+  @Override
+  public void addNotes(Findings findings) {
+    extents.forEach(extent -> extent.addNotes(findings));
   }
 
   @Override

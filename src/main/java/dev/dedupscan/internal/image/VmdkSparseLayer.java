@@ -1,17 +1,22 @@
 package dev.dedupscan.internal.image;
 
 import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.content.Structures;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** One sparse or stream-optimized VMDK extent. */
+/** One sparse, stream-optimized or vmfsSparse VMDK extent. */
 final class VmdkSparseLayer implements Layer {
   /** A compressed grain's sector number and length, which come before its data. */
   static final int GRAIN_HEADER = 12;
 
+  static final String HOSTED_MAGIC = "KDMV";
+  static final String VMFS_MAGIC = "COWD";
+
+  private static final int VMFS_TABLE_BITS = 12;
   private static final int NEWLINE_TEST = 1;
   private static final int ZEROED_GRAINS = 1 << 2;
   private static final int COMPRESSED = 1 << 16;
@@ -68,10 +73,44 @@ final class VmdkSparseLayer implements Layer {
     files.require(part, directoryOffset, directoryBytes, "the grain directory");
   }
 
+  /**
+   * The extent of an ESXi snapshot on VMFS 5 or NFS, which has the same tables under another
+   * header.
+   */
+  static VmdkSparseLayer readVmfs(ImageFile part, OpenFiles files) throws IOException {
+    ByteBuffer header =
+        files.structure(part, 0, SECTOR, "the header").order(ByteOrder.LITTLE_ENDIAN);
+    if (header.getInt(4) != 1) {
+      throw part.unsupported("a vmfsSparse extent of version " + Structures.unsignedInt(header, 4));
+    }
+    VmdkSparseLayer layer = new VmdkSparseLayer(part, header);
+    long entries = Layer.units(0, layer.size, layer.tableReachBits);
+    part.check(
+        layer.directoryOffset > 0 && entries <= Structures.unsignedInt(header, 24),
+        "its grain directory is misplaced or does not fit its size");
+    files.require(part, layer.directoryOffset, entries * Integer.BYTES, "the grain directory");
+    return layer;
+  }
+
+  private VmdkSparseLayer(ImageFile part, ByteBuffer vmfsHeader) throws ImageException {
+    this.part = part;
+    size = Structures.unsignedInt(vmfsHeader, 12) * SECTOR;
+    long grain = Structures.unsignedInt(vmfsHeader, 16) * SECTOR;
+    part.check(
+        Long.bitCount(grain) == 1 && grain <= Sizes.GIB, "the size of its grains is invalid");
+    grainBits = Long.numberOfTrailingZeros(grain);
+    tableReachBits = grainBits + VMFS_TABLE_BITS;
+    directoryOffset = Structures.unsignedInt(vmfsHeader, 20) * SECTOR;
+    zeroedGrains = false;
+    compressed = false;
+    descriptorOffset = 0;
+    descriptorLength = 0;
+  }
+
   private ByteBuffer header(OpenFiles files, long offset) throws IOException {
     ByteBuffer header = files.structure(part, offset, SECTOR, "the header");
     part.check(
-        HeaderFields.has(header, 0, "KDMV"),
+        HeaderFields.has(header, 0, HOSTED_MAGIC),
         offset == 0
             ? "it lacks the signature of a sparse extent"
             : "its footer is missing, so it may be cut short");

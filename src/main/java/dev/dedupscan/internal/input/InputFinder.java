@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.input;
 
+import dev.dedupscan.internal.archive.Archives;
 import dev.dedupscan.internal.content.FileSystemAccess;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.image.ImageResolver;
+import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.StorageWatch;
 import dev.dedupscan.internal.os.WatchedFiles;
 import dev.dedupscan.internal.walk.FoundFile;
@@ -11,6 +14,8 @@ import dev.dedupscan.internal.walk.WalkContext;
 import dev.dedupscan.internal.walk.Walker;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Finds the files that a scan is to count, in one walk, and opens each into inputs. */
 public final class InputFinder implements Closeable {
@@ -18,8 +23,11 @@ public final class InputFinder implements Closeable {
   public final ImageResolver images;
 
   public final ShareCheck shares;
+  public final ContainerCheck containers;
 
   private final ReflinkCounter reflinks;
+  private final Set<String> arguments = new HashSet<>();
+  private DiskInspector inspector;
   private boolean countsReflinks;
   private final InputSettings settings;
   private final int readers;
@@ -41,17 +49,21 @@ public final class InputFinder implements Closeable {
     images =
         new ImageResolver(
             access, settings.walk().paths(), settings.allowOutsideImages(), readers, context);
+    containers = new ContainerCheck(settings, context.findings());
+    inspector = new DiskInspector(settings.inside(), context, false);
+    settings.walk().paths().forEach(path -> arguments.add(PathNames.name(path)));
     if (settings.countBases()) {
       images.countBases();
     }
   }
 
   /**
-   * Has the walk also ask each file what it shares, which a dry run or a spot check would not wait
-   * for.
+   * Has reflinks and deleted data counted too, which a dry run or a spot check would not wait for.
    */
-  public void countReflinks() {
+  public void expectFullScan() throws IOException {
     countsReflinks = true;
+    inspector =
+        new DiskInspector(settings.inside(), context, !context.earlier().beganInFirstRelease());
   }
 
   /** Walks the paths, and gives the sink each file once it is certain to count. */
@@ -69,15 +81,49 @@ public final class InputFinder implements Closeable {
     reflinks.finish();
   }
 
+  /** Whether the user named it, and not in a path list. */
+  public boolean isArgument(FoundFile file) {
+    return file.followLink() && arguments.contains(file.name());
+  }
+
   /**
-   * Gives the sink the inputs that a file holds. First a disk image becomes its guest's view. Then
-   * the input goes through a chain of {@link Input.Sink}s, each of which passes on what it makes of
-   * it: the same input, a wrapped one, or several that lie inside it.
+   * Whether it is to be read as an archive, if it proves to be one. Documents in zip form stay
+   * files.
+   */
+  public boolean mayBeArchive(FoundFile file) {
+    return settings.inside().openArchives()
+        && file.guestSize().isEmpty()
+        && file.info().type() != FileInfo.Type.BLOCK_DEVICE
+        && (isArgument(file) || Archives.hasArchiveName(file.name()));
+  }
+
+  public Input.Opener openerOf(FoundFile file) {
+    return file.opener(access);
+  }
+
+  /** The file's own bytes. This numbers its volume. */
+  public Input bytesOf(FoundFile file) {
+    return file.asInput(access, context.volumes());
+  }
+
+  /**
+   * Gives the sink the inputs that a file holds. First a disk image becomes its guest's view, or an
+   * OVA its members. Then each disk is looked into, and may be divided into its partitions.
    */
   public void open(FoundFile file, Input.Sink sink) throws IOException {
-    Input bytes = file.asInput(access, context.volumes());
-    new DiskInspector(context.findings(), sink)
-        .accept(settings.decodeImages() ? images.decode(file, bytes) : bytes);
+    Input bytes = bytesOf(file);
+    for (Input input :
+        images.decode(
+            file,
+            file.guestSize().isPresent()
+                ? bytes
+                : containers.watch(file, bytes, isArgument(file)))) {
+      if (settings.inside().alignPartitions()) {
+        new DiskDivider(inspector, context, sink).accept(input);
+      } else {
+        sink.accept(inspector.inspect(input));
+      }
+    }
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.input;
 
 import dev.dedupscan.internal.content.FileSystemAccess;
+import dev.dedupscan.internal.findings.DiskNotes;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.StorageWatch;
 import dev.dedupscan.internal.os.SystemFiles;
@@ -23,7 +25,22 @@ public record InputSettings(
     boolean decodeImages,
     boolean allowOutsideImages,
     boolean countBases,
+    Inside inside,
     Function<Findings, SystemFiles> storage) {
+  /** The ways of looking inside inputs that change the figures. */
+  public record Inside(boolean skipFreeSpace, boolean alignPartitions, boolean openArchives) {
+    /** Adds what can be said of the disks only once all are known. */
+    public void addNotes(Findings findings) {
+      DiskNotes.addTo(findings, skipFreeSpace);
+      if ((skipFreeSpace || alignPartitions) && findings.disks().isEmpty()) {
+        findings.note(
+            NoteKind.OPTION_UNUSED,
+            "No disk was found, so %s changed nothing.",
+            skipFreeSpace ? "--skip-free-space" : "--align-partitions");
+      }
+    }
+  }
+
   /** Refuses wrong paths. Returns whether some input is a stream, which can be read only once. */
   public boolean check(StorageWatch watch) {
     FileSystemAccess access =

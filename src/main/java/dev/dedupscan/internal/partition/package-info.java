@@ -1,4 +1,4 @@
-/** What lies on a disk: its partition table. */
+/** How a disk is divided: partition tables, logical volumes, and what each holds. */
 @NullMarked
 package dev.dedupscan.internal.partition;
 

@@ -26,27 +26,18 @@ public final class CsvReport {
 
   /** The keys that say what an object is about, each with the column that repeats it. */
   private static final Map<String, String> IDENTIFIERS =
-      Map.of(
-          "status",
-          "status",
-          "sampled",
-          "sampled",
-          "blockSize",
-          "blockSize",
-          "codec",
-          "codec",
-          "target",
-          "target",
-          "name",
-          "volume",
-          "references",
-          "item",
-          "path",
-          "item",
-          "code",
-          "item",
-          "id",
-          "item");
+      Map.ofEntries(
+          Map.entry("status", "status"),
+          Map.entry("sampled", "sampled"),
+          Map.entry("blockSize", "blockSize"),
+          Map.entry("codec", "codec"),
+          Map.entry("target", "target"),
+          Map.entry("name", "volume"),
+          Map.entry("place", "volume"),
+          Map.entry("references", "item"),
+          Map.entry("path", "item"),
+          Map.entry("code", "item"),
+          Map.entry("id", "item"));
 
   /** The objects whose keys are data, and so belong in the item column. */
   private static final Set<String> MAPS =

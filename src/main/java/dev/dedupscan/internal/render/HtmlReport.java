@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The report as one page. The templates in the {@code page} folder escape every value. */
 public final class HtmlReport {
+  private static final int FILE_SYSTEMS_SHOWN = 500;
+
   private final Report report;
 
   private HtmlReport(Report report) {
@@ -89,6 +91,7 @@ public final class HtmlReport {
     model.put(
         "compressibility", Section.of(Charts.histograms(Distribution.compressibility(report))));
     model.put("volumes", volumes());
+    model.put("disks", DiskTable.of(report.input().disks(), FILE_SYSTEMS_SHOWN));
     model.put("volumeLegend", Sentences.VOLUME_LEGEND);
     model.put("method", PlainText.of(Sentences.method(report)));
     model.put("scans", Lists.transform(report.method().scans(), Scan::new));

@@ -9,7 +9,9 @@ import com.google.gson.GsonBuilder;
 import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.FileSystemSummary;
 import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
@@ -121,6 +123,8 @@ public final class JsonReport {
         input.reflinkBytes(),
         "bases",
         transform(input.bases(), JsonReport::base),
+        "disks",
+        transform(input.disks(), JsonReport::disk),
         "notes",
         input.notes());
   }
@@ -139,6 +143,23 @@ public final class JsonReport {
         base.cloneCount(),
         "clones",
         base.clones());
+  }
+
+  private static Object disk(DiskSummary disk) {
+    return object(
+        "path", disk.path(), "fileSystems", transform(disk.fileSystems(), JsonReport::fileSystem));
+  }
+
+  private static Object fileSystem(FileSystemSummary found) {
+    Map<String, Object> json =
+        object("place", found.place(), "type", found.type(), "bytes", found.bytes());
+    Json.add(json, "freeBytes", found.freeBytes(), "deletedDataBytes", found.deletedDataBytes());
+    return Json.add(
+        json,
+        "approximate",
+        found.approximate(),
+        "countedWholeBecause",
+        found.countedWholeBecause());
   }
 
   private static Object problem(InputSummary.Problem problem) {

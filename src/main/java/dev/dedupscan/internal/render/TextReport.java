@@ -37,6 +37,7 @@ public final class TextReport {
     for (BlockSizeResult result : report.results()) {
       text.volumes("", "Volumes (" + Combination.first(result).name() + ")", result.volumes());
     }
+    text.disks();
     text.blocks();
     text.input();
     text.method();
@@ -137,6 +138,16 @@ public final class TextReport {
       line.append(TextLayout.right(figure, 10));
     }
     return line + "  " + name;
+  }
+
+  private void disks() {
+    DiskTable disks = DiskTable.of(report.input().disks(), VOLUMES_SHOWN);
+    if (disks != null) {
+      table(disks.table());
+      if (!disks.footnote().isEmpty()) {
+        out.paragraph("  ", disks.footnote());
+      }
+    }
   }
 
   private void blocks() {

@@ -38,7 +38,7 @@ final class MergedSummary {
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
 
-      input.add(scan.summary().findings());
+      input.addScan(scan.summary().findings());
       status = Collections.max(List.of(status, scan.summary().status()));
       volumes |= scan.plan().volumes();
       sampling = sampling.coarser(scan.plan().sampling());

@@ -65,6 +65,7 @@ final class InputFeeder implements Closeable {
   private final Retraction retraction;
   private final InputFinder finder;
   private final Devices devices;
+  private final @Nullable ArchiveFeeder archives;
   private final PerDevice<Spool> backlogs;
 
   /** The early read under way on each device. Only the feeder uses it. */
@@ -80,6 +81,9 @@ final class InputFeeder implements Closeable {
   /** Whether this run or an earlier one has read a file early. */
   private volatile boolean readsEarly;
 
+  /** The size of what archives hold is not known ahead. */
+  private volatile boolean metArchives;
+
   InputFeeder(ScanSession session, Workspace workspace, Engine engine, Retraction retraction)
       throws IOException {
     this.session = session;
@@ -93,26 +97,19 @@ final class InputFeeder implements Closeable {
     WalkContext context =
         new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped);
     finder = new InputFinder(config.inputs(), config.budget().readers(), context, session.storage);
-    finder.countReflinks();
+    finder.expectFullScan();
     devices = context.devices();
+    archives =
+        config.inputs().inside().openArchives()
+            ? new ArchiveFeeder(session, engine, finder, context)
+            : null;
     backlogs = PerDevice.spools(scratch, 16 * Sizes.MIB);
     earlyOffsets = new KeyTable(scratch);
   }
 
   void start() {
-    threads.add(session.startThread("walker", () -> unlessStopped(this::walk)));
-    threads.add(session.startThread("feeder", () -> unlessStopped(this::feed)));
-  }
-
-  /** After a stop these threads may still be running while their files are closed. */
-  private void unlessStopped(Threads.Task task) throws IOException {
-    try {
-      task.run();
-    } catch (IOException | RuntimeException e) {
-      if (!engine.isStopped()) {
-        throw e;
-      }
-    }
+    threads.add(session.startThread("walker", () -> session.unlessStopped(this::walk)));
+    threads.add(session.startThread("feeder", () -> session.unlessStopped(this::feed)));
   }
 
   private void walk() throws IOException {
@@ -123,6 +120,9 @@ final class InputFeeder implements Closeable {
 
   private void found(FoundFile file) throws IOException {
     size.add(file);
+    if (finder.mayBeArchive(file)) {
+      metArchives = true;
+    }
     FileInfo.Identity identity = file.info().identity();
     if (identity != null && file.info().type() == FileInfo.Type.FILE && file.size() > 0) {
       marks.add(identity.inode(), file.size(), file.info().modifiedNanos());
@@ -132,7 +132,9 @@ final class InputFeeder implements Closeable {
 
   /** The bytes to be read, or -1 while that is unknown. */
   long totalBytes() {
-    return walkEnded.getCount() > 0 || size.streams > 0 || size.files == 0 ? -1 : size.bytes;
+    return walkEnded.getCount() > 0 || size.streams > 0 || size.files == 0 || metArchives
+        ? -1
+        : size.bytes;
   }
 
   private void feed() throws IOException {
@@ -153,6 +155,9 @@ final class InputFeeder implements Closeable {
       } else {
         walked = Uninterruptibles.awaitUninterruptibly(walkEnded, pause, TimeUnit.MILLISECONDS);
       }
+    }
+    if (archives != null) {
+      archives.finish();
     }
     finder.images.forEachPart(this::retract);
     if (workspace.checkpoint != null && !finder.shares.isAnyMissing()) {
@@ -175,7 +180,11 @@ final class InputFeeder implements Closeable {
       if (file == null) {
         return moved == 0 && mayReadEarly && readNextEarly(device);
       }
-      finder.open(file, this::read);
+      if (archives != null && finder.mayBeArchive(file)) {
+        archives.add(file);
+      } else {
+        finder.open(file, this::read);
+      }
     }
     return room == FILES_PER_TURN;
   }
@@ -213,6 +222,9 @@ final class InputFeeder implements Closeable {
     FoundFile file = engine.isIdle(device) ? finder.images.nextLikely(device) : null;
     if (file == null) {
       return false;
+    }
+    if (finder.mayBeArchive(file)) {
+      return true;
     }
     if (!readsEarly) {
       readsEarly = true;
@@ -282,10 +294,10 @@ final class InputFeeder implements Closeable {
     for (Input input : inputs) {
       long end =
           Math.min(input.size(), Math.max(earlyOffset(input), journal.offsetInVolume(input)));
-      retractable &= journal.recognise(input, workspace.walked) && end > 0;
+      retractable &= journal.recognise(input, workspace.walked) && (end > 0 || !input.startsFile());
       // All that is to be subtracted must first have been counted.
       readGaps(input);
-      if (retractable) {
+      if (retractable && end > 0) {
         retraction.add(new Input.Range(input, 0, end));
       }
     }
@@ -343,6 +355,7 @@ final class InputFeeder implements Closeable {
       Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(JOIN_MILLIS));
     }
     try (finder;
+        archives;
         backlogs) {
       earlyOffsets.close();
     }

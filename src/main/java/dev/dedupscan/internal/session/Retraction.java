@@ -48,6 +48,7 @@ final class Retraction implements EntrySource, Closeable {
   private final Workspace workspace;
   private final long seed;
   private final List<Input.Range> ranges = new ArrayList<>();
+
   private final BitSet droppedVolumes = new BitSet();
   private int[] newNumbers = {};
   private @Nullable SpillingIndex second;
@@ -62,6 +63,13 @@ final class Retraction implements EntrySource, Closeable {
 
   void add(Input.Range range) {
     ranges.add(range);
+  }
+
+  /** A base has no place among the disks once it is subtracted. */
+  void forgetDisks(Findings findings) {
+    if (applied) {
+      ranges.forEach(range -> findings.forgetDisk(range.input().pathHash()));
+    }
   }
 
   /** Removes a volume whose only file is a retracted base. */

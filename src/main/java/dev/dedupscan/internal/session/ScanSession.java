@@ -16,7 +16,6 @@ import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads.Task;
-import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
@@ -92,7 +91,7 @@ public final class ScanSession extends Session {
         workspace.checkpoint == null,
         "a sink cannot resume, so a scan with a checkpoint takes none");
     return engine.openStream(
-        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, SplitMix.of(name));
+        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, false, SplitMix.of(name));
   }
 
   void supplierDone() {
@@ -178,9 +177,7 @@ public final class ScanSession extends Session {
 
   @Override
   Progress progress() {
-    InputSummary read = workspace.read.summary();
-    return new Progress(
-        Progress.Phase.READING, read.bytes() + read.unreadableBytes(), feeder.totalBytes());
+    return new Progress(Progress.Phase.READING, workspace.read.passedBytes(), feeder.totalBytes());
   }
 
   private void checkpoint() throws IOException {
@@ -199,6 +196,7 @@ public final class ScanSession extends Session {
   /** The findings that a checkpoint keeps. The next run's walk makes the others again. */
   private Findings lastingFindings() {
     Findings lasting = new Findings().add(workspace.read);
+    workspace.walked.disks().forEach(lasting::disk);
     for (Notes.Group group : workspace.walked.notes()) {
       if (!NOTES_OF_ONE_RUN.contains(group.kind())) {
         group.sentences().forEach(text -> lasting.note(group.kind(), text));
@@ -228,6 +226,8 @@ public final class ScanSession extends Session {
 
   private ScanSummary summarize() {
     Findings all = new Findings().add(workspace.walked).add(workspace.read).add(workspace.thisRun);
+    retraction.forgetDisks(all);
+    config.inputs().inside().addNotes(all);
     List<String> volumes = retraction.withoutRetracted(workspace.volumes.names());
     ScanSummary.Part part = new ScanSummary.Part(origin(all), volumes, feeder.marks.marks());
     Report.Status status = ScanSummary.statusOf(complete, all.summary());

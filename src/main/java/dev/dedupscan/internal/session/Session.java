@@ -121,8 +121,12 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
         InputFinder finder =
             newFinder(config, findings, spillArea, () -> false, new StorageWatch(() -> false))) {
-      // Opening reads nothing, but it refuses too many volumes, as the scan would.
-      finder.find(file -> finder.open(file, input -> size.add(file)));
+      finder.find(
+          file -> {
+            // This refuses too many volumes, as the scan would.
+            finder.bytesOf(file);
+            size.add(file);
+          });
       return size.dryRun(config, findings, spillArea);
     }
   }
@@ -190,6 +194,17 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
             stop();
           }
         });
+  }
+
+  /** After a stop, a thread may still be running while its files are closed. */
+  final void unlessStopped(Task task) throws IOException {
+    try {
+      task.run();
+    } catch (IOException | RuntimeException e) {
+      if (!isStopped()) {
+        throw e;
+      }
+    }
   }
 
   /** Asks the work to stop, and returns at once. The report then covers what was read. */

@@ -64,6 +64,7 @@ final class SpotSession extends Session {
 
   @Override
   Report makeReport() {
+    config.inputs().inside().addNotes(findings);
     InputSummary input = findings.summary();
     Notes notes = new Notes();
     if (input.errorCount() > 0) {

@@ -84,7 +84,10 @@ final class Workspace implements Closeable {
       }
       checkpoint = opened;
       journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
-      indexBytes = config.budget().indexBytes() - journal.borrowedBytes();
+      indexBytes =
+          config.budget().indexBytes()
+              - journal.borrowedBytes()
+              - ArchiveFeeder.borrowedBytes(config);
       index = new SpillingIndex(store, indexBytes);
     } catch (IOException | RuntimeException e) {
       try (spillArea;

@@ -53,6 +53,9 @@ public final class ScanOptions {
   public boolean decodeImages = true;
   public boolean allowOutsideImages;
   public boolean countBases;
+  public boolean skipFreeSpace;
+  public boolean alignPartitions;
+  public boolean openArchives;
   public boolean retryErrors;
   public long bytesPerSecond;
   public @Nullable Long memory;
@@ -167,13 +170,22 @@ public final class ScanOptions {
     require(
         decodeImages || !countBases,
         "--images raw counts every file by itself; drop it or --count-bases");
+    require(
+        !openArchives || checkpoint == null,
+        "an archive can be read only from its start, so it cannot resume; drop --checkpoint or --open-archives");
+    require(
+        !openArchives || !spotCheck,
+        "a spot check jumps about in its input, which an archive does not allow; use --fast, or drop --open-archives");
+    InputSettings.Inside inside =
+        new InputSettings.Inside(skipFreeSpace, alignPartitions, openArchives);
     FileSystemAccess.Options read = new FileSystemAccess.Options(direct, bytesPerSecond, readHoles);
     long bytes = memory == null ? Budget.defaultBytes() : memory;
     return new ScanConfig(
         Request.of(blockSizes, codecs, targets),
         plan,
         spotCheck,
-        new InputSettings(walk(), read, decodeImages, allowOutsideImages, countBases, storage),
+        new InputSettings(
+            walk(), read, decodeImages, allowOutsideImages, countBases, inside, storage),
         Budget.divide(plan, bytes, threads, readers).pacedTo(plan, bytesPerSecond),
         List.copyOf(spillDirectories),
         new ScanConfig.Schedule(checkpoint, retryErrors, checkpointInterval, timeLimit),

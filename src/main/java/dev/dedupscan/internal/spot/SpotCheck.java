@@ -59,7 +59,7 @@ public final class SpotCheck {
   /** Adds an input to those that the sample is drawn from. */
   public synchronized void add(Input input) {
     require(input.kind() != Input.Kind.STREAM, NO_PIPES);
-    files++;
+    files += input.startsFile() ? 1 : 0;
     for (BlockSampler sampler : samplers) {
       sampler.add(input);
     }
@@ -113,7 +113,10 @@ public final class SpotCheck {
     }
     for (OpenInput source : sources.values()) {
       boolean lost = source.state() == OpenInput.State.FAILED;
-      findings.count(isUnopenable(source) ? -1 : 0, 0, lost ? source.input.size() : 0);
+      findings.count(
+          isUnopenable(source) && source.input.startsFile() ? -1 : 0,
+          0,
+          lost ? source.input.size() : 0);
     }
     findings.count(files, samples.get(0).allBytes(), 0);
     return samples;

@@ -57,10 +57,16 @@ public record FoundFile(
 
   /** The file's own bytes. */
   public Input asInput(FileSystemAccess access, VolumeNames volumes) {
-    String name = name();
-    int number = volume.isPresent() ? volume.getAsInt() : volumes.idOf(name);
-    return new Input(
-        name, pathHash, info, number, alias, () -> access.open(pathBytes, info, followLink));
+    return new Input(name(), pathHash, info, volumeIn(volumes), alias, opener(access));
+  }
+
+  public Input.Opener opener(FileSystemAccess access) {
+    return () -> access.open(pathBytes, info, followLink);
+  }
+
+  /** The number of its volume, which this may give out. */
+  public int volumeIn(VolumeNames volumes) {
+    return volume.isPresent() ? volume.getAsInt() : volumes.idOf(name());
   }
 
   public byte[] encode() {

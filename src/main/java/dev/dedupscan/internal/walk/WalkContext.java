@@ -36,6 +36,16 @@ public record WalkContext(
       return false;
     }
 
+    /** Whether release 1.0.0 began the scan, which noted less in its journal. */
+    default boolean beganInFirstRelease() throws IOException {
+      return false;
+    }
+
+    /** Whether any of the file at this path has been read. */
+    default boolean hasBegun(long pathHash) throws IOException {
+      return false;
+    }
+
     /** Whether this file is best looked at last, since it has been read or has hung. */
     default boolean canWait(long pathHash, Supplier<String> name) throws IOException {
       return false;
@@ -57,6 +67,11 @@ public record WalkContext(
     }
 
     default void learn(long fact) throws IOException {}
+
+    /**
+     * Says that a device or an OVA is decoded, which release 1.0.0 would go on to read as it is.
+     */
+    default void decodesContainers() throws IOException {}
 
     /** Says that two files on this device have one inode number. */
     default void inodesRepeat(long device) {}

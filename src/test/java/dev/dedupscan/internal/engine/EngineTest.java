@@ -275,8 +275,8 @@ class EngineTest {
     Report report =
         scan(
             engine -> {
-              StreamSplitter first = engine.openStream(0, 1);
-              StreamSplitter second = engine.openStream(0, 2);
+              StreamSplitter first = engine.openStream(0, false, 1);
+              StreamSplitter second = engine.openStream(0, false, 2);
               first.skip(3L << 60);
               assertThatThrownBy(() -> second.skip(3L << 60)).hasMessageContaining("4 EiB");
               second.skip(1L << 60);

@@ -8,7 +8,6 @@ import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +16,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
-import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,16 +47,16 @@ class ImageDamageTest {
     "qcow2, 36, 00000000, L1 table",
     "qcow2, 43, 01, past the end",
     "qcow2, 79, 02, marked corrupt",
-    "qcow2, 79, 04, external data file",
+    "qcow2, 79, 04, does not name it",
     "qcow2, 79, 40, feature bits",
     "qcow2, 104, 07, compression type 7",
-    "vmdk, 0, 434f5744, ESXi snapshot",
+    "vmdk, 0, 434f5744, damaged",
     "vmdk, 20, 03, grains",
     "vmdk, 56, ffffffffffffffff, footer is missing",
     "vmdk, 75, 0a, text mode",
     "vpc, 545, 77, checksum",
     "vhdx, 3145728, 00, metadata",
-    "vdi, 0, 3c, VDI",
+    "vdi, 76, 03, type 3",
     "qed, 0, 51, QED",
     "parallels, 0, 57, Parallels"
   })
@@ -71,23 +69,16 @@ class ImageDamageTest {
   }
 
   @Test
-  void differencingDisksAndOpenLogsAreRefused() throws IOException {
+  void aDifferencingDiskIsNeverReadWithoutItsParent() throws IOException {
     qemu.img("create -f vpc disk.img 4M");
     ByteBuffer footer = ByteBuffer.wrap(Arrays.copyOf(Files.readAllBytes(image), 512));
     Resolved.patch(
         image, Files.size(image) - 512, footer.putInt(60, 4).putInt(64, footer.getInt(64) - 1));
-    assertThat(Resolved.files(image).onlyError()).contains("differencing VHD");
+    assertThat(Resolved.files(image).onlyError()).contains("needs a parent");
 
     qemu.img("create -f vhdx disk.img 4M");
     Resolved.patch(image, 3 * Sizes.MIB + CLUSTER + 4, ByteBuffer.wrap(new byte[] {2}));
-    assertThat(Resolved.files(image).onlyError()).contains("differencing VHDX");
-
-    ByteBuffer header = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
-    header.put(Files.readAllBytes(image), CLUSTER, 4096).putInt(4, 0).putLong(8, -1).putLong(48, 1);
-    CRC32C crc = new CRC32C();
-    crc.update(header.array());
-    Resolved.patch(image, CLUSTER, header.putInt(4, (int) crc.getValue()));
-    assertThat(Resolved.files(image).onlyError()).contains("not closed cleanly");
+    assertThat(Resolved.files(image).onlyError()).contains("required metadata is missing");
   }
 
   @Test

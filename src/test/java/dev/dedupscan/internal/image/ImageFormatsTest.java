@@ -235,7 +235,8 @@ class ImageFormatsTest {
     Resolved resolved = Resolved.folder(folder);
     assertThat(resolved.names()).containsExactly(name);
     assertThat(resolved.summary().images()).isEqualTo(1);
-    assertThat(resolved.summary().notes()).isEmpty();
+    assertThat(resolved.summary().notes())
+        .hasSize(qemu.img("snapshot -l " + name).isBlank() ? 0 : 1);
     byte[] expected = qemu.guestBytes(format, name);
     assertThat(resolved.inputs().get(0).info().size()).isEqualTo(expected.length);
     assertThat(Arrays.mismatch(resolved.onlyBytes(), expected)).isEqualTo(-1);

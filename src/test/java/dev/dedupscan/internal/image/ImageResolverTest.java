@@ -3,6 +3,8 @@ package dev.dedupscan.internal.image;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.dedupscan.Scan;
+import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.Input;
@@ -13,6 +15,8 @@ import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.testing.NaiveCount;
 import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
 import java.net.URI;
@@ -235,7 +239,7 @@ class ImageResolverTest {
 
   @ParameterizedTest
   @CsvSource({
-    "RW 8 VMFSSPARSE \"x\", type VMFSSPARSE",
+    "RW 8 VMFSRDM \"x\", type VMFSRDM",
     "RW 8 FLAT x 0, not of the form",
     "RW 9999999999999999 ZERO, 1 PiB",
     "RW 1 FLAT \"disk.vmdk\" 0, its own chain",
@@ -277,37 +281,20 @@ class ImageResolverTest {
     new Qemu(folder).img("create -f qcow2 -o cluster_size=512 small 1M");
     Path small = folder.resolve("small");
     CountingAccess access = new CountingAccess();
-    Findings findings = new Findings();
     List<FoundFile> found = new ArrayList<>();
-    Input input;
-    try (ImageResolver resolver = Resolved.resolver(access, findings, List.of(folder), false)) {
+    try (ImageResolver resolver =
+        Resolved.resolver(access, new Findings(), List.of(folder), false)) {
       resolver.accept(Resolved.found(small, access.stat(small, true), 0, false), found::add);
       assertThat(found).hasSize(1);
-      input = resolver.decode(found.get(0), Resolved.input(access, small, 0, false));
+
       assertThat(access.mostOpen).hasValue(0);
     }
-    try (Content file = input.opener().open()) {
-      assertThat(Resolved.read(file, 0, (int) file.size())).isEqualTo(Files.readAllBytes(small));
-    }
-    assertThat(findings.summary().notes())
+    Report report = Scan.run(ScanSettings.builder().paths(small).build());
+    NaiveCount.assertAgrees(report, List.of(Files.readAllBytes(small)));
+    assertThat(report.input().notes())
         .singleElement()
         .asString()
         .contains("starts like a disk image");
-  }
-
-  @Test
-  void aBlockDeviceIsNeverDecoded() throws IOException {
-    new Qemu(folder).img("create -f qcow2 volume 1G");
-    Path path = folder.resolve("volume");
-    FileInfo info =
-        new FileInfo(FileInfo.Type.BLOCK_DEVICE, Files.size(path), Files.size(path), 0, 1, null);
-    List<FoundFile> found = new ArrayList<>();
-    try (ImageResolver resolver =
-        Resolved.resolver(Resolved.access(), new Findings(), List.of(path), false)) {
-      resolver.accept(Resolved.found(path, info, 0, false), found::add);
-      resolver.finish(found::add);
-    }
-    assertThat(found).singleElement().matches(device -> device.guestSize().isEmpty());
   }
 
   @Test

@@ -73,7 +73,7 @@ record Resolved(List<Input> inputs, InputSummary summary) {
       }
       resolver.finish(found::add);
       for (FoundFile file : found) {
-        inputs.add(
+        inputs.addAll(
             resolver.decode(
                 file, input(access, file.path(), file.volume().getAsInt(), file.alias())));
       }
