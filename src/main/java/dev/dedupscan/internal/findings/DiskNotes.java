@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.findings;
 
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.report.DiskSummary;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +19,7 @@ public final class DiskNotes {
     if (disks.isEmpty()) {
       return;
     }
-    disks.sort(Comparator.comparingLong(disk -> -deletedBytes(disk)));
+    disks.sort(Comparator.comparingLong(disk -> -disk.deletedDataBytes()));
     NoteKind whole = skipped ? NoteKind.COUNTED_WHOLE : NoteKind.FREE_SPACE_UNKNOWN;
     long free = 0;
     int listed = 0;
@@ -61,12 +60,6 @@ public final class DiskNotes {
     }
   }
 
-  public static long deletedBytes(DiskSummary disk) {
-    return disk.fileSystems().stream()
-        .mapToLong(one -> Objects.requireNonNullElse(one.deletedDataBytes(), 0L))
-        .sum();
-  }
-
   private static void noteDeleted(Findings findings, FoundDisk disk) {
     long used = 0;
     boolean approximate = false;
@@ -74,7 +67,7 @@ public final class DiskNotes {
       used += found.bytes() - Objects.requireNonNullElse(found.freeBytes(), found.bytes());
       approximate |= found.approximate();
     }
-    long deleted = deletedBytes(disk);
+    long deleted = disk.deletedDataBytes();
     if (deleted > used / NOTABLE_DIVISOR) {
       findings.note(
           NoteKind.DELETED_DATA,

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.render;
 
-import dev.dedupscan.internal.findings.DiskNotes;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.FileSystemSummary;
@@ -21,7 +20,7 @@ record DiskTable(Table table, String footnote) {
       return null;
     }
     List<DiskSummary> disks = new ArrayList<>(all);
-    disks.sort(Comparator.comparingLong(disk -> -DiskNotes.deletedBytes(disk)));
+    disks.sort(Comparator.comparingLong(disk -> -disk.deletedDataBytes()));
     Table table = new Table("Disks", "Type", "Size", "Free", "Deleted data");
     long hidden = 0;
     int shown = 0;

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.testing.Manual;
+import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +22,8 @@ class DocumentedCommandsTest {
   private static final Pattern COMMAND =
       Pattern.compile(
           "(?m)(?:^|\\$ |\\| )(?:(?:[\\w./-]*/)?dedupscan|java -jar \\S*dedupscan\\.jar) ([^|#\\[\\n]+)(?:[|#].*)?$");
-  private static final Pattern PATH = Pattern.compile("/.*|[\\w-]+\\.[a-z]\\w+(:.*)?|ckpt|in|out");
+  private static final Pattern PATH =
+      Pattern.compile("/.*|[\\w-]+(\\.[a-z]\\w+)+(:.*)?|ckpt|in|out");
 
   @TempDir Path sandbox;
 
@@ -69,6 +71,10 @@ class DocumentedCommandsTest {
       return Files.writeString(sandbox.resolve("list"), tree(sandbox.resolve("listed")).toString())
           .toString();
     }
+    if (word.equals("-")) {
+      // The test's own standard input belongs to Maven.
+      return localize(page, command, option, "piped.tar.gz");
+    }
     if (!PATH.matcher(word).matches()) {
       return word;
     }
@@ -90,6 +96,7 @@ class DocumentedCommandsTest {
     switch (name.replaceFirst(":.*", "").replaceFirst("^[^.]*", "")) {
       case "" -> tree(path);
       case ".dds" -> Outcome.of("scan", "--save", path, data).assertCode(0);
+      case ".tar.gz" -> new Shell(data).run("tar -czf " + path + " .");
       case ".json" -> Outcome.of("scan", "-o", path, data).assertCode(0);
       case ".csv" -> Outcome.of(data, path.getParent(), "4096", "4096", "LZ4").assertCode(0);
       case ".toml" ->

@@ -175,7 +175,7 @@ class FileFormatTest {
       // These are sentences, a version and added keys, which later releases may change.
       json.remove("notes");
       json.remove("warnings");
-      json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases"));
+      json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases", "disks"));
       json.getAsJsonObject("method").remove("version");
       json.getAsJsonArray("targets")
           .forEach(target -> target.getAsJsonObject().remove("assumptions"));

@@ -192,8 +192,7 @@ class ArchiveTest extends StorageTest {
   void whatCannotBeCountedAsUnpackedIsNamed() throws IOException {
     shell.run(
         "cd data; ln two/é first; zip -q -P secret ../a.zip two/é; zip -q ../a.zip first; tar -cf ../twice first; tar -rf ../twice first");
-    shell.run(
-        "tar -cf links -C data first two/é; cat twice twice > joined; tar -cf many -C data $(seq 20 | sed 's/.*/empty/')");
+    shell.run("tar -cf links -C data first two/é; cat twice twice > joined");
     Report encrypted = scan("a.zip");
     assertThat(encrypted.input().errors()).singleElement().asString().contains("encrypted");
     assertThat(encrypted.input().files()).isEqualTo(1);
