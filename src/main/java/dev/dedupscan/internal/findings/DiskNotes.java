@@ -21,10 +21,11 @@ public final class DiskNotes {
     }
     disks.sort(Comparator.comparingLong(disk -> -disk.deletedDataBytes()));
     NoteKind whole = skipped ? NoteKind.COUNTED_WHOLE : NoteKind.FREE_SPACE_UNKNOWN;
+    noteDeleted(findings, disks);
     long free = 0;
     int listed = 0;
     for (FoundDisk disk : disks) {
-      noteDeleted(findings, disk);
+
       for (FoundFileSystem found : disk.found()) {
         String name = disk.path() + " (" + found.place() + ", " + found.type() + ")";
         if (found.countedWholeBecause() != null) {
@@ -60,21 +61,29 @@ public final class DiskNotes {
     }
   }
 
-  private static void noteDeleted(Findings findings, FoundDisk disk) {
-    long used = 0;
-    boolean approximate = false;
-    for (FoundFileSystem found : disk.found()) {
-      used += found.bytes() - Objects.requireNonNullElse(found.freeBytes(), found.bytes());
-      approximate |= found.approximate();
-    }
-    long deleted = disk.deletedDataBytes();
-    if (deleted > used / NOTABLE_DIVISOR) {
-      findings.note(
-          NoteKind.DELETED_DATA,
-          "%s%s of %s is deleted data. It is in the figures; --skip-free-space leaves it out.",
-          approximate ? "About " : "",
-          Sizes.format(deleted),
-          disk.path());
+  /** The disk with the most comes first, and its sentence has the total and the remedy. */
+  private static void noteDeleted(Findings findings, List<FoundDisk> disks) {
+    long total = disks.stream().mapToLong(FoundDisk::deletedDataBytes).sum();
+    boolean first = true;
+    for (FoundDisk disk : disks) {
+      long used = 0;
+      boolean approximate = false;
+      for (FoundFileSystem found : disk.found()) {
+        used += found.bytes() - Objects.requireNonNullElse(found.freeBytes(), found.bytes());
+        approximate |= found.approximate();
+      }
+      long deleted = disk.deletedDataBytes();
+      if (deleted > used / NOTABLE_DIVISOR) {
+        String all = deleted == total ? "" : ", of " + Sizes.format(total) + " on all disks";
+        findings.note(
+            NoteKind.DELETED_DATA,
+            "%s%s of %s is deleted data%s.",
+            approximate ? "About " : "",
+            Sizes.format(deleted),
+            disk.path(),
+            first ? all + ". It is in the figures; --skip-free-space leaves it out" : "");
+        first = false;
+      }
     }
   }
 }

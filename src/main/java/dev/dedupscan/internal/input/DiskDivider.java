@@ -161,11 +161,7 @@ record DiskDivider(DiskInspector inspector, WalkContext context, Input.Sink next
   }
 
   private void passOn(Input disk, List<Piece> pieces) throws IOException {
-    context
-        .findings()
-        .note(
-            NoteKind.PARTITIONS_ALIGNED,
-            "Each partition and logical volume was cut from its own start, as if it were aligned.");
+
     for (int i = 0; i < pieces.size(); i++) {
       Piece piece = pieces.get(i);
       Region region = piece.region;

@@ -37,6 +37,10 @@ public record InputSettings(
             NoteKind.OPTION_UNUSED,
             "No disk was found, so %s changed nothing.",
             skipFreeSpace ? "--skip-free-space" : "--align-partitions");
+      } else if (alignPartitions) {
+        findings.note(
+            NoteKind.PARTITIONS_ALIGNED,
+            "Each partition and logical volume was cut from its own start, as if it were aligned.");
       }
     }
   }

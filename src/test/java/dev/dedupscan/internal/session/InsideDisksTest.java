@@ -273,13 +273,18 @@ class InsideDisksTest extends StorageTest {
     options.skipFreeSpace = true;
     assertThat(codes(run())).contains("free-space-approximate");
     shell.close();
+    // Each mount writes to the journal, so the disk that is not trimmed is mounted once more too.
+    shell.run("cp real trimmed");
+    for (String name : List.of("real", "trimmed")) {
+      shell.mount("-o loop " + name, "mnt");
+      shell.run(name.equals("real") ? "true" : "fstrim mnt");
+      shell.close();
+    }
     Report skipped = run();
     assertThat(codes(skipped)).isEmpty();
     options.skipFreeSpace = false;
     Report untrimmed = run();
-    shell.mount("-o loop real", "mnt");
-    shell.run("fstrim mnt");
-    shell.close();
+    options.paths.set(0, dir.resolve("trimmed"));
     long real = run().results().get(0).dataBytes().value();
     assertThat(skipped.results().get(0).dataBytes().value()).isCloseTo(real, withinPercentage(0.5));
     assertThat(untrimmed.input().disks().get(0).fileSystems().get(0).deletedDataBytes())
