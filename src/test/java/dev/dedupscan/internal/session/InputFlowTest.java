@@ -8,6 +8,7 @@ import dev.dedupscan.SavedScans;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
@@ -141,6 +142,26 @@ class InputFlowTest {
     early.compressSample(sample);
     late.compressSample(sample);
     assertCountsOnce(run(early), late);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "true,false", "true,true"})
+  void aPartitionedBaseThatWasReadEarlyIsNoDiskOfItsOwn(boolean align, boolean earlierRun)
+      throws IOException {
+    makeClone("raw");
+    new Shell(dir)
+        .assume(
+            "dd if=/dev/zero of=first/base bs=512 count=1 conv=notrunc; printf '64,2000\\n2112,2000\\n' | sfdisk -q first/base");
+    ScanOptions early = options(VolumeMode.FILES);
+    ScanOptions late = options(VolumeMode.FILES);
+    early.alignPartitions = align;
+    late.alignPartitions = align;
+    long bytes = BASE_BYTES + (1 << 20);
+    Report report = run(earlierRun ? firstNight(early, bytes) : waiting(early, bytes, () -> {}));
+    assertThat(report.input().disks())
+        .extracting(DiskSummary::path)
+        .containsExactly(second.resolve("clone.qcow2").toString());
+    assertCountsOnce(report, late);
   }
 
   @Test
