@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
+import org.tukaani.xz.MemoryLimitException;
 
 /**
  * Reads one archive from its start, and pushes each member to the engine as a stream of its own.
@@ -83,8 +84,8 @@ public final class ArchiveReader {
       host.context.checkRunning();
       String reason =
           Throwables.getRootCause(e) instanceof EOFException
-              ? "the archive is cut off"
-              : Failures.reason(e);
+              ? Archives.CUT_OFF
+              : e instanceof MemoryLimitException ? Compression.TOO_LARGE : Failures.reason(e);
       findings.error(archive.name(), reason + "; what came before that is counted", 0);
     }
     return null;

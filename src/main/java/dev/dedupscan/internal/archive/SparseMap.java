@@ -1,7 +1,5 @@
 package dev.dedupscan.internal.archive;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingInputStream;
@@ -12,9 +10,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.tar.TarArchiveStructSparse;
 import org.apache.commons.compress.archivers.tar.TarUtils;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +29,7 @@ final class SparseMap {
   private static final int ENTRY_BYTES = 24;
   private static final int SIZE_AT = 483;
   private static final int EXTENT_LIMIT = 1_000_000;
-  private static final String PAX_PREFIX = " GNU.sparse.";
-  private static final Pattern PAX_RECORD =
-      Pattern.compile("(?md)^\\d++ GNU\\.sparse\\.(\\w++)=(.*+)$");
+  private static final String PAX_PREFIX = "GNU.sparse.";
   private static final String DAMAGED = "the map of a sparse member is damaged";
 
   /** The offset and the length of each extent, in turn. */
@@ -45,12 +40,6 @@ final class SparseMap {
 
   /** The length of the file once unpacked. */
   long size = -1;
-
-  /**
-   * Null unless the header has a stand-in for the member's name. It has one character for each
-   * byte.
-   */
-  @Nullable String name;
 
   /**
    * Reads an old GNU header and the records that continue it, and turns it into that of a plain
@@ -89,13 +78,15 @@ final class SparseMap {
   }
 
   /** Reads the sparse keys of a pax header, if it has any, and renames them. */
-  static @Nullable SparseMap takeFromPax(byte[] header) throws IOException {
-    String text = new String(header, ISO_8859_1);
+  static @Nullable SparseMap takeFromPax(byte[] header, List<PaxRecord> records)
+      throws IOException {
     SparseMap map = null;
-    for (Matcher record = PAX_RECORD.matcher(text); record.find(); ) {
-      map = map == null ? new SparseMap() : map;
-      header[text.indexOf(PAX_PREFIX, record.start()) + 1] = 'x';
-      map.take(record.group(1), record.group(2));
+    for (PaxRecord record : records) {
+      if (record.key().startsWith(PAX_PREFIX)) {
+        map = map == null ? new SparseMap() : map;
+        header[record.keyAt()] = 'x';
+        map.take(record.key().substring(PAX_PREFIX.length()), record.value());
+      }
     }
     return map;
   }
@@ -103,7 +94,7 @@ final class SparseMap {
   private void take(String key, String value) throws IOException {
     switch (key) {
       case "size", "realsize" -> size = number(value);
-      case "name" -> name = value;
+
       case "major" -> inData = number(value) > 0;
       case "offset", "numbytes", "map" -> {
         for (String each : Splitter.on(',').omitEmptyStrings().split(value)) {

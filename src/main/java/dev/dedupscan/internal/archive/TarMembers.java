@@ -1,12 +1,11 @@
 package dev.dedupscan.internal.archive;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Utf8;
 import com.google.common.io.ByteStreams;
 import dev.dedupscan.internal.content.Structures;
 import dev.dedupscan.internal.content.Zeros;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -14,6 +13,9 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarUtils;
@@ -44,6 +46,9 @@ final class TarMembers implements Member.Source {
   private int depth;
   private @Nullable SparseMap sparse;
 
+  /** The values of the member's pax header, whose names the library would decode with loss. */
+  private final Map<String, String> pax = new HashMap<>();
+
   TarMembers(InputStream unpacked) {
     guard = new Guard(unpacked);
     tar = new Reader();
@@ -72,7 +77,7 @@ final class TarMembers implements Member.Source {
       if (count < 0 && !ended) {
         throw new EOFException();
       }
-      allowance -= count;
+      allowance -= Math.max(0, count);
       Structures.check(allowance >= 0, TOO_LONG);
       return count;
     }
@@ -101,7 +106,9 @@ final class TarMembers implements Member.Source {
         long length = TarUtils.parseOctalOrBinary(record, 124, 12);
         Structures.check(length >= 0 && length <= allowance, TOO_LONG);
         byte[] header = guard.readNBytes((int) length);
-        sparse = SparseMap.takeFromPax(header);
+        List<PaxRecord> records = PaxRecord.allIn(header);
+        records.forEach(each -> pax.put(each.key(), each.value()));
+        sparse = SparseMap.takeFromPax(header, records);
         guard.pending = new ByteArrayInputStream(header);
       }
       return record;
@@ -124,10 +131,11 @@ final class TarMembers implements Member.Source {
 
       depth = 0;
       sparse = null;
+      pax.clear();
       TarArchiveEntry entry = tar.getNextEntry();
       allowance = Long.MAX_VALUE;
       if (entry == null) {
-        checkRest();
+        Archives.checkRest(guard);
         return null;
       }
       Structures.check(entry.isCheckSumOK(), "the header of a member fails its checksum");
@@ -139,34 +147,19 @@ final class TarMembers implements Member.Source {
       }
       Structures.check(!entry.isSparse(), "a sparse member is not in a format of GNU tar");
       SparseMap map = sparse;
+      String name =
+          decoded(pax.getOrDefault("GNU.sparse.name", pax.getOrDefault("path", entry.getName())));
       if (map != null) {
-        return new Member(
-            decoded(map.name != null ? map.name : entry.getName()),
-            Member.Type.FILE,
-            map.size,
-            "",
-            output -> map.copy(tar, output));
+        return new Member(name, Member.Type.FILE, map.size, "", output -> map.copy(tar, output));
       }
       if (entry.getLinkFlag() != 'V') {
         return new Member(
-            decoded(entry.getName()),
+            name,
             typeOf(entry),
             entry.getSize(),
-            decoded(entry.getLinkName()),
+            decoded(pax.getOrDefault("linkpath", entry.getLinkName())),
             output -> output.copy(tar, entry.getSize()));
       }
-    }
-  }
-
-  /**
-   * Reading to the end also checks a compressor's checksum, and lets the writer of a pipe finish.
-   */
-  private void checkRest() throws IOException {
-    byte[] rest = new byte[64 * Sizes.KIB];
-    for (int count = guard.read(rest); count >= 0; count = guard.read(rest)) {
-      Structures.check(
-          Zeros.all(ByteBuffer.wrap(rest), 0, count),
-          "more follows the end of the archive, and is not counted");
     }
   }
 
@@ -182,12 +175,8 @@ final class TarMembers implements Member.Source {
         : Member.Type.FILE;
   }
 
-  /** A name from a pax header has been decoded already. */
   private static String decoded(String name) {
-    byte[] bytes = name.getBytes(ISO_8859_1);
-    return new String(bytes, ISO_8859_1).equals(name) && Utf8.isWellFormed(bytes)
-        ? new String(bytes, UTF_8)
-        : name;
+    return PathNames.name(name.getBytes(ISO_8859_1));
   }
 
   @Override

@@ -14,10 +14,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipException;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.compress.archivers.zip.ZipMethod;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ final class ZipMembers implements Member.Source {
   private static final int DIRECTORY_LIMIT = 4 * Sizes.MIB;
 
   private final @Nullable ZipFile listed;
+  private final InputStream bytes;
   private final Iterator<ZipArchiveEntry> entries;
   private final @Nullable ZipArchiveInputStream streamed;
 
@@ -40,9 +43,23 @@ final class ZipMembers implements Member.Source {
 
   private long uncheckedCrc;
 
-  private ZipMembers(@Nullable ZipFile listed, @Nullable ZipArchiveInputStream streamed) {
+  /** The library takes an end between two members for the real one, so it is never shown an end. */
+  private static final class Endless extends ProxyInputStream {
+    Endless(InputStream bytes) {
+      super(bytes);
+    }
+
+    @Override
+    protected void afterRead(int count) throws IOException {
+      Structures.check(count >= 0, Archives.CUT_OFF);
+    }
+  }
+
+  private ZipMembers(@Nullable ZipFile listed, InputStream bytes) {
     this.listed = listed;
-    this.streamed = streamed;
+    this.bytes = bytes;
+    streamed =
+        listed != null ? null : new ZipArchiveInputStream(new Endless(bytes), "IBM437", true, true);
     List<ZipArchiveEntry> all =
         listed == null ? List.of() : Collections.list(listed.getEntriesInPhysicalOrder());
     entries = all.iterator();
@@ -51,7 +68,7 @@ final class ZipMembers implements Member.Source {
   }
 
   static ZipMembers ofStream(InputStream bytes) {
-    return new ZipMembers(null, new ZipArchiveInputStream(bytes, "IBM437", true, true));
+    return new ZipMembers(null, bytes);
   }
 
   static ZipMembers ofFile(ContentChannel file) throws IOException {
@@ -68,9 +85,17 @@ final class ZipMembers implements Member.Source {
       zip = null;
     }
     file.allow(Long.MAX_VALUE);
-    return zip != null
-        ? new ZipMembers(zip, null)
-        : ofStream(new BufferedInputStream(file.position(0).stream()));
+    // The directory of a zip that is stored inside a cut-off one does not start at the first byte.
+    if (zip != null
+        && Collections.list(zip.getEntries()).stream()
+            .anyMatch(entry -> entry.getLocalHeaderOffset() == 0)
+        && zip.getFirstLocalFileHeaderOffset() == 0) {
+      return new ZipMembers(zip, InputStream.nullInputStream());
+    }
+    if (zip != null) {
+      zip.close();
+    }
+    return ofStream(new BufferedInputStream(file.position(0).stream()));
   }
 
   @Override
@@ -94,14 +119,28 @@ final class ZipMembers implements Member.Source {
     if (streamed == null) {
       return entries.hasNext() ? entries.next() : null;
     }
-    ZipArchiveEntry next = streamed.getNextEntry();
+    ZipArchiveEntry next;
+    try {
+      next = streamed.getNextEntry();
+    } catch (ZipException e) {
+      throw lost(e);
+    }
     if (unchecked != null) {
       Structures.check(
           unchecked.getCrc() == uncheckedCrc,
           "its member " + unchecked.getName() + " fails its checksum");
     }
     unchecked = null;
+    if (next == null) {
+      Archives.checkRest(bytes);
+    }
     return next;
+  }
+
+  private static IOException lost(ZipException cause) {
+    return new IOException(
+        "the end of a member cannot be told without the zip's directory; scan the whole zip as a file, or unpack it",
+        cause);
   }
 
   private void copy(ZipArchiveEntry entry, Member.Output output) throws IOException {
@@ -117,7 +156,11 @@ final class ZipMembers implements Member.Source {
     }
     CRC32 crc = new CRC32();
     if (listed == null) {
-      output.copy(new CheckedInputStream(Objects.requireNonNull(streamed), crc), Long.MAX_VALUE);
+      try {
+        output.copy(new CheckedInputStream(Objects.requireNonNull(streamed), crc), Long.MAX_VALUE);
+      } catch (ZipException e) {
+        throw lost(e);
+      }
       unchecked = entry;
       uncheckedCrc = crc.getValue();
       return;

@@ -17,7 +17,18 @@ final class Disks implements Serializable {
   private final Map<Long, Entry> byId = new LinkedHashMap<>();
   private int fileSystems;
 
-  private record Entry(String path, Map<String, FoundFileSystem> byPlace) implements Serializable {}
+  private record Entry(String path, Map<String, FoundFileSystem> byPlace) implements Serializable {
+    /**
+     * If one run could not divide the disk, what another found in its parts covers only some of
+     * them.
+     */
+    List<FoundFileSystem> fileSystems() {
+      FoundFileSystem whole = byPlace.get(FoundFileSystem.WHOLE_DISK);
+      return whole != null && whole.countedWholeBecause() != null
+          ? List.of(whole)
+          : byPlace.values().stream().sorted(Disks::comparePlaces).toList();
+    }
+  }
 
   void add(FoundDisk disk) {
     for (FoundFileSystem found : disk.found()) {
@@ -63,13 +74,7 @@ final class Disks implements Serializable {
       return List.of();
     }
     List<FoundDisk> disks = new ArrayList<>();
-    byId.forEach(
-        (id, entry) ->
-            disks.add(
-                new FoundDisk(
-                    id,
-                    entry.path,
-                    entry.byPlace.values().stream().sorted(Disks::comparePlaces).toList())));
+    byId.forEach((id, entry) -> disks.add(new FoundDisk(id, entry.path, entry.fileSystems())));
     disks.sort(Comparator.comparing(FoundDisk::path));
     return disks;
   }

@@ -14,6 +14,8 @@ public record FoundFileSystem(
     boolean approximate,
     @Nullable String countedWholeBecause)
     implements FileSystemSummary, Serializable {
+  public static final String WHOLE_DISK = "whole disk";
+
   /** One whose map was not read. */
   public FoundFileSystem(
       String place, String type, long bytes, @Nullable String countedWholeBecause) {

@@ -18,6 +18,7 @@ public enum NoteKind {
   LOOP_SKIPPED("loop-skipped", Severity.WARNING),
   ERRORS_NOT_RETRIED("errors-not-retried", Severity.WARNING),
   CUTS_LEFT_OUT("cuts-left-out", Severity.WARNING),
+  OPTIONS_DIFFER("options-differ", Severity.WARNING),
   SAME_DATA_MERGED("same-data-merged", Severity.WARNING),
   IMAGE_PART_COUNTED_TWICE("image-part-counted-twice", Severity.WARNING),
   IMAGE_NOT_DECODED("image-not-decoded", Severity.WARNING),

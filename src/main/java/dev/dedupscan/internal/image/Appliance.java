@@ -1,9 +1,13 @@
 package dev.dedupscan.internal.image;
 
+import com.google.common.primitives.Longs;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.ContentChannel;
 import dev.dedupscan.internal.content.FileAccess;
 import dev.dedupscan.internal.content.HeaderFields;
+import dev.dedupscan.internal.content.Mapping;
+import dev.dedupscan.internal.content.Structures;
+import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemError;
 import dev.dedupscan.internal.util.Failures;
@@ -20,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarFile;
@@ -33,6 +38,11 @@ final class Appliance implements Locator {
 
   /** These describe the disks, and are gone once the machine has been imported. */
   private static final Pattern DESCRIPTION = Pattern.compile("(?is).*\\.(ovf|mf|cert)");
+
+  private static final Pattern CHUNK = Pattern.compile("(?s)(.+)\\.(\\d{9})");
+  private static final Pattern LISTED_FILE =
+      Pattern.compile("<(?:\\w++:)?File\\s[^<>]*?href\\s*+=\\s*+[\"'](?!\\w++://)");
+  private static final int DESCRIPTION_LIMIT = 4 * Sizes.MIB;
 
   private final Map<Path, ImageFile> members = new LinkedHashMap<>();
 
@@ -51,6 +61,7 @@ final class Appliance implements Locator {
       throws IOException {
     Appliance appliance = new Appliance();
     appliance.list(file, access);
+    appliance.checkAgainstDescription(file, files);
     List<BackingChain> chains = new ArrayList<>();
     Set<ImageFile> used = new HashSet<>();
     for (Map.Entry<Path, ImageFile> member : appliance.members.entrySet()) {
@@ -69,16 +80,64 @@ final class Appliance implements Locator {
     try (Content bytes = file.open(access)) {
       ContentChannel channel = new ContentChannel(bytes);
       channel.allow(HEADER_LIMIT);
+      long end = 0;
       for (TarArchiveEntry entry : entriesIn(file, channel)) {
         file.check(entry.isCheckSumOK(), "the header of a member fails its checksum");
         if (entry.isSparse()) {
-          throw file.unsupported("an OVA with a sparse member");
+          throw file.refused(
+              "is an OVA with a sparse member, so unpack it with tar and scan its disks");
         }
         if (entry.isFile()) {
-          ImageFile.Member member =
-              new ImageFile.Member(entry.getName(), entry.getDataOffset(), entry.getSize());
-          members.put(file.reference(entry.getName()).normalize(), file.with(member));
+          add(file, entry);
         }
+        end = Sizes.roundUp(entry.getDataOffset() + entry.getSize(), Layer.SECTOR);
+      }
+      // The library takes a header that is zeroed or cut short for the end of the archive.
+      ByteBuffer rest =
+          Structures.read(
+              bytes,
+              Math.min(end, bytes.size()),
+              (int) Longs.constrainToRange(bytes.size() - end, 0, 64 * Sizes.KIB));
+      file.check(
+          Zeros.all(rest, 0, rest.limit()), "the header of a member is missing or cut short");
+    }
+  }
+
+  private void add(ImageFile file, TarArchiveEntry entry) throws ImageException {
+    Matcher chunk = CHUNK.matcher(entry.getName());
+    String name = chunk.matches() ? chunk.group(1) : entry.getName();
+    Path path = file.reference(name).normalize();
+    ImageFile before = chunk.matches() ? members.get(path) : null;
+    List<Mapping.Segment> chunks =
+        new ArrayList<>(
+            before == null ? List.of() : Objects.requireNonNull(before.member()).chunks());
+    file.check(
+        !chunk.matches() || Integer.parseInt(chunk.group(2)) == chunks.size(),
+        "a chunk of a member is missing");
+    chunks.add(Mapping.Segment.linear(entry.getDataOffset(), entry.getSize()));
+    members.put(path, file.with(new ImageFile.Member(name, chunks)));
+  }
+
+  /** An archive that ends between two members looks whole, but its description lists more files. */
+  private void checkAgainstDescription(ImageFile file, OpenFiles files) throws IOException {
+    long held =
+        members.values().stream()
+            .filter(member -> !DESCRIPTION.matcher(member.name()).matches())
+            .count();
+    for (ImageFile member : members.values()) {
+      if (member.name().toLowerCase(Locale.ROOT).endsWith(".ovf")) {
+        ByteBuffer text =
+            files.structure(
+                member,
+                0,
+                (int) Math.min(DESCRIPTION_LIMIT, files.size(member)),
+                "the description");
+        long listed =
+            LISTED_FILE.matcher(HeaderFields.text(text, 0, text.limit())).results().count();
+        file.check(
+            listed <= held,
+            "it holds fewer files than its description lists, so it may be cut short");
+        return;
       }
     }
   }

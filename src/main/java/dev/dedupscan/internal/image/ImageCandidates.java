@@ -69,12 +69,12 @@ public final class ImageCandidates {
     return format == ImageFormat.RAW ? null : format.label;
   }
 
-  /** An OVA may hold a disk that is compressed as a whole, or cut into numbered pieces. */
+  /** An OVA may hold a disk that is compressed as a whole. */
   static void noteIfPacked(String member, Findings findings) {
-    if (member.matches("(?is).*\\.(gz|\\d{9})")) {
+    if (endsInAny(member, List.of(".gz"))) {
       findings.note(
           NoteKind.IMAGE_NOT_DECODED,
-          "%s is compressed or split, so its own bytes are counted. Unpack the OVA and that member, and scan the disk.",
+          "%s is compressed, so its own bytes are counted. Unpack the OVA and that member, and scan the disk.",
           member);
     }
   }

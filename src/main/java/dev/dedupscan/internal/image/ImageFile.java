@@ -11,6 +11,7 @@ import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +26,12 @@ record ImageFile(
     Path path, FileInfo info, boolean followLink, @Nullable Member member, @Nullable VhdxLog log) {
   static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
 
-  /** A file inside an OVA. */
-  record Member(String name, long start, long size) {}
+  /** A file inside an OVA, which may have been cut into several members. */
+  record Member(String name, List<Mapping.Segment> chunks) {
+    long start() {
+      return chunks.get(0).starts().get(0);
+    }
+  }
 
   ImageFile(Path path, FileInfo info, boolean followLink) {
     this(path, info, followLink, null, null);
@@ -46,7 +51,7 @@ record ImageFile(
 
   Content open(FileAccess access) throws IOException {
     Content bytes = access.open(path, info, followLink);
-    bytes = member == null ? bytes : Mapping.linear(member.start, member.size).view(bytes);
+    bytes = member == null ? bytes : new Mapping(member.chunks).view(bytes);
     return log == null ? bytes : log.appliedTo(bytes);
   }
 
@@ -63,7 +68,7 @@ record ImageFile(
     FileInfo.Identity file = keyOfPath();
     return member == null
         ? file
-        : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), member.start));
+        : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), member.start()));
   }
 
   private FileInfo.Identity keyOfPath() {

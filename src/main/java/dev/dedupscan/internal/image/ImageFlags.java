@@ -36,6 +36,9 @@ final class ImageFlags implements Closeable {
   /** It is an OVA, and so may hold several disks. */
   static final long APPLIANCE = 1 << 9;
 
+  /** It is an image, but an earlier run began to count its own bytes. */
+  static final long BEGUN_AS_IT_IS = 1 << 10;
+
   private final KeyTable flags;
 
   ImageFlags(ScratchSpace scratch) {

@@ -100,6 +100,7 @@ final class ImageProber {
           NoteKind.IMAGE_NOT_DECODED,
           "%s holds a disk image, but an earlier run began to count its own bytes. A new scan decodes it.",
           found.name());
+      flags.mark(new ImageFile(found), ImageFlags.BEGUN_AS_IT_IS);
       return null;
     }
     earlier.learn(isDecoded);

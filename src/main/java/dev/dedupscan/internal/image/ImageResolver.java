@@ -160,6 +160,7 @@ public final class ImageResolver implements Closeable {
       return;
     }
     if (ImageCandidates.hasContainerName(found.name())
+        && !flags.has(file, ImageFlags.BEGUN_AS_IT_IS)
         && ImageCandidates.hasSizeOfPart(found.size())
         && found.info().type() == FileInfo.Type.FILE) {
       findings.note(

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ContainerCheck {
   private static final int HEAD_BYTES = 4096;
+  private static final String ARCHIVE =
+      "%s is an archive, and its own bytes are counted. --open-archives counts the files that it holds.";
+  private static final String NO_ARCHIVE =
+      "%s does not start like a tar or zip archive, so its own bytes are counted.";
 
   private final InputSettings settings;
   private final Findings findings;
@@ -77,7 +81,7 @@ public final class ContainerCheck {
       if (file.info().type() == FileInfo.Type.BLOCK_DEVICE) {
         findings.note(
             NoteKind.IMAGE_NOT_DECODED,
-            "%s starts like a disk image, but its own bytes are counted. Scan it again by itself to have it decoded.",
+            "%s starts like a disk image, but its own bytes are counted. A new scan decodes it.",
             file.name());
       } else if (!ImageCandidates.couldBePart(file)) {
         findings.note(
@@ -86,19 +90,49 @@ public final class ContainerCheck {
             file.name());
       }
     }
-    if (argument
-        && (Archives.isTar(head)
-            || Archives.isZip(head)
-            || Compression.in(head) != null && Archives.hasArchiveName(file.name()))) {
-      noteArchive(file.name());
+    boolean opening = settings.inside().openArchives();
+    if (argument && file.info().type() == FileInfo.Type.FILE
+        || opening && Archives.hasArchiveName(file.name())) {
+      checkArchive(file.name(), head);
     }
   }
 
+  private void checkArchive(String name, ByteBuffer head) {
+    boolean named = Archives.hasArchiveName(name);
+    if (noteUnopened(name, head)) {
+      return;
+    }
+    if (settings.inside().openArchives()) {
+      findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
+    } else if (Archives.isTar(head)
+        || Archives.isZip(head)
+        || named && Compression.in(head) != null) {
+      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+    }
+  }
+
+  private boolean noteUnopened(String name, ByteBuffer head) {
+    String format = Archives.unopenedFormatIn(head);
+    if (format != null) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is in the %s format, which is not opened, so its own bytes are counted. Unpack it and scan that.",
+          name,
+          format);
+    }
+    return format != null;
+  }
+
   private void checkPipe(String name, ByteBuffer head) {
-    checkStream(name, head, "Scan it as a file");
+    if (checkStream(name, head, "Scan it as a file")) {
+      return;
+    }
     Compression compression = Compression.in(head);
+    if (noteUnopened(name, head) || head.limit() == 0) {
+      return;
+    }
     if (Archives.isTar(head) || Archives.isZip(head)) {
-      noteArchive(name);
+      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
     } else if (compression != null) {
       findings.note(
           NoteKind.ARCHIVE_NOT_OPENED,
@@ -108,6 +142,11 @@ public final class ContainerCheck {
           settings.inside().openArchives()
               ? ""
               : ", or give --open-archives if it is a tar archive");
+    } else if (settings.inside().openArchives()) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          NO_ARCHIVE + " A login shell that prints a greeting can cause that.",
+          name);
     }
   }
 
@@ -116,8 +155,11 @@ public final class ContainerCheck {
     checkStream(name, head, "Unpack it and scan the file");
   }
 
-  /** What can be read only once cannot be followed to its tables and maps. */
-  private void checkStream(String name, ByteBuffer head, String remedy) {
+  /**
+   * What can be read only once cannot be followed to its tables and maps. Returns whether it is an
+   * image.
+   */
+  private boolean checkStream(String name, ByteBuffer head, String remedy) {
     String image = settings.decodeImages() ? ImageCandidates.formatIn(head) : null;
     if (image != null) {
       findings.note(
@@ -138,6 +180,7 @@ public final class ContainerCheck {
           name,
           remedy);
     }
+    return image != null;
   }
 
   /**
@@ -165,14 +208,5 @@ public final class ContainerCheck {
 
   private static boolean isPacked(ByteBuffer head) {
     return Compression.in(head) != null || HeaderFields.has(head, 0, "\211LZO");
-  }
-
-  private void noteArchive(String name) {
-    if (!settings.inside().openArchives()) {
-      findings.note(
-          NoteKind.ARCHIVE_NOT_OPENED,
-          "%s is an archive, and its own bytes are counted. --open-archives counts the files that it holds.",
-          name);
-    }
   }
 }

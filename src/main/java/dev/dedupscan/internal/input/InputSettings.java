@@ -40,7 +40,7 @@ public record InputSettings(
       } else if (alignPartitions) {
         findings.note(
             NoteKind.PARTITIONS_ALIGNED,
-            "Each partition and logical volume was cut from its own start, as if it were aligned.");
+            "Under --align-partitions, each partition and logical volume was cut from its own start, as if it were aligned.");
       }
     }
   }

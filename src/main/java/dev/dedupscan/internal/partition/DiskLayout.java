@@ -40,7 +40,9 @@ public final class DiskLayout {
 
   /** Whether these first bytes of a file are those of a disk or a file system. */
   public static boolean startsIn(ByteBuffer head) {
-    return Signature.isAnyIn(head) || PartitionTable.startsIn(head);
+    return Signature.isAnyIn(head)
+        || PartitionTable.startsIn(head)
+        || PartitionTable.hasGptHeader(head);
   }
 
   /** The same, in one small read. */
@@ -61,7 +63,8 @@ public final class DiskLayout {
     try {
       check(depth < DEPTH_LIMIT, "it lies deeper than the limit of two volume groups");
       List<Signature> signatures = Signature.allOf(bytes);
-      PartitionTable table = PartitionTable.read(bytes, Signature.headOf(bytes));
+      ByteBuffer head = Signature.headOf(bytes);
+      PartitionTable table = PartitionTable.read(bytes, head);
       List<Region> inner;
       if (table != null) {
         for (Signature other : signatures) {
@@ -76,6 +79,9 @@ public final class DiskLayout {
             PhysicalVolume.read(place, bytes, 0, bytes.size(), signatures.get(0).offset());
         inner = logicalVolumes(List.of(volume), prefix, bytes, depth);
       } else {
+        check(
+            !signatures.isEmpty() || !PartitionTable.hasGptHeader(head),
+            "its GPT has no protective MBR");
         return identified(place, mapping, signatures);
       }
       check(!inner.isEmpty(), "it holds no partition or volume with files");

@@ -55,13 +55,16 @@ record PartitionTable(int sectorBytes, List<Partition> partitions) {
     return head.limit() >= SMALL_SECTOR && !entries(head).isEmpty();
   }
 
+  /** A disk with large sectors has its header past the head. */
+  static boolean hasGptHeader(ByteBuffer head) {
+    return head.limit() >= 2 * SMALL_SECTOR && HeaderFields.has(head, SMALL_SECTOR, "EFI PART");
+  }
+
   /** Returns null if the disk, whose first bytes are {@code head}, has no table. */
   static @Nullable PartitionTable read(Content disk, ByteBuffer head) throws IOException {
     List<Entry> primaries = startsIn(head) ? entries(head) : List.of();
     if (primaries.stream().anyMatch(entry -> entry.type == PROTECTIVE)) {
-      boolean small =
-          head.limit() >= 2 * SMALL_SECTOR && HeaderFields.has(head, SMALL_SECTOR, "EFI PART");
-      return readGpt(disk, small ? SMALL_SECTOR : LARGE_SECTOR);
+      return readGpt(disk, hasGptHeader(head) ? SMALL_SECTOR : LARGE_SECTOR);
     }
     if (primaries.stream().noneMatch(entry -> entry.start < disk.size() / SMALL_SECTOR)) {
       return null;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.partition;
 
 import dev.dedupscan.internal.content.Mapping;
+import dev.dedupscan.internal.findings.FoundFileSystem;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +23,7 @@ public record Region(
     String type,
     @Nullable String doubt,
     List<Region> inner) {
-  public static final String WHOLE_DISK = "whole disk";
+  public static final String WHOLE_DISK = FoundFileSystem.WHOLE_DISK;
   public static final String UNKNOWN = "unknown";
 
   static Region undivided(String place, Mapping mapping, String type, @Nullable String doubt) {

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file systems of the disks that hold the most deleted data.
+ * The file systems of the disks that hold the most deleted data, and then of the largest.
  *
  * @param footnote empty if there is nothing to add
  */
@@ -20,7 +20,10 @@ record DiskTable(Table table, String footnote) {
       return null;
     }
     List<DiskSummary> disks = new ArrayList<>(all);
-    disks.sort(Comparator.comparingLong(disk -> -disk.deletedDataBytes()));
+    disks.sort(
+        Comparator.comparingLong(DiskSummary::deletedDataBytes)
+            .thenComparingLong(DiskTable::bytesOf)
+            .reversed());
     Table table = new Table("Disks", "Type", "Size", "Free", "Deleted data");
     long hidden = 0;
     int shown = 0;
@@ -49,8 +52,13 @@ record DiskTable(Table table, String footnote) {
             : "... and "
                 + Numbers.count(hidden, "more file system")
                 + "; JSON and CSV list them all. ";
-    footnote += approximate ? "* Approximate, since the file system is mounted or unclean." : "";
+    footnote +=
+        approximate ? "* Approximate, since the file system may be mounted or unclean." : "";
     return new DiskTable(table.trimmed(), footnote.strip());
+  }
+
+  private static long bytesOf(DiskSummary disk) {
+    return disk.fileSystems().stream().mapToLong(FileSystemSummary::bytes).sum();
   }
 
   private static Cell size(@Nullable Long bytes, FileSystemSummary found) {

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.TreeMultimap;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
@@ -58,6 +59,8 @@ final class MergedSummary {
     }
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
+    warnIfOnlySome(scans, NoteKind.FREE_SPACE_SKIPPED, "--skip-free-space", input);
+    warnIfOnlySome(scans, NoteKind.PARTITIONS_ALIGNED, "--align-partitions", input);
     ScanPlan plan = new ScanPlan(shared.cuts(), first.plan().digest(), sampling, volumes);
     List<ScanSummary.Part> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
@@ -130,6 +133,30 @@ final class MergedSummary {
             describe(overlapping),
             describe(scan));
       }
+    }
+  }
+
+  /** A scan that applied such an option to a disk has a note of this kind. */
+  private static void warnIfOnlySome(
+      List<SavedScanFile> scans, NoteKind applied, String option, Findings input) {
+    SavedScanFile with = null;
+    SavedScanFile without = null;
+    for (SavedScanFile scan : scans) {
+      List<NoteKind> kinds = Lists.transform(scan.summary().findings().notes(), Notes.Group::kind);
+      if (kinds.contains(applied)) {
+        with = scan;
+      } else if (kinds.contains(NoteKind.FREE_SPACE_UNKNOWN)
+          || !scan.summary().findings().disks().isEmpty()) {
+        without = scan;
+      }
+    }
+    if (with != null && without != null) {
+      input.note(
+          NoteKind.OPTIONS_DIFFER,
+          "%s was scanned with %s and %s without, so their disks are not counted alike.",
+          describe(with),
+          option,
+          describe(without));
     }
   }
 

@@ -259,6 +259,28 @@ class SnapshotFormatsTest {
     assertThat(Resolved.files(vm.resolve("export")).onlyError()).contains("not in the OVA");
   }
 
+  @Test
+  void anOvaMayHaveChunksButMustHoldAllThatItLists() throws IOException {
+    qemu.img("convert -O vmdk -o subformat=streamOptimized raw one.vmdk");
+    Files.writeString(
+        folder.resolve("vm.ovf"),
+        "<File ovf:href='one.vmdk'/>\n<ovf:File ovf:id=\"2\" ovf:href=\"two.vmdk\"/>");
+    shell.run(
+        "split -d -a 9 -b 1000000 one.vmdk two.vmdk.; tar -cf whole vm.ovf one.vmdk two.vmdk.*; cp whole vm/a.ova");
+    Resolved whole = Resolved.folder(vm);
+    assertThat(whole.inputs()).hasSize(2);
+    try (Content disk = whole.inputs().get(1).opener().open()) {
+      assertThat(Resolved.read(disk, 0, base.length)).isEqualTo(base);
+    }
+    long second = 1536 + Files.size(folder.resolve("one.vmdk"));
+    DiskFiles.write(vm.resolve("a.ova"), second, new byte[512]);
+    assertThat(Resolved.folder(vm).onlyError()).contains("header of a member is missing");
+    for (long length : new long[] {second, second + 200}) {
+      shell.run("head -c " + length + " whole > vm/a.ova; truncate -s %1M vm/a.ova");
+      assertThat(Resolved.folder(vm).onlyError()).contains("is damaged");
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"qcow2 -c", "vpc -o force_size=on", "vhdx", "vmdk"})
   void anImageOnADeviceIsDecodedAndSaysSo(String format) throws IOException {

@@ -122,6 +122,8 @@ class DiskLayoutTest {
     assertThat(layout().misaligned).isEmpty();
     DiskFiles.write(disk, 2L * sector + 300, new byte[] {1});
     assertThat(layout().root.doubt()).isEqualTo("its GPT fails its checksum");
+    DiskFiles.write(disk, 0, new byte[512]);
+    assertThat(layout().isDisk()).isEqualTo(sector == 512);
   }
 
   @Test
@@ -147,6 +149,13 @@ class DiskLayoutTest {
     DiskFiles.write(disk, 4086, "SWAPSPACE2".getBytes(UTF_8));
     assertThat(layout().root.doubt())
         .isEqualTo("it has both a partition table and the signature of swap");
+  }
+
+  @Test
+  void aSwapHeaderThatAnotherFileSystemLeftInPlaceIsNotBelieved() throws IOException {
+    swapAt(0);
+    DiskFiles.write(disk, 65536 + 1372, DiskFiles.little(4).putInt(0x19540119).array());
+    assertThat(layout().root.type()).isEqualTo("ufs");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.session;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
@@ -147,7 +148,9 @@ class ArchiveTest extends StorageTest {
   void aPipeThatIsNoArchiveCountsAsItIs(String command) throws IOException {
     shell.run(command + " > plain");
     contents.add(Files.readAllBytes(dir.resolve("plain")));
-    assertWhole(scanPipe("plain"));
+    Report report = scanPipe("plain");
+    assertWhole(report);
+    assertThat(codes(report)).contains(command.equals(":") ? "empty-input" : "archive-not-opened");
   }
 
   @ParameterizedTest
@@ -186,6 +189,52 @@ class ArchiveTest extends StorageTest {
           .as("a pipe of %d bytes", length)
           .isEqualTo(Report.Status.READ_ERRORS);
     }
+  }
+
+  @Test
+  void aZipThatIsCutBetweenMembersOrAfterAnInnerZipIsAReadError() throws IOException {
+    shell.run(
+        "cd data; zip -q ../inner.zip two/é; cd ..; seq 9999 > last; zip -q0 outer.zip inner.zip last; cat outer.zip outer.zip > joined");
+    int second =
+        new String(Files.readAllBytes(dir.resolve("outer.zip")), ISO_8859_1).lastIndexOf("PK\3\4");
+    for (int length : new int[] {second, second + 10, second + 2000}) {
+      shell.run("head -c " + length + " outer.zip > cut");
+      for (Report report : List.of(scan("cut"), scanPipe("cut"))) {
+        assertThat(report.input().errors()).singleElement().asString().contains("cut off");
+        assertThat(report.input().bytes())
+            .isGreaterThanOrEqualTo(Files.size(dir.resolve("inner.zip")));
+      }
+    }
+    assertThat(scan("joined").input().errors())
+        .singleElement()
+        .asString()
+        .contains("more follows the end");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cat", "gzip", "zstd", "xz", "bzip2"})
+  void aStreamMayComeInPartsAndHaveAnyPadding(String compress) throws IOException {
+    write("alone/file", 8704);
+    shell.run(
+        "tar -b1 -cf whole data/alone/file; head -c 5120 whole | %1$s > a; tail -c +5121 whole | %1$s >> a; cp a b; truncate -s %%10240 b"
+            .formatted(compress));
+    assertWhole(scan("a"));
+    assertWhole(scanPipe("b"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gnu", "pax"})
+  void namesThatAreNotUtf8StayApart(String format) throws IOException {
+    shell.run(
+        "mkdir odd; for end in '\\351' '\\350' '\\303\\251'; do echo x > odd/caf$(printf $end); done; tar -H "
+            + format
+            + " -cf a odd");
+    options.volumes = VolumeMode.FILES;
+    Report report = scan("a");
+    assertThat(codes(report)).isEmpty();
+    assertThat(report.results().get(0).volumes().volumes())
+        .hasSize(3)
+        .anyMatch(volume -> volume.name().endsWith("caf\\xe9"));
   }
 
   @Test

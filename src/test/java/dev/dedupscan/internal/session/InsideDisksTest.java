@@ -202,6 +202,31 @@ class InsideDisksTest extends StorageTest {
   }
 
   @Test
+  void scansThatCountDisksDifferentlyMergeWithAWarning() throws IOException {
+    Sessions.save(ScanSettings.builder().paths(disk), dir.resolve("a.dds"));
+    Sessions.save(ScanSettings.builder().paths(disk).skipFreeSpace(true), dir.resolve("b.dds"));
+    assertThat(codes(SavedScans.of(List.of(dir.resolve("a.dds"), dir.resolve("b.dds"))).report()))
+        .contains("options-differ");
+  }
+
+  @Test
+  void aDiskThatOneRunCouldNotDivideGetsNoPartialFigures() throws IOException {
+    keepCheckpoint();
+    storage.beforeRead =
+        (name, from, to) -> {
+          if (to > DISK_BYTES - 2 * MIB && to < DISK_BYTES) {
+            throw FaultyStorage.error(FaultyStorage.LASTING);
+          }
+        };
+    assertThat(run().status()).isEqualTo(Report.Status.READ_ERRORS);
+    heal();
+    options.retryErrors = true;
+    assertThat(run().input().disks().get(0).fileSystems())
+        .extracting(FileSystemSummary::place, FileSystemSummary::deletedDataBytes)
+        .containsExactly(tuple("whole disk", null));
+  }
+
+  @Test
   void aDiskThatIsPartitionedAnewBetweenRunsIsAnError() throws IOException {
     options.alignPartitions = true;
     keepCheckpoint();
