@@ -22,7 +22,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   static final int DIRECTORY = 1;
   static final int SUMMARY = 2;
 
-  private static final Pattern IMAGE = Pattern.compile("(?is).*\\.(qcow2?|vmdk|vhdx?)");
+  private static final Pattern IMAGE = Pattern.compile("(?is).*\\.(qcow2?|vmdk|a?vhdx?|vdi|ova)");
   private static final String IMAGE_NOTE =
       "Some files are named like disk images. On Spark they are read as plain files, not as their guests see them.";
 
