@@ -8,6 +8,7 @@ import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.StorageWatch;
 import dev.dedupscan.internal.os.WatchedFiles;
+import dev.dedupscan.internal.util.InliningBarrier;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.ShareCheck;
 import dev.dedupscan.internal.walk.WalkContext;
@@ -74,7 +75,7 @@ public final class InputFinder implements Closeable {
           if (countsReflinks && mount.canShareExtents()) {
             reflinks.add(file, mount);
           }
-          first.accept(file);
+          InliningBarrier.run(() -> first.accept(file));
         };
     new Walker(settings.walk(), access, shares, readers, context, found).walk();
     images.finish(sink);
@@ -121,7 +122,7 @@ public final class InputFinder implements Closeable {
       if (settings.inside().alignPartitions()) {
         new DiskDivider(inspector, context, sink).accept(input);
       } else {
-        sink.accept(inspector.inspect(input));
+        InliningBarrier.run(() -> sink.accept(inspector.inspect(input)));
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.os;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.util.InliningBarrier;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -54,7 +55,7 @@ public final class StorageWatch {
     long start = System.nanoTime();
     for (long pause = FIRST_PAUSE_MILLIS; ; pause *= 2) {
       try {
-        return once(path, call);
+        return InliningBarrier.call(() -> once(path, call));
       } catch (IOException e) {
         if (!SystemError.mayPass(e) || !waitToRetry(start, pause)) {
           throw e;

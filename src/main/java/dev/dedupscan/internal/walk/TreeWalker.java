@@ -6,6 +6,7 @@ import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.InliningBarrier;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import dev.dedupscan.internal.walk.WalkQueue.Branch;
 import java.io.IOException;
@@ -191,7 +192,10 @@ final class TreeWalker implements WalkQueue.Steps {
       branch.postpone(record(entry, parent, directory.seen), directory.seen != Seen.FIRST);
       return null;
     }
-    return lookAt(entry, directory.listing, parent, directory.seen, branch) ? entry : null;
+    return InliningBarrier.call(
+            () -> lookAt(entry, directory.listing, parent, directory.seen, branch))
+        ? entry
+        : null;
   }
 
   private static byte[] record(WalkedPath entry, FileInfo parent, Seen parentSeen) {
@@ -243,7 +247,7 @@ final class TreeWalker implements WalkQueue.Steps {
           // nor the one that the journal knows.
           branch.postpone(record(entry, parent, parentSeen), true);
         } else if (!filter.skipsFile(entry, name, info)) {
-          duplicates.offer(entry, info, parentSeen);
+          InliningBarrier.run(() -> duplicates.offer(entry, info, parentSeen));
         }
       }
       case DIRECTORY -> {
