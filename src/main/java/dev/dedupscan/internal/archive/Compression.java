@@ -5,6 +5,7 @@ import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.util.Sizes;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -51,14 +52,14 @@ public enum Compression {
     return HeaderFields.has(head, 0, "BZh") && HeaderFields.has(head, 4, "1AY&SY") ? BZIP2 : null;
   }
 
-  /** {@code packed} must support marks. The zeros with which bsdtar pads a pipe end the data. */
+  /** The zeros with which bsdtar pads a pipe end the data. */
   InputStream unpack(InputStream packed) throws IOException {
     try {
       return switch (this) {
         case GZIP -> new GZIPInputStream(packed, 64 * Sizes.KIB);
         case ZSTD -> new ZstdFrames(packed);
         case XZ -> new XZInputStream(packed, MEMORY_BYTES / Sizes.KIB);
-        case BZIP2 -> new Bzip2Streams(packed);
+        case BZIP2 -> new Bzip2Streams(new BufferedInputStream(packed));
       };
     } catch (LinkageError e) {
       throw new IOException(
@@ -84,7 +85,9 @@ public enum Compression {
     }
   }
 
-  /** Parallel compressors write one stream after another. */
+  /**
+   * Parallel compressors write one stream after another. It sets marks, so it needs its own buffer.
+   */
   private static final class Bzip2Streams extends ProxyInputStream {
     private final InputStream packed;
 

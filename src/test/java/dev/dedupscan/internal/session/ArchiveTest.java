@@ -144,7 +144,7 @@ class ArchiveTest extends StorageTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"seq 900000", "seq 900000 | gzip -1", ":"})
+  @ValueSource(strings = {"seq 900000", "seq 900000 | gzip -1", "echo short | bzip2", ":"})
   void aPipeThatIsNoArchiveCountsAsItIs(String command) throws IOException {
     shell.run(command + " > plain");
     contents.add(Files.readAllBytes(dir.resolve("plain")));
