@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.content.HeaderFields;
 import dev.dedupscan.internal.content.Structures;
 import dev.dedupscan.internal.content.Zeros;
+import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,12 +41,7 @@ public final class Archives {
   private Archives() {}
 
   public static boolean hasArchiveName(String name) {
-    for (String ending : ENDINGS) {
-      if (name.regionMatches(true, name.length() - ending.length(), ending, 0, ending.length())) {
-        return true;
-      }
-    }
-    return false;
+    return PathNames.endsInAny(name, ENDINGS);
   }
 
   public static boolean isZip(ByteBuffer head) {

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.image;
 
+import static dev.dedupscan.internal.os.PathNames.endsInAny;
+
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
@@ -55,12 +57,6 @@ public final class ImageCandidates {
 
   static boolean hasVmdkName(String name) {
     return endsInAny(name, List.of(".vmdk"));
-  }
-
-  private static boolean endsInAny(String name, List<String> endings) {
-    return endings.stream()
-        .anyMatch(
-            end -> name.regionMatches(true, name.length() - end.length(), end, 0, end.length()));
   }
 
   /** The name of the image format whose signature starts these bytes, or null. */

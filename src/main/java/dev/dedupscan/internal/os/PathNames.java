@@ -12,6 +12,7 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * Converts between a path, its bytes and its name in reports, without loss and in any locale.
@@ -50,6 +51,16 @@ public final class PathNames {
       }
     }
     return name.toString();
+  }
+
+  /** Whether a name has one of these endings, in any letter case. */
+  public static boolean endsInAny(String name, List<String> endings) {
+    for (String ending : endings) {
+      if (name.regionMatches(true, name.length() - ending.length(), ending, 0, ending.length())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The name of the path's last part, or nothing for a root. */
