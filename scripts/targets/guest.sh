@@ -40,7 +40,7 @@ EOF
   find . | busybox cpio -o -H newc >/boot/initramfs
 }
 
-# in_guest FUNCTION ARGUMENT...: any $work/disk is its /dev/vda. It may call the two functions below.
+# in_guest FUNCTION ARGUMENT...: it may call the two writers below. Any $work/disk is /dev/vda.
 in_guest() {
   local disk=()
   [[ ! -e $work/disk ]] || disk=(-drive 'file=/work/disk,format=raw,if=virtio,cache=unsafe')
@@ -65,12 +65,24 @@ write_tree() {
   tar -x -b 2048 --numeric-owner --warning=no-timestamp -f /work/tree.tar -C "$1"
 }
 
-# write_volume FILE [DD_OPERAND]...: in order, without the holes, and with one flush at the end.
+# write_volume FILE [direct]: in order and without the holes. It flushes only at the end, since
+# each flush makes VDO pack worse. dd's direct writes would flush after every run.
 write_volume() {
-  local offset length
-  while read -r offset length; do
-    dd if=/input/data of="$1" bs=1M skip="${offset}B" seek="${offset}B" count="${length}B" \
-      iflag=fullblock conv=notrunc status=none "${@:2}"
-  done </work/runs
-  sync "$1"
+  python3 - "$@" <<'EOF'
+import mmap, os, sys
+
+direct = os.O_DIRECT if "direct" in sys.argv[2:] else 0
+source = os.open("/input/data", os.O_RDONLY)
+volume = os.open(sys.argv[1], os.O_WRONLY | direct)
+aligned = memoryview(mmap.mmap(-1, 1 << 20))
+for line in open("/work/runs"):
+    start, end = map(int, line.split())
+    for offset in range(start, end, len(aligned)):
+        data = os.pread(source, min(end - offset, len(aligned)), offset)
+        if direct:
+            data += bytes(-len(data) % 4096)
+        aligned[: len(data)] = data
+        os.pwrite(volume, aligned[: len(data)], offset)
+os.fdatasync(volume)
+EOF
 }

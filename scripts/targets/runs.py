@@ -1,4 +1,4 @@
-"""Finds the data between holes. As a program, prints "OFFSET LENGTH" for each run of a file."""
+"""Finds the data between holes. As a program, prints "START END" for each run of a file."""
 
 import errno
 import os
@@ -42,5 +42,5 @@ def files(top):
 
 if __name__ == "__main__":
     with open(sys.argv[1], "rb") as volume:
-        for first, last in runs(volume):
-            print(first, last - first)
+        for run in runs(volume):
+            print(*run)

@@ -20,7 +20,8 @@ measure() {
   limit=$(find "$input" -type f -size +0 -printf '%S\n' |
     awk '$1 < 1 { sparse = 1 } END { print sparse ? 1 : 0.5 }')
   truncate -s "$(disk_bytes 1)" "$work/disk"
-  logged in_root store "compress-force=$(setting compress-force zstd:3),max_inline=$(setting max_inline 2k)"
+  logged in_root store \
+    "compress-force=$(setting compress-force zstd:3),max_inline=$(setting max_inline 2k)"
   awk -v limit="$limit" '$1 == "TOTAL" { real = $3 } END { print "data", real, limit }' "$work/log"
 }
 

@@ -37,8 +37,8 @@ store() {
   modprobe -a dm-vdo ext4 crc32c_generic
   blocks=$(($(blockdev --getsize64 /dev/vda) / 4096))
   vdoformat --logical-size="$(($1 / 1024))K" --slab-bits=15 /dev/vda
-  dmsetup create vdo --noudevsync \
-    --table "0 $(($1 / 512)) vdo V4 /dev/vda $blocks 4096 32768 16380 compression $2 deduplication $3"
+  dmsetup create vdo --noudevsync --table \
+    "0 $(($1 / 512)) vdo V4 /dev/vda $blocks 4096 32768 16380 compression $2 deduplication $3"
   dmsetup mknodes
   while [[ $(dmsetup status vdo) == *opening* ]]; do sleep 0.2; done
   if [[ -d /input/data ]]; then
@@ -49,7 +49,7 @@ store() {
     fstrim /mnt
     umount /mnt
   else
-    write_volume "$volume" oflag=direct
+    write_volume "$volume" direct
   fi
   dmsetup status vdo
   dmsetup message vdo 0 stats

@@ -38,19 +38,23 @@ cases() {
 }
 
 measure() {
-  local layout width=1 disk
+  local layout width copies=1 disk
   [[ -f $input || -z $(setting volblocksize) ]] || die 2 "volblocksize needs a file, not a tree."
   layout=$(setting layout stripe)
-  [[ $layout != mirror ]] || width=2
+  width=$(setting width 1)
+  if [[ $layout == mirror ]]; then
+    width=$(setting width 2)
+    copies=$width
+  fi
   mkdir "$work/disks"
-  for disk in $(seq "$(setting width "$width")"); do
+  for disk in $(seq "$width"); do
     truncate -s "$(disk_bytes 3)" "$work/disks/$disk"
   done
   in_guest store "${layout#stripe}" "$(setting volblocksize)" -o ashift="$(setting ashift 12)" \
     -O recordsize="$(setting recordsize 128k)" -O compression="$(setting compression lz4)" \
     -O dedup="$(setting dedup off)"
   logged in_root zdb -e -p /work/disks -P -bbb pool
-  figures
+  figures "$copies"
   if [[ $(setting dedup) == on ]]; then
     logged in_root zdb -e -p /work/disks -P -DD pool
     # An entry can be in both the table and its log, so the totals of -DD may count it twice.
@@ -59,14 +63,14 @@ measure() {
   fi
 }
 
-# The sizes in zdb's table count every reference to a deduplicated block.
+# figures COPIES: zdb counts every reference to a deduplicated block, but one side of a mirror.
 figures() {
   local limit=0.7
   [[ ! $(setting compression lz4) =~ ^(lz4|on|off)$ ]] || limit=0.1
-  awk -v limit="$limit" '
-    /bp allocated:/ { all = $3 }
-    /bp deduped:/ { deduped = $3 }
-    /L0 (ZFS plain file|zvol object)$/ { data += $4 }
+  awk -v copies="$1" -v limit="$limit" '
+    /bp allocated:/ { all = $3 * copies }
+    /bp deduped:/ { deduped = $3 * copies }
+    /L0 (ZFS plain file|zvol object)$/ { data += $4 * copies }
     END {
       printf "data %.0f %s\n", data - deduped, limit
       printf "metadata %.0f 25\nraw %.0f 2\n", all - data, all - deduped
@@ -82,7 +86,7 @@ store() {
   if [[ $2 ]]; then
     zfs create -s -V "$size" -b "$2" -o volmode=dev pool/volume
     until [[ -b /dev/zd0 ]]; do sleep 0.2; done
-    write_volume /dev/zd0 oflag=direct
+    write_volume /dev/zd0
   elif [[ -d /input/data ]]; then
     write_tree /run/pool
   else
