@@ -143,7 +143,7 @@ public final class SavedScans {
     for (String name : summary.request().targetNames()) {
       try {
         Target target = Targets.parse(name);
-        if (summary.plan().holds(target.model().cut())) {
+        if (target.formFor(summary.plan()::holds) != null) {
           found.add(target);
         } else {
           notes.add(
@@ -151,7 +151,7 @@ public final class SavedScans {
               "Target %s is left out: its definition has changed, and now needs %s. Give the one"
                   + " that the scan used with -t.",
               name,
-              target.model().cut().describe());
+              target.cut().describe());
         }
       } catch (InvalidSettingException e) {
         notes.add(

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.estimate.SampledTargetSection;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.OrderReader;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
@@ -17,12 +18,14 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The sections of one report, over the shards that one thread or task has been given. */
 public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
@@ -52,8 +55,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
     }
     Target target = request.targets().get(number - request.blockSizes().size());
     // A target that does not compress loses nothing to a compression sample.
-    boolean exact =
-        target.model().cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
+    boolean exact = target.cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
     return exact
         ? new TargetSection(target, source, reportPlan)
         : new SampledTargetSection(target, source, sampling);
@@ -90,17 +92,43 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   @Override
   public void addShard(EntrySource entries, int shard) throws IOException {
     for (ScanPlan.EntryStream stream : reportPlan.plan().streams()) {
-      List<Section> readers = new ArrayList<>(sections);
-      readers.removeIf(section -> section.source.cut() != stream.cutNumber());
-      try (EntryCursor cursor = entries.open(stream.number(), shard)) {
-        for (BlockReader blocks = new BlockReader(cursor, stream); blocks.next(); ) {
-          for (int i = 0; i < readers.size(); i++) {
-            readers.get(i).accept(blocks, stream.holdsPositions());
-          }
-        }
+      if (stream.holds() != ScanPlan.Holds.ORDER) {
+        addStream(entries, stream, shard);
       }
     }
     sections.forEach(Section::endShard);
+  }
+
+  private void addStream(EntrySource entries, ScanPlan.EntryStream stream, int shard)
+      throws IOException {
+    List<Section> readers = new ArrayList<>(sections);
+    readers.removeIf(section -> section.source.cut() != stream.cutNumber());
+    boolean positions = stream.holds() == ScanPlan.Holds.POSITIONS;
+    boolean ordered = !positions && stream.cut().samplesOrder();
+    try (EntryCursor cursor = entries.open(stream.number(), shard);
+        EntryCursor sample =
+            ordered
+                ? entries.open(reportPlan.plan().orderStream(stream.cutNumber()).number(), shard)
+                : null) {
+      OrderReader order = sample == null ? null : new OrderReader(sample);
+      for (BlockReader blocks = new BlockReader(cursor, stream); blocks.next(); ) {
+        for (int i = 0; i < readers.size(); i++) {
+          readers.get(i).accept(blocks, positions);
+        }
+        addOrdered(order, blocks, readers);
+      }
+      addOrdered(order, null, readers);
+    }
+  }
+
+  private static void addOrdered(
+      @Nullable OrderReader order, @Nullable BlockReader upTo, List<Section> readers)
+      throws IOException {
+    while (order != null && order.nextUpTo(upTo)) {
+      for (int i = 0; i < readers.size(); i++) {
+        readers.get(i).accept(order);
+      }
+    }
   }
 
   @Override
@@ -112,7 +140,8 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
 
   @Override
   public long heapBytes() {
-    return (long) VolumeFold.BYTES_PER_VOLUME * reportPlan.volumes() * sections.size();
+    return (long) VolumeFold.BYTES_PER_VOLUME * reportPlan.volumes() * sections.size()
+        + reportPlan.request().targets().stream().mapToLong(TargetFold::heapBytes).sum();
   }
 
   /** The report, once every shard has been added or merged in. */
@@ -124,7 +153,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
 
   private void addTo(ReportParts parts, List<String> volumeNames, ScanSummary summary) {
     for (Section section : sections) {
-      section.report(parts, volumeNames, summary.input().files());
+      section.report(parts, volumeNames, summary.facts());
     }
   }
 }

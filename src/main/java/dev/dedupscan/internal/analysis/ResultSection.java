@@ -9,6 +9,7 @@ import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
@@ -75,7 +76,7 @@ final class ResultSection extends ExactSection {
   }
 
   @Override
-  public void report(ReportParts parts, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, ScanFacts scan) {
     List<CodecResult> results = new ArrayList<>();
     for (int codec = 0; codec < codecs.size(); codec++) {
       Figure alone = Figure.exact(compressedBytes[codec]);

@@ -2,11 +2,13 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.Section;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Figure;
@@ -31,13 +33,18 @@ final class TargetSection extends ExactSection {
   }
 
   @Override
+  protected void addOrdered(Block block, WritePlace place) {
+    fold.addOrdered(block, place);
+  }
+
+  @Override
   public void merge(Section other) {
     super.merge(other);
     fold.merge(((TargetSection) other).fold);
   }
 
   @Override
-  public void report(ReportParts parts, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, ScanFacts scan) {
     long allocated = fold.allocatedBytes();
     if (volumes != null && volumes.understated) {
       parts.notes.add(
@@ -56,6 +63,8 @@ final class TargetSection extends ExactSection {
     Figure stored = Figure.exact(allocated);
     Figure data = Figure.exact(tallies.get(Tally.DATA_BYTES));
     VolumeBreakdown byVolume = breakdown(parts, volumeNames, allocated);
-    parts.targets.add(target.result(stored, data, fold.details(files), fold.histogram(), byVolume));
+    parts.targets.add(
+        target.result(
+            scan, parts.notes, stored, data, fold.details(scan), fold.histogram(), byVolume));
   }
 }

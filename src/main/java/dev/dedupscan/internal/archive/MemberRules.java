@@ -33,6 +33,7 @@ final class MemberRules implements Closeable {
   private final WalkOptions options;
   private final Excludes excludes;
   private final Findings findings;
+  private final Listings listings;
   private final VolumeNames volumes;
   private final KeyTable counted;
   private @Nullable List<String> root;
@@ -48,6 +49,7 @@ final class MemberRules implements Closeable {
     this.argument = argument;
     this.options = options;
     this.findings = findings;
+    listings = new Listings(findings);
     excludes = new Excludes(options.excludes());
     volumes = context.volumes();
     counted = new KeyTable(context.scratch());
@@ -83,6 +85,7 @@ final class MemberRules implements Closeable {
     if (isLeftOut(names, directory)) {
       return false;
     }
+    listings.add(names, directory);
     boolean tooSmall = member.size() >= 0 && member.size() < options.minSize();
     switch (member.type()) {
       case DIRECTORY -> {}
@@ -188,6 +191,7 @@ final class MemberRules implements Closeable {
 
   @Override
   public void close() throws IOException {
+    listings.close();
     counted.close();
   }
 }

@@ -2,23 +2,25 @@ package dev.dedupscan.internal.block;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
+import com.google.common.base.Suppliers;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Versions;
 import dev.dedupscan.spi.BlockSizer;
 import dev.dedupscan.spi.Codec;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.zip.Deflater;
 
 /** The codecs that come with dedupscan. docs/command-line.md says what each one measures. */
-record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int defaultLevel)
+record BuiltInCodec(
+    String name, Supplier<String> library, int minLevel, int maxLevel, int defaultLevel)
     implements Codec {
   /** Negative levels are the "fast" ones, which ZFS offers down to 1000. */
   static final Codec ZSTD = new BuiltInCodec("zstd", Versions.of("zstd"), -1000, 22, 3);
 
-  /** The JDK does not tell which zlib it links. */
   static final Codec DEFLATE =
-      new BuiltInCodec("deflate", "zlib of JDK " + Runtime.version().feature(), 1, 9, 6);
+      new BuiltInCodec("deflate", Suppliers.memoize(Zlib::version), 1, 9, 6);
 
   static final List<Codec> ALL =
       List.of(
@@ -26,10 +28,20 @@ record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int
           new BuiltInCodec("lz4hc", Versions.of("lz4"), 1, 12, 9),
           ZSTD,
           DEFLATE,
+          new BuiltInCodec("snappy", "1.2", 0, 0, 0),
           new BuiltInCodec("lzw", "1", 0, 0, 0),
           new BuiltInCodec("none", "1", 0, 0, 0));
 
   private static final int STATE_BYTES = 256 * Sizes.KIB;
+
+  private BuiltInCodec(String name, String version, int minLevel, int maxLevel, int defaultLevel) {
+    this(name, () -> version, minLevel, maxLevel, defaultLevel);
+  }
+
+  @Override
+  public String version() {
+    return library.get();
+  }
 
   @Override
   public long sizerBytes(int level, int blockSize) {
@@ -41,6 +53,7 @@ record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int
       case "lz4hc" -> blockSize + blockSize / 128L + STATE_BYTES;
       case "zstd" -> blockSize + tables + STATE_BYTES;
       case "deflate" -> 272 * Sizes.KIB + DeflateSizer.DRAIN_BYTES;
+      case "snappy" -> SnappySizer.TABLE_BYTES;
       case "lzw" -> LzwEncoder.TABLE_BYTES + (long) LzwEncoder.maxLength(blockSize);
       default -> 0;
     };
@@ -53,6 +66,7 @@ record BuiltInCodec(String name, String version, int minLevel, int maxLevel, int
       case "lz4hc" -> new Lz4Sizer(Lz4Library.factory().highCompressor(level), blockSize);
       case "zstd" -> new ZstdSizer(level, blockSize);
       case "deflate" -> new DeflateSizer(level);
+      case "snappy" -> new SnappySizer();
       case "lzw" -> lzw(new LzwEncoder(), new byte[LzwEncoder.maxLength(blockSize)]);
       default -> (data, offset, length) -> length;
     };

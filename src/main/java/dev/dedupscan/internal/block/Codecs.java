@@ -3,6 +3,7 @@ package dev.dedupscan.internal.block;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.spi.BlockSizer;
@@ -13,9 +14,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds codecs by the names that users type: built-in ones, and those on the class path. */
 public final class Codecs {
+
+  private static final Pattern SECTIONED = Pattern.compile("([1-9]\\d?)x-(\\D.*)");
 
   private Codecs() {}
 
@@ -74,12 +79,26 @@ public final class Codecs {
     return new Choice(codec, level);
   }
 
+  /** The name of a codec that is given each block in so many sections. */
+  public static String inSections(int sections, String codec) {
+    return sections == 1 ? codec : sections + "x-" + codec;
+  }
+
+  /** The codec that comes closest among those that users are offered. */
+  public static String standIn(String codec) {
+    return OlderLz4.ALL.stream().anyMatch(older -> older.name().equals(codec)) ? "lz4" : codec;
+  }
+
   private static Codec find(String name) {
-    // Only storage targets ask for these. They give allocated space, so users are not offered them.
-    for (Codec model : BtrfsCodec.ALL) {
+    // Only storage targets ask for these, so users are not offered them.
+    for (Codec model : Iterables.concat(BtrfsCodec.ALL, OlderLz4.ALL)) {
       if (model.name().equals(name)) {
         return model;
       }
+    }
+    Matcher sectioned = SECTIONED.matcher(name);
+    if (sectioned.matches()) {
+      return new SectionedCodec(Integer.parseInt(sectioned.group(1)), find(sectioned.group(2)));
     }
     List<String> known = new ArrayList<>();
     try {

@@ -3,21 +3,30 @@ package dev.dedupscan.internal.block;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One way of cutting files into blocks, with the codecs that size them. Each cut has its own index,
  * and all are fed from one read.
  *
  * @param codecs names in the form of {@link Codecs#canonical}; may be empty
+ * @param chunking null if blocks start at multiples of the block size
+ * @param samplesOrder whether it also keeps the sample that {@link WritePlace} describes
  */
-public record Cut(int blockSize, Tail tail, List<String> codecs) implements Serializable {
+public record Cut(
+    int blockSize,
+    Tail tail,
+    List<String> codecs,
+    @Nullable Chunking chunking,
+    boolean samplesOrder)
+    implements Serializable {
   public static final int MIN_BLOCK_SIZE = 512;
   public static final int MAX_BLOCK_SIZE = 16 * Sizes.MIB;
 
@@ -25,6 +34,24 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
     checkBlockSize(blockSize);
 
     codecs = List.copyOf(codecs);
+  }
+
+  public Cut(int blockSize, Tail tail, List<String> codecs) {
+    this(blockSize, tail, codecs, null, false);
+  }
+
+  public Cut withCodecs(List<String> others) {
+    return new Cut(blockSize, tail, others, chunking, samplesOrder);
+  }
+
+  /**
+   * The nearest cut that release 1.0.0 could record: it has the bundled LZ4, ignores holes within a
+   * block, and keeps no order.
+   */
+  public Cut simplified() {
+    List<String> standIns = codecs.stream().map(Codecs::standIn).distinct().toList();
+    Chunking kept = chunking instanceof Chunking.AtHoles ? null : chunking;
+    return new Cut(blockSize, tail, standIns, kept, false);
   }
 
   public static int checkBlockSize(long bytes) {
@@ -37,7 +64,14 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
 
   /** Whether both cuts yield the same blocks from any file, whatever their codecs. */
   public boolean cutsLike(Cut other) {
-    return blockSize == other.blockSize && tail == other.tail;
+    return blockSize == other.blockSize
+        && tail == other.tail
+        && Objects.equals(chunking, other.chunking);
+  }
+
+  /** Whether it has all that another cut records of the same blocks. */
+  public boolean measuresAllOf(Cut other) {
+    return codecs.containsAll(other.codecs) && (samplesOrder || !other.samplesOrder);
   }
 
   /** The place of the cut that yields the same blocks as this one, or -1. */
@@ -45,15 +79,26 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
     return Lists.transform(cuts, this::cutsLike).indexOf(true);
   }
 
-  /** For each of another cut's codecs, its place among the codecs of this one. */
+  /**
+   * For each of another cut's codecs, the place here of that codec or of one that it stands in for.
+   */
   public int[] columnsOf(Cut other) {
-    return Ints.toArray(Lists.transform(other.codecs, codecs::indexOf));
+    List<String> standIns = Lists.transform(codecs, Codecs::standIn);
+    return other.codecs.stream()
+        .mapToInt(codec -> (codecs.contains(codec) ? codecs : standIns).indexOf(codec))
+        .toArray();
   }
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */
   public String describe() {
     String sized = codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs);
-    return (tail == Tail.KEEP ? "" : "padded ") + "blocks of " + Sizes.asOption(blockSize) + sized;
+    String blocks = "blocks of " + Sizes.asOption(blockSize);
+    return chunking != null
+        ? blocks + " that end at holes" + sized
+        : (tail == Tail.KEEP ? "" : "padded ")
+            + blocks
+            + sized
+            + (samplesOrder ? ", with their order" : "");
   }
 
   /** Joins the cuts that yield the same blocks, so that each block is hashed once. */
@@ -61,10 +106,13 @@ public record Cut(int blockSize, Tail tail, List<String> codecs) implements Seri
     List<Cut> shared = new ArrayList<>();
     for (Cut cut : wanted) {
       int at = cut.indexIn(shared);
-      Set<String> codecs = new LinkedHashSet<>(at < 0 ? List.of() : shared.remove(at).codecs);
+      Cut before = at < 0 ? cut : shared.remove(at);
+      Set<String> codecs = new LinkedHashSet<>(before.codecs);
       codecs.addAll(cut.codecs);
+      boolean order = before.samplesOrder || cut.samplesOrder;
       shared.add(
-          at < 0 ? shared.size() : at, new Cut(cut.blockSize, cut.tail, List.copyOf(codecs)));
+          at < 0 ? shared.size() : at,
+          new Cut(cut.blockSize, cut.tail, List.copyOf(codecs), cut.chunking, order));
     }
     return List.copyOf(shared);
   }

@@ -22,9 +22,10 @@ public final class CutSizer implements AutoCloseable {
   }
 
   /** Fills in and returns {@code sizes}, for a block that has been padded by the tail rule. */
-  public int[] measure(ByteBuffer data, int offset, int length, int[] sizes) {
-    if (tail.isRemainder(length)) {
-      Arrays.fill(sizes, BtrfsCodec.SECTOR);
+  public int[] measure(ByteBuffer data, int offset, int paddedLength, int[] sizes) {
+    int length = tail.compressedLength(paddedLength);
+    if (length == 0 || tail.isRemainder(length)) {
+      Arrays.fill(sizes, length == 0 ? 1 : BtrfsCodec.SECTOR);
       return sizes;
     }
     boolean copied = false;

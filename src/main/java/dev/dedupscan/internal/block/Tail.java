@@ -14,7 +14,9 @@ public enum Tail {
    * As {@link #KEEP}, but it tells a <i>remainder</i> from a small whole file. A remainder is at
    * most one sector that follows other blocks, and Btrfs neither compresses nor inlines it.
    */
-  BTRFS;
+  BTRFS,
+  /** As {@link #KEEP}, but what lies past its last 4 KiB boundary is not compressed. */
+  CEPH;
 
   /**
    * Entries have no flag for a remainder, so the format pads one to this length. A block that
@@ -28,11 +30,16 @@ public enum Tail {
   /** The length, at most {@code blockSize}, at which a block is hashed, compressed and stored. */
   public int paddedLength(int length, boolean wholeFile, int blockSize) {
     return switch (this) {
-      case KEEP -> length;
+      case KEEP, CEPH -> length;
       case PAD -> blockSize;
       case ZFS -> wholeFile ? (int) Math.min(blockSize, Sizes.roundUp(length, SECTOR)) : blockSize;
       case BTRFS -> Math.min(blockSize, btrfsLength(length, wholeFile));
     };
+  }
+
+  /** The start of a block that the codecs are given. */
+  public int compressedLength(int paddedLength) {
+    return this == CEPH ? paddedLength & -Chunking.AtHoles.SECTOR : paddedLength;
   }
 
   public boolean isRemainder(int paddedLength) {

@@ -128,19 +128,38 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     }
   }
 
+  /**
+   * Whether the directory has a scan to resume that records the cuts of these settings. Any fault
+   * in it is left for the constructor to report.
+   */
+  public static boolean hasCutsOf(
+      Path named, ResumeSettings settings, boolean retry, FileOpener disk) {
+    Path directory = TemporaryNames.checkpointIn(named);
+    try {
+      return (retry || !Files.exists(directory.resolve(ENDED)))
+          && settings.hasCutsOf(
+              readManifest(directory.resolve(MANIFEST), settings, disk).settings());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static Manifest readManifest(Path path, ResumeSettings settings, FileOpener disk)
+      throws IOException {
+    try (FileChannel file = disk.open(path, READ)) {
+      return Manifest.read(
+          path.toString(),
+          file,
+          Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
+    }
+  }
+
   private @Nullable Manifest readManifest() throws IOException {
     Path path = directory.resolve(MANIFEST);
     if (!Files.exists(path)) {
       return null;
     }
-    Manifest manifest;
-    try (FileChannel file = disk.open(path, READ)) {
-      manifest =
-          Manifest.read(
-              path.toString(),
-              file,
-              Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
-    }
+    Manifest manifest = readManifest(path, settings, disk);
     settings.checkAgainst(manifest.settings(), directory);
     for (Manifest.Tier tier : manifest.files()) {
       RunStore.RunFile file = runFile(tier);

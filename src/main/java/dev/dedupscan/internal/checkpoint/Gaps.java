@@ -4,6 +4,7 @@ import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.ScratchSpace;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ final class Gaps implements Closeable {
   static final long PROGRESS = -2;
   static final long RETRY = -3;
   static final long OWNER = -4;
+  static final long CHUNK_START = -5;
 
   private static final int CUT_SHIFT = 32;
   private static final long FAILED = 1L << 48;
@@ -35,6 +37,7 @@ final class Gaps implements Closeable {
   private static final long PREVIOUS = 4;
   private static final long PATH_OF_FILE = 5;
   private static final long LATEST_IN_VOLUME = 1L << 32;
+  private static final long CHUNK_START_IN_CUT = 2L << 32;
 
   private final KeyTable table;
   private long lastRetry = -1;
@@ -53,6 +56,15 @@ final class Gaps implements Closeable {
     return new long[] {input.pathHash(), blocks.from(), blocks.to(), flags, GAP};
   }
 
+  static long[] chunkRecord(long file, int cut, long offset, long start) {
+    return new long[] {file, cut, offset, start, CHUNK_START};
+  }
+
+  /** Where a run can start to cut, to find the chunks that end after this offset. */
+  long chunkStart(long file, int cut, long offset) throws IOException {
+    return Math.max(0, table.get(SplitMix.of(file, offset), CHUNK_START_IN_CUT | cut));
+  }
+
   /**
    * Takes the journal's record with this number. Returns false if no scan could have written it.
    */
@@ -61,6 +73,11 @@ final class Gaps implements Closeable {
       lastRetry = number;
       due += failed;
       failed = 0;
+      return true;
+    }
+    if (record[4] == CHUNK_START && record[3] >= 0 && record[3] <= record[2]) {
+      table.put(
+          SplitMix.of(record[0], record[2]), CHUNK_START_IN_CUT | (char) record[1], record[3]);
       return true;
     }
     if (record[4] == OWNER && record[1] != KeyTable.ABSENT) {

@@ -1,5 +1,8 @@
 package dev.dedupscan.internal.checkpoint;
 
+import static dev.dedupscan.internal.checkpoint.FileKeys.fileAndState;
+import static dev.dedupscan.internal.checkpoint.FileKeys.withState;
+
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
@@ -121,7 +124,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
       for (int i = 0; i < record.length; i++) {
         record[i] = in.readLong();
       }
-      hasGaps |= record[4] < 0;
+      hasGaps |= record[4] < 0 && record[4] != Gaps.CHUNK_START;
       if (record[4] < 0
           ? !gaps.load(records, record)
           : !load(record[0], record[1], record[2], record[3], record[4])) {
@@ -431,6 +434,23 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     write(path, withState(path, info), fileAndState(input), input.volume(), offset);
   }
 
+  @Override
+  public void noteChunkStart(Input input, int cut, long offset, long start) throws IOException {
+    // The path serves if the device's number changes, and the inode if the file is moved.
+    if (offset < input.size()) {
+      write(Gaps.chunkRecord(input.pathHash(), cut, offset, start));
+      write(Gaps.chunkRecord(fileAndState(input), cut, offset, start));
+    }
+  }
+
+  @Override
+  public synchronized long chunkStart(Input input, int cut, long offset) throws IOException {
+    long byPath = gaps.chunkStart(input.pathHash(), cut, offset);
+    return byPath > 0 || !hasOwnInode(input.info())
+        ? byPath
+        : gaps.chunkStart(fileAndState(input), cut, offset);
+  }
+
   private synchronized void write(long... record) throws IOException {
     try {
       for (long number : record) {
@@ -440,29 +460,6 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     } catch (IOException e) {
       throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);
     }
-  }
-
-  /** Two pieces of a file may be of equal size, so their keys tell them apart. */
-  private static long fileAndState(Input input) {
-    long file = fileAndState(input.pathHash(), input.info());
-    return input.startsFile() ? file : SplitMix.of(file, input.pieceKey());
-  }
-
-  private static long fileAndState(long pathHash, FileInfo info) {
-    FileInfo.Identity identity = info.identity();
-    long file =
-        identity == null
-            ? pathHash
-            : SplitMix.of(SplitMix.of(0, identity.device()), identity.inode());
-    if (identity != null && identity.tieBreaker() != 0 && info.links() == 1) {
-      // On a share, a copy in another subvolume can have the same number, size and time.
-      file = SplitMix.of(file, identity.tieBreaker());
-    }
-    return withState(file, info);
-  }
-
-  private static long withState(long hash, FileInfo info) {
-    return SplitMix.of(SplitMix.of(hash, info.size()), info.modifiedNanos());
   }
 
   synchronized Manifest.JournalMark mark() throws IOException {

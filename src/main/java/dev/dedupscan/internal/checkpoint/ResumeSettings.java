@@ -7,6 +7,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.format.CommonFields;
 import dev.dedupscan.internal.model.Request;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -32,6 +34,7 @@ import java.util.TreeSet;
  * checkpoints still resume, and older releases refuse only those that use it.
  */
 public final class ResumeSettings {
+  private static final String CUTS = "--target needing";
   private static final int SHOWN_CHARACTERS = 300;
 
   private final Map<String, String> values = new LinkedHashMap<>();
@@ -42,7 +45,7 @@ public final class ResumeSettings {
     WalkOptions walk = config.inputs().walk();
     add("--block-size", config.request().blockSizes());
     add("--codec", Lists.transform(config.request().codecs(), Request.NamedCodec::canonical));
-    add("--target needing", Lists.transform(plan.cuts(), ResumeSettings::describe));
+    add(CUTS, Lists.transform(plan.cuts(), ResumeSettings::describe));
     add("--hash", plan.digest().label());
     add("--index-sample", plan.sampling().index());
     add("--compress-sample", plan.sampling().compress());
@@ -73,7 +76,14 @@ public final class ResumeSettings {
   }
 
   private static String describe(Cut cut) {
-    return cut.blockSize() + " " + CommonFields.tailName(cut.tail()) + " " + cut.codecs();
+    Chunking chunking = cut.chunking();
+    return cut.blockSize()
+        + " "
+        + CommonFields.tailName(cut.tail())
+        + " "
+        + cut.codecs()
+        + (chunking == null ? "" : " " + chunking.label())
+        + (cut.samplesOrder() ? " order" : "");
   }
 
   /** The order of paths decides no figure, and a shell's glob orders them by its locale. */
@@ -96,6 +106,10 @@ public final class ResumeSettings {
 
   Set<String> knownFeatures() {
     return laterDefaults.keySet();
+  }
+
+  boolean hasCutsOf(Map<String, String> stored) {
+    return Objects.equals(values.get(CUTS), stored.get(CUTS));
   }
 
   /** Refuses, by name, a setting that differs from that of the checkpoint in {@code directory}. */

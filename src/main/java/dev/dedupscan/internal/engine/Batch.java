@@ -85,6 +85,34 @@ final class Batch {
     return ranges.get(index);
   }
 
+  /** Only its first range can follow one of another batch. See {@link ChunkSequence}. */
+  void awaitAdmission() {
+    ChunkSequence sequence = count == 0 ? null : ranges.get(0).sequence;
+    if (sequence != null) {
+      sequence.awaitAdmission(ranges.get(0).ticket);
+    }
+  }
+
+  /** Says that it has a core. */
+  void admit() {
+    for (int i = 0; i < count(); i++) {
+      ChunkSequence sequence = ranges.get(i).sequence;
+      if (sequence != null) {
+        sequence.admit(ranges.get(i).ticket);
+      }
+    }
+  }
+
+  /** Says that it will never be counted. */
+  void abort() {
+    for (int i = 0; i < count; i++) {
+      ChunkSequence sequence = ranges.get(i).sequence;
+      if (sequence != null) {
+        sequence.abort();
+      }
+    }
+  }
+
   boolean hasRoom(long bytes) {
     return count < MAX_RANGES && used + bytes <= capacity;
   }
@@ -104,6 +132,9 @@ final class Batch {
     range.at = used;
     range.queued = null;
     range.found = null;
+    range.leadIn = false;
+    range.inputSize = Long.MAX_VALUE;
+    range.sequence = null;
     range.holes.clear();
     range.unreadable.clear();
     used += kind == Kind.BYTES ? (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT) : 0;
@@ -171,6 +202,32 @@ final class Batch {
 
     /** Whether its input is to be counted as a file. */
     boolean opensFile;
+
+    /** {@code Long.MAX_VALUE} in a stream that goes on. */
+    long inputSize;
+
+    /** Null if it has no chunked cut. */
+    @Nullable ChunkSequence sequence;
+
+    int ticket;
+
+    /** Whether it is read only to find where a chunk starts, and owns no block. */
+    boolean leadIn;
+
+    void join(@Nullable ChunkSequence chunks) {
+      sequence = chunks;
+      ticket = chunks == null ? 0 : chunks.issue();
+    }
+
+    /** Whether the input ends in it, which may be sooner than was expected. */
+    boolean endsInput() {
+      return ownedEnd >= inputSize || end < ownedEnd;
+    }
+
+    /** Where an offset of the input lies in the batch's buffer. */
+    int indexOf(long offset) {
+      return at + (int) (offset - start);
+    }
 
     /** All its blocks, as not counted. */
     ReadProgress.Missed missed(boolean failed) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.engine;
 
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.BlockList;
 import dev.dedupscan.internal.block.CutSizer;
@@ -11,6 +12,7 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * Enters one cut's blocks in the index, for one worker. A block is compressed only when the index
@@ -35,9 +37,15 @@ final class BlockIndexer implements AutoCloseable {
   private final int[] tags = new int[Lookups.CAPACITY];
   private final boolean[] sized = new boolean[Lookups.CAPACITY];
 
+  /** The stream of the order sample, or -1. */
+  private final int orderStream;
+
+  /** With an order sample, the sizes of the listed blocks that have just been measured; else 0. */
+  private final int[] measured;
+
   private ByteBuffer zeros = ByteBuffer.allocate(0);
 
-  BlockIndexer(ScanPlan plan, int cut, SpillingIndex index) throws IOException {
+  BlockIndexer(ScanPlan plan, int cut, SpillingIndex index, int mostBlocks) throws IOException {
     this.index = index;
     this.stream = plan.blockStream(cut).number();
     this.positionStream = plan.positionStream(cut).number();
@@ -48,6 +56,9 @@ final class BlockIndexer implements AutoCloseable {
     this.sizer = new CutSizer(plan.cuts().get(cut));
     this.sizes = new int[plan.cuts().get(cut).codecs().size()];
     this.notSized = new int[sizes.length];
+    boolean ordered = plan.cuts().get(cut).samplesOrder();
+    orderStream = ordered ? plan.orderStream(cut).number() : -1;
+    measured = new int[ordered ? mostBlocks * sizes.length : 0];
   }
 
   /**
@@ -56,6 +67,7 @@ final class BlockIndexer implements AutoCloseable {
    */
   void addData(ByteBuffer data, BlockList blocks, int[] volumeTags, int[] levels)
       throws IOException {
+    Arrays.fill(measured, Block.NOT_SIZED);
     for (int next = 0; next < blocks.count; ) {
       next = listBlocks(blocks, next, volumeTags);
       enterGroup(stream, data, blocks);
@@ -92,11 +104,14 @@ final class BlockIndexer implements AutoCloseable {
   }
 
   private void list(BlockList blocks, int i, int tag, boolean compress) {
-    int key =
-        lookups.add(blocks.highs[i] == BlockKind.EMPTY_HIGH ? 1 : blocks.highs[i], blocks.lows[i]);
+    int key = lookups.add(high(blocks, i), blocks.lows[i]);
     places[key] = i;
     tags[key] = tag;
     sized[key] = compress && sizes.length > 0;
+  }
+
+  private static long high(BlockList blocks, int i) {
+    return blocks.highs[i] == BlockKind.EMPTY_HIGH ? 1 : blocks.highs[i];
   }
 
   private void enterGroup(int into, ByteBuffer data, BlockList blocks) throws IOException {
@@ -106,8 +121,24 @@ final class BlockIndexer implements AutoCloseable {
         int length = blocks.lengths[places[key]];
         int[] found = sized[key] ? measure(data, blocks.offsets[places[key]], length) : notSized;
         index.add(into, lookups, key, tags[key], length, found);
+        if (measured.length > 0 && sized[key]) {
+          System.arraycopy(found, 0, measured, places[key] * found.length, found.length);
+        }
       }
     }
+  }
+
+  /** Enters a block of the last list in the order sample. */
+  void addOrdered(ByteBuffer data, BlockList blocks, int i, int place) throws IOException {
+    if (index.countIfResident(orderStream, high(blocks, i), place, 0, 1)) {
+      return;
+    }
+    if (sizes.length > 0 && measured[i * sizes.length] == Block.NOT_SIZED) {
+      measure(data, blocks.offsets[i], blocks.lengths[i]);
+    } else {
+      System.arraycopy(measured, i * sizes.length, sizes, 0, sizes.length);
+    }
+    index.add(orderStream, high(blocks, i), place, 0, 1, blocks.lengths[i], sizes);
   }
 
   void addEmpty(BlockKind kind, int length, int volumeTag, long count) throws IOException {

@@ -204,9 +204,12 @@ public record Budget(
     int runBuffer = runBuffer(totalBytes, threads);
     // Each thread may have one batch that it has read and one that a pipe has pushed.
     long perThread = 2L * layout.bufferBytes() + THREAD_BUFFER_BYTES;
+    long chunkBytes = 0;
     for (Cut cut : plan.cuts()) {
       runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
-      perThread += CutWorker.bytesFor(cut, layout);
+      perThread += BlockCounter.bytesFor(cut, layout);
+      // A thread may hold a chunk that it has ended, and each input being read one that is open.
+      chunkBytes += cut.chunking() == null ? 0 : (threads + readers + 1L) * cut.blockSize();
     }
     perThread += (FAN_IN + 2L) * runBuffer;
     int reads =
@@ -216,7 +219,7 @@ public record Budget(
                 Math.min(
                     Math.min(MOST_READS, (long) readers * Devices.LIMIT),
                     totalBytes / READ_SHARE_DIVISOR / layout.bufferBytes()));
-    long fixed = threads * perThread + (reads + 1L) * layout.bufferBytes();
+    long fixed = threads * perThread + (reads + 1L) * layout.bufferBytes() + chunkBytes;
     return new Budget(
         totalBytes,
         threads,

@@ -111,7 +111,8 @@ final class DeviceQueue {
     long holeEnd = layout.lastBoundaryClearOf(queued.holeEnd(from));
     Input input = queued.source.input;
     Batch.Kind kind = RangeReader.kindFor(queued.source.state());
-    long to = queued.range.to();
+    boolean leadIn = from < queued.range.from();
+    long to = leadIn ? queued.range.from() : queued.range.to();
     if (kind == Batch.Kind.BYTES && holeEnd > from) {
       kind = Batch.Kind.HOLE;
       to = Math.min(to, holeEnd);
@@ -128,6 +129,9 @@ final class DeviceQueue {
     Batch.Range range = batch.add(start, to, end, kind);
     range.queued = queued;
     range.ownedStart = from;
+    range.leadIn = leadIn;
+    range.inputSize = input.size();
+    range.join(queued.sequence);
     range.cut = queued.range.cut();
     range.opensFile = from == 0 && queued.range.opensFile();
     range.volume = input.volume();

@@ -408,7 +408,7 @@ final class Dispatcher {
       List<QueuedInput> inputs = new ArrayList<>();
       for (DeviceQueue device : devices) {
         QueuedInput current = device.current();
-        if (current != null && current.next > current.range.from()) {
+        if (current != null && current.next > current.first) {
           inputs.add(current);
         }
       }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.content.Content;
 import dev.dedupscan.internal.content.Input;
 import dev.dedupscan.internal.content.OpenInput;
@@ -40,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * compress the blocks while they are in its core's cache. There is one worker for each core.
  * Threads are started as they are needed, and more than that are busy only while devices keep them
  * waiting. Each pipe has a thread of its own, and a sink runs on its caller's; both push full
- * batches through a {@link StreamSplitter}.
+ * batches through a {@link StreamSplitter}. Where a boundary depends on the one before, a {@link
+ * ChunkSequence} makes the threads take turns.
  *
  * <p><b>Pausing and stopping.</b> A batch is under way until its blocks are in the index. A pause
  * or a stop lets no more batches start and waits for the others. A stop waits only three seconds
@@ -70,6 +72,7 @@ public final class Engine implements AutoCloseable {
 
   final Findings findings;
 
+  final List<Cut> cuts;
   final RangeLayout layout;
   final Dispatcher dispatcher;
   private final Semaphore cores;
@@ -99,12 +102,13 @@ public final class Engine implements AutoCloseable {
       long seed) {
 
     this.findings = findings;
-
     this.progress = progress;
+    cuts = plan.cuts();
     this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
     dispatcher = new Dispatcher(layout, budget, this::startThread);
     cores = new Semaphore(budget.threads());
-    workers = new BufferPool<>(() -> new Worker(plan, layout, index, findings, progress, seed));
+    Worker.Shared shared = new Worker.Shared(plan, layout, index, findings, progress, seed);
+    workers = new BufferPool<>(() -> new Worker(shared));
   }
 
   /** Queues a range on the first device. */
@@ -119,7 +123,8 @@ public final class Engine implements AutoCloseable {
           "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
           range.input().name());
     }
-    QueuedInput queued = new QueuedInput(range, findings, dispatcher::isStopped);
+    ChunkSequence sequence = ChunkSequence.of(cuts, range, progress);
+    QueuedInput queued = new QueuedInput(range, sequence, findings, dispatcher::isStopped);
     dispatcher.add(queued, device);
     return queued;
   }
@@ -186,17 +191,30 @@ public final class Engine implements AutoCloseable {
   private void abandonReads() {
     for (Batch batch : dispatcher.takeFromReaders()) {
       abandoned = true;
+      List<Batch.Range> unread = batch.abandon();
+      process(batch);
       try {
-        for (Batch.Range range : batch.abandon()) {
-          progress.missed(range.missed(false));
+        for (Batch.Range range : unread) {
+          leaveUnread(range);
         }
       } catch (Throwable e) {
         fail(e);
+        batch.abort();
       }
-      process(batch);
       dispatcher.drop(batch);
     }
     dispatcher.awaitIdle(Long.MAX_VALUE);
+  }
+
+  private void leaveUnread(Batch.Range range) throws IOException {
+    if (!range.leadIn) {
+      progress.missed(range.missed(false));
+    }
+    ChunkSequence sequence = range.sequence;
+    if (sequence != null && sequence.awaitTurn(range.ticket)) {
+      sequence.block(range, Batch.Kind.UNREAD, progress);
+      sequence.pass(range.ticket);
+    }
   }
 
   /**
@@ -220,7 +238,7 @@ public final class Engine implements AutoCloseable {
     try {
       recordFinished();
       for (QueuedInput queued : dispatcher.halfRead()) {
-        queued.record(progress);
+        queued.recordPause(progress);
       }
     } finally {
       recording.unlock();
@@ -271,6 +289,8 @@ public final class Engine implements AutoCloseable {
         clock.start();
         read(batch);
         clock.stop();
+        // Behind a read that hangs, this one still counts as a read, which a stop can take over.
+        batch.awaitAdmission();
         if (!dispatcher.endRead(batch, clock.nanos, clock.waitedNanos)) {
           return;
         }
@@ -329,11 +349,16 @@ public final class Engine implements AutoCloseable {
     } catch (Throwable e) {
       fail(e);
     }
+    if (isFailed()) {
+      batch.abort();
+    }
   }
 
   private void count(Batch batch) throws IOException {
+    batch.awaitAdmission();
     cores.acquireUninterruptibly();
     try {
+      batch.admit();
       Worker worker = workers.take();
       try {
         worker.process(batch);

@@ -5,12 +5,19 @@ import dev.dedupscan.internal.content.OpenInput;
 import dev.dedupscan.internal.findings.Findings;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A range of an input that waits for the readers, or is being handed out to them. */
 public final class QueuedInput {
   final OpenInput source;
   final Input.Range range;
   final DeadArea deadArea = new DeadArea();
+
+  /** Null if it has no chunked cut. */
+  final @Nullable ChunkSequence sequence;
+
+  /** Where reading starts, which is before the range if that needs a lead-in. */
+  final long first;
 
   /** Only the dispatcher writes this. */
   volatile long next;
@@ -28,10 +35,16 @@ public final class QueuedInput {
     static final Hole NONE = new Hole(0, 0);
   }
 
-  QueuedInput(Input.Range range, Findings findings, BooleanSupplier stopped) {
+  QueuedInput(
+      Input.Range range,
+      @Nullable ChunkSequence sequence,
+      Findings findings,
+      BooleanSupplier stopped) {
     this.range = range;
     source = new OpenInput(range, findings, stopped);
-    next = range.from();
+    this.sequence = sequence;
+    first = sequence == null ? range.from() : sequence.firstOffset();
+    next = first;
     // This keeps it open from one range to the next, until the dispatcher is done with it.
     source.retain();
   }
@@ -55,6 +68,14 @@ public final class QueuedInput {
     }
   }
 
+  /** The same for one that is half read, once all that has been handed out is counted. */
+  void recordPause(ReadProgress progress) throws IOException {
+    record(progress);
+    if (sequence != null && next > range.from()) {
+      sequence.record(range.input(), next, progress);
+    }
+  }
+
   /** Whether no more of it will be handed out. */
   public boolean isHandedOut() {
     return handedOut;
@@ -67,6 +88,6 @@ public final class QueuedInput {
 
   /** Every block that starts before this offset has been handed out. */
   public long reached() {
-    return next;
+    return Math.max(next, range.from());
   }
 }

@@ -1,6 +1,8 @@
 package dev.dedupscan.internal.engine;
 
+import com.google.common.math.IntMath;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.List;
  * its end to finish them, since block sizes need not divide each other.
  */
 public final class RangeLayout {
-  /** Ranges end on multiples of this: a power of two, and no less than any block size. */
+  /** Ranges end on multiples of this: a power of two, and no less than any fixed block. */
   final int rangeBytes;
 
   /** The furthest that a whole range is read past its end. */
@@ -23,18 +25,28 @@ public final class RangeLayout {
     int rangeSize = preferredBytes;
 
     for (int i = 0; i < blockSizes.length; i++) {
-      blockSizes[i] = cuts.get(i).blockSize();
-      rangeSize = Math.max(rangeSize, Integer.highestOneBit(blockSizes[i] - 1) << 1);
+      blockSizes[i] = reachOf(cuts.get(i));
+      rangeSize = Math.max(rangeSize, leastRange(cuts.get(i)));
     }
     rangeBytes = rangeSize;
     overhang = overhang(cuts);
+  }
+
+  /** A chunk is carried from range to range, so no range is read on to finish one. */
+  private static int reachOf(Cut cut) {
+    return cut.chunking() == null ? cut.blockSize() : 1;
+  }
+
+  /** The least power of two that holds whatever the cut must find in one range. */
+  public static int leastRange(Cut cut) {
+    return cut.samplesOrder() ? WritePlace.STRETCH_BYTES : IntMath.ceilingPowerOfTwo(reachOf(cut));
   }
 
   /** Block sizes that are powers of two divide every range, so only the others run past its end. */
   public static int overhang(List<Cut> cuts) {
     int most = 0;
     for (Cut cut : cuts) {
-      most = Math.max(most, Integer.bitCount(cut.blockSize()) == 1 ? 0 : cut.blockSize());
+      most = Math.max(most, Integer.bitCount(reachOf(cut)) == 1 ? 0 : cut.blockSize());
     }
     return most;
   }

@@ -82,6 +82,7 @@ final class RangeReader {
     if (range.kind == Batch.Kind.BYTES
         && range.cut == Input.Gap.ALL_CUTS
         && !range.alias
+        && !range.leadIn
         && anyRead) {
       examine();
     }
@@ -258,6 +259,6 @@ final class RangeReader {
   }
 
   private int index(long offset) {
-    return range.at + (int) (offset - range.start);
+    return range.indexOf(offset);
   }
 }

@@ -13,6 +13,19 @@ final class RangeSet {
     return size == 0;
   }
 
+  /** The number of ranges. */
+  int size() {
+    return size / 2;
+  }
+
+  long start(int range) {
+    return bounds[2 * range];
+  }
+
+  long end(int range) {
+    return bounds[2 * range + 1];
+  }
+
   void clear() {
     size = 0;
   }

@@ -17,8 +17,17 @@ public interface ReadProgress {
   /** Notes blocks that were handed out but are not counted. */
   default void missed(Missed blocks) throws IOException {}
 
+  /** Notes where a chunk starts, from which those that end after {@code offset} can be found. */
+  default void noteChunkStart(Input input, int cut, long offset, long start) throws IOException {}
+
+  /** What an earlier run noted for this offset, or else 0, where a chunk always starts. */
+  default long chunkStart(Input input, int cut, long offset) throws IOException {
+    return 0;
+  }
+
   /**
-   * The blocks of one cut, or of all, that start from {@code from} up to {@code to}.
+   * The blocks of one cut, or of all, that start from {@code from} up to {@code to}. Of a chunked
+   * cut, they are those that end there.
    *
    * @param failed whether they are lost to an error, and not merely left for the next run
    * @param opensFile whether the input is still to be counted as a file

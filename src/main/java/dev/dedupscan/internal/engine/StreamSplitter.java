@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream into the ranges that a file of the same bytes would give. Not thread-safe. */
 public final class StreamSplitter {
@@ -17,6 +18,7 @@ public final class StreamSplitter {
   private final boolean alias;
   private final long pathHash;
   private final RangeSet holes = new RangeSet();
+  private final @Nullable ChunkSequence sequence;
   private byte[] pending = new byte[0];
   private long start;
   private int filled;
@@ -28,6 +30,7 @@ public final class StreamSplitter {
     this.volume = volume;
     this.alias = alias;
     this.pathHash = pathHash;
+    sequence = ChunkSequence.of(engine.cuts, null, ReadProgress.NONE);
     engine.dispatcher.addProducer();
   }
 
@@ -125,6 +128,8 @@ public final class StreamSplitter {
       range.volume = volume;
       range.alias = alias;
       range.pathHash = pathHash;
+      range.inputSize = closed ? end : Long.MAX_VALUE;
+      range.join(sequence);
       range.holes.keepFrom(holes, start);
     } finally {
       engine.dispatcher.push(batch);

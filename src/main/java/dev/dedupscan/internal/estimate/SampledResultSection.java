@@ -10,6 +10,7 @@ import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ public final class SampledResultSection extends SampledSection {
   }
 
   @Override
-  public void report(ReportParts parts, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, ScanFacts scan) {
 
     Estimate uniqueBlocks = distinct(parts);
     int shortest = tallies.get(Tally.SHORT_BLOCKS) == 0 ? blockSize : 1;

@@ -3,10 +3,12 @@ package dev.dedupscan.internal.estimate;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.Section;
 import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.report.Figure;
 import java.util.List;
@@ -42,16 +44,21 @@ public final class SampledTargetSection extends SampledSection {
   }
 
   @Override
+  protected void addOrdered(Block block, WritePlace place) {
+    target.addOrdered(block, place);
+  }
+
+  @Override
   public void merge(Section other) {
     super.merge(other);
     target.merge(((SampledTargetSection) other).target);
   }
 
   @Override
-  public void report(ReportParts parts, List<String> volumeNames, long files) {
+  public void report(ReportParts parts, List<String> volumeNames, ScanFacts scan) {
     SumEstimator.Population all =
         new SumEstimator.Population(tallies.get(Tally.DATA_BLOCKS), distinct(parts), false);
     Figure dataBytes = Figure.exact(tallies.get(Tally.DATA_BYTES));
-    parts.targets.add(target.result(all, dataBytes, files, parts.notes));
+    parts.targets.add(target.result(all, dataBytes, scan, parts.notes));
   }
 }

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
@@ -58,7 +59,7 @@ public final class SpotCheckEstimator {
       estimator.addResult(blockSize, sources.next());
     }
     for (Target target : reportPlan.request().targets()) {
-      estimator.addTarget(target, sources.next(), summary.input().files());
+      estimator.addTarget(target, sources.next(), summary.facts());
     }
     return estimator.parts.report(summary, true);
   }
@@ -89,16 +90,23 @@ public final class SpotCheckEstimator {
             blockSize, blocks, zeroBlocks, zeroBytes, data, null, null, null, results, null));
   }
 
-  private void addTarget(Target target, CutColumns source, long files) {
+  private void addTarget(Target target, CutColumns source, ScanFacts scan) {
     CutSample cutSample = cuts.get(source.cut());
-    Figure dataBytes = dataBytes(cutSample, target.model().cut().blockSize()).figure();
+    Figure dataBytes = dataBytes(cutSample, target.cut().blockSize()).figure();
     if (target.model().deduplicates()) {
       parts.notes.add(
           NoteKind.FIGURE_LEFT_OUT,
           "The space on %s is left out, since that target deduplicates.",
           target.name());
-      parts.targets.add(target.result(null, dataBytes, List.of(), List.of(), null));
+      parts.targets.add(
+          target.result(scan, parts.notes, null, dataBytes, List.of(), List.of(), null));
       return;
+    }
+    if (target.cut().samplesOrder()) {
+      parts.notes.add(
+          NoteKind.BEST_CASE,
+          "On %s, the figure is a best case, since a spot check does not see the order of the blocks.",
+          target.name());
     }
     long oneIn = Math.max(1, cutSample.allBlocks / Math.max(1, cutSample.observations.size()));
     TargetEstimator sample = new TargetEstimator(target, oneIn, new MomentsAccumulator.Group());
@@ -108,7 +116,7 @@ public final class SpotCheckEstimator {
     }
     SumEstimator.Population all =
         new SumEstimator.Population(cutSample.allBlocks, Estimate.exact(0), true);
-    parts.targets.add(sample.result(all, dataBytes, files, parts.notes));
+    parts.targets.add(sample.result(all, dataBytes, scan, parts.notes));
   }
 
   private static boolean isData(Observation observation) {
@@ -127,7 +135,10 @@ public final class SpotCheckEstimator {
     MomentsAccumulator data = new MomentsAccumulator();
     long withData = 0;
     for (Observation observation : cutSample.observations) {
-      data.add(isData(observation) ? observation.bytes : 0, observation.bytes, 1);
+      data.add(
+          isData(observation) ? Math.min(observation.bytes, observation.block.length) : 0,
+          observation.bytes,
+          1);
       withData += isData(observation) ? 1 : 0;
     }
     parts.noteIfFew(withData, dataBlocks(cutSample).high());

@@ -1,9 +1,11 @@
 package dev.dedupscan.internal.estimate;
 
 import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.targets.BlockSum;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.targets.StorageModel;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.report.Figure;
@@ -50,19 +52,26 @@ final class TargetEstimator implements Serializable {
     }
   }
 
+  void addOrdered(Block block, WritePlace place) {
+    if (packing != null) {
+      packing.packed.addOrdered(block, place);
+    }
+  }
+
   void merge(TargetEstimator other) {
     if (packing != null && other.packing != null) {
       packing.merge(other.packing);
     }
   }
 
-  TargetResult result(SumEstimator.Population all, Figure dataBytes, long files, Notes notes) {
+  TargetResult result(SumEstimator.Population all, Figure dataBytes, ScanFacts scan, Notes notes) {
     if (target.model().newHistogram() != null) {
       notes.add(
           NoteKind.FIGURE_LEFT_OUT,
           "The zdb -S histogram is left out, since a sample cannot give its rows.");
     }
-    return target.result(space(all).figure(), dataBytes, details(all, files), List.of(), null);
+    return target.result(
+        scan, notes, space(all).figure(), dataBytes, details(all, scan), List.of(), null);
   }
 
   private Estimate space(SumEstimator.Population all) {
@@ -77,7 +86,7 @@ final class TargetEstimator implements Serializable {
   }
 
   /** No detail falls as a sum rises, so the bounds of the sums give the bounds of each. */
-  private List<TargetResult.Detail> details(SumEstimator.Population all, long files) {
+  private List<TargetResult.Detail> details(SumEstimator.Population all, ScanFacts scan) {
     int count = sums.length - 1;
     long[] values = new long[count];
     long[] lows = new long[count];
@@ -90,10 +99,10 @@ final class TargetEstimator implements Serializable {
       highs[i] = sum.high();
       shifted[i] = sum.low() == sum.high() ? sum.value() : sum.high() + FAR_MORE;
     }
-    List<TargetResult.Detail> atValue = target.model().details(values, files);
-    List<TargetResult.Detail> atLow = target.model().details(lows, files);
-    List<TargetResult.Detail> atHigh = target.model().details(highs, files);
-    List<TargetResult.Detail> atShifted = target.model().details(shifted, files);
+    List<TargetResult.Detail> atValue = target.model().details(values, scan);
+    List<TargetResult.Detail> atLow = target.model().details(lows, scan);
+    List<TargetResult.Detail> atHigh = target.model().details(highs, scan);
+    List<TargetResult.Detail> atShifted = target.model().details(shifted, scan);
     List<TargetResult.Detail> details = new ArrayList<>();
     for (int i = 0; i < atValue.size(); i++) {
       TargetResult.Detail detail = atValue.get(i);

@@ -29,6 +29,9 @@ public final class Findings implements Serializable {
   private final Notes notes = new Notes();
   private final List<ImageBase> bases = new ArrayList<>();
   private final Disks disks = new Disks();
+  private final Inventory.Histogram fileSizes = new Inventory.Histogram();
+  private final Inventory.Histogram listings = new Inventory.Histogram();
+
   private long files;
   private long bytes;
   private long unreadableBytes;
@@ -116,6 +119,30 @@ public final class Findings implements Serializable {
     }
   }
 
+  /** Counts a directory by the sum of {@link Inventory#entryBytes}. */
+  public synchronized void directory(long entryBytes) {
+    listings.add(entryBytes);
+  }
+
+  public synchronized void fileOfSize(long size) {
+    fileSizes.add(size);
+  }
+
+  public synchronized void add(Inventory more) {
+    fileSizes.add(more.files(), 1);
+    listings.add(more.listings(), 1);
+  }
+
+  /** Takes out the files that a second reading has counted, to undo the first. */
+  public synchronized void retract(Findings reread) {
+    count(-reread.summary().files(), -reread.summary().bytes(), 0);
+    fileSizes.add(reread.inventory().files(), -1);
+  }
+
+  public synchronized Inventory inventory() {
+    return new Inventory(fileSizes.classes(), listings.classes());
+  }
+
   /** Counts a decoded disk image. */
   public synchronized void image() {
     images++;
@@ -186,6 +213,7 @@ public final class Findings implements Serializable {
   private synchronized Findings addAllButDisks(Findings other) {
     synchronized (other) {
       addCounts(other.summary());
+      add(other.inventory());
       errors.addAll(other.errors);
       changed.addAll(other.changed);
       notes.addAll(other.notes());

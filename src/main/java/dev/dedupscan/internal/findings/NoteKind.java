@@ -35,6 +35,9 @@ public enum NoteKind {
   MISALIGNED_PARTITION("misaligned-partition", Severity.WARNING),
   FILES_GONE("files-gone", Severity.WARNING),
   ARGUMENT_NOT_SCANNED("argument-not-scanned", Severity.WARNING),
+  OLDER_MODEL("older-model", Severity.WARNING),
+  ZLIB_VARIANT("zlib-variant", Severity.WARNING),
+  BEST_CASE("best-case", Severity.WARNING),
   TIME_LIMIT_TOO_SHORT("time-limit-too-short", Severity.WARNING),
   SMALL_SAMPLE("small-sample", Severity.WARNING),
   FAULTS_OUTSIDE_SAMPLE("faults-outside-sample", Severity.WARNING),
@@ -51,6 +54,7 @@ public enum NoteKind {
   CODEC_VERSIONS("codec-versions", Severity.INFO),
   MERGED_SETTINGS("merged-settings", Severity.INFO),
   FIGURE_LEFT_OUT("figure-left-out", Severity.INFO),
+  FIGURE_ROUGH("figure-rough", Severity.INFO),
   VOLUMES_APPROXIMATE("volumes-approximate", Severity.INFO),
   RESUMABLE("resumable", Severity.INFO);
 

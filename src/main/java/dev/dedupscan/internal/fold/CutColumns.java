@@ -25,8 +25,11 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
       Cut held = plan.cuts().get(cut);
       boolean sameBlocks =
           held.cutsLike(wanted)
-              || (held.blockSize() == wanted.blockSize() && withoutShortBlocks.get(cut));
-      if (sameBlocks && held.codecs().containsAll(wanted.codecs())) {
+              || (held.blockSize() == wanted.blockSize()
+                  && held.chunking() == null
+                  && wanted.chunking() == null
+                  && withoutShortBlocks.get(cut));
+      if (sameBlocks && held.measuresAllOf(wanted)) {
         return new CutColumns(cut, held.columnsOf(wanted));
       }
     }

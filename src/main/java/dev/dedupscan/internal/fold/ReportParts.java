@@ -55,6 +55,11 @@ public final class ReportParts {
       notes.add(
           NoteKind.NOTHING_READ, "Nothing was read, so there is no result.%s", whyNothing(summary));
     }
+    if (summary.usedZlibVariant()) {
+      notes.add(
+          NoteKind.ZLIB_VARIANT,
+          "Java used a replacement for zlib, such as zlib-ng, whose sizes can be 8% below those of the classic one in storage systems. For deflate, gzip and zlib figures, scan with a JDK that has its own zlib.");
+    }
     List<NoteGroup> groups =
         List.copyOf(new Notes().addAll(summary.findings().notes()).addAll(notes.groups()).groups());
     return new Report(

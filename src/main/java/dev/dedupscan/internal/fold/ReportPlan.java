@@ -17,6 +17,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A request matched to what a scan holds: all that is needed to start folding, on any thread or
@@ -69,15 +70,17 @@ public record ReportPlan(
       }
       sources.add(source);
     }
+    List<Target> forms = new ArrayList<>();
     for (Target target : request.targets()) {
-      CutColumns source = CutColumns.find(target.model().cut(), plan, withoutShortBlocks);
-      if (source == null) {
+      Target form = target.formFor(cut -> CutColumns.find(cut, plan, withoutShortBlocks) != null);
+      if (form == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
-            target.name(), target.model().cut().describe(), PlainText.forShell(target.name()));
+            target.name(), target.cut().describe(), PlainText.forShell(target.name()));
       }
-      sources.add(source);
+      forms.add(form);
+      sources.add(Objects.requireNonNull(CutColumns.find(form.cut(), plan, withoutShortBlocks)));
     }
-    return new ReportPlan(plan, request, sources, volumes, removed);
+    return new ReportPlan(plan, request.with(forms, request.without()), sources, volumes, removed);
   }
 }

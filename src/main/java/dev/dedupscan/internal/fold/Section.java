@@ -3,6 +3,8 @@ package dev.dedupscan.internal.fold;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.block.WritePlace;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
@@ -43,7 +45,17 @@ public abstract class Section implements Serializable {
     }
   }
 
+  /** Takes the reader's current block of the order sample. */
+  public final void accept(OrderReader reader) {
+    addOrdered(
+        reordered == null ? reader.block : reordered.copy(reader.block, source.columns()),
+        reader.place);
+  }
+
   protected abstract void add(Block block);
+
+  /** Adds a block of the order sample. */
+  protected void addOrdered(Block block, WritePlace place) {}
 
   protected void addTally(Tally tally, Block amounts) {
     tallies.add(tally, amounts);
@@ -59,7 +71,7 @@ public abstract class Section implements Serializable {
   }
 
   /** Adds its figures, once every shard has been added or merged in. */
-  public abstract void report(ReportParts parts, List<String> volumeNames, long files);
+  public abstract void report(ReportParts parts, List<String> volumeNames, ScanFacts scan);
 
   /** A cut's {@link Tally} sums, and its empty blocks. Exact in sampled scans too. */
   public static final class Tallies implements Serializable {

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.FoundBase;
 import dev.dedupscan.internal.findings.FoundDisk;
+import dev.dedupscan.internal.findings.Inventory;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.util.Json;
@@ -46,6 +47,7 @@ public final class CommonFields {
       case PAD -> "PAD";
       case ZFS -> "ZFS";
       case BTRFS -> "BTRFS";
+      case CEPH -> "CEPH";
     };
   }
 
@@ -112,6 +114,15 @@ public final class CommonFields {
     json.put("noteKinds", kinds);
     Json.add(json, "unlistedNotes", unlisted.isEmpty() ? null : unlisted);
     Json.add(json, "reflinkBytes", input.reflinkBytes() == 0 ? null : input.reflinkBytes());
+    Inventory inventory = findings.inventory();
+    List<Object> files = Lists.transform(inventory.files(), CommonFields::writeSizeClass);
+    List<Object> listings = Lists.transform(inventory.listings(), CommonFields::writeSizeClass);
+    Json.add(
+        json,
+        "fileSizes",
+        files.isEmpty() ? null : files,
+        "listingSizes",
+        listings.isEmpty() ? null : listings);
     List<FoundDisk> disks = findings.disks();
     Json.add(json, "disks", disks.isEmpty() ? null : Lists.transform(disks, DiskFields::write));
     return Json.add(
@@ -147,10 +158,23 @@ public final class CommonFields {
     json.map("unlistedNotes", JsonFields::count)
         .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
     Findings findings = Findings.of(input, notes);
+    findings.add(
+        new Inventory(
+            json.objects("fileSizes", CommonFields::readSizeClass),
+            json.objects("listingSizes", CommonFields::readSizeClass)));
     for (FoundDisk disk : json.objects("disks", DiskFields::read)) {
       findings.disk(disk);
     }
     return findings;
+  }
+
+  private static Inventory.SizeClass readSizeClass(JsonFields json) {
+    return new Inventory.SizeClass(
+        (int) json.below("bits", Long.SIZE), json.count("count"), json.count("bytes"));
+  }
+
+  private static Object writeSizeClass(Inventory.SizeClass size) {
+    return object("bits", size.bits(), "count", size.count(), "bytes", size.bytes());
   }
 
   private static NoteKind kindInFirstRelease(String note) {

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.block.Tail;
@@ -18,6 +19,7 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
+import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
@@ -39,9 +41,17 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
    * reader report a wrong figure, such as a new kind of cut, gets a name here, with a test of
    * whether a scan uses it.
    */
-  private static final Map<String, Predicate<ScanSummary>> FEATURES = Map.of();
+  private static final Map<String, Predicate<ScanSummary>> FEATURES =
+      Map.of(
+          "cuts-at-holes", anyCut(cut -> cut.chunking() instanceof Chunking.AtHoles),
+          "ceph-tail", anyCut(cut -> cut.tail() == Tail.CEPH),
+          "order-sample", anyCut(Cut::samplesOrder));
 
   private static final long RUN_LIMIT = 1L << 47;
+
+  private static Predicate<ScanSummary> anyCut(Predicate<Cut> test) {
+    return scan -> scan.plan().cuts().stream().anyMatch(test);
+  }
 
   /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
   public Envelope.Sealed encode() throws IOException {
@@ -112,12 +122,23 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
 
   private static Object writeCut(Cut cut) {
     String tail = CommonFields.tailName(cut.tail());
-    return object("blockSize", cut.blockSize(), "tail", tail, "codecs", cut.codecs());
+    Map<String, Object> json =
+        object("blockSize", cut.blockSize(), "tail", tail, "codecs", cut.codecs());
+    if (cut.chunking() instanceof Chunking.AtHoles holes) {
+      json.put("atHoles", object("objectSize", holes.objectSize()));
+    }
+    return Json.add(json, "samplesOrder", cut.samplesOrder() ? true : null);
   }
 
   private static Cut readCut(JsonFields json) {
     Tail tail = json.constant("tail", Tail.values(), CommonFields::tailName);
-    return new Cut(Cut.checkBlockSize(json.number("blockSize")), tail, json.texts("codecs"));
+    int blockSize = Cut.checkBlockSize(json.number("blockSize"));
+    Chunking chunking =
+        json.json().has("atHoles")
+            ? new Chunking.AtHoles(
+                (int) json.fields("atHoles").below("objectSize", Integer.MAX_VALUE))
+            : null;
+    return new Cut(blockSize, tail, json.texts("codecs"), chunking, json.flag("samplesOrder"));
   }
 
   private static Object writeRequest(Request request) {

@@ -5,7 +5,6 @@ import dev.dedupscan.internal.os.Mount;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.scratch.BitTable;
 import dev.dedupscan.internal.scratch.KeyTable;
-import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FilePool;
 import dev.dedupscan.internal.walk.FoundFile;
@@ -89,10 +88,12 @@ final class ReflinkCounter implements Closeable {
       seenExtents.put(fileSystem, physical, Math.max(known, length));
       shared = Math.max(0, known);
     } else {
-      shared =
-          BLOCK
-              * seenBlocks.addAll(
-                  fileSystem, physical / BLOCK, Sizes.ceilDiv(physical + length, BLOCK));
+      // A file's last block counts only for the bytes that it holds.
+      long last = (physical + length) / BLOCK;
+      shared = BLOCK * seenBlocks.addAll(fileSystem, physical / BLOCK, last);
+      if (length % BLOCK != 0) {
+        shared += length % BLOCK * seenBlocks.addAll(fileSystem, last, last + 1);
+      }
     }
     context.findings().reflinked(Math.min(shared, length));
   }

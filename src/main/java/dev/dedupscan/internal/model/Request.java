@@ -8,6 +8,7 @@ import dev.dedupscan.internal.targets.Target;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The figures that a report is to have.
@@ -46,6 +47,13 @@ public record Request(
     return new Request(blockSizes, codecs, targetNames, otherTargets, deleted);
   }
 
+  /** The same, with each target in the form that release 1.0.0 recorded. */
+  public Request withOlderTargets() {
+    return with(
+        targets.stream().map(target -> Objects.requireNonNullElse(target.older(), target)).toList(),
+        without);
+  }
+
   /** The cut behind the result at one block size. */
   public Cut cut(int blockSize) {
     return new Cut(blockSize, Tail.KEEP, Lists.transform(codecs, NamedCodec::canonical));
@@ -54,7 +62,7 @@ public record Request(
   /** What a scan must record to answer it. */
   public List<Cut> cuts() {
     List<Cut> cuts = new ArrayList<>(Lists.transform(blockSizes, this::cut));
-    targets.forEach(target -> cuts.add(target.model().cut()));
+    targets.forEach(target -> cuts.add(target.cut()));
     return Cut.share(cuts);
   }
 }

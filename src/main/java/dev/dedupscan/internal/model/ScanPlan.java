@@ -6,11 +6,13 @@ import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Digest;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.spi.Codec;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,40 +41,54 @@ public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean
 
   /**
    * One sorted sequence of entries. Every cut has one for its distinct blocks and, in a sampled
-   * scan, one for its sample of positions.
+   * scan, one for its sample of positions. A cut that samples its order has one for that.
    *
    * @param number its place in the index and in files
    * @param cutNumber the place of its cut in the plan
    */
-  public record EntryStream(int number, int cutNumber, Cut cut, EntryShape shape) {
-    public boolean holdsPositions() {
-      return shape.tags() == Tags.LEVELS;
-    }
+  public record EntryStream(int number, int cutNumber, Cut cut, Holds holds, EntryShape shape) {}
+
+  /** What the entries of a stream stand for. */
+  public enum Holds {
+    BLOCKS,
+    POSITIONS,
+    /** Their fingerprints end in a {@link WritePlace}. */
+    ORDER
   }
 
   public EntryStream blockStream(int cut) {
-    return stream(cut, cut, volumes ? Tags.VOLUMES : Tags.NONE);
+    return stream(cut, cut, Holds.BLOCKS, volumes ? Tags.VOLUMES : Tags.NONE);
   }
 
   public EntryStream positionStream(int cut) {
-    return stream(cuts.size() + cut, cut, Tags.LEVELS);
+    return stream(cuts.size() + cut, cut, Holds.POSITIONS, Tags.LEVELS);
   }
 
-  private EntryStream stream(int number, int cutNumber, Tags tags) {
+  public EntryStream orderStream(int cut) {
+    int earlier = (int) cuts.subList(0, cut).stream().filter(Cut::samplesOrder).count();
+    return stream(
+        (sampling.isExact() ? 1 : 2) * cuts.size() + earlier, cut, Holds.ORDER, Tags.NONE);
+  }
+
+  private EntryStream stream(int number, int cutNumber, Holds holds, Tags tags) {
     Cut cut = cuts.get(cutNumber);
     return new EntryStream(
-        number, cutNumber, cut, new EntryShape(cut.blockSize(), cut.codecs().size(), tags));
+        number, cutNumber, cut, holds, new EntryShape(cut.blockSize(), cut.codecs().size(), tags));
   }
 
   /** All streams, in order of number. */
   public List<EntryStream> streams() {
     List<EntryStream> streams = new ArrayList<>();
     for (int cut = 0; cut < cuts.size(); cut++) {
-      streams.add(cut, blockStream(cut));
+      streams.add(blockStream(cut));
       if (!sampling.isExact()) {
         streams.add(positionStream(cut));
       }
+      if (cuts.get(cut).samplesOrder()) {
+        streams.add(orderStream(cut));
+      }
     }
+    streams.sort(Comparator.comparingInt(EntryStream::number));
     return streams;
   }
 
@@ -87,8 +103,7 @@ public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean
 
   /** Whether the scan records these blocks with these codecs. */
   public boolean holds(Cut wanted) {
-    return cuts.stream()
-        .anyMatch(cut -> cut.cutsLike(wanted) && cut.codecs().containsAll(wanted.codecs()));
+    return cuts.stream().anyMatch(cut -> cut.cutsLike(wanted) && cut.measuresAllOf(wanted));
   }
 
   /** The version of each codec that is used, by its name without a level. */

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.model;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.block.Zlib;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Versions;
@@ -25,6 +27,17 @@ public record ScanSummary(
       return Report.Status.STOPPED;
     }
     return input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+  }
+
+  public ScanFacts facts() {
+    InputSummary input = input();
+    return new ScanFacts(input.files(), input.bytes(), findings.inventory(), usedZlibVariant());
+  }
+
+  public boolean usedZlibVariant() {
+    return parts.stream()
+        .flatMap(part -> part.origin().codecVersions().values().stream())
+        .anyMatch(Zlib::isVariant);
   }
 
   public int volumeCount() {

@@ -106,9 +106,18 @@ public final class MergedScans implements EntrySource {
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
       ScanPlan own = scans.get(i).plan();
-      int ownCut = cut.indexIn(own.cuts());
-      EntryCursor entries = openSampled(scans.get(i), ownCut, merged.holdsPositions(), shard);
-      cursors.add(new AlignedCursor(entries, own.cuts().get(ownCut), cut, firstVolumes.get(i)));
+      int ownCut = SharedCuts.sourceOf(cut, own.cuts());
+      EntryCursor entries =
+          merged.holds() == ScanPlan.Holds.ORDER
+              ? scans.get(i).open(own.orderStream(ownCut), shard, store.buffers())
+              : openSampled(
+                  scans.get(i), ownCut, merged.holds() == ScanPlan.Holds.POSITIONS, shard);
+      cursors.add(
+          new AlignedCursor(
+              entries,
+              own.cuts().get(ownCut),
+              cut,
+              merged.shape().tagged() ? firstVolumes.get(i) : 0));
     }
     return MergeCursor.of(cursors, cut.codecs().size());
   }

@@ -85,7 +85,7 @@ record SavedScanFile(
     @Override
     public boolean next() throws IOException {
       if (!source.next()) {
-        if (!stream.holdsPositions()) {
+        if (stream.holds() == ScanPlan.Holds.BLOCKS) {
           file.totals().endShard(stream.cutNumber(), shard, sums);
         }
         return false;
@@ -109,7 +109,7 @@ record SavedScanFile(
       if (!sound) {
         throw new DamagedFileException(file.path().toString(), "it holds an impossible entry");
       }
-      if (!stream.holdsPositions() && !alias) {
+      if (stream.holds() == ScanPlan.Holds.BLOCKS && !alias) {
         file.totals().add(sums, this);
       }
       return true;

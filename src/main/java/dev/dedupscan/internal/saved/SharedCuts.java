@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.saved;
 
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.findings.Findings;
@@ -8,6 +10,7 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.RefusedFileException;
@@ -56,30 +59,51 @@ record SharedCuts(List<Cut> cuts, Request request) {
     return new SharedCuts(shared, request(first.summary(), shared));
   }
 
-  /** A cut that is left without any of its codecs gives no figure that was asked for. */
+  /** The place of the cut whose blocks go into a shared one, or -1. */
+  static int sourceOf(Cut shared, List<Cut> own) {
+    int at = shared.indexIn(own);
+    return at >= 0 ? at : shared.indexIn(Lists.transform(own, Cut::simplified));
+  }
+
+  /**
+   * Where one scan has less than the other, as those of release 1.0.0 do, the simpler form is
+   * shared. A cut that is left without any of its codecs gives no figure that was asked for.
+   */
   private static List<Cut> common(List<Cut> cuts, List<Cut> others) {
     List<Cut> common = new ArrayList<>();
     for (Cut cut : cuts) {
-      int at = cut.indexIn(others);
-      List<String> codecs = new ArrayList<>(cut.codecs());
-      codecs.retainAll(at < 0 ? List.of() : others.get(at).codecs());
-      if (at >= 0
-          && (!codecs.isEmpty() || cut.codecs().isEmpty() || others.get(at).codecs().isEmpty())) {
-        common.add(new Cut(cut.blockSize(), cut.tail(), codecs));
+      Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
+      int at = sourceOf(blocks, others);
+      if (at < 0) {
+        continue;
+      }
+      Cut other = others.get(at);
+      List<String> codecs =
+          cut.codecs().stream()
+              .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))
+              .filter(
+                  codec ->
+                      other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
+              .distinct()
+              .toList();
+      if (!codecs.isEmpty() || cut.codecs().isEmpty() || other.codecs().isEmpty()) {
+        boolean order = cut.samplesOrder() && other.samplesOrder();
+        common.add(new Cut(cut.blockSize(), cut.tail(), codecs, blocks.chunking(), order));
       }
     }
-    return common;
+    return Cut.share(common);
   }
 
   /** Describes what a scan's cuts have beyond the shared ones. */
   static List<String> beyond(List<Cut> shared, List<Cut> own) {
     List<String> lost = new ArrayList<>();
     for (Cut cut : own) {
-      int at = cut.indexIn(shared);
+      int at = Math.max(cut.indexIn(shared), cut.simplified().indexIn(shared));
+      List<String> kept = at < 0 ? List.of() : shared.get(at).simplified().codecs();
       List<String> codecs = new ArrayList<>(cut.codecs());
-      codecs.removeAll(at < 0 ? List.of() : shared.get(at).codecs());
+      codecs.removeIf(codec -> kept.contains(Codecs.standIn(codec)));
       if (at < 0 || !codecs.isEmpty()) {
-        lost.add(new Cut(cut.blockSize(), cut.tail(), codecs).describe());
+        lost.add(cut.withCodecs(codecs).describe());
       }
     }
     return lost;
@@ -92,7 +116,10 @@ record SharedCuts(List<Cut> cuts, Request request) {
     List<String> targets =
         asked.targetNames().stream().filter(name -> !isLost(name, first.plan(), plan)).toList();
     List<Cut> plain =
-        shared.stream().filter(cut -> cut.tail() == Tail.KEEP && !cut.codecs().isEmpty()).toList();
+        shared.stream()
+            .filter(
+                cut -> cut.tail() == Tail.KEEP && cut.chunking() == null && !cut.codecs().isEmpty())
+            .toList();
     List<Integer> sizes = new ArrayList<>(asked.blockSizes());
     List<Request.NamedCodec> codecs = new ArrayList<>(asked.codecs());
     if (sizes.isEmpty() && targets.isEmpty() && !plain.isEmpty()) {
@@ -118,8 +145,8 @@ record SharedCuts(List<Cut> cuts, Request request) {
 
   private static boolean isLost(String target, ScanPlan own, ScanPlan shared) {
     try {
-      Cut cut = Targets.parse(target).model().cut();
-      return own.holds(cut) && !shared.holds(cut);
+      Target parsed = Targets.parse(target);
+      return parsed.formFor(own::holds) != null && parsed.formFor(shared::holds) == null;
     } catch (InvalidSettingException namedInTheReport) {
       return false;
     }
@@ -127,6 +154,11 @@ record SharedCuts(List<Cut> cuts, Request request) {
 
   private static RefusedFileException refusal(
       SavedScanFile first, SavedScanFile other, String setting) {
+    if (first.summary().options().equals(other.summary().options())) {
+      return new RefusedFileException(
+          "%s and %s cannot be merged: their targets need other blocks, since the definitions have changed between the scans. Scan the data of the older again with: %s",
+          first.path(), other.path(), first.summary().options());
+    }
     return new RefusedFileException(
         "%s and %s cannot be merged: they differ in %s. The second has %s; scan its data again with: %s",
         first.path(), other.path(), setting, other.summary().options(), first.summary().options());

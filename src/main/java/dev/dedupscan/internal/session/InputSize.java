@@ -2,6 +2,7 @@ package dev.dedupscan.internal.session;
 
 import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.SpillArea;
@@ -57,9 +58,13 @@ final class InputSize {
     double onDisk = 0;
     for (ScanPlan.EntryStream stream : plan.streams()) {
       EntryShape shape = stream.shape();
-      long oneIn =
-          stream.holdsPositions() ? 1L << plan.sampling().positionLevel() : plan.sampling().index();
-      double entries = (indexedBytes / shape.blockSize() + indexedFiles) / oneIn;
+      double blocks = indexedBytes / shape.blockSize() + indexedFiles;
+      double entries =
+          switch (stream.holds()) {
+            case BLOCKS -> blocks / plan.sampling().index();
+            case POSITIONS -> blocks / (1L << plan.sampling().positionLevel());
+            case ORDER -> Math.min(blocks, (double) WritePlace.SAMPLE * WritePlace.LEVELS);
+          };
       int sizeBits = Integer.SIZE - Integer.numberOfLeadingZeros(shape.maxSize());
       int tagBits = shape.tagged() ? EntryShape.TAG_BITS : 0;
       int bits = KEY_BITS_ON_DISK + sizeBits * (1 + shape.codecs()) + tagBits;

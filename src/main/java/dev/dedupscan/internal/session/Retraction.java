@@ -99,7 +99,7 @@ final class Retraction implements EntrySource, Closeable {
       return false;
     }
     if (applied) {
-      workspace.thisRun.count(-reread.summary().files(), -reread.summary().bytes(), 0);
+      workspace.thisRun.retract(reread);
     } else {
       ranges.forEach(
           range -> ImageResolver.noteCountedTwice(workspace.thisRun, range.input().name()));
@@ -112,8 +112,7 @@ final class Retraction implements EntrySource, Closeable {
     Budget budget = config.budget();
     ScanPlan first = config.plan();
     // Only counts are subtracted, so nothing is compressed.
-    List<Cut> cuts =
-        Lists.transform(first.cuts(), cut -> new Cut(cut.blockSize(), cut.tail(), List.of()));
+    List<Cut> cuts = Lists.transform(first.cuts(), cut -> cut.withCodecs(List.of()));
     ScanPlan plan = new ScanPlan(cuts, first.digest(), first.sampling(), first.volumes());
     long bytes = Math.max(LEAST_INDEX_BYTES, workspace.spareBytes());
     second =
@@ -178,7 +177,8 @@ final class Retraction implements EntrySource, Closeable {
   private Difference subtract(int stream, int shard) throws IOException {
     EntryCursor retracted = Objects.requireNonNull(second).open(stream, shard);
     try {
-      return new Difference(workspace.index.open(stream, shard), retracted);
+      boolean whole = session.config.plan().streams().get(stream).holds() != ScanPlan.Holds.ORDER;
+      return new Difference(workspace.index.open(stream, shard), retracted, whole);
     } catch (IOException | RuntimeException e) {
       retracted.close();
       throw e;
@@ -188,14 +188,19 @@ final class Retraction implements EntrySource, Closeable {
   /** The entries of the first index, less the counts of the second. */
   private final class Difference extends EntryCursor.Filter {
     private final EntryCursor retracted;
+
+    /** False for the order sample, where either index may have stretches that are past sampling. */
+    private final boolean whole;
+
     private boolean started;
     private boolean pending;
 
     /** Whether the first index held all that was subtracted, and no more of a dropped volume. */
     private boolean clean = true;
 
-    Difference(EntryCursor source, EntryCursor retracted) {
+    Difference(EntryCursor source, EntryCursor retracted, boolean whole) {
       super(source);
+      this.whole = whole;
       this.retracted = retracted;
     }
 
@@ -205,17 +210,20 @@ final class Retraction implements EntrySource, Closeable {
       started = true;
       while (source.next()) {
         takeEntryAndSizes(source);
+        while (!whole && pending && compareKeys(retracted) > 0) {
+          pending = retracted.next();
+        }
         if (pending && compareKeys(retracted) == 0) {
           count -= retracted.count;
           pending = retracted.next();
         }
-        clean &= count == 0 || count > 0 && !droppedVolumes.get(volume);
+        clean &= !whole || count == 0 || count > 0 && !droppedVolumes.get(volume);
         if (count > 0) {
           volume = newNumbers[volume];
           return true;
         }
       }
-      clean &= !pending;
+      clean &= !whole || !pending;
       return false;
     }
 

@@ -3,6 +3,8 @@ package dev.dedupscan.internal.session;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.dedupscan.internal.analysis.ReportFolds;
+import dev.dedupscan.internal.checkpoint.Checkpoint;
+import dev.dedupscan.internal.checkpoint.ResumeSettings;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.engine.StreamSplitter;
 import dev.dedupscan.internal.findings.Findings;
@@ -11,6 +13,8 @@ import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.ReportParts;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntrySource;
+import dev.dedupscan.internal.model.Request;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
@@ -78,10 +82,37 @@ public final class ScanSession extends Session {
   }
 
   public static ScanSession start(ScanConfig config, ScanListener listener) throws IOException {
-    ScanSession session = new ScanSession(config, listener);
+    ScanSession session = new ScanSession(asBegun(config), listener);
     session.feeder.start();
     session.supervise();
     return session;
+  }
+
+  /**
+   * A scan that release 1.0.0 began goes on with the blocks and codecs that its targets had then.
+   */
+  private static ScanConfig asBegun(ScanConfig config) {
+    Path checkpoint = config.schedule().checkpoint();
+    Request request = config.request().withOlderTargets();
+    if (checkpoint == null || request.cuts().equals(config.request().cuts())) {
+      return config;
+    }
+    ScanPlan plan = config.plan();
+    ScanConfig older =
+        new ScanConfig(
+            request,
+            new ScanPlan(request.cuts(), plan.digest(), plan.sampling(), plan.volumes()),
+            config.spotCheck(),
+            config.inputs(),
+            config.budget(),
+            config.spillDirectories(),
+            config.schedule(),
+            config.label(),
+            config.disk());
+    return Checkpoint.hasCutsOf(
+            checkpoint, new ResumeSettings(older), config.schedule().retryErrors(), config.disk())
+        ? older
+        : config;
   }
 
   /** Opens a stream that the caller fills. */

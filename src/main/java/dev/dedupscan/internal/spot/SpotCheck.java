@@ -59,7 +59,10 @@ public final class SpotCheck {
   /** Adds an input to those that the sample is drawn from. */
   public synchronized void add(Input input) {
     require(input.kind() != Input.Kind.STREAM, NO_PIPES);
-    files += input.startsFile() ? 1 : 0;
+    if (input.startsFile()) {
+      files++;
+      findings.fileOfSize(input.size());
+    }
     for (BlockSampler sampler : samplers) {
       sampler.add(input);
     }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.spot;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.CutSizer;
 import dev.dedupscan.internal.content.Content;
@@ -11,6 +12,7 @@ import dev.dedupscan.internal.content.Zeros;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.spot.BlockSampler.SampledBlock;
+import dev.dedupscan.internal.util.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and sizes one cut's sampled blocks. Thread-safe, for readers with different numbers. */
 final class SpotReader implements AutoCloseable {
+  private static final int SECTOR = Chunking.AtHoles.SECTOR;
+
   private final Cut cut;
   private final BooleanSupplier stopped;
   private final Findings findings;
@@ -55,21 +59,23 @@ final class SpotReader implements AutoCloseable {
             ? bytes
             : cut.tail().paddedLength(bytes, sampled.offset() == 0, cut.blockSize());
     block.remainder = cut.tail().isRemainder(block.length);
-    if (isHole(content, sampled)) {
+    if (isHole(content, sampled.offset(), bytes)) {
       block.kind = BlockKind.HOLE;
     } else if (fill(ByteBuffer.wrap(data, 0, bytes), content, sampled, source)) {
       Arrays.fill(data, bytes, block.length, (byte) 0);
       block.kind = Zeros.all(ByteBuffer.wrap(data), 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
-      measure(data, block);
+      if (cut.chunking() == null || !measureBetweenHoles(data, block, content, sampled)) {
+        measure(data, 0, block.length, block.sizes);
+      }
     } else {
       return null;
     }
     return block;
   }
 
-  private static boolean isHole(Content content, SampledBlock sampled) {
+  private static boolean isHole(Content content, long offset, int length) {
     try {
-      return content.nextData(sampled.offset()) >= sampled.offset() + sampled.bytes();
+      return content.nextData(offset) >= offset + length;
     } catch (IOException e) {
       // Reading is right for holes too, and meets the same fault if it matters.
       return false;
@@ -93,10 +99,50 @@ final class SpotReader implements AutoCloseable {
     return !buffer.hasRemaining();
   }
 
-  private void measure(byte[] data, Block block) {
+  /**
+   * Makes one block of the stretches of data in a sampled one, each of which takes whole sectors.
+   * Returns false if it has no hole.
+   */
+  private boolean measureBetweenHoles(
+      byte[] data, Block block, Content content, SampledBlock sampled) {
+    int[] sums = new int[block.sizes.length];
+    int stored = 0;
+    for (int from = 0; from < sampled.bytes(); ) {
+      int to = from;
+      while (to < sampled.bytes()
+          && !isHole(
+              content, sampled.offset() + to, Math.min(SECTOR, sampled.bytes() - to), data, to)) {
+        to = Math.min(sampled.bytes(), to + SECTOR);
+      }
+      if (to - from == sampled.bytes()) {
+        return false;
+      }
+      if (to > from) {
+        measure(data, from, to - from, block.sizes);
+        for (int codec = 0; codec < sums.length; codec++) {
+          sums[codec] =
+              (int) Sizes.roundUp(sums[codec], SECTOR)
+                  + (to - from <= SECTOR ? SECTOR : Math.min(to - from, block.sizes[codec]));
+        }
+        stored += to - from;
+      }
+      from = to + SECTOR;
+    }
+    block.length = stored;
+    block.remainder = stored <= SECTOR;
+    System.arraycopy(sums, 0, block.sizes, 0, sums.length);
+    return true;
+  }
+
+  /** Only bytes that were read as zeros are asked about. */
+  private static boolean isHole(Content content, long offset, int length, byte[] data, int at) {
+    return Zeros.all(ByteBuffer.wrap(data), at, length) && isHole(content, offset, length);
+  }
+
+  private void measure(byte[] data, int from, int length, int[] sizes) {
     CutSizer sizer = Uninterruptibles.takeUninterruptibly(idleSizers);
     try {
-      sizer.measure(ByteBuffer.wrap(data), 0, block.length, block.sizes);
+      sizer.measure(ByteBuffer.wrap(data), from, length, sizes);
     } finally {
       idleSizers.add(sizer);
     }

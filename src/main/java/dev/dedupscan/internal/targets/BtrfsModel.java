@@ -2,6 +2,7 @@ package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
@@ -11,8 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work units, which a
- * model codec sizes; what is left here is small files, holes and the uncompressed case.
+ * Btrfs under {@code compress-force}. A block is one of the kernel's 512 KiB work units, counted
+ * from the start of each stretch of data. A model codec sizes it, which leaves small files and the
+ * uncompressed case.
  */
 final class BtrfsModel implements StorageModel {
   private static final ParameterKey COMPRESS_FORCE =
@@ -37,7 +39,13 @@ final class BtrfsModel implements StorageModel {
     String codec = settings.read(COMPRESS_FORCE, BtrfsModel::parseCompression, name -> name);
     boolean paged = !settings.isOn(LARGE_FOLIOS) && codec.startsWith("zlib");
     String model = CODEC_PREFIX + (paged ? "paged-" : "") + codec;
-    cut = new Cut(WORK_UNIT, Tail.BTRFS, codec.equals("no") ? List.of() : List.of(model));
+    cut =
+        new Cut(
+            WORK_UNIT,
+            Tail.BTRFS,
+            codec.equals("no") ? List.of() : List.of(model),
+            new Chunking.AtHoles(0),
+            false);
     maxInline = Math.min(SECTOR - 1, settings.size(MAX_INLINE, 0, SECTOR));
   }
 
@@ -93,7 +101,7 @@ final class BtrfsModel implements StorageModel {
   }
 
   @Override
-  public List<TargetResult.Detail> details(long[] sums, long files) {
+  public List<TargetResult.Detail> details(long[] sums, ScanFacts scan) {
     return List.of(
         StorageModel.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
         StorageModel.detail(

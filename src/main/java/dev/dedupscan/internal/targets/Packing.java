@@ -109,10 +109,9 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
   /**
    * A histogram of fragments by size and reference count, and the space that they pack into.
    *
-   * <p>A real packer's result depends on the order of writes, which a scan does not know. So the
-   * packer runs on the histogram in one fixed, shuffled order, and the result depends on the data
-   * alone. A larger histogram is scaled down to {@link #SAMPLE} fragments, and the result scaled
-   * up.
+   * <p>The packer runs on the histogram in one fixed, shuffled order, so the result depends on the
+   * data alone. A larger histogram is scaled down to {@link #SAMPLE} fragments, and the result
+   * scaled up. {@link WriteOrder} adds what the real order of writes costs.
    *
    * <p>Row 0 holds fragments with one reference. Row k holds those of which k fit under the cap on
    * references, and each is charged a kth of the cap, so no block ever exceeds it.
@@ -159,7 +158,13 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
       LongArrays.add(counts, other.counts);
     }
 
-    long packedBytes() {
+    long packedBytes(@Nullable WriteOrder order) {
+      long blocks = order == null ? shuffledBlocks() : order.adjust(shuffledBlocks());
+      // No order takes more than a block for each fragment.
+      return (saturatedBlocks + Math.min(blocks, LongStream.of(counts).sum())) * packing.size();
+    }
+
+    long shuffledBlocks() {
       long total = LongStream.of(counts).sum();
       int[] cells = shuffledSample(total);
       Packer packer = new Packer(packing);
@@ -167,9 +172,7 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
         int row = cell / packing.capacity();
         packer.add(cell % packing.capacity(), row == 0 ? 1 : packing.maxReferences() / row);
       }
-      long blocks =
-          total == 0 ? 0 : Sizes.scale(packer.blocks, total, cells.length, RoundingMode.CEILING);
-      return (saturatedBlocks + blocks) * packing.size();
+      return total == 0 ? 0 : Sizes.scale(packer.blocks, total, cells.length, RoundingMode.CEILING);
     }
 
     private int[] shuffledSample(long total) {

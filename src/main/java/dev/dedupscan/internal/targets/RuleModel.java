@@ -5,6 +5,7 @@ import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Codecs;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.TargetResult;
@@ -12,6 +13,8 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A system that a few allocation rules describe. docs/targets.md defines each. */
-sealed class RuleModel implements StorageModel permits VdoModel {
+sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
   static final ParameterKey COMPRESSION =
       new ParameterKey(
           "compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
@@ -29,8 +32,8 @@ sealed class RuleModel implements StorageModel permits VdoModel {
       new ParameterKey("block-size", "a size from 512 to 16m");
   private static final ParameterKey TAIL = new ParameterKey("tail", "pad or keep");
   private static final ParameterKey ZEROS = new ParameterKey("zeros", "free or stored");
-  private static final ParameterKey HEADER =
-      new ParameterKey("header", "a size from 0 to the block size");
+  private static final ParameterKey SECTIONS = new ParameterKey("sections", "a count from 1 to 64");
+  static final ParameterKey HEADER = new ParameterKey("header", "a size from 0 to the block size");
   private static final ParameterKey MIN_SAVING =
       new ParameterKey("min-saving", "a percentage from 0% to 100%, with its sign, such as 12.5%");
   private static final ParameterKey ROUND_UP = new ParameterKey("round-up", "a size from 1 to 16m");
@@ -45,6 +48,7 @@ sealed class RuleModel implements StorageModel permits VdoModel {
           BLOCK_SIZE,
           TAIL,
           COMPRESSION,
+          SECTIONS,
           DEDUP,
           ZEROS,
           HEADER,
@@ -57,6 +61,7 @@ sealed class RuleModel implements StorageModel permits VdoModel {
           MAX_REFERENCES);
 
   private static final int MAX_BUCKETS = 1024;
+  private static final int MAX_SECTIONS = 64;
   private static final int MILLION = 1_000_000;
   private static final Pattern PERCENTAGE = Pattern.compile("(\\d{1,3}(?:\\.\\d{1,4})?) *%");
 
@@ -71,12 +76,21 @@ sealed class RuleModel implements StorageModel permits VdoModel {
   private final @Nullable Packing packing;
 
   RuleModel(ParameterValues settings) {
+    this(settings, RuleModel::parseCodec, cut -> cut);
+  }
+
+  /** For a system with its own names for codecs, or with more to its cut than the rules say. */
+  RuleModel(
+      ParameterValues settings, Function<String, String> codecParser, UnaryOperator<Cut> ownCut) {
     settings.orElse(TAIL, "pad").orElse(COMPRESSION, "lz4");
     settings.orElse(DEDUP, "on").orElse(ZEROS, "free");
     int blockSize = settings.size(BLOCK_SIZE, Cut.MIN_BLOCK_SIZE, Cut.MAX_BLOCK_SIZE);
     Tail tail = settings.choice(TAIL, "pad", "keep").equals("pad") ? Tail.PAD : Tail.KEEP;
-    String codec = settings.read(COMPRESSION, RuleModel::parseCodec, name -> name);
-    cut = new Cut(blockSize, tail, codec.equals("off") ? List.of() : List.of(codec));
+    String codec = settings.read(COMPRESSION, codecParser::apply, name -> name);
+    int sections = settings.has(SECTIONS) ? settings.count(SECTIONS, 1, MAX_SECTIONS) : 1;
+    List<String> codecs =
+        codec.equals("off") ? List.of() : List.of(Codecs.inSections(sections, codec));
+    cut = ownCut.apply(new Cut(blockSize, tail, codecs));
     dedup = settings.isOn(DEDUP);
     storesZeros = settings.choice(ZEROS, "free", "stored").equals("stored");
     header = settings.has(HEADER) ? settings.size(HEADER, 0, blockSize) : 0;
@@ -94,7 +108,7 @@ sealed class RuleModel implements StorageModel permits VdoModel {
     }
   }
 
-  private static String parseCodec(String text) {
+  static String parseCodec(String text) {
     Boolean on = ParameterValues.parseSwitch(text);
     return on == null ? Codecs.canonical(text) : on ? "lz4" : "off";
   }
@@ -166,14 +180,23 @@ sealed class RuleModel implements StorageModel permits VdoModel {
     if (!stores(block)) {
       return 0;
     }
-    long size = block.length;
-    if (!cut.codecs().isEmpty()) {
+    long size = cut.tail().compressedLength(block.length);
+    long rest = roundedUp(block.length - size);
+    if (!cut.codecs().isEmpty() && size > 0) {
       long compressed = (long) block.sizes[0] + header;
-      if (compressed * MILLION <= size * (MILLION - minSavingPerMillion)) {
-        size = compressed;
+      if (savesEnough(compressed, size * (MILLION - minSavingPerMillion) / MILLION)) {
+        size = Math.min(size, compressed);
       }
     }
-    return (int) Sizes.roundUp(size, roundUp);
+    return (int) (roundedUp(size) + rest);
+  }
+
+  boolean savesEnough(long compressed, long limit) {
+    return compressed <= limit;
+  }
+
+  final long roundedUp(long size) {
+    return Sizes.roundUp(size, roundUp);
   }
 
   private long unpackedSize(int size) {
@@ -215,7 +238,7 @@ sealed class RuleModel implements StorageModel permits VdoModel {
   }
 
   @Override
-  public List<TargetResult.Detail> details(long[] sums, long files) {
+  public List<TargetResult.Detail> details(long[] sums, ScanFacts scan) {
     return packing == null
         ? List.of()
         : List.of(StorageModel.detail("fragments", "Fragments offered for packing", sums[0]));
@@ -226,6 +249,8 @@ sealed class RuleModel implements StorageModel permits VdoModel {
     private final long[] bucketCounts = new long[buckets.length];
     private final Packing.@Nullable Fragments fragments =
         packing == null ? null : new Packing.Fragments(packing);
+    private final @Nullable WriteOrder order =
+        packing == null || !cut.samplesOrder() ? null : new WriteOrder(packing, dedup);
     private long plainBytes;
 
     @Override
@@ -243,6 +268,13 @@ sealed class RuleModel implements StorageModel permits VdoModel {
     }
 
     @Override
+    public void addOrdered(Block block, WritePlace place) {
+      if (order != null) {
+        order.add(place, storedSize(block), block.references);
+      }
+    }
+
+    @Override
     public void merge(Allocator sameModel) {
       RuleAllocator other = (RuleAllocator) sameModel;
       plainBytes += other.plainBytes;
@@ -250,11 +282,14 @@ sealed class RuleModel implements StorageModel permits VdoModel {
       if (fragments != null) {
         fragments.merge(Objects.requireNonNull(other.fragments));
       }
+      if (order != null) {
+        order.merge(Objects.requireNonNull(other.order));
+      }
     }
 
     @Override
     public long allocatedBytes() {
-      long bytes = plainBytes + (fragments == null ? 0 : fragments.packedBytes());
+      long bytes = plainBytes + (fragments == null ? 0 : fragments.packedBytes(order));
       for (int i = 0; i < buckets.length; i++) {
         bytes += Sizes.roundUp(bucketCounts[i] * buckets[i], cut.blockSize());
       }

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.WritePlace;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
@@ -38,7 +40,10 @@ public interface StorageModel extends Serializable {
    *
    * @param sums the total of each of {@link Sums#details}
    */
-  List<TargetResult.Detail> details(long[] sums, long files);
+  List<TargetResult.Detail> details(long[] sums, ScanFacts scan);
+
+  /** Says what this input means for the figures of the target with this name. */
+  default void addNotes(String target, ScanFacts scan, Notes notes) {}
 
   /** Null if the space is simply the sum of the costs. */
   default @Nullable Allocator newAllocator() {
@@ -68,6 +73,9 @@ public interface StorageModel extends Serializable {
   /** Finds the space where blocks share physical blocks, so that it is no sum of their costs. */
   interface Allocator extends Serializable {
     void add(Block block);
+
+    /** Adds a block of the order sample. */
+    void addOrdered(Block block, WritePlace place);
 
     void merge(Allocator sameModel);
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param layers the settings of the built-in target that it is like, its own, and the overrides
  * @param trustedLayers how many of the layers {@code trust} speaks for
  * @param verified the sets of canonical parameters that were compared with the real system
+ * @param older null unless release 1.0.0 recorded less than the target now needs
  */
 record TargetDefinition(
     String source,
@@ -32,7 +33,16 @@ record TargetDefinition(
     List<List<Assignment>> layers,
     Trust trust,
     int trustedLayers,
-    List<List<Assignment>> verified) {
+    List<List<Assignment>> verified,
+    @Nullable Older older) {
+  /**
+   * How to predict a built-in target from a scan that lacks what it needs.
+   *
+   * @param rules those that differed in release 1.0.0. With none, the model is the same and its cut
+   *     simpler.
+   * @param shortfall a sentence on what that does to the figures
+   */
+  record Older(List<Assignment> rules, String shortfall) {}
 
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
@@ -73,6 +83,11 @@ record TargetDefinition(
     for (Assignment item : file.takeList("verified")) {
       verified.add(Assignment.parseList(item.value(), item.place()));
     }
+    Assignment rules = file.take("older-rules");
+    Assignment shortfall = file.take("older-shortfall");
+    List<Assignment> olderRules =
+        rules == null ? List.of() : Assignment.parseList(rules.value(), rules.place());
+    Older older = shortfall == null ? base.older : new Older(olderRules, shortfall.value());
     List<List<Assignment>> layers = base.with(file.rest()).layers;
     String about = summary == null ? base.summary : summary.value();
     Trust stated =
@@ -81,7 +96,7 @@ record TargetDefinition(
             : constant(Trust.values(), trust, "write verified, from-source or approximate");
     int trusted = trust == null ? base.trustedLayers : layers.size();
     return new TargetDefinition(
-        source, base.kind, about, assumptions, layers, stated, trusted, verified);
+        source, base.kind, about, assumptions, layers, stated, trusted, verified, older);
   }
 
   /** What a file starts from: a built-in target, or a bare model. */
@@ -92,9 +107,9 @@ record TargetDefinition(
       Kind kind =
           model == null
               ? Kind.RULES
-              : constant(Kind.values(), model, "write rules, zfs, btrfs or vdo");
+              : constant(Kind.values(), model, "write rules, zfs, btrfs, vdo or ceph");
       return new TargetDefinition(
-          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of());
+          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), null);
     }
     if (model != null) {
       throw model.wrong("remove it, since 'like' chooses the model");
@@ -117,7 +132,7 @@ record TargetDefinition(
     List<List<Assignment>> more = new ArrayList<>(layers);
     more.add(overrides);
     return new TargetDefinition(
-        source, kind, summary, assumptions, more, trust, trustedLayers, verified);
+        source, kind, summary, assumptions, more, trust, trustedLayers, verified, older);
   }
 
   Target target(String name) {
@@ -126,23 +141,53 @@ record TargetDefinition(
     Map<String, String> parameters = settings.parameters();
     List<String> assumed = new ArrayList<>(assumptions);
     assumed.addAll(model.assumptions());
-    return new Target(name, parameters, trustIn(parameters), List.copyOf(assumed), model);
+    Target.Trusts trusts =
+        new Target.Trusts(trustIn(parameters, "files"), trustIn(parameters, "volumes"));
+    Target target =
+        new Target(name, parameters, trusts, List.copyOf(assumed), model, model.cut(), null, null);
+    return target.withOlder(olderForm(target));
   }
 
-  private Trust trustIn(Map<String, String> parameters) {
+  private @Nullable Target olderForm(Target current) {
+    String shortfall = older == null ? "The figures may be too low." : older.shortfall;
+    if (older == null || older.rules.isEmpty()) {
+      return current.asOlder(current.cut().simplified(), shortfall);
+    }
+    List<List<Assignment>> olderLayers = new ArrayList<>(layers);
+    olderLayers.add(1, older.rules);
+    try {
+      Target then =
+          new TargetDefinition(
+                  source,
+                  Kind.RULES,
+                  summary,
+                  List.of(),
+                  olderLayers,
+                  Trust.APPROXIMATE,
+                  0,
+                  List.of(),
+                  null)
+              .target(current.name());
+      return then.asOlder(then.cut(), shortfall);
+    } catch (InvalidSettingException notInThatRelease) {
+      return null;
+    }
+  }
+
+  private Trust trustIn(Map<String, String> parameters, String input) {
+    Map<String, String> facts = new HashMap<>(parameters);
+    facts.put("input", input);
     for (List<Assignment> compared : verified) {
       if (!compared.isEmpty()
-          && compared.stream().allMatch(one -> one.value().equals(parameters.get(one.key())))) {
+          && compared.stream().allMatch(one -> one.value().equals(facts.get(one.key())))
+          && (!kind.takesRules() || hasStatedRules(parameters, compared))) {
         return Trust.VERIFIED;
       }
     }
     if (trust == Trust.APPROXIMATE) {
       return trust;
     }
-    ParameterValues trusted =
-        new ParameterValues(kind.keys(), layers.subList(0, trustedLayers), source);
-    kind.build(trusted);
-    Map<String, String> stated = trusted.parameters();
+    Map<String, String> stated = parameters(layers.subList(0, trustedLayers));
     if (stated.equals(parameters)) {
       return trust;
     }
@@ -158,6 +203,19 @@ record TargetDefinition(
     return sameSystem && trust == Trust.FROM_SOURCE ? trust : Trust.APPROXIMATE;
   }
 
+  /** Whether no rule is overridden besides those that a comparison names. */
+  private boolean hasStatedRules(Map<String, String> parameters, List<Assignment> compared) {
+    List<List<Assignment>> stated = new ArrayList<>(layers.subList(0, Math.max(1, trustedLayers)));
+    stated.add(compared.stream().filter(one -> !one.key().equals("input")).toList());
+    return parameters(stated).equals(parameters);
+  }
+
+  private Map<String, String> parameters(List<List<Assignment>> someLayers) {
+    ParameterValues settings = new ParameterValues(kind.keys(), someLayers, source);
+    kind.build(settings);
+    return settings.parameters();
+  }
+
   Targets.Description describe(String name) {
     Target target = target(name);
     List<Targets.Description.Parameter> parameters = new ArrayList<>();
@@ -167,19 +225,20 @@ record TargetDefinition(
         parameters.add(new Targets.Description.Parameter(key.name(), value, key.allowed()));
       }
     }
-    return new Targets.Description(name, summary, target.trust(), parameters);
+    return new Targets.Description(name, summary, target.trusts().best(), parameters);
   }
 
   /** The models that a definition can name. */
   enum Kind {
     RULES,
     VDO,
+    CEPH,
     ZFS,
     BTRFS;
 
     List<ParameterKey> keys() {
       return switch (this) {
-        case RULES, VDO -> RuleModel.KEYS;
+        case RULES, VDO, CEPH -> RuleModel.KEYS;
         case ZFS -> ZfsModel.KEYS;
         case BTRFS -> BtrfsModel.KEYS;
       };
@@ -189,6 +248,7 @@ record TargetDefinition(
       return switch (this) {
         case RULES -> new RuleModel(settings);
         case VDO -> new VdoModel(settings);
+        case CEPH -> new CephModel(settings);
         case ZFS -> new ZfsModel(settings);
         case BTRFS -> new BtrfsModel(settings);
       };
@@ -196,7 +256,7 @@ record TargetDefinition(
 
     /** Whether the keys describe the system itself, rather than options that it offers. */
     boolean takesRules() {
-      return this == RULES || this == VDO;
+      return this == RULES || this == VDO || this == CEPH;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
@@ -39,6 +40,18 @@ public final class TargetFold implements Serializable {
     }
   }
 
+  /** Adds a block of the order sample. */
+  public void addOrdered(Block block, WritePlace place) {
+    if (allocator != null) {
+      allocator.addOrdered(block, place);
+    }
+  }
+
+  /** About how much heap one takes for this target. */
+  public static long heapBytes(Target target) {
+    return target.cut().samplesOrder() ? WriteOrder.HEAP_BYTES : 0;
+  }
+
   public void merge(TargetFold other) {
     costs += other.costs;
     LongArrays.add(detailTotals, other.detailTotals);
@@ -55,8 +68,8 @@ public final class TargetFold implements Serializable {
     return allocator == null ? costs : allocator.allocatedBytes();
   }
 
-  public List<TargetResult.Detail> details(long files) {
-    return model.details(detailTotals, files);
+  public List<TargetResult.Detail> details(ScanFacts scan) {
+    return model.details(detailTotals, scan);
   }
 
   public List<TargetResult.HistogramRow> histogram() {

@@ -1,19 +1,53 @@
 package dev.dedupscan.internal.targets;
 
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.block.WritePlace;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Linux dm-vdo. Rules give its space; this adds the size of its index and block map. */
+/**
+ * Linux dm-vdo. Rules give its space; this adds its encoder, the order of writes, its index and its
+ * block map.
+ */
 final class VdoModel extends RuleModel {
   private static final long DENSE_RECORDS_PER_GIB = 1L << 28;
   private static final int SPARSE_FACTOR = 10;
   private static final int MAP_PAGE_BYTES = 4096;
   private static final int MAP_PAGE_ENTRIES = 812;
 
+  // These describe ext4, whose inodes and directories compress well.
+  private static final int INODE_BYTES = 256;
+  private static final int DIRECTORY_BYTES = 4096;
+  private static final int METADATA_RATIO = 6;
+
   VdoModel(ParameterValues settings) {
-    super(settings);
+    super(settings, RuleModel::parseCodec, VdoModel::ownCut);
+  }
+
+  private static Cut ownCut(Cut ruled) {
+    boolean ordered =
+        ruled.blockSize() == WritePlace.BLOCK_SIZE
+            && ruled.tail() == Tail.PAD
+            && !ruled.codecs().isEmpty();
+    List<String> codecs =
+        Lists.transform(ruled.codecs(), codec -> codec.equals("lz4") ? "linux-lz4" : codec);
+    return new Cut(ruled.blockSize(), ruled.tail(), codecs, null, ordered);
+  }
+
+  @Override
+  public void addNotes(String target, ScanFacts scan, Notes notes) {
+    if (!scan.isVolumes() && !cut().codecs().isEmpty()) {
+      notes.add(
+          NoteKind.BEST_CASE,
+          "On %s, the figure for files is a best case. A file system writes them in its own order and flushes between them, and real trees took from 5% to 30% more.",
+          target);
+    }
   }
 
   @Override
@@ -38,11 +72,21 @@ final class VdoModel extends RuleModel {
   }
 
   @Override
-  public List<TargetResult.Detail> details(long[] sums, long files) {
-    List<TargetResult.Detail> details = new ArrayList<>(super.details(sums, files));
+  public List<TargetResult.Detail> details(long[] sums, ScanFacts scan) {
+    List<TargetResult.Detail> details = new ArrayList<>(super.details(sums, scan));
     long writes = sums[sums.length - 1];
     long map = Sizes.ceilDiv(writes, MAP_PAGE_ENTRIES) * MAP_PAGE_BYTES;
     details.add(StorageModel.detail("blockMapBytes", "Block map, at least", map));
+    if (!scan.isVolumes()) {
+      long directories = scan.inventory().directoryCount();
+      long own = (scan.files() + directories) * INODE_BYTES + directories * DIRECTORY_BYTES;
+      long stored = cut().codecs().isEmpty() ? own : own / METADATA_RATIO;
+      details.add(
+          StorageModel.detail(
+              "fileSystemBytes",
+              "Inodes and directories, roughly",
+              Sizes.roundUp(stored, MAP_PAGE_BYTES)));
+    }
     if (deduplicates()) {
       long dense = indexBytes(writes, DENSE_RECORDS_PER_GIB);
       long sparse = indexBytes(writes, DENSE_RECORDS_PER_GIB * SPARSE_FACTOR);

@@ -65,11 +65,13 @@ record ZfsCompression(String name, Family family, int level) implements Serializ
     return family != Family.OFF;
   }
 
-  /** The codec itself, then the two that zstd's early abort tries first. */
+  /**
+   * The codec itself, then the two that zstd's early abort tries first. Any LZ4 will do for that.
+   */
   List<String> codecs(int blockSize) {
     return switch (family) {
       case OFF -> List.of();
-      case LZ4 -> List.of("lz4");
+      case LZ4 -> List.of("zfs-lz4");
       case GZIP -> List.of("deflate:" + level);
       case ZSTD ->
           abortsEarly(blockSize)

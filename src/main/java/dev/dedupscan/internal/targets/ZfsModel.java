@@ -4,6 +4,8 @@ import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,9 +38,6 @@ final class ZfsModel implements StorageModel {
           ZfsLayout.WIDTH);
 
   private static final int RAM_PER_ENTRY = 320;
-  private static final int DNODE_BYTES = 512;
-  private static final int POINTER_BYTES = 128;
-  private static final int METADATA_COPIES = 2;
 
   private static final int POINTER_PAYLOAD = 112;
 
@@ -138,14 +137,14 @@ final class ZfsModel implements StorageModel {
   }
 
   @Override
-  public List<TargetResult.Detail> details(long[] sums, long files) {
+  public List<TargetResult.Detail> details(long[] sums, ScanFacts scan) {
+
     long rawBytes = sums[0];
     long pointers = sums[2];
     long entries = sums[3];
-    // A dedup table entry is a key and a value. Fast dedup, from 2.3, has the smaller value.
-    long table = dedup ? entries * (40 + (since23 ? 72 : 256)) : 0;
-    long oneCopy = files * DNODE_BYTES + pointers * POINTER_BYTES + table;
-    long metadata = layout.raw(oneCopy * METADATA_COPIES);
+    long metadata =
+        new ZfsMetadata(layout, cut.blockSize(), since23)
+            .rawBytes(scan, pointers, dedup ? entries : 0);
     List<TargetResult.Detail> details = new ArrayList<>();
     details.add(StorageModel.detail("parityBytes", "Parity or mirror copies", sums[1]));
     details.add(StorageModel.detail("metadataBytes", "Metadata, roughly", metadata));
@@ -159,6 +158,16 @@ final class ZfsModel implements StorageModel {
   }
 
   @Override
+  public void addNotes(String target, ScanFacts scan, Notes notes) {
+    if (!scan.hasInventory()) {
+      notes.add(
+          NoteKind.FIGURE_ROUGH,
+          "The metadata on %s is that of a typical tree, since this scan has no count of directories and file sizes.",
+          target);
+    }
+  }
+
+  @Override
   public ZfsHistogram newHistogram() {
     return new ZfsHistogram(this);
   }
@@ -169,9 +178,8 @@ final class ZfsModel implements StorageModel {
     if (cut.tail() == Tail.PAD) {
       assumptions.add("Each file or device is one sparse zvol, without a reservation.");
     }
-    if (compression.family() == ZfsCompression.Family.LZ4
-        || compression.family() == ZfsCompression.Family.ZSTD) {
-      assumptions.add("ZFS bundles an older encoder, whose sizes may differ slightly.");
+    if (compression.family() == ZfsCompression.Family.ZSTD) {
+      assumptions.add("ZFS bundles an older zstd, with which real pools took up to 0.6% more.");
     }
     if (dedup) {
       assumptions.add(

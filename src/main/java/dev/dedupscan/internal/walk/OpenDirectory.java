@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.walk;
 
+import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Inventory;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
@@ -19,6 +21,7 @@ final class OpenDirectory {
 
   private final AtomicInteger users = new AtomicInteger(1);
   private volatile boolean ended;
+  private long entryBytes;
 
   OpenDirectory(WalkedPath path, SystemFiles.Listing listing) {
     this.path = path;
@@ -27,12 +30,18 @@ final class OpenDirectory {
   }
 
   /**
-   * The next name that no thread has had, or null. A fault is thrown once, and ends the listing.
+   * The next name that no thread has had, or null. A fault is thrown once, and ends the listing. A
+   * whole listing is counted in the findings.
    */
-  synchronized byte @Nullable [] next() throws IOException {
+  synchronized byte @Nullable [] next(Findings findings) throws IOException {
     byte[] name = null;
     try {
       name = ended ? null : listing.next();
+      if (name != null) {
+        entryBytes += Inventory.entryBytes(name.length);
+      } else if (!ended && seen == Seen.FIRST) {
+        findings.directory(entryBytes);
+      }
       return name;
     } finally {
       ended = name == null;

@@ -133,6 +133,7 @@ final class TreeWalker implements WalkQueue.Steps {
       return null;
     }
     directory.seen = seen;
+
     WalkedPath last = null;
     for (byte[] name = next(directory, true); name != null; name = next(directory, false)) {
       WalkedPath inner = visit(directory, name, branch);
@@ -169,7 +170,7 @@ final class TreeWalker implements WalkQueue.Steps {
   private byte @Nullable [] next(OpenDirectory directory, boolean first) throws IOException {
     byte[] name;
     try {
-      name = directory.next();
+      name = directory.next(findings);
     } catch (IOException e) {
       report(directory.path, e);
       return null;

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.findings.Inventory;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.os.FileInfo;
 import dev.dedupscan.internal.walk.ShareCheck;
@@ -9,6 +10,7 @@ import dev.dedupscan.internal.walk.SnapshotFolders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -37,7 +39,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   private final Findings findings = learned.findings;
   private final Deque<ListedPath> pending = new ArrayDeque<>();
   private @Nullable Open open;
-  private boolean anyChild;
+  private long entryBytes;
   private boolean summarized;
 
   private record Open(ListedPath directory, Storage.Children children) {}
@@ -97,8 +99,9 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
       return found;
     }
     try {
-      anyChild = false;
+      entryBytes = 0;
       open = new Open(found, storages.of(entry.uri()).list(entry));
+
     } catch (IOException e) {
       report(config.nameOf(found), e);
     }
@@ -109,10 +112,11 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     try {
       Storage.Child child = listing.children.next();
       if (child != null) {
-        anyChild = true;
+        entryBytes += Inventory.entryBytes(child.name().getBytes(StandardCharsets.UTF_8).length);
         return lookAt(listing.directory, child);
       }
-      if (!anyChild && listing.directory.below().isEmpty()) {
+      findings.directory(entryBytes);
+      if (entryBytes == 0 && listing.directory.below().isEmpty()) {
         ShareCheck.noteEmpty(findings, config.nameOf(listing.directory));
       }
     } catch (IOException e) {

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
 import dev.dedupscan.internal.engine.Engine;
-import dev.dedupscan.internal.engine.ReadProgress;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
@@ -57,7 +56,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
             config.budget(),
             index,
             findings,
-            ReadProgress.NONE,
+            new ChunkStarts(config.plan().cuts()),
             SplitMix.of(config.label()))) {
       try {
         feed(engine, ranges, findings);

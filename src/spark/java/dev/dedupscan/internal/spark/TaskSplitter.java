@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.engine.RangeLayout;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
@@ -52,7 +53,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
     int tasks = (int) Math.max(1, Math.min(MAX_TASKS, wanted));
     long range = Math.min(MAX_RANGE_BYTES, weight / tasks / RANGES_PER_TASK);
     for (Cut cut : plan.cuts()) {
-      range = Math.max(range, 2L * cut.blockSize() - 1);
+      range = Math.max(range, Math.max(RangeLayout.leastRange(cut), 2L * cut.blockSize() - 1));
     }
     // A power of two that holds any block, so that ranges start where all usual blocks do.
     return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, range)));

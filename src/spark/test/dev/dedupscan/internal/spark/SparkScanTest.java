@@ -137,6 +137,22 @@ class SparkScanTest {
   }
 
   @Test
+  void cutsThatEndAtHolesGoOnFromTaskToTask() throws IOException {
+    Path sparse = Files.createDirectory(shared.resolve("sparse")).resolve("disk");
+    Random random = new Random(1);
+    byte[] bytes = Files.readAllBytes(tree.resolve("a/large"));
+    try (RandomAccessFile file = new RandomAccessFile(sparse.toFile(), "rw")) {
+      for (int i = 0; i < 12; i++) {
+        file.seek(file.length() + 4096L * random.nextInt(200));
+        file.write(bytes, 0, 4096 * (1 + random.nextInt(700)));
+      }
+    }
+    String options = "-t btrfs -t ceph";
+    assertThat(cluster(options, "--task-size 4m", sparse).figures())
+        .isEqualTo(single(options, sparse).figures());
+  }
+
+  @Test
   void readsThroughHadoopAndCountsOverlappingUrisOnce() {
     Ran ran =
         cluster(

@@ -177,8 +177,12 @@ class FileFormatTest {
       json.remove("warnings");
       json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases", "disks"));
       json.getAsJsonObject("method").remove("version");
-      json.getAsJsonArray("targets")
-          .forEach(target -> target.getAsJsonObject().remove("assumptions"));
+      // The model of ZFS's metadata has been corrected, and the others ask for a new scan.
+      Set<String> changed =
+          Set.of("assumptions", "trust", "metadataBytes", "rawDiskBytes", "fileSystemBytes");
+      for (JsonElement target : json.getAsJsonArray("targets")) {
+        target.getAsJsonObject().keySet().removeIf(changed::contains);
+      }
     }
     assertThat(actual).isEqualTo(expected);
   }

@@ -105,7 +105,7 @@ class ResumeTest {
       report =
           Sessions.stopAtWrite(
               50 + random.nextInt(400),
-              resumable(data).volumes(volumes).targets("vdo"),
+              resumable(data).volumes(volumes).targets("vsan-osa", "ceph"),
               budget,
               (disk, operation, file) -> {});
       ids.add(report.method().scans().get(0).id());
@@ -114,7 +114,7 @@ class ResumeTest {
     assertThat(runs).isGreaterThan(2);
     assertThat(ids).hasSize(1);
     NaiveCount.assertAgrees(report, files);
-    Report whole = Scan.run(unbroken(data).volumes(volumes).targets("vdo").build());
+    Report whole = Scan.run(unbroken(data).volumes(volumes).targets("vsan-osa", "ceph").build());
     assertThat(report.results()).isEqualTo(whole.results());
     assertThat(report.targets()).isEqualTo(whole.targets());
     assertThat(report.input()).isEqualTo(whole.input());

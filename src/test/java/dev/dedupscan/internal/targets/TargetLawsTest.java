@@ -67,7 +67,7 @@ class TargetLawsTest {
       merged.merge(shipped(part, TargetFold.class));
     }
     assertThat(merged.allocatedBytes()).isPositive().isEqualTo(whole.allocatedBytes());
-    assertThat(merged.details(9)).isEqualTo(whole.details(9));
+    assertThat(merged.details(TestBlock.facts(9))).isEqualTo(whole.details(TestBlock.facts(9)));
     assertThat(merged.histogram()).isEqualTo(whole.histogram());
     long costs =
         blocks.stream().mapToLong(block -> target.model().cost(block, block.references)).sum();

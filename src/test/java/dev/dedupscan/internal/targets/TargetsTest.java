@@ -59,7 +59,7 @@ class TargetsTest {
     for (Targets.Description description : Targets.builtIn()) {
       Target copy = Targets.parse("config/targets/" + description.name() + ".toml");
       assertThat(description.summary()).isNotBlank();
-      assertThat(copy.trust()).isEqualTo(description.trust());
+      assertThat(copy.trusts().best()).isEqualTo(description.trust());
       assertThat(copy.assumptions()).isNotEmpty();
       assertThat(description.parameters())
           .allSatisfy(
@@ -129,19 +129,21 @@ class TargetsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "zfs | FROM_SOURCE",
-        "zfs:compression=gzip,dedup=on,version=2.2 | VERIFIED",
+        "zfs | VERIFIED",
+        "zfs:version=2.2 | FROM_SOURCE",
         "zfs:compression=gzip,dedup=on | FROM_SOURCE",
         "btrfs | VERIFIED",
         "btrfs:compress-force=zstd:9 | FROM_SOURCE",
-        "vdo:compression=on | FROM_SOURCE",
-        "vdo:compression=off | FROM_SOURCE",
+        "vdo:compression=on | VERIFIED",
+        "vdo:compression=off,dedup=off | FROM_SOURCE",
+        "ceph:compression=ZLIB | VERIFIED",
+        "ceph:header=20 | APPROXIMATE",
         "vdo:compression=zstd | APPROXIMATE",
         "vdo:tail=keep | APPROXIMATE",
         "ontap | APPROXIMATE"
       })
   void trustFollowsTheParameters(String typed, Trust trust) {
-    assertThat(Targets.parse(typed).trust()).isEqualTo(trust);
+    assertThat(Targets.parse(typed).trusts().best()).isEqualTo(trust);
   }
 
   @Test
@@ -149,7 +151,7 @@ class TargetsTest {
     Target target = Targets.parse(file(ARRAY) + ":compression=deflate:9,tail=keep");
     assertThat(target.model().cut()).isEqualTo(new Cut(16384, Tail.KEEP, List.of("deflate:9")));
     assertThat(target.model().cost(TestBlock.data(16384, 5, 4097), 5)).isEqualTo(8192);
-    assertThat(target.trust()).isEqualTo(Trust.APPROXIMATE);
+    assertThat(target.trusts().best()).isEqualTo(Trust.APPROXIMATE);
   }
 
   @Test
@@ -213,7 +215,7 @@ class TargetsTest {
   @Test
   void modelCodecsAreNotOffered() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Codecs.parse("snappy"))
-        .withMessageNotContaining("btrfs");
+        .isThrownBy(() -> Codecs.parse("brotli"))
+        .withMessageNotContainingAny("btrfs", "zfs");
   }
 }

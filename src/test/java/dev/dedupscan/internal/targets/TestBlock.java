@@ -2,6 +2,7 @@ package dev.dedupscan.internal.targets;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.findings.Inventory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +36,14 @@ final class TestBlock {
     return fold(target, List.of(blocks)).allocatedBytes();
   }
 
+  /** Those of a scan of so many files of one block each. */
+  static ScanFacts facts(long files) {
+    List<Inventory.SizeClass> sizes = List.of(new Inventory.SizeClass(9, files, 512 * files));
+    return new ScanFacts(files, 512 * files, new Inventory(sizes, List.of()), false);
+  }
+
   static Map<String, Long> details(TargetFold fold, long files) {
-    return fold.details(files).stream()
+    return fold.details(facts(files)).stream()
         .collect(Collectors.toMap(detail -> detail.key(), detail -> detail.figure().value()));
   }
 }

@@ -139,8 +139,7 @@ class ZfsModelTest {
                 2, new Usage(2, 132096, 132096, 135168), new Usage(5, 265216, 265216, 274432)));
     assertThat(details(fold, 4))
         .containsEntry("dedupTableEntries", 3L)
-        .containsEntry("dedupTableRamBytes", 960L)
-        .containsEntry("metadataBytes", 12288L);
+        .containsEntry("dedupTableRamBytes", 960L);
   }
 
   @Test

@@ -1,0 +1,48 @@
+package dev.dedupscan.internal.block;
+
+import dev.dedupscan.internal.util.Sizes;
+import java.io.Serializable;
+
+/**
+ * How a cut places its boundaries if they are not at multiples of its block size. Each depends on
+ * the one before, so an input is cut in order. The cut's block size is the greatest length.
+ */
+public sealed interface Chunking extends Serializable {
+  /** No block but an input's last is shorter. */
+  int least();
+
+  /** The furthest that a block can reach from this offset. */
+  default long limit(long start, int blockSize) {
+    return start + blockSize;
+  }
+
+  /** Its part in the name of a cut, which checkpoints store. */
+  String label();
+
+  /**
+   * Blocks end at a hole and start anew after it, as they do where each stretch of data is written
+   * by itself.
+   *
+   * @param objectSize they also start anew at each multiple of this, unless it is 0
+   */
+  record AtHoles(int objectSize) implements Chunking {
+    /** Only whole sectors of this size count as holes. */
+    public static final int SECTOR = 4 * Sizes.KIB;
+
+    @Override
+    public int least() {
+      return SECTOR;
+    }
+
+    @Override
+    public long limit(long start, int blockSize) {
+      long end = start + blockSize;
+      return objectSize == 0 ? end : Math.min(end, Sizes.roundUp(start + 1, objectSize));
+    }
+
+    @Override
+    public String label() {
+      return "holes/" + objectSize;
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.dedupscan.internal.fold;
+
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.WritePlace;
+import dev.dedupscan.internal.index.EntryCursor;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a shard of the order sample beside the same shard of its cut's blocks, which know how often
+ * each occurs in all.
+ */
+public final class OrderReader {
+  /** The current block, with all its references if those are known. */
+  public final Block block;
+
+  public final WritePlace place = new WritePlace();
+
+  private final EntryCursor entries;
+  private boolean more;
+  private long lastHigh = BlockKind.EMPTY_HIGH;
+
+  /** Whether the next entry is the current block again, in the same stretch. */
+  private boolean repeatsLast;
+
+  public OrderReader(EntryCursor entries) throws IOException {
+    this.entries = entries;
+    block = new Block(entries.sizes.length);
+    more = entries.next();
+  }
+
+  /** Moves to the next entry unless that lies past the other reader's block. Null takes all. */
+  public boolean nextUpTo(@Nullable BlockReader blocks) throws IOException {
+    if (!more || blocks != null && entries.high > blocks.high) {
+      return false;
+    }
+    long high = entries.high;
+    place.bits = entries.low;
+    place.copies = entries.count;
+    block.length = entries.length;
+    if (blocks != null && high == blocks.high) {
+      block.references = blocks.block.references;
+    } else {
+      // A sampled index lacks the block. Its first place is then taken to store it, and no other.
+      block.references = high == lastHigh ? Long.MAX_VALUE : entries.count;
+    }
+    lastHigh = high;
+    System.arraycopy(entries.sizes, 0, block.sizes, 0, block.sizes.length);
+    more = entries.next();
+    place.repeated = repeatsLast;
+    repeatsLast = more && entries.high == high && WritePlace.inSameStretch(entries.low, place.bits);
+    place.repeated |= repeatsLast;
+    return true;
+  }
+}

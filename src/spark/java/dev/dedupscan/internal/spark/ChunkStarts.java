@@ -1,0 +1,48 @@
+package dev.dedupscan.internal.spark;
+
+import dev.dedupscan.internal.block.Chunking;
+import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.content.Input;
+import dev.dedupscan.internal.engine.ReadProgress;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Works out where a task's range joins a cut that ends at holes. Without this, each task would read
+ * its file from the start to find out.
+ */
+record ChunkStarts(List<Cut> cuts) implements ReadProgress {
+  private static final int SECTOR = Chunking.AtHoles.SECTOR;
+
+  @Override
+  public long chunkStart(Input input, int cut, long offset) {
+    if (!(cuts.get(cut).chunking() instanceof Chunking.AtHoles holes)) {
+      return 0;
+    }
+    try (Content content = input.opener().open()) {
+      long start = dataStart(content, offset);
+      if (holes.objectSize() > 0) {
+        start = Math.max(start, offset - offset % holes.objectSize());
+      }
+      return offset - (offset - start) % cuts.get(cut).blockSize();
+    } catch (IOException reportedByItsReader) {
+      return offset;
+    }
+  }
+
+  /** Where the data that goes on at this offset begins; the offset itself in a hole. */
+  private static long dataStart(Content content, long offset) throws IOException {
+    long low = 0;
+    long high = offset / SECTOR;
+    while (low < high) {
+      long middle = (low + high) / 2;
+      if (content.nextHole(middle * SECTOR) > offset) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low * SECTOR;
+  }
+}
