@@ -45,7 +45,7 @@ final class VdoModel extends RuleModel {
     if (!scan.isVolumes() && !cut().codecs().isEmpty()) {
       notes.add(
           NoteKind.BEST_CASE,
-          "On %s, the figure for files is a best case. A file system writes them in its own order and flushes between them, and real trees took from 5% to 30% more.",
+          "On %s, the figure for files is a best case. A file system writes them in its own order and flushes between them, and real trees took from 3% to a third more.",
           target);
     }
   }
