@@ -12,6 +12,7 @@ import java.util.List;
  * @param indexSample one distinct block in this many was indexed; 1 for all
  * @param spotCheck whether only a random sample of the input was read
  * @param scans the scans that the report covers: one, unless saved scans were merged
+ * @param codecSpeeds for each codec and each target that compresses, if the scan timed it
  */
 public record Method(
     String version,
@@ -19,10 +20,23 @@ public record Method(
     long compressSample,
     long indexSample,
     boolean spotCheck,
-    List<Origin> scans) {
+    List<Origin> scans,
+    List<CodecSpeed> codecSpeeds) {
 
-  /** Copies the list. */
+  /** Copies the lists. */
   public Method {
     scans = List.copyOf(scans);
+    codecSpeeds = List.copyOf(codecSpeeds);
+  }
+
+  /** A method in which no codec was timed. */
+  public Method(
+      String version,
+      String hash,
+      long compressSample,
+      long indexSample,
+      boolean spotCheck,
+      List<Origin> scans) {
+    this(version, hash, compressSample, indexSample, spotCheck, scans, List.of());
   }
 }

@@ -18,7 +18,6 @@ import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
-import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -73,7 +72,17 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
       long spareBytes,
       ScanListener listener)
       throws IOException {
-    ReportPlan plan = ReportPlan.of(scan, request, entries);
+    return run(scan, entries, ReportPlan.of(scan, request, entries), threads, spareBytes, listener);
+  }
+
+  static ReportParts run(
+      ScanSummary scan,
+      EntrySource entries,
+      ReportPlan plan,
+      int threads,
+      long spareBytes,
+      ScanListener listener)
+      throws IOException {
     long sectionBytes = Math.max(1, (long) VolumeFold.BYTES_PER_VOLUME * plan.volumes());
     int atOnce = Math.max(1, Ints.saturatedCast(ShardFold.allowance(spareBytes) / sectionBytes));
     int count = plan.sources().size();
@@ -115,16 +124,16 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
         for (int i = 0; i < readers.size(); i++) {
           readers.get(i).accept(blocks, positions);
         }
-        addOrdered(order, blocks, readers);
+        addOrdered(order, blocks.high, blocks.block.references, readers);
       }
-      addOrdered(order, null, readers);
+      addOrdered(order, Long.MAX_VALUE, 0, readers);
     }
   }
 
   private static void addOrdered(
-      @Nullable OrderReader order, @Nullable BlockReader upTo, List<Section> readers)
+      @Nullable OrderReader order, long high, long references, List<Section> readers)
       throws IOException {
-    while (order != null && order.nextUpTo(upTo)) {
+    while (order != null && order.nextUpTo(high, references)) {
       for (int i = 0; i < readers.size(); i++) {
         readers.get(i).accept(order);
       }
@@ -141,7 +150,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   @Override
   public long heapBytes() {
     return (long) VolumeFold.BYTES_PER_VOLUME * reportPlan.volumes() * sections.size()
-        + reportPlan.request().targets().stream().mapToLong(TargetFold::heapBytes).sum();
+        + sections.stream().mapToLong(Section::heapBytes).sum();
   }
 
   /** The report, once every shard has been added or merged in. */
@@ -155,5 +164,6 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
     for (Section section : sections) {
       section.report(parts, volumeNames, summary.facts());
     }
+    parts.speeds = CodecSpeeds.of(reportPlan.request(), summary.findings());
   }
 }

@@ -38,6 +38,11 @@ final class TargetSection extends ExactSection {
   }
 
   @Override
+  public long heapBytes() {
+    return fold.heapBytes();
+  }
+
+  @Override
   public void merge(Section other) {
     super.merge(other);
     fold.merge(((TargetSection) other).fold);

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.block.Fingerprinter;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.content.Zeros;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class BlockCounter implements AutoCloseable {
   private static final int BYTES_PER_LISTED_BLOCK = 28;
 
+  private final Cut cut;
   private final int blockSize;
   private final Tail tail;
   private final long seed;
@@ -45,7 +47,7 @@ final class BlockCounter implements AutoCloseable {
   private long holeBlocks;
 
   BlockCounter(Worker.Shared scan, int number, Fingerprinter fingerprinter) throws IOException {
-    Cut cut = scan.plan().cuts().get(number);
+    cut = scan.plan().cuts().get(number);
     int most = mostBlocks(cut, scan.layout());
     blockSize = cut.blockSize();
     tail = cut.tail();
@@ -177,7 +179,13 @@ final class BlockCounter implements AutoCloseable {
     blocks.count = 0;
   }
 
-  void flushSums() throws IOException {
+  /** Hands over all that is kept from batch to batch. */
+  void flush(Findings findings) throws IOException {
+    flushSums();
+    indexer.flushTimes(cut, findings);
+  }
+
+  private void flushSums() throws IOException {
     indexer.addTally(Tally.DATA_BLOCKS, volumeTag, dataBlocks);
     indexer.addTally(Tally.DATA_BYTES, volumeTag, dataBytes);
     indexer.addTally(Tally.SHORT_BLOCKS, volumeTag, shortBlocks);

@@ -3,8 +3,12 @@ package dev.dedupscan.internal.engine;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.BlockList;
+import dev.dedupscan.internal.block.CodecClock;
+import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.block.CutSizer;
 import dev.dedupscan.internal.block.Tally;
+import dev.dedupscan.internal.findings.CodecTime;
+import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.Lookups;
 import dev.dedupscan.internal.index.SpillingIndex;
 import dev.dedupscan.internal.index.Tags;
@@ -148,7 +152,13 @@ final class BlockIndexer implements AutoCloseable {
         zeros = ByteBuffer.allocate(length);
       }
       index.add(
-          stream, BlockKind.EMPTY_HIGH, low, volumeTag, count, length, measure(zeros, 0, length));
+          stream,
+          BlockKind.EMPTY_HIGH,
+          low,
+          volumeTag,
+          count,
+          length,
+          sizer.measure(zeros, 0, length, sizes));
     }
   }
 
@@ -159,7 +169,17 @@ final class BlockIndexer implements AutoCloseable {
   }
 
   private int[] measure(ByteBuffer data, int offset, int length) {
-    return sizer.measure(data, offset, length, sizes);
+    return sizer.measureData(data, offset, length, sizes);
+  }
+
+  /** Hands over what the codecs have taken since the last call. */
+  void flushTimes(Cut cut, Findings findings) {
+    CodecClock clock = sizer.clock;
+    for (int codec = 0; codec < sizes.length && clock.bytes > 0; codec++) {
+      findings.add(
+          new CodecTime(cut.blockSize(), cut.codecs().get(codec), clock.bytes, clock.nanos[codec]));
+    }
+    clock.reset();
   }
 
   @Override

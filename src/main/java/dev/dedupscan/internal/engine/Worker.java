@@ -146,7 +146,7 @@ final class Worker implements AutoCloseable {
   /** Gives the index the sums that are kept from batch to batch. */
   void flush() throws IOException {
     for (Cutter cutter : cutters) {
-      cutter.counter.flushSums();
+      cutter.counter.flush(scan.findings);
     }
   }
 

@@ -32,6 +32,7 @@ public final class Findings implements Serializable {
   private final Inventory.Histogram fileSizes = new Inventory.Histogram();
   private final Inventory.Histogram listings = new Inventory.Histogram();
 
+  private final Map<String, CodecTime> codecTimes = new TreeMap<>();
   private long files;
   private long bytes;
   private long unreadableBytes;
@@ -143,6 +144,14 @@ public final class Findings implements Serializable {
     return new Inventory(fileSizes.classes(), listings.classes());
   }
 
+  public synchronized void add(CodecTime more) {
+    codecTimes.merge(more.key(), more, CodecTime::plus);
+  }
+
+  public synchronized List<CodecTime> codecTimes() {
+    return List.copyOf(codecTimes.values());
+  }
+
   /** Counts a decoded disk image. */
   public synchronized void image() {
     images++;
@@ -214,6 +223,7 @@ public final class Findings implements Serializable {
     synchronized (other) {
       addCounts(other.summary());
       add(other.inventory());
+      other.codecTimes().forEach(this::add);
       errors.addAll(other.errors);
       changed.addAll(other.changed);
       notes.addAll(other.notes());

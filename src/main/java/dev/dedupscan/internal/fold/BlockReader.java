@@ -5,6 +5,8 @@ import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.index.EntryCursor;
+import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.index.Tags;
 import dev.dedupscan.internal.model.ScanPlan;
 import java.io.IOException;
@@ -30,6 +32,19 @@ public final class BlockReader {
     byVolume = stream.shape().tags() == Tags.VOLUMES;
     block = new Block(entries.sizes.length);
     more = entries.next();
+  }
+
+  /** Reads one tally of a stream. They sort before every digest, so only its head is read. */
+  public static long tally(EntrySource entries, ScanPlan.EntryStream stream, Tally wanted)
+      throws IOException {
+    long amount = 0;
+    try (EntryCursor head =
+        entries.open(stream.number(), EntryShape.shardOf(BlockKind.EMPTY_HIGH))) {
+      while (head.next() && head.high == BlockKind.EMPTY_HIGH) {
+        amount += Tally.of(head.high, head.low) == wanted && !head.alias ? head.count : 0;
+      }
+    }
+    return amount;
   }
 
   /** Moves to the next block or tally, or returns false at the end. */

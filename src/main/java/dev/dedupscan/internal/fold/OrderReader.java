@@ -5,7 +5,6 @@ import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.index.EntryCursor;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a shard of the order sample beside the same shard of its cut's blocks, which know how often
@@ -30,17 +29,20 @@ public final class OrderReader {
     more = entries.next();
   }
 
-  /** Moves to the next entry unless that lies past the other reader's block. Null takes all. */
-  public boolean nextUpTo(@Nullable BlockReader blocks) throws IOException {
-    if (!more || blocks != null && entries.high > blocks.high) {
+  /**
+   * Moves to the next entry unless that lies past a block of the shard, which has so many
+   * references.
+   */
+  public boolean nextUpTo(long blockHigh, long references) throws IOException {
+    if (!more || entries.high > blockHigh) {
       return false;
     }
     long high = entries.high;
     place.bits = entries.low;
     place.copies = entries.count;
     block.length = entries.length;
-    if (blocks != null && high == blocks.high) {
-      block.references = blocks.block.references;
+    if (high == blockHigh) {
+      block.references = references;
     } else {
       // A sampled index lacks the block. Its first place is then taken to store it, and no other.
       block.references = high == lastHigh ? Long.MAX_VALUE : entries.count;

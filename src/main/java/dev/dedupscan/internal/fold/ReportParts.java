@@ -5,6 +5,7 @@ import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.PackedNames;
 import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
@@ -21,6 +22,7 @@ public final class ReportParts {
   public final List<BlockSizeResult> results = new ArrayList<>();
   public final List<TargetResult> targets = new ArrayList<>();
   public final Notes notes;
+  public List<CodecSpeed> speeds = List.of();
 
   private int @Nullable [] byName;
 
@@ -67,7 +69,7 @@ public final class ReportParts {
         input,
         results,
         targets,
-        summary.method(spotCheck),
+        summary.method(spotCheck, speeds),
         notes.texts(),
         groups);
   }

@@ -1,9 +1,6 @@
 package dev.dedupscan.internal.fold;
 
-import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Tally;
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -37,26 +34,35 @@ public record ReportPlan(
   /** Matches a request to any scan, or says which scan options would answer it. */
   public static ReportPlan of(ScanSummary scan, Request request, EntrySource entries)
       throws IOException {
-    BitSet withoutShortBlocks = new BitSet();
-    for (int cut = 0; cut < scan.plan().cuts().size() && !request.targets().isEmpty(); cut++) {
-      withoutShortBlocks.set(cut);
-      // Tallies sort before every digest, so only the head of the stream is read.
-      try (EntryCursor head =
-          entries.open(
-              scan.plan().blockStream(cut).number(), EntryShape.shardOf(BlockKind.EMPTY_HIGH))) {
-        while (head.next() && head.high == BlockKind.EMPTY_HIGH) {
-          if (Tally.of(head.high, head.low) == Tally.SHORT_BLOCKS) {
-            withoutShortBlocks.clear(cut);
-          }
-        }
-      }
-    }
     return of(
         scan.plan(),
         request,
         scan.volumeCount(),
         VolumeSelection.of(scan, request.without()),
-        withoutShortBlocks);
+        withoutShortBlocks(scan, request, entries));
+  }
+
+  /** Matches a request to two scans with one plan and no volumes, in the same way for both. */
+  public static ReportPlan ofBoth(
+      ScanSummary one,
+      EntrySource entries,
+      ScanSummary other,
+      EntrySource otherEntries,
+      Request request)
+      throws IOException {
+    BitSet withoutShortBlocks = withoutShortBlocks(one, request, entries);
+    withoutShortBlocks.and(withoutShortBlocks(other, request, otherEntries));
+    return of(one.plan(), request, 0, new BitSet(), withoutShortBlocks);
+  }
+
+  private static BitSet withoutShortBlocks(ScanSummary scan, Request request, EntrySource entries)
+      throws IOException {
+    BitSet cuts = new BitSet();
+    for (int cut = 0; cut < scan.plan().cuts().size() && !request.targets().isEmpty(); cut++) {
+      cuts.set(
+          cut, BlockReader.tally(entries, scan.plan().blockStream(cut), Tally.SHORT_BLOCKS) == 0);
+    }
+    return cuts;
   }
 
   private static ReportPlan of(

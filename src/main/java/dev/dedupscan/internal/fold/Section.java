@@ -66,6 +66,11 @@ public abstract class Section implements Serializable {
 
   public void endShard() {}
 
+  /** About how much of the heap it takes besides the sums of volumes. */
+  public long heapBytes() {
+    return 0;
+  }
+
   public void merge(Section other) {
     tallies.merge(other.tallies);
   }

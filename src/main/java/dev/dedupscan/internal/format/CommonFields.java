@@ -6,6 +6,7 @@ import static dev.dedupscan.internal.util.Json.object;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.block.Tail;
+import dev.dedupscan.internal.findings.CodecTime;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.FoundBase;
 import dev.dedupscan.internal.findings.FoundDisk;
@@ -123,6 +124,8 @@ public final class CommonFields {
         files.isEmpty() ? null : files,
         "listingSizes",
         listings.isEmpty() ? null : listings);
+    List<Object> times = Lists.transform(findings.codecTimes(), CommonFields::writeCodecTime);
+    Json.add(json, "codecTimes", times.isEmpty() ? null : times);
     List<FoundDisk> disks = findings.disks();
     Json.add(json, "disks", disks.isEmpty() ? null : Lists.transform(disks, DiskFields::write));
     return Json.add(
@@ -158,6 +161,7 @@ public final class CommonFields {
     json.map("unlistedNotes", JsonFields::count)
         .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
     Findings findings = Findings.of(input, notes);
+    json.objects("codecTimes", CommonFields::readCodecTime).forEach(findings::add);
     findings.add(
         new Inventory(
             json.objects("fileSizes", CommonFields::readSizeClass),
@@ -171,6 +175,26 @@ public final class CommonFields {
   private static Inventory.SizeClass readSizeClass(JsonFields json) {
     return new Inventory.SizeClass(
         (int) json.below("bits", Long.SIZE), json.count("count"), json.count("bytes"));
+  }
+
+  private static Object writeCodecTime(CodecTime time) {
+    return object(
+        "blockSize",
+        time.blockSize(),
+        "codec",
+        time.codec(),
+        "bytes",
+        time.bytes(),
+        "nanos",
+        time.nanos());
+  }
+
+  private static CodecTime readCodecTime(JsonFields json) {
+    return new CodecTime(
+        (int) json.below("blockSize", Integer.MAX_VALUE),
+        json.text("codec"),
+        json.count("bytes"),
+        json.count("nanos"));
   }
 
   private static Object writeSizeClass(Inventory.SizeClass size) {

@@ -7,6 +7,7 @@ import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
@@ -105,12 +106,12 @@ public record ScanSummary(
     return String.join(" ", words);
   }
 
-  public Method method(boolean spotCheck) {
+  public Method method(boolean spotCheck, List<CodecSpeed> speeds) {
     String hash = spotCheck ? "none" : plan.digest().label();
     Sampling sample = plan.sampling();
     List<Origin> scans = Lists.transform(parts, Part::origin);
     return new Method(
-        Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, scans);
+        Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, scans, speeds);
   }
 
   /**

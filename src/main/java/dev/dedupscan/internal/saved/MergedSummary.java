@@ -34,7 +34,7 @@ final class MergedSummary {
     }
     Findings input = new Findings(warnings);
     Report.Status status = Report.Status.COMPLETE;
-    SharedCuts shared = SharedCuts.of(scans, input);
+    SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.MERGED, input);
     boolean volumes = byScan;
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
@@ -59,8 +59,7 @@ final class MergedSummary {
     }
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
-    warnIfOnlySome(scans, NoteKind.FREE_SPACE_SKIPPED, "--skip-free-space", input);
-    warnIfOnlySome(scans, NoteKind.PARTITIONS_ALIGNED, "--align-partitions", input);
+    warnOfOptions(scans, input);
     ScanPlan plan = new ScanPlan(shared.cuts(), first.plan().digest(), sampling, volumes);
     List<ScanSummary.Part> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
@@ -134,6 +133,11 @@ final class MergedSummary {
             describe(scan));
       }
     }
+  }
+
+  static void warnOfOptions(List<SavedScanFile> scans, Findings input) {
+    warnIfOnlySome(scans, NoteKind.FREE_SPACE_SKIPPED, "--skip-free-space", input);
+    warnIfOnlySome(scans, NoteKind.PARTITIONS_ALIGNED, "--align-partitions", input);
   }
 
   /** A scan that applied such an option to a disk has a note of this kind. */

@@ -17,18 +17,26 @@ import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
 record SharedCuts(List<Cut> cuts, Request request) {
+  /** What the scans are wanted for. */
+  enum Use {
+    MERGED,
+    /** Blocks can be compared without any codec. */
+    COMPARED
+  }
+
   /** Notes what each scan has beyond them. Refuses scans that share no figure. */
-  static SharedCuts of(List<SavedScanFile> scans, Findings findings) throws IOException {
+  static SharedCuts of(List<SavedScanFile> scans, Use use, Findings findings) throws IOException {
     SavedScanFile first = scans.get(0);
     List<Cut> shared = first.plan().cuts();
     for (SavedScanFile scan : scans) {
       if (scan.plan().digest() != first.plan().digest()) {
-        throw refusal(first, scan, "hash (--hash)");
+        throw refusal(first, scan, use, "hash (--hash)");
       }
-      List<Cut> common = common(shared, scan.plan().cuts());
+      List<Cut> common = common(shared, scan.plan().cuts(), use);
       if (common.isEmpty()) {
         boolean sameSize =
             shared.stream()
@@ -40,6 +48,7 @@ record SharedCuts(List<Cut> cuts, Request request) {
         throw refusal(
             first,
             scan,
+            use,
             sameCut
                 ? "codec (--codec)"
                 : sameSize ? "what their targets need (--target)" : "block size (--block-size)");
@@ -69,7 +78,7 @@ record SharedCuts(List<Cut> cuts, Request request) {
    * Where one scan has less than the other, as those of release 1.0.0 do, the simpler form is
    * shared. A cut that is left without any of its codecs gives no figure that was asked for.
    */
-  private static List<Cut> common(List<Cut> cuts, List<Cut> others) {
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use) {
     List<Cut> common = new ArrayList<>();
     for (Cut cut : cuts) {
       Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
@@ -86,7 +95,10 @@ record SharedCuts(List<Cut> cuts, Request request) {
                       other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
               .distinct()
               .toList();
-      if (!codecs.isEmpty() || cut.codecs().isEmpty() || other.codecs().isEmpty()) {
+      if (use == Use.COMPARED
+          || !codecs.isEmpty()
+          || cut.codecs().isEmpty()
+          || other.codecs().isEmpty()) {
         boolean order = cut.samplesOrder() && other.samplesOrder();
         common.add(new Cut(cut.blockSize(), cut.tail(), codecs, blocks.chunking(), order));
       }
@@ -153,14 +165,22 @@ record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   private static RefusedFileException refusal(
-      SavedScanFile first, SavedScanFile other, String setting) {
+      SavedScanFile first, SavedScanFile other, Use use, String setting) {
+    String cannot = "%s and %s cannot be " + use.name().toLowerCase(Locale.ROOT);
     if (first.summary().options().equals(other.summary().options())) {
       return new RefusedFileException(
-          "%s and %s cannot be merged: their targets need other blocks, since the definitions have changed between the scans. Scan the data of the older again with: %s",
-          first.path(), other.path(), first.summary().options());
+          cannot
+              + ": their targets need other blocks, since the definitions have changed between the scans. Scan the data of the older again with: %s",
+          first.path(),
+          other.path(),
+          first.summary().options());
     }
     return new RefusedFileException(
-        "%s and %s cannot be merged: they differ in %s. The second has %s; scan its data again with: %s",
-        first.path(), other.path(), setting, other.summary().options(), first.summary().options());
+        cannot + ": they differ in %s. The second has %s; scan its data again with: %s",
+        first.path(),
+        other.path(),
+        setting,
+        other.summary().options(),
+        first.summary().options());
   }
 }

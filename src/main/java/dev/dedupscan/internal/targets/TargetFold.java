@@ -47,9 +47,8 @@ public final class TargetFold implements Serializable {
     }
   }
 
-  /** About how much heap one takes for this target. */
-  public static long heapBytes(Target target) {
-    return target.cut().samplesOrder() ? WriteOrder.HEAP_BYTES : 0;
+  public long heapBytes() {
+    return model.cut().samplesOrder() ? WriteOrder.HEAP_BYTES : 0;
   }
 
   public void merge(TargetFold other) {

@@ -3,7 +3,7 @@ package dev.dedupscan.internal.saved;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.saved.MergedScans.LevelCursor;
+import dev.dedupscan.internal.saved.AlignedScan.LevelCursor;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

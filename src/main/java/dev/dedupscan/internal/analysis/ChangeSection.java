@@ -1,0 +1,120 @@
+package dev.dedupscan.internal.analysis;
+
+import dev.dedupscan.internal.block.Block;
+import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.estimate.ChangeEstimator;
+import dev.dedupscan.internal.fold.CutColumns;
+import dev.dedupscan.internal.fold.OrderReader;
+import dev.dedupscan.internal.model.Sampling;
+import dev.dedupscan.internal.targets.BlockSum;
+import dev.dedupscan.internal.targets.Target;
+import dev.dedupscan.internal.targets.TargetFold;
+import dev.dedupscan.internal.util.LongArrays;
+import dev.dedupscan.report.Change;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The sums behind one {@link Change}. It sees every block of one cut of both scans. */
+final class ChangeSection {
+  static final int OLD = 0;
+  static final int NEW = 1;
+  static final int BOTH = 2;
+  static final int BYTES_PER_VOLUME = 3 * Long.BYTES;
+
+  final CutColumns source;
+
+  /** The costs of all blocks, at {@link #OLD}, {@link #NEW} and {@link #BOTH}. */
+  final long[] totals = new long[3];
+
+  /** The same three for each paired volume. */
+  final long[] byVolume;
+
+  /** The target with both scans on it. Null for a plain block size, and for a sample. */
+  final @Nullable TargetFold both;
+
+  /** Null unless the figures are estimated. */
+  final @Nullable ChangeEstimator sample;
+
+  /** The bytes of the older scan's non-zero blocks that the newer has fewer of. */
+  long replacedBytes;
+
+  private final BlockSum.Cost cost;
+  private final boolean dedup;
+  private final Block block;
+
+  /** A null target stands for distinct blocks, uncompressed. */
+  ChangeSection(
+      CutColumns source, int blockSize, @Nullable Target target, Sampling sampling, int volumes) {
+    this.source = source;
+    BlockSum space =
+        target == null
+            ? new BlockSum(ChangeSection::length, BlockSum.ONCE, 1, blockSize)
+            : target.model().sums().space();
+    boolean exact = source.columns().length == 0 ? sampling.index() == 1 : sampling.isExact();
+    cost = space.cost();
+    dedup = target == null || target.model().deduplicates();
+    block = new Block(source.columns().length);
+    byVolume = new long[3 * volumes];
+    both = target != null && exact ? new TargetFold(target.model()) : null;
+    sample =
+        exact ? null : new ChangeEstimator(space, target == null ? null : target.model(), sampling);
+  }
+
+  private static long length(Block block, long references) {
+    return references == 0 || block.kind != BlockKind.DATA ? 0 : block.length;
+  }
+
+  /** Without dedup, only a snapshot shares blocks, and it shares no more than both scans have. */
+  private long together(long older, long newer) {
+    return dedup ? older + newer : Math.max(older, newer);
+  }
+
+  void add(JoinedBlocks joined) {
+    long older = joined.olderReferences;
+    long newer = joined.newerReferences;
+    block.copy(joined.block, source.columns()).references = together(older, newer);
+    replacedBytes += block.kind == BlockKind.DATA ? Math.max(0, older - newer) * block.length : 0;
+    if (sample != null) {
+      sample.add(block, older, newer);
+      return;
+    }
+    add(totals, 0, older, newer);
+    for (int i = 0; i < joined.volumeCount; i++) {
+      int volume = joined.volumes[i];
+      add(byVolume, 3 * volume, joined.olderByVolume[volume], joined.newerByVolume[volume]);
+    }
+    if (both != null) {
+      both.add(block);
+    }
+  }
+
+  private void add(long[] sums, int at, long older, long newer) {
+    sums[at + OLD] += cost.of(block, older);
+    sums[at + NEW] += cost.of(block, newer);
+    sums[at + BOTH] += cost.of(block, together(older, newer));
+  }
+
+  void addOrdered(OrderReader order) {
+    if (both != null) {
+      both.addOrdered(block.copy(order.block, source.columns()), order.place);
+    }
+  }
+
+  void endShard() {
+    if (sample != null) {
+      sample.endShard();
+    }
+  }
+
+  void merge(ChangeSection other) {
+    LongArrays.add(totals, other.totals);
+    LongArrays.add(byVolume, other.byVolume);
+    replacedBytes += other.replacedBytes;
+    if (both != null) {
+      both.merge(Objects.requireNonNull(other.both));
+    }
+    if (sample != null) {
+      sample.merge(Objects.requireNonNull(other.sample));
+    }
+  }
+}
