@@ -38,6 +38,9 @@ final class ChangeSection {
   /** The bytes of the older scan's non-zero blocks that the newer has fewer of. */
   long replacedBytes;
 
+  /** The distinct non-zero blocks in the index, at {@link #OLD}, {@link #NEW} and {@link #BOTH}. */
+  final long[] blocks = new long[3];
+
   private final BlockSum.Cost cost;
   private final boolean dedup;
   private final Block block;
@@ -73,7 +76,12 @@ final class ChangeSection {
     long older = joined.olderReferences;
     long newer = joined.newerReferences;
     block.copy(joined.block, source.columns()).references = together(older, newer);
-    replacedBytes += block.kind == BlockKind.DATA ? Math.max(0, older - newer) * block.length : 0;
+    if (block.kind == BlockKind.DATA) {
+      replacedBytes += Math.max(0, older - newer) * block.length;
+      blocks[OLD] += Math.min(1, older);
+      blocks[NEW] += Math.min(1, newer);
+      blocks[BOTH]++;
+    }
     if (sample != null) {
       sample.add(block, older, newer);
       return;
@@ -108,6 +116,7 @@ final class ChangeSection {
 
   void merge(ChangeSection other) {
     LongArrays.add(totals, other.totals);
+    LongArrays.add(blocks, other.blocks);
     LongArrays.add(byVolume, other.byVolume);
     replacedBytes += other.replacedBytes;
     if (both != null) {

@@ -11,6 +11,7 @@ import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.estimate.ChangeEstimator;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.targets.Repository;
 import dev.dedupscan.internal.targets.StorageModel;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.util.Sizes;
@@ -75,8 +76,10 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
       DataBlocks blocks,
       @Nullable Long replacedSectors,
       Notes notes) {
-    Parts parts = partsOf(stored, sums, blocks);
     StorageModel model = stored.target.model();
+    Parts data = partsOf(stored, sums, blocks);
+    Repository repository = model.repository();
+    Parts parts = repository == null ? data : inRepository(repository, stored, data, sums.blocks);
     Figure snapshot = model.deduplicates() ? null : parts.removed;
     boolean floor = snapshot != null;
     // These systems write only the sectors that change, and leave the rest of a block where it is.
@@ -113,6 +116,30 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         atMost(sample.removed(blocks.older), older));
   }
 
+  /** Adds the envelopes, index and metadata that go with the chunks. */
+  private static Parts inRepository(
+      Repository repository, Stored stored, Parts data, long[] chunks) {
+    Figure older = Repository.size(stored.older);
+    Figure newer = Repository.size(stored.newer);
+    long more =
+        repository.overheadOfChange(
+            stored.newer, (double) (chunks[BOTH] - chunks[OLD]) / Math.max(1, chunks[NEW]));
+    Figure added = sum(data.added, Figure.exact(more));
+    if (!added.estimated()) {
+      return Parts.exact(older.value(), newer.value(), older.value() + added.value());
+    }
+    long fewer =
+        repository.overheadOfChange(
+            stored.older, (double) (chunks[BOTH] - chunks[NEW]) / Math.max(1, chunks[OLD]));
+    long shared = newer.value() - data.newer.value() - more;
+    return new Parts(
+        older,
+        newer,
+        sum(data.kept, Figure.exact(shared)),
+        added,
+        sum(data.removed, Figure.exact(fewer)));
+  }
+
   private Change change(
       int blockSize,
       @Nullable TargetResult target,
@@ -121,7 +148,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
       boolean floor,
       ChangeSection sums) {
     Figure both = sum(parts.older, parts.added);
-    // A volume gets its share of what packing loses.
+    // A volume gets its share of what packing loses, or of a repository's overhead.
     long[] stored = {parts.older.value(), parts.newer.value(), both.value()};
     long[] costs = sums.totals;
     long[] byVolume = sums.byVolume;

@@ -45,4 +45,42 @@ public sealed interface Chunking extends Serializable {
       return "holes/" + objectSize;
     }
   }
+
+  /**
+   * A block ends where the last 64 bytes pass the test of a {@link GearHash}, so an insertion moves
+   * only the boundaries near it. Holes are cut as zeros.
+   *
+   * @param mean the average length on random data
+   * @param cutsInZeros whether 64 zeros always pass the test; otherwise they never do
+   */
+  record ByContent(int least, int mean, boolean cutsInZeros) implements Chunking {
+    /** The mean of a chunker that cuts with this chance at each byte from its least size on. */
+    public static int meanOf(int least, double chance, int greatest) {
+      return least + (int) Math.round(-StrictMath.expm1(-chance * (greatest - least)) / chance);
+    }
+
+    public boolean fits(int greatest) {
+      return least >= GearHash.WINDOW && least < mean && mean < greatest;
+    }
+
+    /** The greatest chance that gives no less than the mean. */
+    public double chance(int greatest) {
+      double low = 0;
+      double high = 0.25;
+      for (int step = 0; step < Long.SIZE; step++) {
+        double middle = (low + high) / 2;
+        if (meanOf(least, middle, greatest) < mean) {
+          high = middle;
+        } else {
+          low = middle;
+        }
+      }
+      return low;
+    }
+
+    @Override
+    public String label() {
+      return "content/" + least + "/" + mean + (cutsInZeros ? "/zeros" : "");
+    }
+  }
 }

@@ -89,9 +89,21 @@ public record Cut(
         .toArray();
   }
 
+  /** The length of a block of random data in a large file. */
+  public int usualLength() {
+    return chunking instanceof Chunking.ByContent content ? content.mean() : blockSize;
+  }
+
   /** For messages, such as "padded blocks of 8k sized with lz4". */
   public String describe() {
     String sized = codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs);
+    if (chunking instanceof Chunking.ByContent content) {
+      return "content-defined chunks of "
+          + Sizes.asOption(content.least())
+          + " to "
+          + Sizes.asOption(blockSize)
+          + sized;
+    }
     String blocks = "blocks of " + Sizes.asOption(blockSize);
     return chunking != null
         ? blocks + " that end at holes" + sized

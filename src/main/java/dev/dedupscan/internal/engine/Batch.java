@@ -5,6 +5,7 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -45,7 +46,7 @@ final class Batch {
   ByteBuffer buffer() {
     if (buffer == null) {
       buffer = SystemFiles.alignedBuffer(capacity);
-      view = buffer.duplicate();
+      view = buffer.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
     return buffer.clear();
   }

@@ -19,6 +19,9 @@ final class OpenChunk {
   /** The bytes that it has from earlier ranges, at index 0. Null while those are all holes. */
   @Nullable ByteBuffer bytes;
 
+  /** In a content-defined cut, the rolling hash at the end of the last range. */
+  long hash;
+
   /** Whether some of its bytes are unreadable. */
   boolean damaged;
 

@@ -66,7 +66,10 @@ final class Worker implements AutoCloseable {
       if (chunking == null) {
         cutters.add(new FixedCutter(scan, cut, counter));
       } else {
-        ChunkCutter cutter = new HoleCutter(scan, cut, counter, chunking);
+        ChunkCutter cutter =
+            chunking instanceof Chunking.ByContent content
+                ? new ContentCutter(scan, cut, counter, content)
+                : new HoleCutter(scan, cut, counter, chunking);
         cutters.add(cutter);
         chunkCutters.add(cutter);
       }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.estimate;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.fold.CutColumns;
@@ -93,11 +94,13 @@ public final class SpotCheckEstimator {
   private void addTarget(Target target, CutColumns source, ScanFacts scan) {
     CutSample cutSample = cuts.get(source.cut());
     Figure dataBytes = dataBytes(cutSample, target.cut().blockSize()).figure();
-    if (target.model().deduplicates()) {
+    boolean dedup = target.model().deduplicates();
+    if (dedup || target.cut().chunking() instanceof Chunking.ByContent) {
       parts.notes.add(
           NoteKind.FIGURE_LEFT_OUT,
-          "The space on %s is left out, since that target deduplicates.",
-          target.name());
+          "The space on %s is left out, since that target %s.",
+          target.name(),
+          dedup ? "deduplicates" : "cuts by content");
       parts.targets.add(
           target.result(scan, parts.notes, null, dataBytes, List.of(), List.of(), null));
       return;

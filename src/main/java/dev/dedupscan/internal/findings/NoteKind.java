@@ -57,6 +57,7 @@ public enum NoteKind {
   CODEC_VERSIONS("codec-versions", Severity.INFO),
   MERGED_SETTINGS("merged-settings", Severity.INFO),
   FIGURE_LEFT_OUT("figure-left-out", Severity.INFO),
+  RANDOM_CHUNKER("random-chunker", Severity.INFO),
   FIGURE_ROUGH("figure-rough", Severity.INFO),
   VOLUMES_APPROXIMATE("volumes-approximate", Severity.INFO),
   RESUMABLE("resumable", Severity.INFO);

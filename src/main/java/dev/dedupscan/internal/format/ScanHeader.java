@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The header of a saved scan.
@@ -43,9 +44,14 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
    */
   private static final Map<String, Predicate<ScanSummary>> FEATURES =
       Map.of(
-          "cuts-at-holes", anyCut(cut -> cut.chunking() instanceof Chunking.AtHoles),
-          "ceph-tail", anyCut(cut -> cut.tail() == Tail.CEPH),
-          "order-sample", anyCut(Cut::samplesOrder));
+          "cuts-at-holes",
+          anyCut(cut -> cut.chunking() instanceof Chunking.AtHoles),
+          "cuts-by-content",
+          anyCut(cut -> cut.chunking() instanceof Chunking.ByContent),
+          "ceph-tail",
+          anyCut(cut -> cut.tail() == Tail.CEPH),
+          "order-sample",
+          anyCut(Cut::samplesOrder));
 
   private static final long RUN_LIMIT = 1L << 47;
 
@@ -127,18 +133,47 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     if (cut.chunking() instanceof Chunking.AtHoles holes) {
       json.put("atHoles", object("objectSize", holes.objectSize()));
     }
+    if (cut.chunking() instanceof Chunking.ByContent content) {
+      json.put(
+          "byContent",
+          object(
+              "least",
+              content.least(),
+              "mean",
+              content.mean(),
+              "cutsInZeros",
+              content.cutsInZeros()));
+    }
     return Json.add(json, "samplesOrder", cut.samplesOrder() ? true : null);
   }
 
   private static Cut readCut(JsonFields json) {
     Tail tail = json.constant("tail", Tail.values(), CommonFields::tailName);
     int blockSize = Cut.checkBlockSize(json.number("blockSize"));
-    Chunking chunking =
-        json.json().has("atHoles")
-            ? new Chunking.AtHoles(
-                (int) json.fields("atHoles").below("objectSize", Integer.MAX_VALUE))
-            : null;
-    return new Cut(blockSize, tail, json.texts("codecs"), chunking, json.flag("samplesOrder"));
+    return new Cut(
+        blockSize,
+        tail,
+        json.texts("codecs"),
+        readChunking(json, blockSize),
+        json.flag("samplesOrder"));
+  }
+
+  private static @Nullable Chunking readChunking(JsonFields cut, int blockSize) {
+    if (cut.json().has("atHoles")) {
+      return new Chunking.AtHoles(
+          (int) cut.fields("atHoles").below("objectSize", Integer.MAX_VALUE));
+    }
+    if (!cut.json().has("byContent")) {
+      return null;
+    }
+    JsonFields json = cut.fields("byContent");
+    Chunking.ByContent content =
+        new Chunking.ByContent(
+            (int) json.below("least", blockSize),
+            (int) json.below("mean", blockSize),
+            json.flag("cutsInZeros"));
+    checkArgument(content.fits(blockSize));
+    return content;
   }
 
   private static Object writeRequest(Request request) {

@@ -58,7 +58,7 @@ final class InputSize {
     double onDisk = 0;
     for (ScanPlan.EntryStream stream : plan.streams()) {
       EntryShape shape = stream.shape();
-      double blocks = indexedBytes / shape.blockSize() + indexedFiles;
+      double blocks = indexedBytes / stream.cut().usualLength() + indexedFiles;
       double entries =
           switch (stream.holds()) {
             case BLOCKS -> blocks / plan.sampling().index();

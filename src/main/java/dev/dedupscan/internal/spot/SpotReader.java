@@ -64,7 +64,8 @@ final class SpotReader implements AutoCloseable {
     } else if (fill(ByteBuffer.wrap(data, 0, bytes), content, sampled, source)) {
       Arrays.fill(data, bytes, block.length, (byte) 0);
       block.kind = Zeros.all(ByteBuffer.wrap(data), 0, bytes) ? BlockKind.ZERO : BlockKind.DATA;
-      if (cut.chunking() == null || !measureBetweenHoles(data, block, content, sampled)) {
+      if (!(cut.chunking() instanceof Chunking.AtHoles)
+          || !measureBetweenHoles(data, block, content, sampled)) {
         measure(data, 0, block.length, block.sizes);
       }
     } else {

@@ -27,15 +27,17 @@ final class CephModel extends RuleModel {
       case "zstd" -> "zstd:1";
       case "zlib" -> "deflate:5";
       default ->
-          Boolean.TRUE.equals(ParameterValues.parseSwitch(text)) ? "snappy" : parseCodec(text);
+          Boolean.TRUE.equals(ParameterValues.parseSwitch(text))
+              ? "snappy"
+              : CutRules.parseCodec(text);
     };
   }
 
   private static ParameterValues withHeader(ParameterValues settings) {
     String codec =
         settings
-            .orElse(COMPRESSION, "snappy")
-            .read(COMPRESSION, CephModel::parseCompression, name -> name);
+            .orElse(CutRules.COMPRESSION, "snappy")
+            .read(CutRules.COMPRESSION, CephModel::parseCompression, name -> name);
     int framing =
         switch (codec.replaceFirst(":.*", "")) {
           // A count of pieces, and both lengths of the one piece.
@@ -50,6 +52,9 @@ final class CephModel extends RuleModel {
   }
 
   private static Cut ownCut(Cut ruled) {
+    if (ruled.chunking() != null) {
+      return ruled;
+    }
     return new Cut(
         ruled.blockSize(),
         ruled.tail() == Tail.KEEP ? Tail.CEPH : ruled.tail(),

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +114,14 @@ final class ParameterValues {
 
   int size(ParameterKey key, int min, int max) {
     return read(key, text -> within(Sizes.parse(text), min, max), size -> Sizes.asOption(size));
+  }
+
+  static long[] parseSizes(String text) {
+    return Stream.of(text.split(",", -1)).mapToLong(Sizes::parse).toArray();
+  }
+
+  static String spell(long[] sizes) {
+    return LongStream.of(sizes).mapToObj(Sizes::asOption).collect(Collectors.joining(","));
   }
 
   int count(ParameterKey key, int min, int max) {

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.targets;
 
+import com.google.common.collect.ImmutableList;
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.block.Codecs;
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.WritePlace;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.internal.util.Sizes;
@@ -13,26 +13,20 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A system that a few allocation rules describe. docs/targets.md defines each. */
-sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
-  static final ParameterKey COMPRESSION =
-      new ParameterKey(
-          "compression", "off, or a codec such as lz4, lz4hc:9, zstd:3 or deflate:6", "codec");
+sealed class RuleModel implements StorageModel
+    permits VdoModel, CephModel, ResticModel, BorgModel, KopiaModel {
+
   static final ParameterKey DEDUP = new ParameterKey("dedup", "on or off", "deduplication");
-  private static final ParameterKey BLOCK_SIZE =
-      new ParameterKey("block-size", "a size from 512 to 16m");
-  private static final ParameterKey TAIL = new ParameterKey("tail", "pad or keep");
+
   private static final ParameterKey ZEROS = new ParameterKey("zeros", "free or stored");
-  private static final ParameterKey SECTIONS = new ParameterKey("sections", "a count from 1 to 64");
+
   static final ParameterKey HEADER = new ParameterKey("header", "a size from 0 to the block size");
   private static final ParameterKey MIN_SAVING =
       new ParameterKey("min-saving", "a percentage from 0% to 100%, with its sign, such as 12.5%");
@@ -43,25 +37,28 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
   private static final ParameterKey MAX_REFERENCES =
       new ParameterKey("max-references", "a count from 1 to " + Integer.MAX_VALUE);
 
+  private static final ParameterKey MIN_SIZE =
+      new ParameterKey("min-size", "a size from 0 to the block size");
+
   static final List<ParameterKey> KEYS =
-      List.of(
-          BLOCK_SIZE,
-          TAIL,
-          COMPRESSION,
-          SECTIONS,
-          DEDUP,
-          ZEROS,
-          HEADER,
-          MIN_SAVING,
-          ROUND_UP,
-          BUCKETS,
-          Packing.SIZE,
-          Packing.HEADER,
-          Packing.LIMIT,
-          MAX_REFERENCES);
+      ImmutableList.<ParameterKey>builder()
+          .add(
+              CutRules.BLOCK_SIZE,
+              CutRules.CHUNKING,
+              CutRules.CUT_IN_ZEROS,
+              CutRules.TAIL,
+              CutRules.COMPRESSION,
+              CutRules.SECTIONS)
+          .add(DEDUP, ZEROS, MIN_SIZE, HEADER, MIN_SAVING, ROUND_UP, BUCKETS)
+          .add(Packing.SIZE, Packing.HEADER, Packing.LIMIT, MAX_REFERENCES)
+          .addAll(Repository.KEYS)
+          .build();
+
+  /** What a block below the least size is rounded up to. */
+  private static final int CLUSTER = 4 * Sizes.KIB;
 
   private static final int MAX_BUCKETS = 1024;
-  private static final int MAX_SECTIONS = 64;
+
   private static final int MILLION = 1_000_000;
   private static final Pattern PERCENTAGE = Pattern.compile("(\\d{1,3}(?:\\.\\d{1,4})?) *%");
 
@@ -73,24 +70,21 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
   private final int roundUp;
   private final int[] buckets;
   private final long maxReferences;
+  private final int minSize;
   private final @Nullable Packing packing;
+  private final @Nullable Repository repository;
 
   RuleModel(ParameterValues settings) {
-    this(settings, RuleModel::parseCodec, cut -> cut);
+    this(settings, CutRules::parseCodec, cut -> cut);
   }
 
   /** For a system with its own names for codecs, or with more to its cut than the rules say. */
   RuleModel(
-      ParameterValues settings, Function<String, String> codecParser, UnaryOperator<Cut> ownCut) {
-    settings.orElse(TAIL, "pad").orElse(COMPRESSION, "lz4");
+      ParameterValues settings, UnaryOperator<String> codecParser, UnaryOperator<Cut> ownCut) {
     settings.orElse(DEDUP, "on").orElse(ZEROS, "free");
-    int blockSize = settings.size(BLOCK_SIZE, Cut.MIN_BLOCK_SIZE, Cut.MAX_BLOCK_SIZE);
-    Tail tail = settings.choice(TAIL, "pad", "keep").equals("pad") ? Tail.PAD : Tail.KEEP;
-    String codec = settings.read(COMPRESSION, codecParser::apply, name -> name);
-    int sections = settings.has(SECTIONS) ? settings.count(SECTIONS, 1, MAX_SECTIONS) : 1;
-    List<String> codecs =
-        codec.equals("off") ? List.of() : List.of(Codecs.inSections(sections, codec));
-    cut = ownCut.apply(new Cut(blockSize, tail, codecs));
+    cut = ownCut.apply(CutRules.read(settings, codecParser));
+    int blockSize = cut.blockSize();
+    minSize = settings.has(MIN_SIZE) ? settings.size(MIN_SIZE, 0, blockSize) : 0;
     dedup = settings.isOn(DEDUP);
     storesZeros = settings.choice(ZEROS, "free", "stored").equals("stored");
     header = settings.has(HEADER) ? settings.size(HEADER, 0, blockSize) : 0;
@@ -102,15 +96,16 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
             ? settings.count(MAX_REFERENCES, 1, Integer.MAX_VALUE)
             : Long.MAX_VALUE;
     packing = Packing.read(settings, maxReferences);
+    repository = Repository.read(settings, cut.chunking() instanceof Chunking.ByContent);
+    if ((buckets.length > 0 || packing != null) && (repository != null || minSize > 0)) {
+      throw settings.wrong(
+          packing != null ? Packing.SIZE : BUCKETS,
+          "it does not go with chunking, min-size or the keys of a repository, so remove one");
+    }
     if (buckets.length > 0 && (packing != null || blockSize % roundUp != 0)) {
       throw settings.wrong(
           packing != null ? Packing.SIZE : ROUND_UP, "it conflicts with buckets, so remove one");
     }
-  }
-
-  static String parseCodec(String text) {
-    Boolean on = ParameterValues.parseSwitch(text);
-    return on == null ? Codecs.canonical(text) : on ? "lz4" : "off";
   }
 
   private static int readMinSaving(ParameterValues settings) {
@@ -134,8 +129,8 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
     long[] sizes =
         settings.read(
             BUCKETS,
-            text -> Stream.of(text.split(",", -1)).mapToLong(Sizes::parse).sorted().toArray(),
-            all -> LongStream.of(all).mapToObj(Sizes::asOption).collect(Collectors.joining(",")));
+            text -> LongStream.of(ParameterValues.parseSizes(text)).sorted().toArray(),
+            ParameterValues::spell);
     if (sizes.length > MAX_BUCKETS || sizes[0] == 0 || sizes[sizes.length - 1] != blockSize) {
       throw settings.wrong(
           BUCKETS, "write " + BUCKETS.allowed() + " (" + Sizes.asOption(blockSize) + ")");
@@ -160,6 +155,9 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
 
   @Override
   public long cost(Block block, long references) {
+    if (block.length < minSize) {
+      return stores(block) ? references * Sizes.roundUp(block.length, CLUSTER) : 0;
+    }
     int size = storedSize(block);
     if (packing == null || !packing.takes(size)) {
       return copies(references) * unpackedSize(size);
@@ -183,12 +181,16 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
     long size = cut.tail().compressedLength(block.length);
     long rest = roundedUp(block.length - size);
     if (!cut.codecs().isEmpty() && size > 0) {
-      long compressed = (long) block.sizes[0] + header;
+      long compressed = compressedSize(block) + header;
       if (savesEnough(compressed, size * (MILLION - minSavingPerMillion) / MILLION)) {
         size = Math.min(size, compressed);
       }
     }
     return (int) (roundedUp(size) + rest);
+  }
+
+  long compressedSize(Block block) {
+    return block.sizes[0];
   }
 
   boolean savesEnough(long compressed, long limit) {
@@ -224,7 +226,15 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
   public Sums sums() {
     long period = dedup ? maxReferences : BlockSum.PER_REFERENCE;
     long largest = unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
-    BlockSum space = new BlockSum(this::cost, period, 0, largest);
+    // Blocks below the least size take space for each reference, up to the end of a period.
+    long repeated = period == BlockSum.ONCE ? 0 : period * Sizes.roundUp(minSize, CLUSTER);
+    BlockSum space = new BlockSum(this::cost, period, 0, Math.max(largest, repeated));
+    if (repository != null) {
+      BlockSum.Cost chunks =
+          (block, references) -> stores(block) && block.length >= minSize ? copies(references) : 0;
+      BlockSum uses = new BlockSum((block, references) -> references, BlockSum.PER_REFERENCE, 1, 1);
+      return new Sums(space, space, new BlockSum(chunks, period, minSize == 0 ? 1 : 0, 1), uses);
+    }
     if (packing == null) {
       return new Sums(space, 0, (long) buckets.length * cut.blockSize(), List.of());
     }
@@ -239,9 +249,27 @@ sealed class RuleModel implements StorageModel permits VdoModel, CephModel {
 
   @Override
   public List<TargetResult.Detail> details(long[] sums, ScanFacts scan) {
+    if (repository != null) {
+      return repository.details(sums[0], sums[1], sums[2], indexBytes(repository, sums[1]), scan);
+    }
     return packing == null
         ? List.of()
         : List.of(StorageModel.detail("fragments", "Fragments offered for packing", sums[0]));
+  }
+
+  long indexBytes(Repository of, long chunks) {
+    return chunks * of.indexEntry();
+  }
+
+  @Override
+  public @Nullable Repository repository() {
+    return repository;
+  }
+
+  /** For a system whose own parameters stand for rules. */
+  static ParameterValues rules(String assignments) {
+    return new ParameterValues(
+        KEYS, List.of(Assignment.parseList(assignments, assignments)), assignments);
   }
 
   /** Packs fragments into physical blocks, or fills whole blocks with buckets of one size. */

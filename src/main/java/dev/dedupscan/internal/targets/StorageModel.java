@@ -45,6 +45,11 @@ public interface StorageModel extends Serializable {
   /** Says what this input means for the figures of the target with this name. */
   default void addNotes(String target, ScanFacts scan, Notes notes) {}
 
+  /** Null unless it is a backup target. */
+  default @Nullable Repository repository() {
+    return null;
+  }
+
   /** Null if the space is simply the sum of the costs. */
   default @Nullable Allocator newAllocator() {
     return null;

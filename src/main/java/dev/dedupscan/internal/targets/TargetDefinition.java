@@ -47,7 +47,8 @@ record TargetDefinition(
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
       List.of(
-          "zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap"
+          ("zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap"
+                  + " restic borg kopia pbs veeam windows-dedup")
               .split(" ", -1));
 
   static @Nullable String builtInName(String typed) {
@@ -107,7 +108,10 @@ record TargetDefinition(
       Kind kind =
           model == null
               ? Kind.RULES
-              : constant(Kind.values(), model, "write rules, zfs, btrfs, vdo or ceph");
+              : constant(
+                  Kind.values(),
+                  model,
+                  "write rules, zfs, btrfs, vdo, ceph, restic, borg or kopia");
       return new TargetDefinition(
           "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), null);
     }
@@ -194,7 +198,7 @@ record TargetDefinition(
     // Switching a feature off leaves the system as it is. Any other change of rules makes a new
     // one.
     Map<String, String> switchedOff = new HashMap<>(stated);
-    for (ParameterKey key : List.of(RuleModel.COMPRESSION, RuleModel.DEDUP)) {
+    for (ParameterKey key : List.of(CutRules.COMPRESSION, RuleModel.DEDUP)) {
       if ("off".equals(parameters.get(key.name()))) {
         switchedOff.put(key.name(), "off");
       }
@@ -234,13 +238,19 @@ record TargetDefinition(
     VDO,
     CEPH,
     ZFS,
-    BTRFS;
+    BTRFS,
+    RESTIC,
+    BORG,
+    KOPIA;
 
     List<ParameterKey> keys() {
       return switch (this) {
         case RULES, VDO, CEPH -> RuleModel.KEYS;
         case ZFS -> ZfsModel.KEYS;
         case BTRFS -> BtrfsModel.KEYS;
+        case RESTIC -> ResticModel.KEYS;
+        case BORG -> BorgModel.KEYS;
+        case KOPIA -> KopiaModel.KEYS;
       };
     }
 
@@ -251,6 +261,9 @@ record TargetDefinition(
         case CEPH -> new CephModel(settings);
         case ZFS -> new ZfsModel(settings);
         case BTRFS -> new BtrfsModel(settings);
+        case RESTIC -> new ResticModel(settings);
+        case BORG -> new BorgModel(settings);
+        case KOPIA -> new KopiaModel(settings);
       };
     }
 

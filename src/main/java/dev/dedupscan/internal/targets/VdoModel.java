@@ -27,7 +27,7 @@ final class VdoModel extends RuleModel {
   private static final int METADATA_RATIO = 6;
 
   VdoModel(ParameterValues settings) {
-    super(settings, RuleModel::parseCodec, VdoModel::ownCut);
+    super(settings, CutRules::parseCodec, VdoModel::ownCut);
   }
 
   private static Cut ownCut(Cut ruled) {
@@ -37,7 +37,7 @@ final class VdoModel extends RuleModel {
             && !ruled.codecs().isEmpty();
     List<String> codecs =
         Lists.transform(ruled.codecs(), codec -> codec.equals("lz4") ? "linux-lz4" : codec);
-    return new Cut(ruled.blockSize(), ruled.tail(), codecs, null, ordered);
+    return new Cut(ruled.blockSize(), ruled.tail(), codecs, ruled.chunking(), ordered);
   }
 
   @Override

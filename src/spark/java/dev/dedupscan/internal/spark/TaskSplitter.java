@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.engine.RangeLayout;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -35,6 +36,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
 
   private static final long USUAL_MIN_TASK_BYTES = 64 * Sizes.MIB;
   private static final long MAX_RANGE_BYTES = 128 * Sizes.MIB;
+  private static final long WHOLE_FILE = 1L << 62;
   private static final int RANGES_PER_TASK = 16;
   private static final int MAX_TASKS = 1_000_000;
 
@@ -54,6 +56,9 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
     long range = Math.min(MAX_RANGE_BYTES, weight / tasks / RANGES_PER_TASK);
     for (Cut cut : plan.cuts()) {
       range = Math.max(range, Math.max(RangeLayout.leastRange(cut), 2L * cut.blockSize() - 1));
+      // Only the bytes before a range tell where its first chunk starts, so one task reads them
+      // all.
+      range = cut.chunking() instanceof Chunking.ByContent ? WHOLE_FILE : range;
     }
     // A power of two that holds any block, so that ranges start where all usual blocks do.
     return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, range)));
