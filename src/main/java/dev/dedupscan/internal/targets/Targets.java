@@ -18,13 +18,19 @@ public final class Targets {
    */
   public static Target parse(String typed) {
     String builtIn = TargetDefinition.builtInName(typed.split(":", 2)[0]);
-    int end = builtIn != null ? (typed + ":").indexOf(':') : endOfFileName(typed);
+    int end = endOfName(typed);
     TargetDefinition definition =
         builtIn != null
             ? TargetDefinition.builtIn(builtIn)
             : TargetDefinition.read(Path.of(typed.substring(0, end).strip()));
     String overrides = typed.substring(Math.min(end + 1, typed.length()));
     return definition.with(Assignment.parseList(overrides, "target '" + typed + "'")).target(typed);
+  }
+
+  /** Where the name of the built-in target or the file ends, and any settings begin. */
+  static int endOfName(String typed) {
+    String first = typed.split(":", 2)[0];
+    return TargetDefinition.builtInName(first) != null ? first.length() : endOfFileName(typed);
   }
 
   /** The built-in targets, in the order in which to list them. */
