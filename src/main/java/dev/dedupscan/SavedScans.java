@@ -9,6 +9,7 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.MergedScans;
 import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.targets.Sweep;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.AtomicFile;
@@ -64,9 +65,12 @@ public final class SavedScans {
         List.copyOf(files), List.of(), List.of(), budget, List.of(), ScanListener.NONE);
   }
 
-  /** Reports on these storage targets instead of those that the first scan was made with. */
+  /**
+   * Reports on these storage targets instead of those that the first scan was made with. A name may
+   * be a sweep, as for {@link ScanSettings.Builder#targets}.
+   */
   public SavedScans withTargets(String... names) {
-    List<Target> parsed = Stream.of(names).map(Targets::parse).toList();
+    List<Target> parsed = Stream.of(names).flatMap(name -> Sweep.parse(name).stream()).toList();
     return new SavedScans(files, parsed, without, budget, spillDirectories, listener);
   }
 

@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.dedupscan.internal.session.ScanSession;
 import dev.dedupscan.internal.session.Session;
+import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -38,6 +40,17 @@ public final class Scan implements Closeable {
     }
   }
 
+  /**
+   * Scans a stream to its end, together with any paths in the settings, and returns the report. The
+   * stream is named {@code -}, and is not closed.
+   */
+  public static Report run(ScanSettings settings, InputStream bytes) throws IOException {
+    try (Scan scan = start(settings, ScanListener.NONE)) {
+      scan.read("-", bytes);
+      return scan.finish();
+    }
+  }
+
   /** Starts reading the settings' paths, if there are any, in the background. */
   public static Scan start(ScanSettings settings, ScanListener listener) throws IOException {
     return new Scan(Session.start(settings.config(), listener));
@@ -62,6 +75,25 @@ public final class Scan implements Closeable {
     } catch (IOException | RuntimeException e) {
       openSinks.decrementAndGet();
       throw e;
+    }
+  }
+
+  /**
+   * Reads a stream to its end as one file, through a {@link #open sink}, and does not close it. If
+   * the stream fails, that is thrown, and the report also lists the file as a read error.
+   */
+  public void read(String name, InputStream bytes) throws IOException {
+    byte[] buffer = new byte[128 * Sizes.KIB];
+    try (Sink sink = open(name)) {
+      for (int count = 0; count >= 0; ) {
+        sink.write(buffer, 0, count);
+        try {
+          count = bytes.read(buffer);
+        } catch (IOException | RuntimeException e) {
+          sink.fail(e);
+          throw e;
+        }
+      }
     }
   }
 

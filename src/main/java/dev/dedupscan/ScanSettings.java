@@ -26,7 +26,10 @@ public final class ScanSettings {
     return config;
   }
 
-  /** What counts as a volume, for figures per volume. Each sink's name is a volume too. */
+  /**
+   * What counts as a volume, for figures per volume. A sink counts as a file that is named by
+   * itself.
+   */
   public enum Volumes {
     /** No figures per volume. */
     NONE,
@@ -35,7 +38,11 @@ public final class ScanSettings {
     /** Each entry directly inside a path given. */
     CHILDREN,
     /** Each file. */
-    FILES
+    FILES,
+    /** The files with one extension, whatever its letter case. */
+    TYPES,
+    /** The files that were last modified within one span of time before the scan began. */
+    AGE
   }
 
   /** How disk images are read. */
@@ -149,8 +156,9 @@ public final class ScanSettings {
     }
 
     /**
-     * Adds storage targets, such as {@code zfs:dedup=on} or the path of a definition file. With
-     * targets and no block size or codec, only what the targets need is computed.
+     * Adds storage targets, such as {@code zfs:dedup=on} or the path of a definition file. Values
+     * joined by slashes, as in {@code zfs:recordsize=16k/128k}, give a target for each combination.
+     * With targets and no block size or codec, only what the targets need is computed.
      */
     public Builder targets(String... names) {
       List.of(names).forEach(options::addTarget);
@@ -159,13 +167,16 @@ public final class ScanSettings {
 
     /** Asks for figures per volume, which only an exact scan can give. */
     public Builder volumes(Volumes mode) {
-      options.volumes =
-          switch (mode) {
-            case NONE -> VolumeMode.NONE;
-            case ARGUMENTS -> VolumeMode.ARGUMENTS;
-            case CHILDREN -> VolumeMode.CHILDREN;
-            case FILES -> VolumeMode.FILES;
-          };
+      options.volumes(VolumeMode.valueOf(mode.name()));
+      return this;
+    }
+
+    /**
+     * Asks for figures for each entry so many levels below a path given, and for each file above
+     * those. A depth of 1 is {@link Volumes#CHILDREN}, and the most is 100.
+     */
+    public Builder volumesAtDepth(int depth) {
+      options.volumesAtDepth(depth);
       return this;
     }
 

@@ -141,6 +141,29 @@ class VolumeFiguresTest {
   }
 
   @Test
+  void eachVolumeHasItsDedupAndItsCompressionApart() throws IOException {
+    Map<String, List<byte[]>> volumes = trees(new Random(7), 3, 12);
+    Report report =
+        Scan.run(children().codecs("lz4").targets("zfs:recsize=4k,dedup=on/off").build());
+
+    for (int at = 0; at < volumes.size(); at++) {
+      Volume volume = breakdown(report).volumes().get(at);
+      NaiveCount.Figures own = NaiveCount.count(volumes.get(volume.name()), BLOCK, List.of("lz4"));
+      double data = own.dataBytes();
+      assertThat(volume.dedupRatio().value()).isEqualTo(data / own.uniqueBytes()).isGreaterThan(1);
+      assertThat(volume.compressionRatio().value()).isEqualTo(data / own.compressed().get(0));
+      assertThat(volume.reductionRatio().value()).isEqualTo(data / own.compressed().get(1));
+
+      Volume with = report.targets().get(0).volumes().volumes().get(at);
+      Volume without = report.targets().get(1).volumes().volumes().get(at);
+      assertThat(without.dedupRatio().value()).isEqualTo(1);
+      assertThat(with.compressionRatio()).isEqualTo(without.reductionRatio());
+      assertThat(with.dedupRatio().value())
+          .isEqualTo((double) without.aloneBytes() / with.aloneBytes());
+    }
+  }
+
+  @Test
   void mergedScansKeepTheirVolumes() throws IOException {
     Map<String, List<byte[]>> volumes = trees(new Random(6), 3, 10);
     List<Path> saved = new ArrayList<>();

@@ -37,4 +37,32 @@ public record BlockSizeResult(
     repeats = repeats == null ? null : Collections.unmodifiableSortedMap(new TreeMap<>(repeats));
     codecs = List.copyOf(codecs);
   }
+
+  /** The data over its size after dedup alone. */
+  public @Nullable Ratio dedupRatio() {
+    return ratioTo(uniqueBytes);
+  }
+
+  /** The data over its size after compression alone, under one of {@link #codecs}. */
+  public @Nullable Ratio compressionRatio(CodecResult codec) {
+    return ratioTo(codec.compressedBytes());
+  }
+
+  /** The data over its size after dedup and compression, under one of {@link #codecs}. */
+  public @Nullable Ratio reductionRatio(CodecResult codec) {
+    return ratioTo(codec.uniqueCompressedBytes());
+  }
+
+  /**
+   * The data over another of this result's sizes. No step enlarges the data, so the interval starts
+   * at 1 or more. Null if the size is unknown, or there is no data.
+   */
+  public @Nullable Ratio ratioTo(@Nullable Figure size) {
+    Ratio ratio = Ratio.of(dataBytes, size);
+    if (ratio == null) {
+      return null;
+    }
+    double low = Math.min(ratio.value(), Math.max(1, ratio.low()));
+    return new SizeRatio(ratio.value(), low, ratio.high(), ratio.estimated());
+  }
 }

@@ -38,6 +38,26 @@ public record TargetResult(
     histogram = List.copyOf(histogram);
   }
 
+  /** The further figure with this key, or null if this system has none. */
+  public @Nullable Figure detail(String key) {
+    return details.stream()
+        .filter(detail -> detail.key().equals(key))
+        .map(Detail::figure)
+        .findAny()
+        .orElse(null);
+  }
+
+  /** The size to go by: a backup target's whole repository, and otherwise the file data. */
+  public @Nullable Figure storedBytes() {
+    Figure repository = detail("repositoryBytes");
+    return repository != null ? repository : allocatedBytes;
+  }
+
+  /** The data over {@link #storedBytes}, which is under 1 where the data grows. */
+  public @Nullable Ratio reductionRatio() {
+    return Ratio.of(dataBytes, storedBytes());
+  }
+
   /** How far a model has been checked. */
   public enum Trust {
     /** Compared with the real system. */

@@ -58,6 +58,8 @@ public record VolumeBreakdown(List<Volume> volumes, long sharedBytes, @Nullable 
    * @param aloneBytes its size if stored with no other volume
    * @param exclusiveBytes what deleting just this volume frees
    * @param attributedBytes its share by references; the shares sum to the total
+   * @param uniqueBytes its data after dedup alone; null on a target
+   * @param compressedBytes its size if no block were stored once for several copies
    */
   public record Volume(
       String name,
@@ -65,7 +67,46 @@ public record VolumeBreakdown(List<Volume> volumes, long sharedBytes, @Nullable 
       long dataBytes,
       long aloneBytes,
       long exclusiveBytes,
-      long attributedBytes) {}
+      long attributedBytes,
+      @Nullable Long uniqueBytes,
+      @Nullable Long compressedBytes) {
+    /** A volume whose two savings are not known apart. */
+    public Volume(
+        String name,
+        long bytes,
+        long dataBytes,
+        long aloneBytes,
+        long exclusiveBytes,
+        long attributedBytes) {
+      this(name, bytes, dataBytes, aloneBytes, exclusiveBytes, attributedBytes, null, null);
+    }
+
+    /**
+     * What dedup within the volume gives. On a target it is the gain over compression alone, so
+     * that the two ratios multiply to the {@link #reductionRatio}.
+     */
+    public @Nullable Ratio dedupRatio() {
+      return uniqueBytes != null
+          ? ratio(dataBytes, uniqueBytes)
+          : ratio(compressedBytes, aloneBytes);
+    }
+
+    /** What compression alone gives. On a target, rounding and padding count against it. */
+    public @Nullable Ratio compressionRatio() {
+      return ratio(dataBytes, compressedBytes);
+    }
+
+    /** The data over its size if stored with no other volume. */
+    public @Nullable Ratio reductionRatio() {
+      return ratio(dataBytes, aloneBytes);
+    }
+
+    private static @Nullable Ratio ratio(@Nullable Long before, @Nullable Long after) {
+      return before == null || after == null
+          ? null
+          : Ratio.of(Figure.exact(before), Figure.exact(after));
+    }
+  }
 
   /**
    * The effect of deleting several volumes together.

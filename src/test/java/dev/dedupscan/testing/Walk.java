@@ -37,6 +37,7 @@ public final class Walk {
   public boolean skipNothing;
   public long minSize;
   public VolumeMode mode = VolumeMode.NONE;
+  public int depth = 1;
   public Predicate<Path> filter = path -> true;
   public Input.Sink observer = input -> {};
 
@@ -74,7 +75,7 @@ public final class Walk {
 
   WalkOptions options() {
     return new WalkOptions(
-        paths, lists, excludes, oneFileSystem, minSize, skipNothing, mode, filter, own);
+        paths, lists, excludes, oneFileSystem, minSize, skipNothing, mode, depth, filter, own);
   }
 
   public boolean check() {

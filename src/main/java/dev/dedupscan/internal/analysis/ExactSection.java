@@ -47,6 +47,13 @@ abstract class ExactSection extends Section {
 
   final @Nullable VolumeBreakdown breakdown(
       ReportParts parts, List<String> names, long storedBytes) {
-    return volumes == null ? null : volumes.breakdown(names, parts.byName(names), storedBytes);
+    return volumes == null
+        ? null
+        : volumes.breakdown(names, parts.byName(names), storedBytes, isUnpadded());
+  }
+
+  /** Whether each block holds only the files' own bytes, which a target need not promise. */
+  boolean isUnpadded() {
+    return false;
   }
 }

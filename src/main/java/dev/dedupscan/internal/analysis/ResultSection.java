@@ -45,6 +45,11 @@ final class ResultSection extends ExactSection {
   }
 
   @Override
+  boolean isUnpadded() {
+    return true;
+  }
+
+  @Override
   protected void add(Block block) {
     super.add(block);
     if (block.kind != BlockKind.DATA) {

@@ -22,10 +22,10 @@ import java.util.List;
  * 2^-24ths of a byte; integer sums make the outcome independent of order.
  */
 final class VolumeFold implements Serializable {
-  static final int BYTES_PER_VOLUME = 6 * Long.BYTES;
+  static final int BYTES_PER_VOLUME = 8 * Long.BYTES;
 
   private static final int FRACTION_BITS = 24;
-  private static final int FIGURES_PER_ROW = 5;
+  private static final int FIGURES_PER_ROW = 7;
 
   private final BlockSum.Cost cost;
   private final BitSet removed;
@@ -33,6 +33,12 @@ final class VolumeFold implements Serializable {
   private final long[] dataBytes;
   private final long[] alone;
   private final long[] exclusive;
+
+  /** What dedup within each volume saves before compression, and after it. */
+  private final long[] duplicateBytes;
+
+  private final long[] duplicateCost;
+
   private final long[] share;
   private final long[] shareFraction;
   long total;
@@ -48,6 +54,8 @@ final class VolumeFold implements Serializable {
     dataBytes = new long[volumes];
     alone = new long[volumes];
     exclusive = new long[volumes];
+    duplicateBytes = new long[volumes];
+    duplicateCost = new long[volumes];
     share = new long[volumes];
     shareFraction = new long[volumes];
   }
@@ -79,13 +87,17 @@ final class VolumeFold implements Serializable {
       }
     }
     long whole = cost.of(block, block.references);
+    long single = cost.of(block, 1);
     total += whole;
     freed += whole - costOfRest(block, all - kept, kept, mostKept);
     for (int i = 0; i < block.volumeCount; i++) {
       int volume = block.volumes[i];
       long own = block.volumeReferences[i];
       emptyBytes[volume] += block.kind == BlockKind.DATA ? 0 : own * block.length;
-      alone[volume] += cost.of(block, own);
+      long byItself = cost.of(block, own);
+      alone[volume] += byItself;
+      duplicateBytes[volume] += block.kind == BlockKind.DATA ? (own - 1) * block.length : 0;
+      duplicateCost[volume] += own * single - byItself;
       exclusive[volume] +=
           whole - costOfRest(block, own, all - own, own == most ? secondMost : most);
       double part = whole * ((double) own / all);
@@ -115,6 +127,8 @@ final class VolumeFold implements Serializable {
     LongArrays.add(dataBytes, other.dataBytes);
     LongArrays.add(alone, other.alone);
     LongArrays.add(exclusive, other.exclusive);
+    LongArrays.add(duplicateBytes, other.duplicateBytes);
+    LongArrays.add(duplicateCost, other.duplicateCost);
     LongArrays.add(share, other.share);
     LongArrays.add(shareFraction, other.shareFraction);
     total += other.total;
@@ -125,8 +139,10 @@ final class VolumeFold implements Serializable {
   /**
    * The figures, scaled to {@code storedBytes} where packing makes that more than the costs. This
    * uses the sums up.
+   *
+   * @param unpadded whether blocks hold only data, so that their lengths give the size after dedup
    */
-  VolumeBreakdown breakdown(List<String> names, int[] byName, long storedBytes) {
+  VolumeBreakdown breakdown(List<String> names, int[] byName, long storedBytes, boolean unpadded) {
     apportion(byName, storedBytes);
     PackedRecords rows = new PackedRecords();
     List<String> without = new ArrayList<>();
@@ -144,6 +160,8 @@ final class VolumeFold implements Serializable {
       for (long figure : new long[] {size, data, byItself, own, share[volume]}) {
         rows.put(figure);
       }
+      rows.put(duplicateBytes[volume]);
+      rows.put(scale(duplicateCost[volume], storedBytes));
       if (removed.get(volume)) {
         without.add(names.get(volume));
       }
@@ -153,17 +171,24 @@ final class VolumeFold implements Serializable {
         new VolumeBreakdown.Removal(without, freedBytes, storedBytes - freedBytes);
     return VolumeBreakdown.of(
         byName.length,
-        at -> unpack(names.get(byName[at]), rows, at),
+        at -> unpack(names.get(byName[at]), rows, at, unpadded),
         shared,
         without.isEmpty() ? null : removal);
   }
 
-  private static Volume unpack(String name, PackedRecords rows, int at) {
+  private static Volume unpack(String name, PackedRecords rows, int at, boolean unpadded) {
     PackedRecords.Reader row = rows.groupOf(at);
     for (int skipped = at % PackedRecords.GROUP * FIGURES_PER_ROW; skipped > 0; skipped--) {
       row.next();
     }
-    return new Volume(name, row.next(), row.next(), row.next(), row.next(), row.next());
+    long size = row.next();
+    long data = row.next();
+    long byItself = row.next();
+    long own = row.next();
+    long part = row.next();
+    long unique = data - row.next();
+    return new Volume(
+        name, size, data, byItself, own, part, unpadded ? unique : null, byItself + row.next());
   }
 
   /**

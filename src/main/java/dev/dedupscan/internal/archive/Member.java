@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param size its length once unpacked, or -1 if that is known only at its end
  * @param target what a hard link leads to
  */
-record Member(String path, Type type, long size, String target, Data data) {
+record Member(String path, Type type, long size, String target, long modifiedMillis, Data data) {
   /** What it would unpack to. */
   enum Type {
     FILE,

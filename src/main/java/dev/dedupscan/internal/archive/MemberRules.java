@@ -17,6 +17,7 @@ import dev.dedupscan.internal.walk.WalkOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ final class MemberRules implements Closeable {
   private final Listings listings;
   private final VolumeNames volumes;
   private final KeyTable counted;
+  private final long startedMillis;
   private @Nullable List<String> root;
   private List<String> lastSkipped = List.of();
 
@@ -52,6 +54,7 @@ final class MemberRules implements Closeable {
     listings = new Listings(findings);
     excludes = new Excludes(options.excludes());
     volumes = context.volumes();
+    startedMillis = context.startedMillis();
     counted = new KeyTable(context.scratch());
   }
 
@@ -91,7 +94,7 @@ final class MemberRules implements Closeable {
       case DIRECTORY -> {}
       case SYMBOLIC_LINK -> findings.skip(Findings.Skip.LINK);
       case SPECIAL -> findings.skip(Findings.Skip.SPECIAL);
-      case HARD_LINK -> skipHardLink(names, namesOf(member.target()));
+      case HARD_LINK -> skipHardLink(member, names);
       case FILE -> {
         if (tooSmall) {
           findings.skip(Findings.Skip.TOO_SMALL);
@@ -158,14 +161,15 @@ final class MemberRules implements Closeable {
   }
 
   /** A hard link has no data of its own, and that of its first name has gone by. */
-  private void skipHardLink(List<String> names, List<String> target) throws IOException {
+  private void skipHardLink(Member link, List<String> names) throws IOException {
+    List<String> target = namesOf(link.target());
     findings.skip(Findings.Skip.REACHED_TWICE);
     if (counted.get(hashOf(target), target.size()) == KeyTable.ABSENT) {
       findings.error(
           nameOf(names),
           "it is a hard link whose data lies under a name that was left out: " + nameOf(target),
           0);
-    } else if (hasOwnVolumes() && !volumeNameOf(names).equals(volumeNameOf(target))) {
+    } else if (hasOwnVolumes() && !volumeNameOf(link, names).equals(volumeNameOf(link, target))) {
       findings.note(
           NoteKind.VOLUMES_APPROXIMATE,
           "A hard-linked file in %s counts only in the volume of its first name.",
@@ -174,18 +178,26 @@ final class MemberRules implements Closeable {
   }
 
   private boolean hasOwnVolumes() {
-    return options.volumes() == VolumeMode.FILES
+    return options.volumes().isGroup()
+        || options.volumes() == VolumeMode.FILES
         || options.volumes() == VolumeMode.CHILDREN && argument;
   }
 
-  private String volumeNameOf(List<String> names) {
-    int depth = options.volumes() == VolumeMode.FILES ? names.size() : depthOfRoot(names) + 1;
+  private String volumeNameOf(Member member, List<String> names) {
+    if (options.volumes().isGroup()) {
+      OptionalLong modified = OptionalLong.of(member.modifiedMillis());
+      return options.volumes().groupOf(nameOf(names), modified, startedMillis);
+    }
+    int depth =
+        options.volumes() == VolumeMode.FILES
+            ? names.size()
+            : depthOfRoot(names) + options.volumeDepth();
     return nameOf(names.subList(0, Math.min(depth, names.size())));
   }
 
   int volumeOf(Member member) {
     return hasOwnVolumes()
-        ? volumes.idOf(volumeNameOf(namesOf(member.path())))
+        ? volumes.idOf(volumeNameOf(member, namesOf(member.path())))
         : archive.volumeIn(volumes);
   }
 

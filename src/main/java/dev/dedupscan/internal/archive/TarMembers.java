@@ -149,8 +149,10 @@ final class TarMembers implements Member.Source {
       SparseMap map = sparse;
       String name =
           decoded(pax.getOrDefault("GNU.sparse.name", pax.getOrDefault("path", entry.getName())));
+      long modified = entry.getLastModifiedTime().toMillis();
       if (map != null) {
-        return new Member(name, Member.Type.FILE, map.size, "", output -> map.copy(tar, output));
+        return new Member(
+            name, Member.Type.FILE, map.size, "", modified, output -> map.copy(tar, output));
       }
       if (entry.getLinkFlag() != 'V') {
         return new Member(
@@ -158,6 +160,7 @@ final class TarMembers implements Member.Source {
             typeOf(entry),
             entry.getSize(),
             decoded(pax.getOrDefault("linkpath", entry.getLinkName())),
+            modified,
             output -> output.copy(tar, entry.getSize()));
       }
     }

@@ -112,7 +112,8 @@ final class ZipMembers implements Member.Source {
         file.isDirectory()
             ? Member.Type.DIRECTORY
             : file.isUnixSymlink() ? Member.Type.SYMBOLIC_LINK : Member.Type.FILE;
-    return new Member(file.getName(), type, file.getSize(), "", output -> copy(file, output));
+    return new Member(
+        file.getName(), type, file.getSize(), "", file.getTime(), output -> copy(file, output));
   }
 
   private @Nullable ZipArchiveEntry nextEntry() throws IOException {

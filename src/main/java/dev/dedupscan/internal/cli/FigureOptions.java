@@ -4,6 +4,7 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.targets.Targets;
+import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.walk.VolumeMode;
 import java.nio.file.Files;
@@ -37,14 +38,14 @@ public final class FigureOptions {
       names = {"-t", "--target"},
       paramLabel = "NAME[:key=value,...]",
       description =
-          "A storage system to predict, from 'dedupscan targets', or a definition file. Repeatable. Replaces the two defaults above.")
+          "A storage system to predict, from 'dedupscan targets', or a definition file. Repeatable. Values like 16k/128k try each. Replaces the two defaults above.")
   List<String> targets = new ArrayList<>();
 
   @Option(
       names = "--volumes",
       paramLabel = "WHICH",
       description =
-          "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH) or files.")
+          "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH), depth=N (each entry N levels down), files, types (by extension) or age (by last change).")
   @Nullable String volumes;
 
   @Option(
@@ -107,6 +108,29 @@ public final class FigureOptions {
         remedy);
   }
 
+  private static void applyVolumes(String typed, ScanOptions settings) {
+    String word = typed.strip().toLowerCase(Locale.ROOT);
+    if (word.startsWith("depth")) {
+      String depth = word.replaceFirst("^depth\\s*[=:]?", "");
+      require(!depth.isEmpty(), "depth needs a number of levels, as in depth=2");
+      settings.volumesAtDepth(Values.count(depth));
+      return;
+    }
+    settings.volumes(
+        switch (word) {
+          case "none" -> VolumeMode.NONE;
+          case "arguments" -> VolumeMode.ARGUMENTS;
+          case "children" -> VolumeMode.CHILDREN;
+          case "files" -> VolumeMode.FILES;
+          case "types", "type" -> VolumeMode.TYPES;
+          case "age", "ages" -> VolumeMode.AGE;
+          default ->
+              throw new InvalidSettingException(
+                  "'%s' is not one of none, arguments, children, files, depth=N, types, age",
+                  typed);
+        });
+  }
+
   public void applyTo(ScanOptions settings) {
     for (String size : blockSizes) {
       Values.apply("--block-size", size, typed -> settings.addBlockSize(Sizes.parse(typed)));
@@ -115,10 +139,7 @@ public final class FigureOptions {
     targets.forEach(settings::addTarget);
     settings.fast = fast;
     settings.spotCheck = spotCheck;
-    Values.apply(
-        "--volumes",
-        volumes,
-        typed -> settings.volumes = Values.choice(typed, VolumeMode.values()));
+    Values.apply("--volumes", volumes, typed -> applyVolumes(typed, settings));
     Values.apply("--hash", hash, settings::hash);
     Values.apply(
         "--compress-sample", compressSample, typed -> settings.compressSample(Values.oneIn(typed)));

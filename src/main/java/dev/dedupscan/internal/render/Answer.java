@@ -3,6 +3,7 @@ package dev.dedupscan.internal.render;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;

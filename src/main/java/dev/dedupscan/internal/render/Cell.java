@@ -3,6 +3,7 @@ package dev.dedupscan.internal.render;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import java.util.function.DoubleFunction;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;

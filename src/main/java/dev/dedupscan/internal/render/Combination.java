@@ -4,6 +4,7 @@ import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +65,6 @@ record Combination(BlockSizeResult result, @Nullable CodecResult codec) {
   }
 
   @Nullable Ratio ratioTo(@Nullable Figure size) {
-    return Ratio.ofShrinking(result.dataBytes(), size);
+    return result.ratioTo(size);
   }
 }

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.io.InputStream;

@@ -16,6 +16,7 @@ import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
@@ -167,7 +168,7 @@ public final class JsonReport {
   }
 
   private static Object result(BlockSizeResult result, BaseVolumes bases) {
-    Figure data = result.dataBytes();
+
     Map<String, Object> json =
         object(
             "blockSize", result.blockSize(),
@@ -177,20 +178,20 @@ public final class JsonReport {
             "dataBytes", result.dataBytes(),
             "uniqueBlocks", result.uniqueBlocks(),
             "uniqueBytes", result.uniqueBytes(),
-            "dedupRatio", Ratio.ofShrinking(data, result.uniqueBytes()));
-    Object codecs = transform(result.codecs(), codec -> codec(codec, data));
+            "dedupRatio", result.dedupRatio());
+    Object codecs = transform(result.codecs(), codec -> codec(codec, result));
     Json.add(withIntervals(json), "repeats", result.repeats(), "codecs", codecs);
     return withVolumes(json, result.volumes(), bases);
   }
 
-  private static Object codec(CodecResult codec, Figure data) {
+  private static Object codec(CodecResult codec, BlockSizeResult result) {
     Map<String, Object> json =
         object(
             "codec", codec.codec(),
             "compressedBytes", codec.compressedBytes(),
             "uniqueCompressedBytes", codec.uniqueCompressedBytes(),
-            "compressionRatio", Ratio.ofShrinking(data, codec.compressedBytes()),
-            "reductionRatio", Ratio.ofShrinking(data, codec.uniqueCompressedBytes()));
+            "compressionRatio", result.compressionRatio(codec),
+            "reductionRatio", result.reductionRatio(codec));
     return Json.add(withIntervals(json), "compressibility", codec.compressibility());
   }
 
@@ -203,8 +204,8 @@ public final class JsonReport {
             "trust", Sentences.keyword(target.trust()),
             "allocatedBytes", allocated,
             "dataBytes", target.dataBytes(),
-            "reductionRatio", Ratio.of(target.dataBytes(), allocated),
-            "ratioIncludingZeros", Ratio.of(Figure.exact(input.bytes()), allocated));
+            "reductionRatio", target.reductionRatio(),
+            "ratioIncludingZeros", Ratio.of(Figure.exact(input.bytes()), target.storedBytes()));
     target.details().forEach(detail -> json.put(detail.key(), detail.figure()));
     withIntervals(json).put("assumptions", target.assumptions());
     if (!target.histogram().isEmpty()) {
@@ -248,21 +249,21 @@ public final class JsonReport {
   }
 
   private static Object volume(VolumeBreakdown.Volume volume, BaseVolumes bases) {
-    return object(
-        "name",
-        volume.name(),
-        "bytes",
-        volume.bytes(),
-        "dataBytes",
-        volume.dataBytes(),
-        "aloneBytes",
-        volume.aloneBytes(),
-        "exclusiveBytes",
-        volume.exclusiveBytes(),
-        "attributedBytes",
-        volume.attributedBytes(),
-        "baseOf",
-        bases.clonesOf(volume.name()));
+    Map<String, Object> json =
+        object(
+            "name", volume.name(),
+            "bytes", volume.bytes(),
+            "dataBytes", volume.dataBytes(),
+            "aloneBytes", volume.aloneBytes(),
+            "exclusiveBytes", volume.exclusiveBytes(),
+            "attributedBytes", volume.attributedBytes(),
+            "uniqueBytes", volume.uniqueBytes(),
+            "compressedBytes", volume.compressedBytes(),
+            "dedupRatio", volume.dedupRatio(),
+            "compressionRatio", volume.compressionRatio(),
+            "reductionRatio", volume.reductionRatio(),
+            "baseOf", bases.clonesOf(volume.name()));
+    return withIntervals(json);
   }
 
   private static Object method(Method method) {

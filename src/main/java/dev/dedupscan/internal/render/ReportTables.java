@@ -2,6 +2,7 @@ package dev.dedupscan.internal.render;
 
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;

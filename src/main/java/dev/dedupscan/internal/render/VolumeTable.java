@@ -5,6 +5,7 @@ import com.google.common.collect.Ordering;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
 import java.util.Collections;

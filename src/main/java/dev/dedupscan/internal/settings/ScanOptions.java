@@ -13,8 +13,8 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.targets.Sweep;
 import dev.dedupscan.internal.targets.Target;
-import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.internal.util.TemporaryNames;
@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScanOptions {
   private static final long FAST_SAMPLE = 32;
+  private static final int MAX_VOLUME_DEPTH = 100;
 
   public final List<Path> paths = new ArrayList<>();
   public final List<Path> pathLists = new ArrayList<>();
@@ -73,6 +74,7 @@ public final class ScanOptions {
   private @Nullable Long compressSample;
   private long indexSample = 1;
   private long minSize;
+  private int volumeDepth = 1;
   private int threads = Budget.defaultThreads();
   private int readers = Budget.DEFAULT_READERS;
   private Duration checkpointInterval = Duration.ofSeconds(60);
@@ -89,7 +91,27 @@ public final class ScanOptions {
   }
 
   public void addTarget(String name) {
-    targets.add(Targets.parse(name));
+    targets.addAll(Sweep.parse(name));
+  }
+
+  /** Makes a volume of each entry so far below an argument. */
+  public void volumesAtDepth(int depth) {
+    require(
+        depth >= 0 && depth <= MAX_VOLUME_DEPTH,
+        "the depth of volumes is from 0 to %s, not %s",
+        MAX_VOLUME_DEPTH,
+        depth);
+    volumes = depth == 0 ? VolumeMode.ARGUMENTS : VolumeMode.CHILDREN;
+    volumeDepth = Math.max(1, depth);
+  }
+
+  public int volumeDepth() {
+    return volumeDepth;
+  }
+
+  public void volumes(VolumeMode mode) {
+    volumes = mode;
+    volumeDepth = 1;
   }
 
   public void hash(String name) {
@@ -199,6 +221,15 @@ public final class ScanOptions {
       own.add(TemporaryNames.checkpointIn(checkpoint));
     }
     return new WalkOptions(
-        paths, pathLists, excludes, oneFileSystem, minSize, skipNothing, volumes, fileFilter, own);
+        paths,
+        pathLists,
+        excludes,
+        oneFileSystem,
+        minSize,
+        skipNothing,
+        volumes,
+        volumeDepth,
+        fileFilter,
+        own);
   }
 }

@@ -8,12 +8,14 @@ import dev.dedupscan.internal.os.MountTable;
 import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.util.SplitMix;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
+  private final int depth;
   private final WalkContext context;
   private final KeyTable visited;
   private final MountTable mounts;
@@ -44,11 +47,12 @@ final class DuplicatePathFilter implements Closeable {
   }
 
   DuplicatePathFilter(
-      VolumeMode mode, FileSystemAccess access, WalkContext context, Walker.Sink sink) {
+      WalkOptions options, FileSystemAccess access, WalkContext context, Walker.Sink sink) {
     mounts = access.mounts();
     emptyFiles = new EmptyFileCheck(access.system(), context.findings());
     this.collisions = new InodeCollisions(context);
-    this.mode = mode;
+    mode = options.volumes();
+    depth = options.volumeDepth();
     this.context = context;
     this.visited = new KeyTable(context.scratch());
     this.sink = sink;
@@ -72,7 +76,7 @@ final class DuplicatePathFilter implements Closeable {
 
   /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
   synchronized void register(WalkedPath directory) {
-    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isRoot()) {
+    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isAbove(depth)) {
       context.volumes().idOf(PathNames.name(volumeOf(directory)));
     }
   }
@@ -93,16 +97,26 @@ final class DuplicatePathFilter implements Closeable {
       }
     }
 
-    // An argument's children are volumes, so it gets another scope than the same directory has
-    // when it is met as a child, and is then one volume itself.
-    boolean split = mode == VolumeMode.CHILDREN && directory.isRoot();
-    long scope = split ? ~scopeOf(directory) : scopeOf(directory);
+    long scope = scopeOfDirectory(directory);
     long route = everyRoute ? PathHash.append(mount.id(), directory.typedRoot()) : mount.id();
     if (identity != null && !isNew(identity, PathHash.append(route, scope))) {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
       return null;
     }
     return see(identity, scope);
+  }
+
+  private long scopeOfDirectory(WalkedPath directory) {
+    if (mode == VolumeMode.NONE || mode.isGroup()) {
+      // Its files have the same types and ages by whichever path it is reached.
+      return 0;
+    }
+    long scope = PathHash.of(volumeOf(directory));
+    // A directory that holds volumes gets another scope than it has under another argument, where
+    // it may be one volume itself.
+    return mode == VolumeMode.CHILDREN && directory.isAbove(depth)
+        ? PathHash.append(~scope, directory.typedRoot())
+        : scope;
   }
 
   /** Passes a file on unless its volume has it. {@code parent} says if its directory is new. */
@@ -133,7 +147,7 @@ final class DuplicatePathFilter implements Closeable {
               : identity;
       collisions.see(identity);
     }
-    Seen seen = remembered ? see(identity, scopeOf(walked)) : parent;
+    Seen seen = remembered ? see(identity, scopeOf(walked, info)) : parent;
 
     boolean alias = seen != Seen.FIRST;
     if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
@@ -143,14 +157,17 @@ final class DuplicatePathFilter implements Closeable {
       OptionalLong unprobed = OptionalLong.empty();
       sink.accept(
           new FoundFile(
-              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed),
+              walked.typed(), hash, info, volumeId(walked, info), alias, walked.isRoot(), unprobed),
           mount);
     }
   }
 
-  private OptionalInt volumeId(WalkedPath file) {
+  private OptionalInt volumeId(WalkedPath file, FileInfo info) {
     if (mode == VolumeMode.NONE) {
       return OptionalInt.of(0);
+    }
+    if (mode.isGroup()) {
+      return OptionalInt.of(context.volumes().idOf(groupOf(file, info)));
     }
     String name = PathNames.name(volumeOf(file));
     return name.equals(file.name())
@@ -158,15 +175,26 @@ final class DuplicatePathFilter implements Closeable {
         : OptionalInt.of(context.volumes().idOf(name));
   }
 
-  private long scopeOf(WalkedPath walked) {
-    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumeOf(walked));
+  private long scopeOf(WalkedPath file, FileInfo info) {
+    if (mode.isGroup()) {
+      return SplitMix.of(groupOf(file, info));
+    }
+    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumeOf(file));
+  }
+
+  private String groupOf(WalkedPath file, FileInfo info) {
+    OptionalLong modified =
+        info.type() == FileInfo.Type.FILE
+            ? OptionalLong.of(TimeUnit.NANOSECONDS.toMillis(info.modifiedNanos()))
+            : OptionalLong.empty();
+    return mode.groupOf(file.name(), modified, context.startedMillis());
   }
 
   private byte[] volumeOf(WalkedPath walked) {
     return switch (mode) {
       case ARGUMENTS -> walked.typedRoot();
-      case CHILDREN -> walked.topChild();
-      case FILES, NONE -> walked.typed();
+      case CHILDREN -> walked.upTo(depth);
+      case FILES, TYPES, AGE, NONE -> walked.typed();
     };
   }
 

@@ -11,21 +11,30 @@ import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** What the stages of a walk need from the scan that it belongs to. */
+/**
+ * What the stages of a walk need from the scan that it belongs to.
+ *
+ * @param startedMillis when the scan's first run began
+ */
 public record WalkContext(
     Findings findings,
     VolumeNames volumes,
     ScratchSpace scratch,
     EarlierRuns earlier,
     BooleanSupplier stopped,
-    Devices devices) {
+    Devices devices,
+    long startedMillis) {
   public WalkContext(
       Findings findings,
       VolumeNames volumes,
       ScratchSpace scratch,
       EarlierRuns earlier,
       BooleanSupplier stopped) {
-    this(findings, volumes, scratch, earlier, stopped, new Devices());
+    this(findings, volumes, scratch, earlier, stopped, new Devices(), System.currentTimeMillis());
+  }
+
+  public WalkContext startedAt(long millis) {
+    return new WalkContext(findings, volumes, scratch, earlier, stopped, devices, millis);
   }
 
   /** What the earlier runs of a resumed scan left, to spare this one work. By default, nothing. */

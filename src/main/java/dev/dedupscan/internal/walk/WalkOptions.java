@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pathLists files that name more paths, in lines or separated by NUL
  * @param skipNothing whether to enter pseudo file systems and snapshot directories too
+ * @param volumeDepth how far below an argument the volumes of {@link VolumeMode#CHILDREN} lie
  * @param fileFilter a file that fails it is skipped as excluded
  * @param ownPaths files and directories that the scan writes; they need not exist yet
  */
@@ -21,6 +22,7 @@ public record WalkOptions(
     long minSize,
     boolean skipNothing,
     VolumeMode volumes,
+    int volumeDepth,
     @Nullable Predicate<Path> fileFilter,
     List<Path> ownPaths) {
 

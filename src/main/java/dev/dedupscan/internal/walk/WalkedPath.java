@@ -67,10 +67,26 @@ record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
     return PathNames.join(realRoot, below);
   }
 
-  /** The path, as typed, of the argument's child that this is or lies in. */
-  byte[] topChild() {
-    int end = Bytes.indexOf(below, PathNames.SEPARATOR);
+  /** The path, as typed, cut off after so many names below the argument. */
+  byte[] upTo(int depth) {
+    int end = endOfNames(depth);
     return PathNames.join(typedRoot, end < 0 ? below : Arrays.copyOf(below, end));
+  }
+
+  /** Whether it has fewer than so many names below the argument. */
+  boolean isAbove(int depth) {
+    return isRoot() || depth > 1 && endOfNames(depth - 1) < 0;
+  }
+
+  /** The place of the separator that follows so many names, or -1 if none does. */
+  private int endOfNames(int count) {
+    int names = 0;
+    for (int at = 0; at < below.length; at++) {
+      if (below[at] == PathNames.SEPARATOR && ++names == count) {
+        return at;
+      }
+    }
+    return -1;
   }
 
   byte[] lastName() {

@@ -52,7 +52,7 @@ public final class Walker {
     this.context = context;
     findings = context.findings();
     filter = new PathFilter(options, access, findings);
-    duplicates = new DuplicatePathFilter(options.volumes(), access, context, this::passOn);
+    duplicates = new DuplicatePathFilter(options, access, context, this::passOn);
     trees = new TreeWalker(access.system(), filter, duplicates, shares, threadsPerDevice, context);
   }
 
@@ -111,7 +111,9 @@ public final class Walker {
     if (routesDiffer) {
       duplicates.enterEveryRoute();
     }
-    if (routesDiffer || mayHang || !options.pathLists().isEmpty()) {
+    // A file above the depth of volumes is the same volume from each of two nested arguments.
+    boolean mayNest = options.volumeDepth() > 1 && options.paths().size() > 1;
+    if (routesDiffer || mayNest || mayHang || !options.pathLists().isEmpty()) {
       duplicates.watchAll();
     } else {
       options.paths().forEach(this::watch);

@@ -15,7 +15,7 @@ record ListedPath(int root, String below, FileEntry entry) {
   @Nullable Volume volume(VolumeMode mode) {
     int slash = below.indexOf('/');
     return switch (mode) {
-      case NONE -> null;
+      case NONE, TYPES, AGE -> null;
       case ARGUMENTS -> new Volume(root, "");
       case CHILDREN ->
           entry.isDirectory() && below.isEmpty()

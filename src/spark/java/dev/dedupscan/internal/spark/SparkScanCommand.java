@@ -128,6 +128,9 @@ final class SparkScanCommand implements Callable<Integer> {
     require(
         !settings.spotCheck,
         "--spot-check does not apply on Spark; it reads little, so run it on one host");
+    require(
+        !settings.volumes.isGroup() && settings.volumeDepth() == 1,
+        "--volumes types, age and depth=N do not apply on Spark; use arguments, children or files");
     // This refuses figure options that conflict.
     settings.plan();
     require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -29,9 +30,12 @@ class VolumesTest {
   @ParameterizedTest
   @EnumSource
   void overlappingArgumentsAndHardLinksAgreeWithANaiveWalk(Backend backend) throws IOException {
-    Walk.create(directory, "a/f", "a/b/g", "a/b/c/h", "a/b/c/i", "d/j", "d/e/k");
+    Walk.create(directory, "a/f", "a/b/g", "a/b/c/h", "a/b/c/i", "a/b/c/l.TXT", "d/j", "d/e/k");
     Files.createLink(directory.resolve("d/g2"), directory.resolve("a/b/g"));
     Files.createLink(directory.resolve("a/b/c/h2"), directory.resolve("a/b/c/h"));
+    Files.createLink(directory.resolve("d/g.txt"), directory.resolve("a/b/g"));
+    Files.createLink(directory.resolve("d/l.txt"), directory.resolve("a/b/c/l.TXT"));
+    Files.setLastModifiedTime(directory.resolve("a/b/g"), FileTime.fromMillis(0));
     Files.createSymbolicLink(directory.resolve("alias"), Path.of("a"));
     compareRandomWalks(
         backend, "a", "a/b", "a/b/c", "a/f", "a/b/g", "a/b/c/i", "d", "d/e", "alias/b", "alias/f");
@@ -51,14 +55,15 @@ class VolumesTest {
 
   private void compareRandomWalks(Backend backend, String... candidates) throws IOException {
     Random random = new Random(1);
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 300; round++) {
       String[] arguments =
           random
               .ints(1 + random.nextInt(4), 0, candidates.length)
               .mapToObj(i -> candidates[i])
               .toArray(String[]::new);
       Walk walk = new Walk(backend, directory, arguments);
-      walk.mode = VolumeMode.values()[round % 4];
+      walk.mode = VolumeMode.values()[round % 6];
+      walk.depth = walk.mode == VolumeMode.CHILDREN ? 1 + random.nextInt(3) : 1;
       List<List<Object>> memberships = new ArrayList<>();
       List<Object> counted = new ArrayList<>();
       walk.observer =
@@ -73,7 +78,7 @@ class VolumesTest {
           };
       walk.run();
       Set<List<Object>> expected = naiveMemberships(walk);
-      String label = walk.mode + " " + Arrays.toString(arguments);
+      String label = walk.mode + " " + walk.depth + Arrays.toString(arguments);
       assertThat(memberships).as(label).containsExactlyInAnyOrderElementsOf(expected);
       assertThat(counted)
           .as(label)
@@ -87,16 +92,21 @@ class VolumesTest {
     for (Path argument : walk.paths) {
       try (Stream<Path> tree = Files.walk(argument)) {
         for (Path file : tree.filter(Files::isRegularFile).toList()) {
-          Path child =
-              file.equals(argument)
-                  ? file
-                  : argument.resolve(file.getName(argument.getNameCount()));
+          Path child = file;
+          while (child.getNameCount() > argument.getNameCount() + walk.depth) {
+            child = child.getParent();
+          }
           Object volume =
               switch (walk.mode) {
                 case NONE -> "";
                 case ARGUMENTS -> argument;
                 case CHILDREN -> child;
                 case FILES -> file;
+                case TYPES -> file.toString().matches("(?i).*txt") ? "txt" : "no extension";
+                case AGE ->
+                    Files.getLastModifiedTime(file).toMillis() == 0
+                        ? "over 3 years"
+                        : "under 30 days";
               };
           memberships.add(List.of(key(file), volume.toString()));
         }

@@ -1,0 +1,3 @@
+package dev.dedupscan.report;
+
+record SizeRatio(double value, double low, double high, boolean estimated) implements Ratio {}
