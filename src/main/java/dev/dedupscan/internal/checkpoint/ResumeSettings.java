@@ -60,6 +60,7 @@ public final class ResumeSettings {
     add("--read-holes", config.inputs().read().readHoles());
     add("--images", config.inputs().decodeImages() ? "auto" : "raw");
     add("--allow-outside-images", config.inputs().allowOutsideImages());
+    addLater("--volumes depth", walk.volumeDepth(), 1);
     addLater("--count-bases", config.inputs().countBases(), false);
     addLater("--skip-free-space", config.inputs().inside().skipFreeSpace(), false);
     addLater("--align-partitions", config.inputs().inside().alignPartitions(), false);

@@ -95,7 +95,8 @@ final class InputFeeder implements Closeable {
     ScanConfig config = session.config;
     ScratchSpace scratch = session.spillArea::newFile;
     WalkContext context =
-        new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped);
+        new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped)
+            .startedAt(session.start.startedMillis());
     finder = new InputFinder(config.inputs(), config.budget().readers(), context, session.storage);
     finder.expectFullScan();
     devices = context.devices();

@@ -20,6 +20,7 @@ import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.util.Threads.Task;
+import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
@@ -30,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +43,7 @@ public final class ScanSession extends Session {
       Set.of(NoteKind.SHARE_MISSING, NoteKind.EMPTY_INPUT);
 
   private final Workspace workspace;
-  private final Origin start;
+  final Origin start;
   private final Engine engine;
   private final InputFeeder feeder;
   private final Retraction retraction;
@@ -121,8 +123,10 @@ public final class ScanSession extends Session {
     checkState(
         workspace.checkpoint == null,
         "a sink cannot resume, so a scan with a checkpoint takes none");
+    VolumeMode mode = config.inputs().walk().volumes();
+    String volume = mode.isGroup() ? mode.groupOf(name, OptionalLong.empty(), 0) : name;
     return engine.openStream(
-        config.plan().volumes() ? workspace.volumes.idOf(name) : 0, false, SplitMix.of(name));
+        config.plan().volumes() ? workspace.volumes.idOf(volume) : 0, false, SplitMix.of(name));
   }
 
   void supplierDone() {

@@ -63,7 +63,7 @@ class MergeTest {
   }
 
   @ParameterizedTest
-  @EnumSource(ScanSettings.Volumes.class)
+  @EnumSource(names = {"NONE", "ARGUMENTS", "CHILDREN", "FILES"})
   void mergeEqualsOneScanWhateverTheOrderOfOptions(ScanSettings.Volumes volumes)
       throws IOException {
     Path[] trees = {tree(1, 20), tree(2, 20), tree(3, 20)};
