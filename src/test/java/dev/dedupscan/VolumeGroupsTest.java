@@ -61,7 +61,8 @@ class VolumeGroupsTest {
   }
 
   private static Map<String, Long> sizes(Report report) {
-    return report.results().get(0).volumes().volumes().stream() .filter(one -> one.bytes() > 0)
+    return report.results().get(0).volumes().volumes().stream()
+        .filter(one -> one.bytes() > 0)
         .collect(Collectors.toMap(one -> one.name().replaceFirst(".*/top/", ""), Volume::bytes));
   }
 

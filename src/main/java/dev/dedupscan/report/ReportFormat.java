@@ -4,7 +4,9 @@ import com.google.common.base.Throwables;
 import dev.dedupscan.internal.render.CsvReport;
 import dev.dedupscan.internal.render.HtmlReport;
 import dev.dedupscan.internal.render.JsonReport;
+import dev.dedupscan.internal.render.PrometheusReport;
 import dev.dedupscan.internal.render.TextReport;
+import dev.dedupscan.internal.render.WideCsvReport;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -20,27 +22,45 @@ public enum ReportFormat {
   /** For spreadsheets: one table with a row for each figure. */
   CSV,
   /** One self-contained page with charts. */
-  HTML;
+  HTML,
+  /** For monitoring: gauges in the text format of Prometheus, without timestamps. */
+  PROMETHEUS,
+  /** For spreadsheets: a row for each volume and target, with a column for each figure. */
+  CSV_WIDE;
 
   /** The whole report, ending in a line feed, to be stored as UTF-8. */
   public String render(Report report) {
+    return render(report, ReportOptions.DEFAULT);
+  }
+
+  /** The report with a title, a capacity plan or less detail. */
+  public String render(Report report, ReportOptions options) {
     StringWriter text = new StringWriter();
     try {
-      write(report, text);
+      write(report, options, text);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return text.toString();
   }
 
-  /** The same, without holding it all in memory. The writer is neither flushed nor closed. */
+  /**
+   * The whole report, without holding it all in memory. The writer is neither flushed nor closed.
+   */
   public void write(Report report, Writer out) throws IOException {
+    write(report, ReportOptions.DEFAULT, out);
+  }
+
+  /** The same with a title, a capacity plan or less detail. */
+  public void write(Report report, ReportOptions options, Writer out) throws IOException {
     try {
       switch (this) {
-        case TEXT -> out.write(TextReport.render(report));
-        case JSON -> JsonReport.write(report, out);
-        case CSV -> CsvReport.write(report, out);
-        case HTML -> HtmlReport.write(report, out);
+        case TEXT -> out.write(TextReport.render(report, options));
+        case JSON -> JsonReport.write(report, options, out);
+        case CSV -> CsvReport.write(report, options, out);
+        case HTML -> HtmlReport.write(report, options, out);
+        case PROMETHEUS -> PrometheusReport.write(report, options, out);
+        case CSV_WIDE -> WideCsvReport.write(report, options, out);
       }
     } catch (RuntimeException e) {
       // Gson and JMustache wrap the writer's failures.

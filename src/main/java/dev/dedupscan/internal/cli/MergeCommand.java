@@ -46,7 +46,7 @@ final class MergeCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     // The output may be one of the inputs: that is how a running total grows.
     ReportOutput.checkFile(output, List.of());
-    try (ProgressBar progress = resources.progressBar(terminal).abandoningOnSignal()) {
+    try (ProgressBar progress = resources.progressBar(terminal, false).abandoningOnSignal()) {
       Report.Status status =
           resources.applyTo(SavedScans.of(files)).withListener(progress).mergeInto(output);
       if (status != Report.Status.COMPLETE) {

@@ -3,26 +3,31 @@ package dev.dedupscan.internal.cli;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.render.Warning;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
+import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that say where reports go and in which formats, and what an empty one means. */
+/** The options that say where reports go and what they show, and what an empty one means. */
 public final class OutputOptions {
   private static final Set<String> TEXT_EXTENSIONS = Set.of("", "txt", "text", "log", "out");
 
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
-      description = "text, json, csv or html. Default: by the extension of -o, else text.")
+      description =
+          "text, html, json, csv, csv-wide or prometheus. Default: by the extension of -o, else text.")
   List<String> formats = new ArrayList<>();
 
   @Option(
@@ -32,17 +37,36 @@ public final class OutputOptions {
           "Write the report here instead of to standard output. Repeatable, each in its own format.")
   List<Path> files = new ArrayList<>();
 
+  @Option(names = "--title", paramLabel = "TEXT", description = "The report's heading.")
+  @Nullable String title;
+
+  @Option(names = "--details", description = "Go on after the text report's first screen.")
+  boolean details;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Print only warnings, in place of the text report and progress.")
+  boolean quiet;
+
+  @Mixin final SizingOptions sizing = new SizingOptions();
+
   @Option(names = "--fail-if-empty", description = "Exit with 1 if nothing was read.")
   boolean failIfEmpty;
 
-  /** One for each {@code -o}, in order, or else one for standard output. */
+  /** One for each {@code -o}, in order, or else one for standard output unless it is quiet. */
   public List<ReportOutput> outputs() {
     List<Path> paths = files.isEmpty() ? List.of(ReportOutput.STANDARD) : files;
     List<ReportFormat> named = new ArrayList<>();
     for (String format : formats) {
-      Values.apply(
-          "--format", format, typed -> named.add(Values.choice(typed, ReportFormat.values())));
+      Values.apply("--format", format, typed -> named.add(format(typed)));
     }
+    ReportOptions options =
+        sizing.applyTo(
+            Values.change(
+                "--title",
+                title,
+                ReportOptions.DEFAULT.withDetails(details),
+                ReportOptions::withTitle));
     require(
         paths.size() == 1 || named.size() <= 1 || named.size() == paths.size(),
         "there are %s of -f for %s of -o; give one -f for each -o, in the same order",
@@ -50,7 +74,7 @@ public final class OutputOptions {
         paths.size());
     List<ReportOutput> outputs = new ArrayList<>();
     for (int i = 0; i < paths.size(); i++) {
-      outputs.add(new ReportOutput(paths.get(i), formatOf(paths, i, named)));
+      outputs.add(new ReportOutput(paths.get(i), formatOf(paths, i, named), options));
     }
     if (named.size() == 1) {
       require(
@@ -58,7 +82,13 @@ public final class OutputOptions {
           "-f %s fits none of the -o files, whose names give their formats; add -o - for it, or give one -f for each -o",
           formats.get(0));
     }
-    return outputs;
+    return quiet && files.isEmpty() && outputs.get(0).isTextOnStandard() ? List.of() : outputs;
+  }
+
+  private static ReportFormat format(String typed) {
+    return typed.strip().equalsIgnoreCase("prom")
+        ? ReportFormat.PROMETHEUS
+        : Values.choice(typed, ReportFormat.values());
   }
 
   /** A single {@code -f} among several outputs is for those whose names give no format. */
@@ -69,16 +99,18 @@ public final class OutputOptions {
     Path file = paths.get(index);
     return switch (extension(file)) {
       case "json" -> ReportFormat.JSON;
-      case "csv" -> ReportFormat.CSV;
+      case "csv" ->
+          named.contains(ReportFormat.CSV_WIDE) ? ReportFormat.CSV_WIDE : ReportFormat.CSV;
+      case "prom" -> ReportFormat.PROMETHEUS;
       case "html", "htm" -> ReportFormat.HTML;
       case "txt" -> ReportFormat.TEXT;
       case "dds" ->
           throw new InvalidSettingException(
               "-o writes a report, but %s is named like a saved scan; make one with 'scan --save' or 'merge'",
               file);
-      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml", "prom" ->
+      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml" ->
           throw new InvalidSettingException(
-              "no report has the format of %s; end the name in .html (which prints well), .csv, .json or .txt, or add -f",
+              "no report has the format of %s; end the name in .html (which prints well), .csv, .json, .prom or .txt, or add -f",
               file);
       default -> named.isEmpty() ? ReportFormat.TEXT : named.get(0);
     };
@@ -131,7 +163,7 @@ public final class OutputOptions {
     for (ReportOutput output : outputs()) {
       try {
         output.write(report, terminal);
-        if (!output.isStandard() && report.status() != Report.Status.COMPLETE) {
+        if (!quiet && !output.isStandard() && report.status() != Report.Status.COMPLETE) {
           String cause =
               report.status() == Report.Status.STOPPED
                   ? "the scan did not finish"
@@ -148,13 +180,15 @@ public final class OutputOptions {
     Failures.rethrow(failure);
   }
 
+  /** Also says what a person must know and may not have seen in a report. */
   public int exitCode(Report report, Terminal terminal) {
-    if (report.input().bytes() > 0) {
-      return ExitCode.of(report.status());
-    }
-    if (failIfEmpty || outputs().stream().noneMatch(ReportOutput::isTextOnStandard)) {
+    boolean empty = report.input().bytes() == 0;
+    if (quiet) {
+      Warning.forAPerson(report).forEach(terminal::say);
+    } else if (empty
+        && (failIfEmpty || outputs().stream().noneMatch(ReportOutput::isTextOnStandard))) {
       terminal.say("Nothing was read.");
     }
-    return failIfEmpty ? ExitCode.FAILED : ExitCode.of(report.status());
+    return empty && failIfEmpty ? ExitCode.FAILED : ExitCode.of(report.status());
   }
 }

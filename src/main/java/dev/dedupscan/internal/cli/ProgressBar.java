@@ -25,6 +25,7 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   private long drawnNanos;
   private int drawnLength;
   private boolean abandonsOnSignal;
+  private boolean showsNotices = true;
 
   public ProgressBar(Terminal terminal, boolean visible, LongSupplier nanoClock) {
     this.terminal = terminal;
@@ -37,6 +38,11 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   public synchronized ProgressBar abandoningOnSignal() {
     abandonsOnSignal = true;
     terminal.signals().onStop(() -> {});
+    return this;
+  }
+
+  synchronized ProgressBar withoutNotices() {
+    showsNotices = false;
     return this;
   }
 
@@ -91,6 +97,13 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   public synchronized void onWarning(String message) {
     erase();
     terminal.say(message);
+  }
+
+  @Override
+  public synchronized void onNotice(String message) {
+    if (showsNotices) {
+      onWarning(message);
+    }
   }
 
   public synchronized void erase() {

@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "%nExamples:",
       "  dedupscan report -o all.html host1.dds host2.dds",
+      "  dedupscan report --growth 20%% --years 3 --fill 80%% --protection 8+2 vms.dds",
       "  dedupscan report --without /vms/a --without /vms/b vms.dds"
     })
 final class ReportCommand implements Callable<Integer> {
@@ -59,7 +60,8 @@ final class ReportCommand implements Callable<Integer> {
     SavedScans scans =
         resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Report report;
-    try (ProgressBar progress = resources.progressBar(terminal).abandoningOnSignal()) {
+    try (ProgressBar progress =
+        resources.progressBar(terminal, output.quiet).abandoningOnSignal()) {
       report = scans.without(without.toArray(new String[0])).withListener(progress).report();
     }
     output.deliver(report, terminal);

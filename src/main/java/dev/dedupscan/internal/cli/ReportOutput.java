@@ -10,6 +10,7 @@ import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
+import dev.dedupscan.report.ReportOptions;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,7 +23,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /** One place that a report goes to, in one format. */
-public record ReportOutput(Path path, ReportFormat format) {
+public record ReportOutput(Path path, ReportFormat format, ReportOptions options) {
   static final Path STANDARD = Path.of("-");
 
   private static boolean isStandard(Path path) {
@@ -121,7 +122,7 @@ public record ReportOutput(Path path, ReportFormat format) {
 
   public void writeTo(OutputStream out, Report report) throws IOException {
     Writer text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-    format.write(report, text);
+    format.write(report, options, text);
     text.flush();
   }
 }

@@ -47,7 +47,10 @@ final class ResourceOptions {
     return scans.withSpillDirectories(directories).withResources(bytes, Values.threads(threads));
   }
 
-  ProgressBar progressBar(Terminal terminal) {
-    return new ProgressBar(terminal, terminal.interactive() && !noProgress, System::nanoTime);
+  ProgressBar progressBar(Terminal terminal, boolean quiet) {
+    ProgressBar bar =
+        new ProgressBar(
+            terminal, terminal.interactive() && !noProgress && !quiet, System::nanoTime);
+    return quiet ? bar.withoutNotices() : bar;
   }
 }

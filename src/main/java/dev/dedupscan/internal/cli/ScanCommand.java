@@ -45,6 +45,8 @@ import picocli.CommandLine.Parameters;
       "  dedupscan scan /data",
       "  dedupscan scan -b 4k,16k,128k -c lz4,zstd -o report.html /dev/sdb",
       "  dedupscan scan -t zfs:compression=zstd,dedup=on -t vdo --volumes children /vms",
+      "  dedupscan scan -t zfs:recordsize=16k/128k/1m,compression=lz4/zstd /data",
+      "  dedupscan scan -t vdo --growth 20%% --years 3 --fill 80%% --protection 8+2 /vms",
       "  dedupscan scan --direct --rate 200m --checkpoint ckpt --time-limit 6h /share",
       "  dedupscan scan --skip-free-space --volumes children /var/lib/libvirt/images",
       "  ssh nas tar -cS /data | dedupscan scan --open-archives --fast -f json -"
@@ -104,7 +106,7 @@ final class ScanCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     ScanConfig settings = settings();
-    try (ProgressBar progress = resources.progressBar(terminal)) {
+    try (ProgressBar progress = resources.progressBar(terminal, output.quiet)) {
       if (input.paths.size() == 1 && isSavedScan(input.paths.get(0))) {
         progress.onWarning(
             input.paths.get(0)
@@ -150,7 +152,8 @@ final class ScanCommand implements Callable<Integer> {
   }
 
   private int dryRun(ScanConfig settings, ProgressBar progress) throws IOException {
-    ReportFormat format = output.outputs().get(0).format();
+    List<ReportOutput> outputs = output.outputs();
+    ReportFormat format = outputs.isEmpty() ? ReportFormat.TEXT : outputs.get(0).format();
     boolean json = format == ReportFormat.JSON;
     if (save != null
         || timeLimit != null

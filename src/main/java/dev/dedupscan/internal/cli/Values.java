@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -74,10 +75,10 @@ public final class Values {
   public static <E extends Enum<E>> E choice(String typed, E[] choices) {
     List<String> names = new ArrayList<>();
     for (E choice : choices) {
-      if (choice.name().equalsIgnoreCase(typed.strip())) {
+      if (choice.name().replace("_", "").equalsIgnoreCase(typed.strip().replaceAll("[-_ ]", ""))) {
         return choice;
       }
-      names.add(choice.name().toLowerCase(Locale.ROOT));
+      names.add(choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));
     }
     throw new InvalidSettingException("'%s' is not one of %s", typed, String.join(", ", names));
   }
@@ -87,6 +88,19 @@ public final class Values {
     List<T> value = new ArrayList<>(List.of(absent));
     apply(option, typed, text -> value.set(0, convert.apply(text)));
     return value.get(0);
+  }
+
+  /**
+   * Applies an option to a value of the {@code report} package. That lies below {@link
+   * InvalidSettingException}, and so refuses with a plain IllegalArgumentException.
+   */
+  static <T> T change(
+      String option, @Nullable String typed, T value, BiFunction<T, String, T> with) {
+    try {
+      return typed == null ? value : with.apply(value, typed);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidSettingException(e, "%s: %s", option, e.getMessage());
+    }
   }
 
   static int blockSize(String typed) {

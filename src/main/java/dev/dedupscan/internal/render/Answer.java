@@ -7,6 +7,7 @@ import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param setting what the figure holds for, such as {@code On zfs}
  * @param empty zeros and holes: all that was scanned and is not data
+ * @param target whose figure it is; null for a plain one
  * @param combination where the figure comes from; null for a target's
  * @param volumes how the figure divides, if volumes were asked for
  */
@@ -24,26 +26,22 @@ record Answer(
     Figure data,
     Figure stored,
     @Nullable Ratio ratio,
+    @Nullable TargetResult target,
     @Nullable Combination combination,
     @Nullable VolumeBreakdown volumes) {
   /** Null if no stored size was computed. */
-  static @Nullable Answer of(Report report) {
-    Answer onTarget = ofTargets(report);
-    return onTarget != null ? onTarget : ofResults(report);
-  }
-
-  static @Nullable Answer ofTargets(Report report) {
-    for (TargetResult target : report.targets()) {
-      Figure stored = target.allocatedBytes();
+  static @Nullable Answer of(Report report, List<TargetResult> targets) {
+    for (TargetResult target : targets) {
+      Figure stored = target.storedBytes();
       if (stored != null) {
         Figure data = target.dataBytes();
         String setting = "On " + PlainText.of(target.target());
         Figure empty = rest(report.input().bytes(), data);
         return new Answer(
-            setting, empty, data, stored, Ratio.of(data, stored), null, target.volumes());
+            setting, empty, data, stored, target.reductionRatio(), target, null, target.volumes());
       }
     }
-    return null;
+    return ofResults(report);
   }
 
   static @Nullable Answer ofResults(Report report) {
@@ -55,7 +53,7 @@ record Answer(
         Ratio ratio = combination.ratioTo(stored);
         Figure empty = result.zeroBytes();
         Figure data = result.dataBytes();
-        return new Answer(setting, empty, data, stored, ratio, combination, result.volumes());
+        return new Answer(setting, empty, data, stored, ratio, null, combination, result.volumes());
       }
     }
     return null;

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
  * One value as a person reads it.
  *
  * @param interval its 99% interval, such as {@code 1.19..1.21 GiB}; empty unless it is an estimate
+ * @param marked whether it is the best in its table
  */
-record Cell(String text, String interval) {
+record Cell(String text, String interval, boolean marked) {
   static final Cell BLANK = of("");
 
   static Cell of(String text) {
-    return new Cell(PlainText.of(text), "");
+    return new Cell(PlainText.of(text), "", false);
   }
 
   private static Cell of(@Nullable Figure figure, LongFunction<String> format) {
@@ -42,6 +43,10 @@ record Cell(String text, String interval) {
     return of(bytes, Sizes::format);
   }
 
+  static Cell decimalSize(@Nullable Figure bytes) {
+    return of(bytes, Numbers::decimalSize);
+  }
+
   static Cell count(@Nullable Figure count) {
     return of(count, Numbers::count);
   }
@@ -58,7 +63,7 @@ record Cell(String text, String interval) {
   private static Cell estimate(String text, String low, String high) {
     String unit = unit(low);
     String from = unit.equals(unit(high)) ? low.substring(0, low.length() - unit.length()) : low;
-    return new Cell("~" + text, from + ".." + high);
+    return new Cell("~" + text, from + ".." + high, false);
   }
 
   private static String unit(String number) {

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.render;
 import com.google.common.primitives.Longs;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Ratio;
@@ -26,6 +27,7 @@ final class Charts {
    * @param tone the class that colours it
    * @param removed the length of the outline that follows it: what this step took away
    * @param whisker its 99% interval; null unless it is an estimate
+   * @param note small print beside the label
    */
   record Bar(
       String label,
@@ -34,7 +36,12 @@ final class Charts {
       String tone,
       String length,
       String removed,
-      @Nullable Whisker whisker) {}
+      @Nullable Whisker whisker,
+      String note) {
+    Bar noting(String text) {
+      return new Bar(label, value, remark, tone, length, removed, whisker, text);
+    }
+  }
 
   record Whisker(String from, String span) {}
 
@@ -101,21 +108,29 @@ final class Charts {
         .toList();
   }
 
-  /** Each target's stored size, with the outline of the data that it holds. */
-  static List<Bar> targets(Report report) {
+  /** The size by which each target is compared. A stored size has the outline of its data. */
+  static List<Bar> targets(Overview overview, PlainNames names) {
+    Plans plans = overview.plans();
     long scale = 0;
-    for (TargetResult target : report.targets()) {
-      Figure stored = target.allocatedBytes();
-      scale = stored == null ? scale : Longs.max(scale, stored.high(), target.dataBytes().value());
+    for (TargetResult target : overview.targets()) {
+      Figure size = plans.measure(target);
+      long data = plans.areShown() ? 0 : target.dataBytes().value();
+      scale = size == null ? scale : Longs.max(scale, size.high(), data);
     }
     List<Bar> bars = new ArrayList<>();
-    for (TargetResult target : report.targets()) {
-      Figure stored = target.allocatedBytes();
-      if (stored != null) {
-        long saved = target.dataBytes().value() - stored.value();
-        String ratio = Cell.ratio(Ratio.of(target.dataBytes(), stored)).text();
-        String tone = saved < 0 ? "grown" : "stored";
-        bars.add(bar(target.target(), stored, ratio, tone, scale, Math.max(0, saved)));
+    for (TargetResult target : overview.targets()) {
+      Figure size = plans.measure(target);
+      Ratio ratio = target.reductionRatio();
+      CapacityPlan plan = plans.of(target);
+      if (size != null) {
+        String remark = plan == null ? Cell.ratio(ratio).text() : Cell.decimalSize(size).text();
+        remark +=
+            plan != null && plans.basis == Plans.Basis.RAW ? ", " + Plans.protection(plan) : "";
+        long saved = plan == null ? Math.max(0, target.dataBytes().value() - size.value()) : 0;
+        String tone = ratio != null && ratio.value() < 1 ? "grown" : "stored";
+        bars.add(
+            bar(names.of(target), size, remark, tone, scale, saved)
+                .noting(PlainNames.trust(target)));
       }
     }
     return bars;
@@ -153,7 +168,8 @@ final class Charts {
             : null;
     String length = percentOf(size.value(), scale);
     String outline = removed == 0 ? "" : percentOf(removed, scale);
-    return new Bar(PlainText.of(label), Cell.size(size), remark, tone, length, outline, whisker);
+    return new Bar(
+        PlainText.of(label), Cell.size(size), remark, tone, length, outline, whisker, "");
   }
 
   private static String percentOf(Number part, Number whole) {

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.HashMap;
@@ -49,10 +50,10 @@ public final class CsvReport {
     this.out = out;
   }
 
-  public static void write(Report report, Writer out) throws IOException {
+  public static void write(Report report, ReportOptions options, Writer out) throws IOException {
     CsvReport csv = new CsvReport(out);
-    csv.print(COLUMNS);
-    csv.object("", JsonReport.tree(report), Map.of());
+    print(COLUMNS, out);
+    csv.object("", JsonReport.tree(report, options), Map.of());
   }
 
   private void object(String section, Map<?, ?> object, Map<String, String> outer)
@@ -106,10 +107,10 @@ public final class CsvReport {
         value instanceof Number
             ? with(place, "value", value.toString())
             : with(place, "text", PlainText.forCsv(value.toString()));
-    print(Lists.transform(COLUMNS, column -> row.getOrDefault(column, "")));
+    print(Lists.transform(COLUMNS, column -> row.getOrDefault(column, "")), out);
   }
 
-  private void print(List<String> cells) throws IOException {
+  static void print(List<String> cells, Writer out) throws IOException {
     out.append(CSVFormat.RFC4180.format(cells.toArray())).append('\n');
   }
 

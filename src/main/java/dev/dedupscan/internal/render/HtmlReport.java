@@ -1,19 +1,17 @@
 package dev.dedupscan.internal.render;
 
+import static dev.dedupscan.internal.render.Page.plain;
+
 import com.google.common.collect.Lists;
-import com.samskivert.mustache.Mustache;
+import dev.dedupscan.internal.render.Page.Section;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
-import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.TargetResult;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,40 +19,36 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The report as one page. The templates in the {@code page} folder escape every value. */
+/**
+ * The report as one page. Its first printed page is a {@link FirstPage}, and the rest is for the
+ * engineer.
+ */
 public final class HtmlReport {
   private static final int FILE_SYSTEMS_SHOWN = 500;
 
   private final Report report;
 
-  private HtmlReport(Report report) {
-    this.report = report;
-  }
+  private final Overview overview;
 
-  record Headline(String setting, String sentence, List<Tile> tiles) {}
+  private HtmlReport(Report report, ReportOptions options) {
+    this.report = report;
+    overview = Overview.of(report, options);
+  }
 
   record Steps(String title, String setting, List<Charts.Bar> bars, @Nullable Table table) {}
 
-  record Tile(String label, Cell value) {}
-
   record Comparison(List<Charts.Group> groups, Table table) {}
 
-  record Targets(List<Charts.Bar> bars, Table table, List<TargetCard> cards) {}
+  record Targets(Table table, List<TargetCard> cards) {}
 
   record TargetCard(
       String name,
       String trust,
       String parameters,
       Table table,
+      @Nullable Table plan,
       List<String> assumptions,
       String histogram) {}
-
-  /** The items of a section, which is left out if there are none. */
-  record Section<T>(List<T> items) {
-    static <T> @Nullable Section<T> of(List<T> items) {
-      return items.isEmpty() ? null : new Section<>(items);
-    }
-  }
 
   record Problems(String title, List<InputSummary.Problem> listed, String more) {}
 
@@ -67,24 +61,26 @@ public final class HtmlReport {
     }
   }
 
-  public static void write(Report report, Writer out) {
-    Mustache.compiler()
-        .strictSections(true)
-        .emptyStringIsFalse(true)
-        .withLoader(HtmlReport::resource)
-        .compile("{{>page.html}}")
-        .execute(new HtmlReport(report).model(), out);
+  public static void write(Report report, ReportOptions options, Writer out) {
+    Map<String, @Nullable Object> model = new HtmlReport(report, options).model();
+    model.put(
+        "title",
+        PlainText.of(Objects.requireNonNullElse(options.title(), "Data reduction report")));
+    Page.write("report.html", model, out);
   }
 
-  /** What the templates may name. A null value leaves its section out. */
   private Map<String, @Nullable Object> model() {
     Map<String, @Nullable Object> model = new HashMap<>();
     model.put("subject", subject());
     model.put("warnings", plain(Lists.transform(Warning.allOf(report), Warning::message)));
     model.put("alreadyShared", Sentences.alreadyShared(report.input()));
-    model.put("scanned", Sentences.scanned(report));
-    model.put("headline", headline());
-    model.put("answerSteps", steps("From raw size to stored size", Answer.of(report)));
+    model.put("scanned", Sentences.scanned(overview));
+    new FirstPage(overview).addTo(model);
+    // The steps fill a first page that has no systems or plan to show.
+    boolean room = report.targets().isEmpty() && !overview.plans().areShown();
+    Steps steps = steps("From scanned size to stored size", overview.answer());
+    model.put("firstSteps", room ? steps : null);
+    model.put("answerSteps", room ? null : steps);
     model.put("plainSteps", plainSteps());
     model.put("comparison", comparison());
     model.put("targets", targets());
@@ -102,11 +98,6 @@ public final class HtmlReport {
     return model;
   }
 
-  private static Reader resource(String name) {
-    InputStream in = HtmlReport.class.getResourceAsStream("page/" + name);
-    return new InputStreamReader(Objects.requireNonNull(in, name), StandardCharsets.UTF_8);
-  }
-
   private String subject() {
     List<Origin> scans = report.method().scans();
     List<String> labels = scans.stream().map(Origin::label).distinct().toList();
@@ -114,29 +105,10 @@ public final class HtmlReport {
         scans.size() == 1 ? Sentences.origin(scans.get(0)) : Sentences.names(labels));
   }
 
-  private @Nullable Headline headline() {
-    Answer answer = Answer.of(report);
-    if (answer == null) {
-      return null;
-    }
-    Ratio ratio = answer.ratio();
-    if (ratio == null) {
-      return new Headline(answer.setting(), answer.sentence(), List.of());
-    }
-    Cell stored = Cell.size(answer.stored());
-    List<Tile> tiles =
-        List.of(
-            new Tile("stored", stored),
-            new Tile("reduction ratio", Cell.ratio(ratio)),
-            new Tile("of the data saved", Cell.saved(ratio)));
-    // The tiles carry the intervals, which would crowd a headline.
-    String sentence = Cell.size(answer.data()).text() + " of data would take " + stored.text();
-    return new Headline(answer.setting(), sentence, tiles);
-  }
-
   /** The plain sums, which follow the targets when one of those gave the answer. */
   private @Nullable Steps plainSteps() {
-    return Answer.ofTargets(report) == null
+    Answer answer = overview.answer();
+    return answer == null || answer.target() == null
         ? null
         : steps("Before any system's rounding", Answer.ofResults(report));
   }
@@ -159,10 +131,10 @@ public final class HtmlReport {
   }
 
   private @Nullable Targets targets() {
-    List<TargetCard> cards = report.targets().stream().map(this::card).toList();
+    List<TargetCard> cards = overview.targets().stream().map(this::card).toList();
     return cards.isEmpty()
         ? null
-        : new Targets(Charts.targets(report), ReportTables.targets(report), cards);
+        : new Targets(ReportTables.targets(report.targets(), overview.plans()), cards);
   }
 
   private TargetCard card(TargetResult target) {
@@ -171,16 +143,15 @@ public final class HtmlReport {
         Sentences.trust(target),
         PlainText.of(Sentences.parameters(target)),
         ReportTables.details(report, target),
+        overview.targets().size() > 1 ? ReportTables.plan(target, overview.plans()) : null,
         plain(target.assumptions()),
-        target.histogram().isEmpty()
-            ? ""
-            : String.join("\n", ZdbHistogram.lines(target.histogram())));
+        String.join("\n", ReportTables.histogram(target)));
   }
 
   private @Nullable Section<VolumeTable> volumes() {
     List<VolumeTable> tables = new ArrayList<>();
     BaseVolumes bases = new BaseVolumes(report);
-    for (TargetResult target : report.targets()) {
+    for (TargetResult target : overview.targets()) {
       if (target.volumes() != null) {
         tables.add(VolumeTable.of("On " + target.target(), target.volumes(), bases));
       }
@@ -212,9 +183,5 @@ public final class HtmlReport {
             one -> new InputSummary.Problem(PlainText.of(one.path()), PlainText.of(one.message())));
     long more = count - listed.size();
     return new Problems(title, listed, more > 0 ? Numbers.count(more) : "");
-  }
-
-  private static List<String> plain(List<String> texts) {
-    return texts.stream().map(PlainText::of).toList();
   }
 }

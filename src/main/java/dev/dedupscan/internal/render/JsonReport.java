@@ -8,6 +8,7 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.Figure;
@@ -18,6 +19,8 @@ import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Sizing;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.io.IOException;
@@ -37,9 +40,9 @@ public final class JsonReport {
   private JsonReport() {}
 
   /** The lists of the tree are views, so volumes are written one at a time. */
-  public static void write(Report report, Writer out) throws IOException {
+  public static void write(Report report, ReportOptions options, Writer out) throws IOException {
     Gson gson = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
-    gson.toJson(tree(report), new AsciiWriter(out));
+    gson.toJson(tree(report, options), new AsciiWriter(out));
     out.write('\n');
   }
 
@@ -71,13 +74,18 @@ public final class JsonReport {
     }
   }
 
-  static Map<String, Object> tree(Report report) {
+  static Map<String, Object> tree(Report report, ReportOptions options) {
+    Overview overview = Overview.of(report, options);
+    Plans plans = overview.plans();
+    List<Highlight> highlights = Highlight.allOf(overview);
     BaseVolumes bases = new BaseVolumes(report);
     Method method = report.method();
     long spilled = method.scans().stream().mapToLong(Origin::spilledBytes).sum();
     return object(
         "schema",
         SCHEMA,
+        "title",
+        options.title(),
         "status",
         Sentences.keyword(report.status()),
         "sampled",
@@ -89,9 +97,11 @@ public final class JsonReport {
         "index",
         object("spilledBytes", spilled),
         "results",
-        transform(report.results(), result -> result(result, bases)),
+        transform(report.results(), result -> result(result, plans, bases)),
         "targets",
-        transform(report.targets(), target -> target(target, report.input(), bases)),
+        transform(report.targets(), target -> target(target, report.input(), plans, bases)),
+        "highlights",
+        highlights.isEmpty() ? null : transform(highlights, JsonReport::highlight),
         "notes",
         report.notes(),
         "method",
@@ -134,6 +144,33 @@ public final class JsonReport {
     return object("code", warning.code(), "count", warning.count(), "message", warning.message());
   }
 
+  private static Object highlight(Highlight highlight) {
+    TargetResult target = highlight.target();
+    return object(
+        "code", highlight.code(),
+        "name", highlight.volume().name(),
+        "target", target == null ? null : target.target(),
+        "dataBytes", highlight.volume().dataBytes(),
+        "aloneBytes", highlight.volume().aloneBytes());
+  }
+
+  private static @Nullable Object plan(@Nullable CapacityPlan plan, Sizing sizing) {
+    if (plan == null) {
+      return null;
+    }
+    return withIntervals(
+        object(
+            "storedBytes", plan.storedBytes(),
+            "futureBytes", plan.futureBytes(),
+            "usableBytes", plan.usableBytes(),
+            "reservedBytes", plan.reservedBytes(),
+            "rawBytes", plan.rawBytes(),
+            "growth", sizing.growth(),
+            "years", sizing.years(),
+            "fill", sizing.fill(),
+            "protection", plan.protection()));
+  }
+
   private static Object base(ImageBase base) {
     return object(
         "path",
@@ -167,7 +204,7 @@ public final class JsonReport {
     return object("path", problem.path(), "message", problem.message());
   }
 
-  private static Object result(BlockSizeResult result, BaseVolumes bases) {
+  private static Object result(BlockSizeResult result, Plans plans, BaseVolumes bases) {
 
     Map<String, Object> json =
         object(
@@ -179,12 +216,12 @@ public final class JsonReport {
             "uniqueBlocks", result.uniqueBlocks(),
             "uniqueBytes", result.uniqueBytes(),
             "dedupRatio", result.dedupRatio());
-    Object codecs = transform(result.codecs(), codec -> codec(codec, result));
+    Object codecs = transform(result.codecs(), codec -> codec(codec, result, plans));
     Json.add(withIntervals(json), "repeats", result.repeats(), "codecs", codecs);
     return withVolumes(json, result.volumes(), bases);
   }
 
-  private static Object codec(CodecResult codec, BlockSizeResult result) {
+  private static Object codec(CodecResult codec, BlockSizeResult result, Plans plans) {
     Map<String, Object> json =
         object(
             "codec", codec.codec(),
@@ -192,10 +229,12 @@ public final class JsonReport {
             "uniqueCompressedBytes", codec.uniqueCompressedBytes(),
             "compressionRatio", result.compressionRatio(codec),
             "reductionRatio", result.reductionRatio(codec));
-    return Json.add(withIntervals(json), "compressibility", codec.compressibility());
+    Object plan = plan(plans.of(new Combination(result, codec)), plans.sizing);
+    return Json.add(withIntervals(json), "compressibility", codec.compressibility(), "plan", plan);
   }
 
-  private static Object target(TargetResult target, InputSummary input, BaseVolumes bases) {
+  private static Object target(
+      TargetResult target, InputSummary input, Plans plans, BaseVolumes bases) {
     Figure allocated = target.allocatedBytes();
     Map<String, Object> json =
         object(
@@ -208,6 +247,7 @@ public final class JsonReport {
             "ratioIncludingZeros", Ratio.of(Figure.exact(input.bytes()), target.storedBytes()));
     target.details().forEach(detail -> json.put(detail.key(), detail.figure()));
     withIntervals(json).put("assumptions", target.assumptions());
+    Json.add(json, "plan", plan(plans.of(target), plans.sizing));
     if (!target.histogram().isEmpty()) {
       json.put("histogram", transform(target.histogram(), JsonReport::histogramRow));
     }
@@ -249,21 +289,9 @@ public final class JsonReport {
   }
 
   private static Object volume(VolumeBreakdown.Volume volume, BaseVolumes bases) {
-    Map<String, Object> json =
-        object(
-            "name", volume.name(),
-            "bytes", volume.bytes(),
-            "dataBytes", volume.dataBytes(),
-            "aloneBytes", volume.aloneBytes(),
-            "exclusiveBytes", volume.exclusiveBytes(),
-            "attributedBytes", volume.attributedBytes(),
-            "uniqueBytes", volume.uniqueBytes(),
-            "compressedBytes", volume.compressedBytes(),
-            "dedupRatio", volume.dedupRatio(),
-            "compressionRatio", volume.compressionRatio(),
-            "reductionRatio", volume.reductionRatio(),
-            "baseOf", bases.clonesOf(volume.name()));
-    return withIntervals(json);
+    Map<String, Object> json = object("name", volume.name());
+    json.putAll(FigureSet.figuresOf(volume));
+    return Json.add(withIntervals(json), "baseOf", bases.clonesOf(volume.name()));
   }
 
   private static Object method(Method method) {
@@ -296,15 +324,9 @@ public final class JsonReport {
   private static Map<String, Object> withIntervals(Map<String, Object> json) {
     Map<String, Object> intervals = object();
     for (Map.Entry<String, Object> member : json.entrySet()) {
-      Object bounds = null;
-      if (member.getValue() instanceof Figure figure) {
-        member.setValue(figure.value());
-        bounds = figure.estimated() ? List.of(figure.low(), figure.high()) : null;
-      } else if (member.getValue() instanceof Ratio ratio) {
-        member.setValue(ratio.value());
-        bounds = ratio.estimated() ? List.of(ratio.low(), ratio.high()) : null;
-      }
-      Json.add(intervals, member.getKey(), bounds);
+      List<?> bounds = FigureSet.boundsOf(member.getValue());
+      member.setValue(FigureSet.valueOf(member.getValue()));
+      Json.add(intervals, member.getKey(), bounds.isEmpty() ? null : bounds);
     }
     return Json.add(json, INTERVALS, intervals.isEmpty() ? null : intervals);
   }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.render;
 
 import dev.dedupscan.internal.util.Sizes;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -26,6 +27,19 @@ final class Numbers {
 
   static String decimal(double value, int places) {
     return new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN).toPlainString();
+  }
+
+  /** With only the decimals that it needs, up to four. */
+  static String plain(double value) {
+    return new BigDecimal(decimal(value, 4)).stripTrailingZeros().toPlainString();
+  }
+
+  /** To three digits in powers of 1000, as disks are sold, such as {@code 1.50 TB}. */
+  static String decimalSize(long bytes) {
+    BigDecimal rounded = new BigDecimal(bytes, new MathContext(3));
+    int power = (rounded.precision() - rounded.scale() - 1) / 3;
+    return rounded.scaleByPowerOfTen(-3 * power).toPlainString()
+        + (power == 0 ? " B" : " " + "kMGTPE".charAt(power - 1) + "B");
   }
 
   static String ratio(double ratio) {

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.render;
 
 import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
@@ -59,19 +60,38 @@ final class ReportTables {
     return table.trimmed();
   }
 
-  static Table targets(Report report) {
-    Table table = new Table("Target", "Stored", "Ratio", "Saved", "Trust");
-    for (TargetResult target : report.targets()) {
-      Figure stored = target.allocatedBytes();
-      Ratio ratio = Ratio.of(target.dataBytes(), stored);
+  static Table targets(List<TargetResult> targets, Plans plans) {
+    Table table =
+        new Table("Target", "Stored", "Ratio", "Saved", "Usable", "Raw", "As sold", "Trust");
+    for (TargetResult target : targets) {
+      Figure stored = target.storedBytes();
+      Ratio ratio = target.reductionRatio();
+      CapacityPlan plan = plans.of(target);
       table.add(
           target.target(),
           stored == null ? Cell.of("not computed") : Cell.size(stored),
           Cell.ratio(ratio),
-          Cell.saved(ratio),
+          Cell.saved(plans.areShown() ? null : ratio),
+          Cell.size(plan == null ? null : plan.usableBytes()),
+          Cell.size(plan == null || plans.basis != Plans.Basis.RAW ? null : plan.rawBytes()),
+          Cell.decimalSize(plan == null ? null : plans.toBuy(plan)),
           Cell.of(Sentences.keyword(target.trust())));
     }
     return table.trimmed();
+  }
+
+  /** The steps of a target's plan, or null if it has none. */
+  static @Nullable Table plan(TargetResult target, Plans plans) {
+    CapacityPlan plan = plans.of(target);
+    Figure stored = target.storedBytes();
+    return plan == null || stored == null ? null : plans.steps(plan, stored);
+  }
+
+  /** The lines of {@code zdb -S}. Without dedup there is no table for them to describe. */
+  static List<String> histogram(TargetResult target) {
+    return target.histogram().isEmpty() || "off".equals(target.parameters().get("dedup"))
+        ? List.of()
+        : ZdbHistogram.lines(target.histogram());
   }
 
   /** One target's own figures, under no headings. */
@@ -81,13 +101,17 @@ final class ReportTables {
     if (target.allocatedBytes() != null) {
       table.add("Stored file data", Cell.size(target.allocatedBytes()));
     }
-    Ratio withZeros = Ratio.of(Figure.exact(report.input().bytes()), target.allocatedBytes());
+    Ratio withZeros = Ratio.of(Figure.exact(report.input().bytes()), target.storedBytes());
     if (withZeros != null) {
       table.add("Ratio counting empty space", Cell.ratio(withZeros));
     }
     for (TargetResult.Detail detail : target.details()) {
       boolean isSize = detail.key().endsWith("Bytes");
-      table.add(detail.label(), isSize ? Cell.size(detail.figure()) : Cell.count(detail.figure()));
+      // A zero is for something that this setting does not have, such as parity on a stripe.
+      if (detail.figure().high() > 0) {
+        table.add(
+            detail.label(), isSize ? Cell.size(detail.figure()) : Cell.count(detail.figure()));
+      }
     }
     return table;
   }

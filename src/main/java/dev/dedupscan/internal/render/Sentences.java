@@ -22,10 +22,14 @@ import java.util.StringJoiner;
 /** The sentences that the formats have in common. Users' text in them is not yet made safe. */
 final class Sentences {
   static final String VOLUME_LEGEND =
-      "Alone: stored with no other volume. Ratio: its data over that. Exclusive: freed by deleting"
+      "Alone: stored with no other volume. Dedup, Compress: each saving within it. Ratio: its data over Alone. Exclusive: freed by deleting"
           + " it. Share: its part of the total, by references.";
 
   private static final int NAMES_SHOWN = 5;
+  private static final int MAIN_NOTES_OF_A_KIND = 2;
+
+  private static final Set<String> MAIN_NOTES =
+      Set.of("option-unused", "merged-settings", "figure-left-out", "resumable");
 
   private static final Map<String, String> SKIPPED =
       Map.of(
@@ -62,11 +66,11 @@ final class Sentences {
     return String.join(", and ", samples);
   }
 
-  static String scanned(Report report) {
-    InputSummary input = report.input();
+  static String scanned(Overview overview) {
+    InputSummary input = overview.report().input();
     String scanned =
         "Scanned " + Sizes.format(input.bytes()) + " in " + Numbers.count(input.files(), "file");
-    Answer answer = Answer.of(report);
+    Answer answer = overview.answer();
     if (answer == null || answer.empty().high() == 0) {
       return scanned + ".";
     }
@@ -178,6 +182,29 @@ final class Sentences {
       }
     }
     notes.addAll(withoutKind);
+    return notes;
+  }
+
+  /** The few notes that say why a figure is missing or rough, or what to do next. */
+  static List<String> mainNotes(Overview overview) {
+    Answer answer = overview.answer();
+    String onAnswer = answer == null ? "" : answer.setting() + ", ";
+    List<String> notes = new ArrayList<>();
+    for (NoteGroup group : overview.report().noteGroups()) {
+      if (group.code().equals("volumes-approximate")) {
+        // Only the volumes of the answer are shown, so those of other targets need no note.
+        group.sentences().stream()
+            .filter(text -> !text.startsWith("On ") || text.startsWith(onAnswer))
+            .limit(MAIN_NOTES_OF_A_KIND)
+            .forEach(notes::add);
+      } else if (MAIN_NOTES.contains(group.code())) {
+        List<String> shown = first(group.sentences(), MAIN_NOTES_OF_A_KIND);
+        notes.addAll(shown);
+        if (group.count() > shown.size()) {
+          notes.add(moreOf(group.count() - shown.size(), group));
+        }
+      }
+    }
     return notes;
   }
 

@@ -36,6 +36,12 @@ final class Table {
     return this;
   }
 
+  /** For a table whose title stands above it. */
+  Table withoutTitle() {
+    headings.set(0, "");
+    return this;
+  }
+
   boolean hasHeadings() {
     return !String.join("", headings).isEmpty();
   }

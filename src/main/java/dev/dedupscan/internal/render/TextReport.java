@@ -8,40 +8,84 @@ import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The report for a terminal: warnings, the answer, then ever finer detail. */
+/** The report for a terminal: warnings and the answer on one screen, then ever finer detail. */
 public final class TextReport {
   private static final int VOLUMES_SHOWN = 20;
   private static final int ITEMS_SHOWN = 10;
   private static final int BAR_WIDTH = 30;
+  private static final int VOLUMES_AT_FIRST = 6;
+  private static final int ERRORS_AT_FIRST = 3;
+  private static final int[] VOLUME_WIDTHS = {10, 10, 10, 7, 9, 7, 10, 10};
 
   private final Report report;
   private final TextLayout out = new TextLayout();
 
-  private TextReport(Report report) {
+  private final Overview overview;
+
+  private TextReport(Report report, ReportOptions options) {
     this.report = report;
+    overview = Overview.of(report, options);
   }
 
-  public static String render(Report report) {
-    TextReport text = new TextReport(report);
+  public static String render(Report report, ReportOptions options) {
+    TextReport text = new TextReport(report, options);
+    String title = options.title();
+    if (title != null) {
+      text.out.line(title);
+      text.out.gap();
+    }
     text.answer();
-    text.overview();
-    for (TargetResult target : report.targets()) {
-      text.target(target);
+    text.purchase();
+    text.comparisons(options.details());
+    if (options.details()) {
+      text.details();
+    } else {
+      text.summary();
     }
-    for (BlockSizeResult result : report.results()) {
-      text.volumes("", "Volumes (" + Combination.first(result).name() + ")", result.volumes());
-    }
-    text.disks();
-    text.blocks();
-    text.input();
-    text.method();
     return text.out.toString();
+  }
+
+  private void details() {
+    highlights();
+    overview.targets().forEach(this::target);
+    for (BlockSizeResult result : report.results()) {
+      volumes("", "Volumes (" + Combination.first(result).name() + ")", result.volumes());
+    }
+    disks();
+    blocks();
+    InputSummary input = report.input();
+    problems(Sentences.errors(input), input.errorCount(), input.errors(), ITEMS_SHOWN);
+    problems(Sentences.changed(input), input.changedCount(), input.changed(), ITEMS_SHOWN);
+    notes(Sentences.notes(report, ITEMS_SHOWN));
+    method();
+  }
+
+  private void summary() {
+    Answer answer = overview.answer();
+    VolumeBreakdown volumes = answer == null ? null : answer.volumes();
+    if (volumes != null) {
+      out.gap();
+      volumeRows("", volumes, VOLUMES_AT_FIRST);
+    }
+    highlights();
+    InputSummary input = report.input();
+    problems(Sentences.errors(input), input.errorCount(), input.errors(), ERRORS_AT_FIRST);
+    notes(Sentences.mainNotes(overview));
+    out.gap();
+    out.line("--details shows the rest, with assumptions, skipped files and the method.");
+  }
+
+  private void highlights() {
+    for (String sentence : Highlight.sentences(Highlight.allOf(overview), TargetResult::target)) {
+      out.paragraph("  ", sentence);
+    }
   }
 
   private void answer() {
@@ -51,12 +95,16 @@ public final class TextReport {
       }
     }
     out.gap();
-    out.paragraph("", Sentences.scanned(report));
-    Answer answer = Answer.of(report);
+    out.paragraph("", Sentences.scanned(overview));
+    Answer answer = overview.answer();
     if (answer != null) {
       out.gap();
-      out.paragraph("", answer.setting() + ":");
+      out.paragraph("", answer.setting() + overview.choice() + ":");
       out.paragraph("  ", answer.sentence());
+      TargetResult target = answer.target();
+      if (target != null && overview.targets().size() == 1) {
+        out.paragraph("  ", Sentences.trust(target));
+      }
       String removal = answer.removal();
       if (removal != null) {
         out.paragraph("  ", removal);
@@ -67,17 +115,39 @@ public final class TextReport {
     }
   }
 
-  private void overview() {
-    if (!report.targets().isEmpty()) {
-      table(ReportTables.targets(report));
+  private void purchase() {
+    Table steps = overview.steps();
+    if (steps != null) {
+      table(steps);
+    }
+    overview.planRemarks().forEach(remark -> out.paragraph("  ", remark));
+  }
+
+  private void comparisons(boolean details) {
+    Answer answer = overview.answer();
+    boolean answered = overview.targets().size() == 1 && answer != null && answer.target() != null;
+    if (!report.targets().isEmpty() && (details || !answered)) {
+      table(
+          ReportTables.targets(details ? report.targets() : overview.targets(), overview.plans()));
+    }
+    overview.plans().remarks().forEach(remark -> out.paragraph("  ", remark));
+    for (SweepGrid sweep : overview.sweeps()) {
+      out.gap();
+      out.line(sweep.typed());
+      out.table("  ", sweep.table());
+      out.paragraph("  ", sweep.legend());
     }
     List<Combination> combinations = Combination.allOf(report);
     if (!combinations.isEmpty() && report.input().bytes() > 0) {
-      table(ReportTables.savings(report, combinations.get(0)));
-      if (combinations.size() > 1) {
+      boolean alone = report.targets().isEmpty() && combinations.size() == 1;
+      if (details || alone) {
+        table(ReportTables.savings(report, combinations.get(0)));
+      }
+      if (details ? combinations.size() > 1 : !alone) {
         table(ReportTables.comparison(combinations));
       }
     }
+    out.gap();
   }
 
   private void table(Table table) {
@@ -96,35 +166,30 @@ public final class TextReport {
     for (String assumption : target.assumptions()) {
       out.paragraph("  - ", assumption);
     }
-    if (!target.histogram().isEmpty()) {
+    Table plan = ReportTables.plan(target, overview.plans());
+    if (plan != null && overview.targets().size() > 1) {
+      out.gap();
+      out.table("  ", plan);
+    }
+    List<String> histogram = ReportTables.histogram(target);
+    if (!histogram.isEmpty()) {
       out.gap();
       out.line("  Simulated DDT histogram:");
-      for (String line : ZdbHistogram.lines(target.histogram())) {
+      for (String line : histogram) {
         out.line("  " + line);
       }
     }
     volumes("  ", "Volumes on " + target.target(), target.volumes());
   }
 
-  /** Names come last, where neither their length nor their script can upset the columns. */
   private void volumes(String indent, String title, @Nullable VolumeBreakdown breakdown) {
     if (breakdown == null) {
       return;
     }
     out.gap();
     out.line(indent + title);
-    out.line(indent + volumeLine("Volume", "Size", "Data", "Alone", "Ratio", "Exclusive", "Share"));
-    List<VolumeBreakdown.Volume> volumes = breakdown.volumes();
-    for (VolumeTable.Row row :
-        VolumeTable.largest(breakdown, new BaseVolumes(report), VOLUMES_SHOWN)) {
-      List<String> figures = Lists.transform(row.values(), VolumeTable.Value::text);
-      out.line(indent + volumeLine(row.name(), figures.toArray(new String[0])));
-    }
+    volumeRows(indent, breakdown, VOLUMES_SHOWN);
     String inner = indent + "  ";
-    if (volumes.size() > VOLUMES_SHOWN) {
-      String more = Numbers.count(volumes.size() - VOLUMES_SHOWN);
-      out.line(inner + "... and " + more + " more, none larger; JSON and CSV list them all.");
-    }
     out.line(inner + Sentences.shared(breakdown));
     if (breakdown.without() != null) {
       out.paragraph(inner, Sentences.removal(breakdown.without()));
@@ -132,10 +197,23 @@ public final class TextReport {
     out.paragraph(inner, Sentences.VOLUME_LEGEND);
   }
 
-  private static String volumeLine(String name, String... figures) {
+  /** Names come last, where neither their length nor their script can upset the columns. */
+  private void volumeRows(String indent, VolumeBreakdown breakdown, int most) {
+    out.line(indent + volumeLine("Volume", VolumeTable.HEADINGS));
+    for (VolumeTable.Row row : VolumeTable.rows(breakdown, new BaseVolumes(report), most)) {
+      out.line(
+          indent + volumeLine(row.name(), Lists.transform(row.values(), VolumeTable.Value::text)));
+    }
+    if (breakdown.volumes().size() > most) {
+      String more = Numbers.count(breakdown.volumes().size() - most);
+      out.line(indent + "  ... and " + more + " more, none larger; JSON and CSV list them all.");
+    }
+  }
+
+  private static String volumeLine(String name, List<String> figures) {
     StringBuilder line = new StringBuilder();
-    for (String figure : figures) {
-      line.append(TextLayout.right(figure, 10));
+    for (int at = 0; at < figures.size(); at++) {
+      line.append(TextLayout.right(figures.get(at), VOLUME_WIDTHS[at]));
     }
     return line + "  " + name;
   }
@@ -205,11 +283,7 @@ public final class TextReport {
         + "#".repeat((int) Math.round(share * BAR_WIDTH));
   }
 
-  private void input() {
-    InputSummary input = report.input();
-    problems(Sentences.errors(input), input.errorCount(), input.errors());
-    problems(Sentences.changed(input), input.changedCount(), input.changed());
-    List<String> notes = Sentences.notes(report, ITEMS_SHOWN);
+  private void notes(List<String> notes) {
     if (!notes.isEmpty()) {
       out.gap();
       out.line("Notes");
@@ -219,13 +293,13 @@ public final class TextReport {
     }
   }
 
-  private void problems(String title, long count, List<InputSummary.Problem> problems) {
+  private void problems(String title, long count, List<InputSummary.Problem> problems, int most) {
     if (count == 0) {
       return;
     }
     out.gap();
     out.line(title);
-    List<InputSummary.Problem> shown = first(problems, ITEMS_SHOWN);
+    List<InputSummary.Problem> shown = first(problems, most);
     for (InputSummary.Problem problem : shown) {
       out.line("  " + problem.path() + ": " + problem.message());
     }

@@ -4,7 +4,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.util.ArrayList;
@@ -27,13 +26,16 @@ record VolumeTable(
   /** The rule for {@code .folded} in page.css has the same number. */
   private static final int ROWS_AT_FIRST = 25;
 
+  static final List<String> HEADINGS =
+      List.of("Size", "Data", "Alone", "Dedup", "Compress", "Ratio", "Exclusive", "Share");
+
   record Row(String name, List<Value> values) {}
 
   /** One figure, with the exact number to sort it by. */
   record Value(String text, String order) {}
 
   static VolumeTable of(String title, VolumeBreakdown breakdown, BaseVolumes bases) {
-    List<Row> rows = largest(breakdown, bases, MAX_ROWS);
+    List<Row> rows = rows(breakdown, bases, MAX_ROWS);
     List<String> remarks = new ArrayList<>(List.of(Sentences.shared(breakdown)));
     if (breakdown.without() != null) {
       remarks.add(PlainText.of(Sentences.removal(breakdown.without())));
@@ -48,15 +50,18 @@ record VolumeTable(
   }
 
   /** The volumes with the largest share first, and in order of name among equals. */
-  static List<Row> largest(VolumeBreakdown breakdown, BaseVolumes bases, int limit) {
+  static List<VolumeBreakdown.Volume> largest(VolumeBreakdown breakdown, int limit) {
     Comparator<VolumeBreakdown.Volume> byShare =
         Comparator.comparingLong(VolumeBreakdown.Volume::attributedBytes);
     Ordering<VolumeBreakdown.Volume> order =
         Ordering.from(byShare.reversed().thenComparing(VolumeBreakdown.Volume::name));
+    return order.leastOf(breakdown.volumes().iterator(), limit);
+  }
+
+  static List<Row> rows(VolumeBreakdown breakdown, BaseVolumes bases, int limit) {
     // Each row is made as it is written, since its texts take ten times the memory of its figures.
     return Lists.transform(
-        order.leastOf(breakdown.volumes().iterator(), limit),
-        volume -> row(volume, bases.clonesOf(volume.name())));
+        largest(breakdown, limit), volume -> row(volume, bases.clonesOf(volume.name())));
   }
 
   private static Row row(VolumeBreakdown.Volume volume, @Nullable List<String> clones) {
@@ -69,16 +74,22 @@ record VolumeTable(
         onlyBases ? Collections.nCopies(values.size(), new Value("-", "0")) : values);
   }
 
-  /** A volume's columns. The ratio is the one that it would reach if stored alone. */
+  /** A volume's columns. The ratios are those that it would reach if stored alone. */
   private static List<Value> values(VolumeBreakdown.Volume volume) {
-    Ratio ratio = Ratio.of(Figure.exact(volume.dataBytes()), Figure.exact(volume.aloneBytes()));
+
     return List.of(
         size(volume.bytes()),
         size(volume.dataBytes()),
         size(volume.aloneBytes()),
-        new Value(Cell.ratio(ratio).text(), ratio == null ? "" : Double.toString(ratio.value())),
+        ratio(volume.dedupRatio()),
+        ratio(volume.compressionRatio()),
+        ratio(volume.reductionRatio()),
         size(volume.exclusiveBytes()),
         size(volume.attributedBytes()));
+  }
+
+  private static Value ratio(@Nullable Ratio ratio) {
+    return new Value(Cell.ratio(ratio).text(), ratio == null ? "" : Double.toString(ratio.value()));
   }
 
   private static Value size(long bytes) {

@@ -6,6 +6,7 @@ import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Why the figures are not the whole, exact truth. Users' text in it is not yet made safe.
@@ -13,12 +14,20 @@ import java.util.List;
  * @param code a name for scripts, which never changes
  * @param count how many notes or paths it stands for
  */
-record Warning(String code, long count, List<String> paragraphs) {
+public record Warning(String code, long count, List<String> paragraphs) {
   /** A warning quotes so many notes of its kind, and counts the rest. */
   static final int NOTES_QUOTED = 3;
 
   private Warning(String code, long count, String message) {
     this(code, count, List.of(message));
+  }
+
+  /** The warnings that call for a person. A sample was asked for, and live files always change. */
+  public static List<String> forAPerson(Report report) {
+    return allOf(report).stream()
+        .filter(warning -> !Set.of("estimate", "files-changed").contains(warning.code))
+        .map(Warning::message)
+        .toList();
   }
 
   String message() {

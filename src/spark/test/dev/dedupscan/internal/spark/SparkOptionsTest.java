@@ -33,6 +33,9 @@ class SparkOptionsTest {
     "-b 3, --block-size",
     "-f yaml, --format",
     "--task-size 4, write 4g",
+    "--volumes types, do not apply on Spark",
+    "--volumes depth=2, do not apply on Spark",
+    "--fill 5, --fill",
     "--exclude [a, not a glob",
     "--volumes files --fast, need an exact scan"
   })

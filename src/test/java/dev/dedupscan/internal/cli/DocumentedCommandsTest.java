@@ -22,6 +22,7 @@ class DocumentedCommandsTest {
   private static final Pattern COMMAND =
       Pattern.compile(
           "(?m)(?:^|\\$ |\\| )(?:(?:[\\w./-]*/)?dedupscan|java -jar \\S*dedupscan\\.jar) ([^|#\\[\\n]+)(?:[|#].*)?$");
+  private static final Pattern WORD = Pattern.compile("('[^']*'|\\S)+");
   private static final Pattern PATH =
       Pattern.compile("/.*|[\\w-]+(\\.[a-z]\\w+)+(:.*)?|ckpt|in|out");
 
@@ -52,7 +53,8 @@ class DocumentedCommandsTest {
   @MethodSource("pages")
   void everyCommandSucceeds(Path page) throws IOException {
     for (String command : commands(page)) {
-      List<String> words = List.of(command.replace("'", "").split("\\s+"));
+      List<String> words =
+          WORD.matcher(command).results().map(word -> word.group().replace("'", "")).toList();
       List<String> args = new ArrayList<>();
       for (int i = 0; i < words.size(); i++) {
         args.add(localize(page, words.get(0), i == 0 ? "" : words.get(i - 1), words.get(i)));

@@ -142,7 +142,7 @@ class WarningsTest {
     Outcome.of("scan", "-o", json, "-o", json, data).assertRefused(2, "would replace");
     Outcome.of("scan", "-o", json, "-o", dir.resolve("a.html"), "-f", "csv", data)
         .assertRefused(2, "fits none");
-    Outcome.of("scan", "-o", dir.resolve("a.prom"), data)
+    Outcome.of("scan", "-o", dir.resolve("a.yaml"), data)
         .assertRefused(2, "no report has the format");
     Outcome.of("scan", "--retry-errors", data).assertRefused(2, "--checkpoint");
     Outcome.of("scan", "https://example.invalid/a")

@@ -20,8 +20,9 @@ class HtmlReportTest {
         .containsSubsequence(
             "PARTIAL",
             "8.00 GiB of data would take 2.50 GiB",
-            "From raw size to stored size",
             "Storage systems side by side",
+            "The volumes that matter",
+            "From scanned size to stored size",
             "refcnt",
             "Dedup alone",
             "Block size against codec",
@@ -43,7 +44,8 @@ class HtmlReportTest {
             "\"step\" style=\"width:40.00%",
             "\"stored\" style=\"width:20.00%",
             "2.00 GiB less: compression")
-        .doesNotContain("Block size against codec", "Storage systems", "<h2>Volumes");
+        .doesNotContain(
+            "Block size against codec", "Storage systems", "What to buy", "<h2>Volumes");
   }
 
   @Test

@@ -81,7 +81,7 @@ class JsonReportTest {
           owner + "volumes/2",
           """
           {name: 'web-01', bytes: 7516192768, dataBytes: 6442450944, aloneBytes: 1413480448,
-           exclusiveBytes: 1203765248, attributedBytes: 1342177280}
+           exclusiveBytes: 1203765248, attributedBytes: 1342177280, reductionRatio: 4.55786350148368}
           """);
       assertJson(report, owner + "sharedBytes", "209715200");
       assertJson(

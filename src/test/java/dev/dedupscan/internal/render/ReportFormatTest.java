@@ -48,7 +48,7 @@ class ReportFormatTest {
   }
 
   @ParameterizedTest
-  @EnumSource(ReportFormat.class)
+  @EnumSource(names = {"TEXT", "JSON", "CSV", "HTML"})
   void carriesEveryPartOfTheReport(ReportFormat format) {
     assertThat(format.render(Reports.full()))
         .contains("/srv/secret", "permission denied", "/srv/log", "grew", "symbolic links")

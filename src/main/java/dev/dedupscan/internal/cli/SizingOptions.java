@@ -1,0 +1,117 @@
+package dev.dedupscan.internal.cli;
+
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Sizing;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that turn a stored size into capacity to buy. */
+final class SizingOptions {
+  /** Three digits after a comma could be thousands, unless a zero comes before it. */
+  private static final String NUMBER =
+      "(?![1-9]\\d*,\\d{3}(?!\\d))(\\d{1,6}(?:[.,]\\d{1,6})?|[.,]\\d{1,6})";
+
+  /** A bare growth from 1 up to this could as well be a factor as a percentage. */
+  private static final int LEAST_BARE_PERCENTAGE = 5;
+
+  @Option(
+      names = "--growth",
+      paramLabel = "PERCENT",
+      description = "Plan for this much growth a year, such as 20%%.")
+  @Nullable String growth;
+
+  @Option(names = "--years", paramLabel = "N", description = "The years of growth. Default: 1.")
+  @Nullable String years;
+
+  @Option(
+      names = "--fill",
+      paramLabel = "PERCENT",
+      description = "Plan to fill the storage only so far, such as 80%%.")
+  @Nullable String fill;
+
+  @Option(
+      names = "--protection",
+      paramLabel = "KIND",
+      description =
+          "Plan for raw capacity: none, mirror, 3-way, or data and parity disks such as 8+2.")
+  @Nullable String protection;
+
+  ReportOptions applyTo(ReportOptions options) {
+    require(
+        growth != null || years == null, "--years has no effect alone; add --growth, such as 20%");
+    if (growth == null && fill == null && protection == null) {
+      return options;
+    }
+    double span = Values.read("--years", years, SizingOptions::years, 1.0);
+    Sizing grown =
+        Values.change(
+            "--growth",
+            growth,
+            Sizing.TODAY,
+            (plan, typed) -> plan.withGrowth(growth(typed), span));
+    Sizing filled =
+        Values.change(
+            "--fill", fill, grown, (plan, typed) -> plan.withFill(share(typed, squeeze(typed))));
+    return options.withSizing(
+        Values.change("--protection", protection, filled, SizingOptions::protect));
+  }
+
+  private static String squeeze(String typed) {
+    return typed.toLowerCase(Locale.ROOT).replaceAll("(?<!\\d)[\\h\\s]+|[\\h\\s]+(?!\\d)", "");
+  }
+
+  private static BigDecimal number(Matcher match) {
+    return new BigDecimal(match.group(1).replace(',', '.'));
+  }
+
+  private static double years(String typed) {
+    Matcher match = Pattern.compile(NUMBER + "(y|yrs?|years?)?").matcher(squeeze(typed));
+    require(match.matches(), "'%s' is not a number of years; write it as 3 or 2.5", typed);
+    return number(match).doubleValue();
+  }
+
+  private static double growth(String typed) {
+    String text = squeeze(typed).replaceAll("^\\+|(/|per|a)(y|yr|year)$", "");
+    require(
+        !text.startsWith("-"), "data that shrinks needs today's capacity; leave the option out");
+    double share = share(typed, text);
+    double bare = text.matches(NUMBER) ? Double.parseDouble(text.replace(',', '.')) : 0;
+    require(
+        bare < 1 || bare >= LEAST_BARE_PERCENTAGE,
+        "'%s' could be a factor or a percentage; write the yearly increase with its sign, as in 20%",
+        typed);
+    return share;
+  }
+
+  /** Without a sign, a number up to 1 is a fraction and any other a percentage. */
+  private static double share(String typed, String text) {
+    Matcher match = Pattern.compile(NUMBER + "(%|percent)?").matcher(text);
+    require(match.matches(), "'%s' is not a percentage; write it as 20% or 0.2", typed);
+    boolean percent = match.group(2) != null || number(match).compareTo(BigDecimal.ONE) > 0;
+    return number(match).movePointLeft(percent ? 2 : 0).doubleValue();
+  }
+
+  private static Sizing protect(Sizing plan, String typed) {
+    String text = squeeze(typed);
+    Matcher parity = Pattern.compile("(\\d{1,4})d?\\+(\\d{1,4})p?").matcher(text);
+    if (parity.matches()) {
+      return plan.withParity(Integer.parseInt(parity.group(1)), Integer.parseInt(parity.group(2)));
+    }
+    Matcher copies = Pattern.compile("(\\d{1,4})-?(way(-?mirror)?|x|copies)").matcher(text);
+    if (copies.matches()) {
+      return plan.withCopies(Integer.parseInt(copies.group(1)));
+    }
+    require(
+        text.matches("none|mirror(ed)?|raid-?10?"),
+        "'%s' does not give the number of disks; write none, mirror, 3-way, or data and parity"
+            + " disks, such as 8+2 for RAID 6 on ten",
+        typed);
+    return plan.withCopies(text.equals("none") ? 1 : 2);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.dedupscan.internal.render;
+
+import com.google.common.collect.Comparators;
+import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.Ratio;
+import dev.dedupscan.report.TargetResult;
+import dev.dedupscan.report.VolumeBreakdown;
+import dev.dedupscan.report.VolumeBreakdown.Volume;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A volume that keeps the saving down: one that hardly compresses, or one that grows.
+ *
+ * @param code a name for scripts, which never changes
+ * @param target where it grows; null for one that does not compress
+ */
+record Highlight(String code, Volume volume, @Nullable TargetResult target) {
+  private static final String INCOMPRESSIBLE = "incompressible";
+  private static final String GROWS = "grows";
+  private static final int OF_EACH_KIND = 3;
+  private static final double LEAST_COMPRESSION = 1.05;
+  private static final double LEAST_GROWTH = 1.1;
+
+  /** Bytes below this part of all data change no decision. */
+  private static final double LEAST_SHARE = 0.001;
+
+  static List<Highlight> allOf(Overview overview) {
+    List<Highlight> all = new ArrayList<>();
+    Answer answer = overview.answer();
+    double least = answer == null ? 0 : answer.data().value() * LEAST_SHARE;
+    compressed(overview).stream()
+        .filter(volume -> volume.dataBytes() >= least && isIncompressible(volume))
+        .collect(Comparators.greatest(OF_EACH_KIND, Comparator.comparingLong(Volume::dataBytes)))
+        .forEach(volume -> all.add(new Highlight(INCOMPRESSIBLE, volume, null)));
+    Comparator<Highlight> byGrowth = Comparator.comparingLong(Highlight::growth);
+    List<Highlight> growing = new ArrayList<>();
+    for (TargetResult target : overview.targets()) {
+      growing.addAll(
+          volumes(target.volumes()).stream()
+              .filter(
+                  one -> one.dataBytes() > 0 && one.aloneBytes() > one.dataBytes() * LEAST_GROWTH)
+              .map(volume -> new Highlight(GROWS, volume, target))
+              .filter(one -> one.growth() >= least)
+              .collect(Comparators.greatest(OF_EACH_KIND, byGrowth)));
+    }
+    growing.sort(byGrowth.reversed());
+    // Each volume is named once, with the target on which it grows most.
+    Set<String> named = new HashSet<>();
+    for (Highlight one : growing) {
+      if (named.size() < OF_EACH_KIND && named.add(one.volume.name())) {
+        all.add(one);
+      }
+    }
+    return all;
+  }
+
+  /** The volumes under the first setting that compresses, with plain blocks before any target. */
+  private static List<Volume> compressed(Overview overview) {
+    for (BlockSizeResult result : overview.report().results()) {
+      if (!result.codecs().isEmpty() && !result.codecs().get(0).codec().equalsIgnoreCase("none")) {
+        return volumes(result.volumes());
+      }
+    }
+    for (TargetResult target : overview.targets()) {
+      Map<String, String> parameters = target.parameters();
+      String codec =
+          parameters.getOrDefault("compression", parameters.getOrDefault("compress-force", "on"));
+      if (!codec.matches("off|no|none")) {
+        return volumes(target.volumes());
+      }
+    }
+    return List.of();
+  }
+
+  private static List<Volume> volumes(@Nullable VolumeBreakdown breakdown) {
+    return breakdown == null ? List.of() : breakdown.volumes();
+  }
+
+  /** Where a volume grows, rounding hides how well it compresses. */
+  private static boolean isIncompressible(Volume volume) {
+    Ratio ratio = volume.compressionRatio();
+    return ratio != null && ratio.value() < LEAST_COMPRESSION && ratio.value() >= 1 / LEAST_GROWTH;
+  }
+
+  private long growth() {
+    return volume.aloneBytes() - volume.dataBytes();
+  }
+
+  /** One sentence for each kind. Users' text in them is not yet made safe. */
+  static List<String> sentences(List<Highlight> all, Function<TargetResult, String> names) {
+    StringJoiner dense = new StringJoiner(", ", "Hardly compresses: ", ".").setEmptyValue("");
+    StringJoiner growing = new StringJoiner("; ", "Grows when stored: ", ".").setEmptyValue("");
+    for (Highlight one : all) {
+      String data = Sizes.format(one.volume.dataBytes());
+      if (one.target == null) {
+        dense.add(one.volume.name() + " (" + data + ")");
+      } else {
+        String stored = Sizes.format(one.volume.aloneBytes());
+        growing.add(
+            one.volume.name()
+                + " from "
+                + data
+                + " to "
+                + stored
+                + " on "
+                + names.apply(one.target));
+      }
+    }
+    return Stream.of(dense.toString(), growing.toString()).filter(text -> !text.isEmpty()).toList();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.dedupscan.report;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The capacity to buy, step by step, as {@link Sizing} works it out. Each figure keeps the interval
+ * of an estimate. Later releases may add methods, so do not implement it.
+ */
+public interface CapacityPlan {
+  /** The stored size today, with the metadata that the target knows and without protection. */
+  Figure storedBytes();
+
+  /** The same after growth. */
+  Figure futureBytes();
+
+  /** The capacity in which that just reaches the fill limit. */
+  Figure usableBytes();
+
+  /** What a ZFS pool holds back beyond the space that the fill limit leaves free; otherwise 0. */
+  Figure reservedBytes();
+
+  /** Usable and reserved capacity with protection: the size of all disks together. */
+  Figure rawBytes();
+
+  /**
+   * Such as {@code none}, {@code mirror}, {@code 3-way}, {@code 8+2} or {@code raidz2}. Null if
+   * none was stated, and then the raw capacity includes none.
+   */
+  @Nullable String protection();
+}

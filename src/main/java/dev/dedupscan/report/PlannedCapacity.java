@@ -1,0 +1,12 @@
+package dev.dedupscan.report;
+
+import org.jspecify.annotations.Nullable;
+
+record PlannedCapacity(
+    Figure storedBytes,
+    Figure futureBytes,
+    Figure usableBytes,
+    Figure reservedBytes,
+    Figure rawBytes,
+    @Nullable String protection)
+    implements CapacityPlan {}
