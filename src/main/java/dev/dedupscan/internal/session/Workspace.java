@@ -108,8 +108,7 @@ final class Workspace implements Closeable {
   }
 
   private void announce(Origin earlier, ScanConfig config, ScanListener listener) {
-    listener.onWarning(
-        "Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
+    listener.onNotice("Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
     if (!earlier.codecVersions().equals(config.plan().codecVersions())) {
       read.note(
           NoteKind.CODEC_VERSIONS,
