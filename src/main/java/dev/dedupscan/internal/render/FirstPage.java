@@ -19,6 +19,7 @@ final class FirstPage {
   private static final int PAGE_LINES = 38;
 
   private static final int ANSWER_LINES = 8;
+  private static final int STEPS_LINES = 15;
   private static final double LEAST_ZOOM = 0.6;
 
   private final Overview overview;
@@ -39,6 +40,11 @@ final class FirstPage {
 
   record Volumes(String lead, Table table, List<String> remarks) {}
 
+  /** The steps from scanned to stored size fill a page that has no systems or plan to show. */
+  boolean hasSteps() {
+    return overview.targets().isEmpty() && !plans.areShown();
+  }
+
   void addTo(Map<String, @Nullable Object> model) {
     model.put("headline", headline());
     Purchase purchase = purchase();
@@ -51,7 +57,7 @@ final class FirstPage {
     model.put("mainVolumes", volumes);
     model.put("mainNotes", notes);
 
-    double lines = ANSWER_LINES + lines(notes);
+    double lines = ANSWER_LINES + (hasSteps() ? STEPS_LINES : 0) + lines(notes);
     lines += purchase == null ? 0 : lines(purchase.table, purchase.remarks);
     lines += systems == null ? 0 : lines(null, systems.remarks) + 1.4 * systems.bars.size();
     lines += volumes == null ? 0 : lines(volumes.table, volumes.remarks);
@@ -95,7 +101,9 @@ final class FirstPage {
     tiles.add(new Page.Tile("of the data saved", Cell.saved(ratio)));
     CapacityPlan plan = overview.plan();
     if (plan != null) {
-      tiles.add(new Page.Tile(plans.basis.words + " to buy", Cell.decimalSize(plans.toBuy(plan))));
+      String label =
+          plan.protection() == null ? "to buy, before protection" : "raw capacity to buy";
+      tiles.add(new Page.Tile(label, Cell.decimalSize(plans.toBuy(plan))));
     }
     // The tiles carry the intervals, which would crowd a headline.
     String sentence = Cell.size(answer.data()).text() + " of data would take " + stored.text();

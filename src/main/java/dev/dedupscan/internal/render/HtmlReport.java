@@ -75,12 +75,12 @@ public final class HtmlReport {
     model.put("warnings", plain(Lists.transform(Warning.allOf(report), Warning::message)));
     model.put("alreadyShared", Sentences.alreadyShared(report.input()));
     model.put("scanned", Sentences.scanned(overview));
-    new FirstPage(overview).addTo(model);
-    // The steps fill a first page that has no systems or plan to show.
-    boolean room = report.targets().isEmpty() && !overview.plans().areShown();
+    FirstPage first = new FirstPage(overview);
+    first.addTo(model);
+
     Steps steps = steps("From scanned size to stored size", overview.answer());
-    model.put("firstSteps", room ? steps : null);
-    model.put("answerSteps", room ? null : steps);
+    model.put("firstSteps", first.hasSteps() ? steps : null);
+    model.put("answerSteps", first.hasSteps() ? null : steps);
     model.put("plainSteps", plainSteps());
     model.put("comparison", comparison());
     model.put("targets", targets());

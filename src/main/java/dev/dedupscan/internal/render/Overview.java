@@ -8,7 +8,6 @@ import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ record Overview(
     Plans plans = new Plans(report, options);
     List<SweepGrid> sweeps = SweepGrid.allOf(report, plans);
     // Comparing targets by value would compare all their volumes.
-    Map<TargetResult, TargetResult> standIns = new IdentityHashMap<>();
+    IdentityHashMap<TargetResult, TargetResult> standIns = new IdentityHashMap<>();
     sweeps.forEach(sweep -> sweep.targets().forEach(one -> standIns.put(one, sweep.best())));
     Set<TargetResult> seen = Sets.newIdentityHashSet();
     List<TargetResult> targets = new ArrayList<>();

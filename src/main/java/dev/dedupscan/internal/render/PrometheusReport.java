@@ -78,8 +78,8 @@ public final class PrometheusReport {
     }
     start("sampled", "1 if some figures are estimates.").sample(report.sampled() ? 1 : 0);
     start("warnings", "The notes or paths behind each warning.");
-    for (Warning warning : Warning.allOf(report)) {
-      sample(Map.of("code", warning.code()), warning.count());
+    for (Map.Entry<String, Long> warning : Warning.counts(report).entrySet()) {
+      sample(Map.of("code", warning.getKey()), warning.getValue());
     }
     InputSummary input = report.input();
     start("scannedBytes", "All bytes covered, with empty space.").sample(input.bytes());
@@ -110,7 +110,7 @@ public final class PrometheusReport {
   }
 
   private void volumes(Collection<FigureSet> sets) throws IOException {
-    Map<FigureSet, List<Volume>> largest = new IdentityHashMap<>();
+    IdentityHashMap<FigureSet, List<Volume>> largest = new IdentityHashMap<>();
     start("omittedVolumes", "The volumes beyond the largest 1,000, which have no series.");
     for (FigureSet set : sets) {
       VolumeBreakdown breakdown = set.volumes();

@@ -5,7 +5,9 @@ import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -20,6 +22,21 @@ public record Warning(String code, long count, List<String> paragraphs) {
 
   private Warning(String code, long count, String message) {
     this(code, count, List.of(message));
+  }
+
+  /**
+   * The count of each code, for the formats without sentences. It includes the notes that say a
+   * figure is missing or rough.
+   */
+  static Map<String, Long> counts(Report report) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    allOf(report).forEach(warning -> counts.put(warning.code, warning.count));
+    for (NoteGroup group : report.noteGroups()) {
+      if (Set.of("figure-left-out", "volumes-approximate").contains(group.code())) {
+        counts.put(group.code(), group.count());
+      }
+    }
+    return counts;
   }
 
   /** The warnings that call for a person. A sample was asked for, and live files always change. */

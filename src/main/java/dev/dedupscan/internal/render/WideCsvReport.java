@@ -46,7 +46,7 @@ public final class WideCsvReport {
         Json.object(
             "status", Sentences.keyword(report.status()),
             "sampled", report.sampled(),
-            "warnings", String.join(" ", Lists.transform(Warning.allOf(report), Warning::code)),
+            "warnings", String.join(" ", Warning.counts(report).keySet()),
             "bytes", report.input().bytes());
     Collection<FigureSet> sets = FigureSet.allOf(report, options);
     if (sets.isEmpty()) {
