@@ -3,6 +3,7 @@ package dev.dedupscan.internal.saved;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -175,6 +176,8 @@ class FileFormatTest {
       // These are sentences, a version and added keys, which later releases may change.
       json.remove("notes");
       json.remove("warnings");
+      json.remove("highlights");
+      removeAddedKeys(json);
       json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases", "disks"));
       json.getAsJsonObject("method").remove("version");
       // The model of ZFS's metadata has been corrected, and the others ask for a new scan.
@@ -185,6 +188,20 @@ class FileFormatTest {
       }
     }
     assertThat(actual).isEqualTo(expected);
+  }
+
+  private static void removeAddedKeys(JsonObject report) {
+    for (String section : List.of("results", "targets")) {
+      for (JsonElement each : report.getAsJsonArray(section)) {
+        JsonArray volumes = each.getAsJsonObject().getAsJsonArray("volumes");
+        for (JsonElement volume : volumes == null ? new JsonArray() : volumes) {
+          volume
+              .getAsJsonObject()
+              .keySet()
+              .removeIf(key -> key.matches(".*Ratio|(unique|compressed)Bytes"));
+        }
+      }
+    }
   }
 
   /** The first release ignores keys that it does not know, and refuses any other version than 1. */

@@ -26,6 +26,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -256,8 +257,11 @@ class MergeTest {
 
     Report report = saved(file).report();
     assertThat(report.targets()).isEmpty();
-    for (ReportFormat format : ReportFormat.values()) {
+    for (ReportFormat format : EnumSet.range(ReportFormat.TEXT, ReportFormat.HTML)) {
       assertThat(format.render(report)).contains("array.toml is left out", "give it with -t");
+    }
+    for (ReportFormat format : List.of(ReportFormat.PROMETHEUS, ReportFormat.CSV_WIDE)) {
+      assertThat(format.render(report)).contains("figure-left-out");
     }
     assertThat(
             saved(file)

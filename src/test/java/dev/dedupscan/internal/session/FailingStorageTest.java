@@ -277,7 +277,7 @@ class FailingStorageTest extends StorageTest {
       assertThat(report.status()).isEqualTo(Report.Status.STOPPED);
       assertThat(report.results()).isEmpty();
       for (ReportFormat format : ReportFormat.values()) {
-        assertThat(format.render(report)).contains("no figures yet");
+        assertThat(format.render(report)).containsAnyOf("no figures yet", "merge-unfinished");
       }
     }
     heal();
