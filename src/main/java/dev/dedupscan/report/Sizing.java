@@ -152,7 +152,7 @@ public final class Sizing {
             map(stored, bytes -> bytes * grown),
             map(stored, bytes -> bytes * grown / fill),
             map(stored, reserved),
-            raw,
+            new Figure(raw.value(), raw.low(), raw.high(), raw.estimated() || stored.estimated()),
             kept == null ? null : kept.name());
   }
 
