@@ -41,6 +41,8 @@ final class Page {
     Mustache.compiler()
         .strictSections(true)
         .emptyStringIsFalse(true)
+        // That test formats the value of each section, and a record would spell out all its rows.
+        .withFormatter(value -> value instanceof Record ? "record" : String.valueOf(value))
         .withLoader(name -> resource(name.equals("body") ? body : name))
         .compile("{{>page.html}}")
         .execute(model, out);
