@@ -1,5 +1,8 @@
 package dev.dedupscan;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.analysis.Comparison;
 import dev.dedupscan.internal.analysis.ReportFolds;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.findings.NoteKind;
@@ -9,12 +12,14 @@ import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.saved.MergedScans;
 import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.saved.ScanPair;
 import dev.dedupscan.internal.targets.Sweep;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -36,6 +41,8 @@ import java.util.stream.Stream;
  * refused with an {@link IOException} that names it.
  */
 public final class SavedScans {
+  private static final int MOST_COPIES = 100_000;
+
   private final List<Path> files;
   private final List<Target> targets;
   private final List<String> without;
@@ -58,7 +65,9 @@ public final class SavedScans {
     this.listener = listener;
   }
 
-  /** Names the files. They are read by {@link #report} and {@link #mergeInto}. */
+  /**
+   * Names the files. They are read by {@link #report}, {@link #mergeInto} and {@link #difference}.
+   */
   public static SavedScans of(List<Path> files) {
     Budget budget = Budget.forMerging(Budget.defaultBytes(), Budget.defaultThreads());
     return new SavedScans(
@@ -115,6 +124,33 @@ public final class SavedScans {
               summary, merged, request, fitted.threads(), budget.totalBytes() / 2, listener)
           .report(summary, notes);
     }
+  }
+
+  /** Compares the two files, of which the older comes first. */
+  public Difference difference() throws IOException {
+    return compare(0);
+  }
+
+  /** The same, and projects the space for from 1 to 100,000 retained copies. */
+  public Difference difference(int keep) throws IOException {
+    require(
+        keep >= 1 && keep <= MOST_COPIES,
+        "the copies to keep must be from 1 to 100,000, not %s",
+        keep);
+    return compare(keep);
+  }
+
+  private Difference compare(int keep) throws IOException {
+    require(
+        files.size() == 2 && without.isEmpty(),
+        "a difference takes two saved scans, the older first, and no volumes to leave out");
+    Budget fitted = budget.withinOpenFiles(2 * files.size());
+    ScanPair pair = ScanPair.open(files.get(0), files.get(1), fitted);
+    List<Target> wanted =
+        targets.isEmpty() ? savedTargets(pair.older().summary(), pair.notes()) : targets;
+    Comparison.Resources resources =
+        new Comparison.Resources(fitted.threads(), budget.totalBytes() / 2, listener);
+    return new Comparison(pair.older(), pair.newer(), pair.notes(), resources).run(wanted, keep);
   }
 
   /**

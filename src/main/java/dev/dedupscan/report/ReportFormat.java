@@ -2,6 +2,8 @@ package dev.dedupscan.report;
 
 import com.google.common.base.Throwables;
 import dev.dedupscan.internal.render.CsvReport;
+import dev.dedupscan.internal.render.DiffFigures;
+import dev.dedupscan.internal.render.DiffReport;
 import dev.dedupscan.internal.render.HtmlReport;
 import dev.dedupscan.internal.render.JsonReport;
 import dev.dedupscan.internal.render.PrometheusReport;
@@ -53,15 +55,43 @@ public enum ReportFormat {
 
   /** The same with a title, a capacity plan or less detail. */
   public void write(Report report, ReportOptions options, Writer out) throws IOException {
+    unwrapping(
+        () -> {
+          switch (this) {
+            case TEXT -> out.write(TextReport.render(report, options));
+            case JSON -> JsonReport.write(JsonReport.tree(report, options), out);
+            case CSV -> CsvReport.write(JsonReport.tree(report, options), out);
+            case HTML -> HtmlReport.write(report, options, out);
+            case PROMETHEUS -> PrometheusReport.write(report, options, out);
+            case CSV_WIDE -> WideCsvReport.write(report, options, out);
+          }
+        });
+  }
+
+  /**
+   * Writes what changed between two scans. Of the options, only the title and the details count.
+   */
+  public void write(Difference difference, ReportOptions options, Writer out) throws IOException {
+    unwrapping(
+        () -> {
+          switch (this) {
+            case TEXT -> out.write(new DiffReport(difference, options).text());
+            case JSON -> JsonReport.write(DiffFigures.tree(difference, options), out);
+            case CSV -> CsvReport.write(DiffFigures.tree(difference, options), out);
+            case HTML -> new DiffReport(difference, options).writePage(out);
+            case PROMETHEUS -> PrometheusReport.write(difference, out);
+            case CSV_WIDE -> DiffFigures.writeWide(difference, out);
+          }
+        });
+  }
+
+  private interface Writing {
+    void run() throws IOException;
+  }
+
+  private static void unwrapping(Writing writing) throws IOException {
     try {
-      switch (this) {
-        case TEXT -> out.write(TextReport.render(report, options));
-        case JSON -> JsonReport.write(report, options, out);
-        case CSV -> CsvReport.write(report, options, out);
-        case HTML -> HtmlReport.write(report, options, out);
-        case PROMETHEUS -> PrometheusReport.write(report, options, out);
-        case CSV_WIDE -> WideCsvReport.write(report, options, out);
-      }
+      writing.run();
     } catch (RuntimeException e) {
       // Gson and JMustache wrap the writer's failures.
       Throwables.throwIfInstanceOf(Objects.requireNonNullElse(e.getCause(), e), IOException.class);

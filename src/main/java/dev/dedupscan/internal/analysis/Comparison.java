@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.analysis;
 
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
 import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.Tally;
 import dev.dedupscan.internal.findings.NoteKind;
@@ -77,6 +79,9 @@ public final class Comparison {
                         && plan.cuts().get(cut).chunking() == null)
             .boxed()
             .toList();
+    require(
+        !plain.isEmpty() || !targets.isEmpty(),
+        "the scans have no block size and no target in common; name a target that both hold with -t, or scan again with the same options");
     Supplier<ChangeFolds> newFolds =
         () -> new ChangeFolds(plan, newer.entries, pairs, sections(plain, matched, pairs));
     List<ChangeSection> sections =
@@ -199,7 +204,7 @@ public final class Comparison {
           which.equals("older") ? "added" : "removed");
     }
     for (NoteGroup group : scan.noteGroups()) {
-      if (group.isWarning()) {
+      if (group.isWarning() || group.code().equals(NoteKind.RANDOM_CHUNKER.code)) {
         group.sentences().forEach(text -> notes.add(NoteKind.ofCode(group.code()), text));
       }
     }

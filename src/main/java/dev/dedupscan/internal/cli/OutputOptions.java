@@ -1,183 +1,26 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
-
-import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.render.Warning;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.report.Report;
-import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that say where reports go and what they show, and what an empty one means. */
-public final class OutputOptions {
-  private static final Set<String> TEXT_EXTENSIONS = Set.of("", "txt", "text", "log", "out");
-
-  @Option(
-      names = {"-f", "--format"},
-      paramLabel = "FORMAT",
-      description =
-          "text, html, json, csv, csv-wide or prometheus. Default: by the extension of -o, else text.")
-  List<String> formats = new ArrayList<>();
-
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILE",
-      description =
-          "Write the report here instead of to standard output. Repeatable, each in its own format.")
-  List<Path> files = new ArrayList<>();
-
-  @Option(names = "--title", paramLabel = "TEXT", description = "The report's heading.")
-  @Nullable String title;
-
-  @Option(names = "--details", description = "Go on after the text report's first screen.")
-  boolean details;
-
-  @Option(
-      names = {"-q", "--quiet"},
-      description = "Print only warnings, in place of the text report and progress.")
-  boolean quiet;
-
+/** The options of a report: where it goes, what to buy, and what an empty one means. */
+public final class OutputOptions extends DestinationOptions {
   @Mixin final SizingOptions sizing = new SizingOptions();
 
   @Option(names = "--fail-if-empty", description = "Exit with 1 if nothing was read.")
   boolean failIfEmpty;
 
-  /** One for each {@code -o}, in order, or else one for standard output unless it is quiet. */
-  public List<ReportOutput> outputs() {
-    List<Path> paths = files.isEmpty() ? List.of(ReportOutput.STANDARD) : files;
-    List<ReportFormat> named = new ArrayList<>();
-    for (String format : formats) {
-      Values.apply("--format", format, typed -> named.add(format(typed)));
-    }
-    ReportOptions options =
-        sizing.applyTo(
-            Values.change(
-                "--title",
-                title,
-                ReportOptions.DEFAULT.withDetails(details),
-                ReportOptions::withTitle));
-    require(
-        paths.size() == 1 || named.size() <= 1 || named.size() == paths.size(),
-        "there are %s of -f for %s of -o; give one -f for each -o, in the same order",
-        named.size(),
-        paths.size());
-    List<ReportOutput> outputs = new ArrayList<>();
-    for (int i = 0; i < paths.size(); i++) {
-      outputs.add(new ReportOutput(paths.get(i), formatOf(paths, i, named), options));
-    }
-    if (named.size() == 1) {
-      require(
-          outputs.stream().anyMatch(output -> output.format() == named.get(0)),
-          "-f %s fits none of the -o files, whose names give their formats; add -o - for it, or give one -f for each -o",
-          formats.get(0));
-    }
-    return quiet && files.isEmpty() && outputs.get(0).isTextOnStandard() ? List.of() : outputs;
+  @Override
+  ReportOptions reportOptions() {
+    return sizing.applyTo(super.reportOptions());
   }
 
-  private static ReportFormat format(String typed) {
-    return typed.strip().equalsIgnoreCase("prom")
-        ? ReportFormat.PROMETHEUS
-        : Values.choice(typed, ReportFormat.values());
-  }
-
-  /** A single {@code -f} among several outputs is for those whose names give no format. */
-  private static ReportFormat formatOf(List<Path> paths, int index, List<ReportFormat> named) {
-    if (named.size() >= paths.size()) {
-      return named.get(named.size() - paths.size() + index);
-    }
-    Path file = paths.get(index);
-    return switch (extension(file)) {
-      case "json" -> ReportFormat.JSON;
-      case "csv" ->
-          named.contains(ReportFormat.CSV_WIDE) ? ReportFormat.CSV_WIDE : ReportFormat.CSV;
-      case "prom" -> ReportFormat.PROMETHEUS;
-      case "html", "htm" -> ReportFormat.HTML;
-      case "txt" -> ReportFormat.TEXT;
-      case "dds" ->
-          throw new InvalidSettingException(
-              "-o writes a report, but %s is named like a saved scan; make one with 'scan --save' or 'merge'",
-              file);
-      case "pdf", "xls", "xlsx", "ods", "doc", "docx", "xml", "yaml", "yml" ->
-          throw new InvalidSettingException(
-              "no report has the format of %s; end the name in .html (which prints well), .csv, .json, .prom or .txt, or add -f",
-              file);
-      default -> named.isEmpty() ? ReportFormat.TEXT : named.get(0);
-    };
-  }
-
-  private static String extension(Path file) {
-    String name = PathNames.lastName(file).toLowerCase(Locale.ROOT);
-    return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
-  }
-
-  /** Says where the format may not be the one that was meant. */
-  public void warnOfGuesses(Terminal terminal) {
-    List<ReportOutput> outputs = outputs();
-    if (outputs.size() == 1 && Set.copyOf(formats).size() > 1) {
-      terminal.say("Only the last -f counts. For several formats, give each an -o of its own.");
-    }
-    for (ReportOutput output : outputs) {
-      // A date, as in report.2026-01-31, is no extension.
-      String extension = extension(output.path());
-      if (formats.isEmpty()
-          && output.format() == ReportFormat.TEXT
-          && extension.matches("[a-z]+")
-          && !TEXT_EXTENSIONS.contains(extension)) {
-        terminal.say(
-            output.path()
-                + " gets the text report, since its name gives no format; -f chooses one.");
-      }
-    }
-  }
-
-  /**
-   * Fails now if a report could not be written or would replace one of {@code inUse}. Returns their
-   * files.
-   */
-  public List<Path> check(List<Path> inUse, Terminal terminal) throws IOException {
-    List<Path> taken = new ArrayList<>(inUse);
-    for (Path file : files) {
-      ReportOutput.check(file, taken);
-    }
-    warnOfGuesses(terminal);
-    return taken.subList(inUse.size(), taken.size());
-  }
-
-  /**
-   * Writes every report, even if one fails. If a partial one goes to a file, says so on the
-   * terminal.
-   */
   void deliver(Report report, Terminal terminal) throws IOException {
-    IOException failure = null;
-    for (ReportOutput output : outputs()) {
-      try {
-        output.write(report, terminal);
-        if (!quiet && !output.isStandard() && report.status() != Report.Status.COMPLETE) {
-          String cause =
-              report.status() == Report.Status.STOPPED
-                  ? "the scan did not finish"
-                  : "some input could not be read";
-          terminal.say("The report in " + output.path() + " is partial: " + cause + ".");
-        }
-      } catch (IOException e) {
-        if (failure != null) {
-          terminal.say(Failures.reason(failure));
-        }
-        failure = e;
-      }
-    }
-    Failures.rethrow(failure);
+    deliver(ReportOutput.bodyOf(report), report.status(), terminal);
   }
 
   /** Also says what a person must know and may not have seen in a report. */

@@ -26,6 +26,16 @@ import java.util.List;
 public record ReportOutput(Path path, ReportFormat format, ReportOptions options) {
   static final Path STANDARD = Path.of("-");
 
+  /** What is written: a report or a diff. */
+  @FunctionalInterface
+  public interface Body {
+    void write(ReportFormat format, ReportOptions options, Writer out) throws IOException;
+  }
+
+  public static Body bodyOf(Report report) {
+    return (format, options, out) -> format.write(report, options, out);
+  }
+
   private static boolean isStandard(Path path) {
     return path.equals(STANDARD) || path.toString().equals("/dev/stdout");
   }
@@ -90,7 +100,7 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
   }
 
   /** If the file cannot be written, the report is printed instead, since it may have cost days. */
-  public void write(Report report, Terminal terminal) throws IOException {
+  public void write(Body report, Terminal terminal) throws IOException {
     if (isStandard()) {
       print(report, terminal);
       return;
@@ -110,7 +120,7 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
     }
   }
 
-  public void print(Report report, Terminal terminal) throws IOException {
+  public void print(Body report, Terminal terminal) throws IOException {
     try {
       writeTo(terminal.out(), report);
     } catch (IOException e) {
@@ -120,9 +130,9 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
     }
   }
 
-  public void writeTo(OutputStream out, Report report) throws IOException {
+  public void writeTo(OutputStream out, Body report) throws IOException {
     Writer text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-    format.write(report, options, text);
+    report.write(format, options, text);
     text.flush();
   }
 }

@@ -3,8 +3,6 @@ package dev.dedupscan.internal.render;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
-import dev.dedupscan.report.Report;
-import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.HashMap;
@@ -50,10 +48,10 @@ public final class CsvReport {
     this.out = out;
   }
 
-  public static void write(Report report, ReportOptions options, Writer out) throws IOException {
+  public static void write(Map<String, Object> tree, Writer out) throws IOException {
     CsvReport csv = new CsvReport(out);
     print(COLUMNS, out);
-    csv.object("", JsonReport.tree(report, options), Map.of());
+    csv.object("", tree, Map.of());
   }
 
   private void object(String section, Map<?, ?> object, Map<String, String> outer)

@@ -127,14 +127,14 @@ public final class HtmlReport {
     List<Combination> combinations = Combination.allOf(report);
     return combinations.size() < 2
         ? null
-        : new Comparison(Charts.comparison(report), ReportTables.comparison(combinations));
+        : new Comparison(Charts.comparison(report), ReportTables.comparison(report, combinations));
   }
 
   private @Nullable Targets targets() {
     List<TargetCard> cards = overview.targets().stream().map(this::card).toList();
     return cards.isEmpty()
         ? null
-        : new Targets(ReportTables.targets(report.targets(), overview.plans()), cards);
+        : new Targets(ReportTables.targets(report, report.targets(), overview.plans()), cards);
   }
 
   private TargetCard card(TargetResult target) {

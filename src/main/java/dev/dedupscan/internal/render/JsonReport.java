@@ -10,6 +10,7 @@ import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.FileSystemSummary;
@@ -34,15 +35,15 @@ import org.jspecify.annotations.Nullable;
 /** The report for programs. Keys may be added, but none may change without a new schema number. */
 public final class JsonReport {
   static final String INTERVALS = "intervals";
-  private static final int SCHEMA = 1;
+  static final int SCHEMA = 1;
   private static final char FIRST_ESCAPED = 0x7f;
 
   private JsonReport() {}
 
   /** The lists of the tree are views, so volumes are written one at a time. */
-  public static void write(Report report, ReportOptions options, Writer out) throws IOException {
+  public static void write(Map<String, Object> tree, Writer out) throws IOException {
     Gson gson = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
-    gson.toJson(tree(report, options), new AsciiWriter(out));
+    gson.toJson(tree, new AsciiWriter(out));
     out.write('\n');
   }
 
@@ -74,7 +75,7 @@ public final class JsonReport {
     }
   }
 
-  static Map<String, Object> tree(Report report, ReportOptions options) {
+  public static Map<String, Object> tree(Report report, ReportOptions options) {
     Overview overview = Overview.of(report, options);
     Plans plans = overview.plans();
     List<Highlight> highlights = Highlight.allOf(overview);
@@ -140,7 +141,7 @@ public final class JsonReport {
         input.notes());
   }
 
-  private static Object warning(Warning warning) {
+  static Object warning(Warning warning) {
     return object("code", warning.code(), "count", warning.count(), "message", warning.message());
   }
 
@@ -301,10 +302,26 @@ public final class JsonReport {
         "compressSample", method.compressSample(),
         "indexSample", method.indexSample(),
         "spotCheck", method.spotCheck(),
-        "scans", transform(method.scans(), JsonReport::scan));
+        "scans", transform(method.scans(), JsonReport::scan),
+        "codecSpeeds",
+            method.codecSpeeds().isEmpty()
+                ? null
+                : transform(method.codecSpeeds(), JsonReport::speed));
   }
 
-  private static Object scan(Origin scan) {
+  private static Object speed(CodecSpeed speed) {
+    return object(
+        "target",
+        speed.target(),
+        "blockSize",
+        speed.blockSize(),
+        "codec",
+        speed.codec(),
+        "bytesPerSecond",
+        speed.bytesPerSecond());
+  }
+
+  static Object scan(Origin scan) {
     Map<String, Object> json =
         object(
             "id", scan.id(),
@@ -321,7 +338,7 @@ public final class JsonReport {
   }
 
   /** Replaces each figure and ratio by its value, and adds the bounds of the estimates. */
-  private static Map<String, Object> withIntervals(Map<String, Object> json) {
+  static Map<String, Object> withIntervals(Map<String, Object> json) {
     Map<String, Object> intervals = object();
     for (Map.Entry<String, Object> member : json.entrySet()) {
       List<?> bounds = FigureSet.boundsOf(member.getValue());

@@ -4,6 +4,8 @@ import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableMap;
 import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.report.Change;
+import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -71,16 +73,48 @@ public final class PrometheusReport {
     metrics.volumes(sets);
   }
 
-  private void state(Report report) throws IOException {
-    start("status", "1 for how the scan ended. Only a complete one covers all its input.");
-    for (Report.Status status : Report.Status.values()) {
-      sample(Map.of("status", Sentences.keyword(status)), status == report.status() ? 1 : 0);
+  public static void write(Difference difference, Writer out) throws IOException {
+    PrometheusReport metrics = new PrometheusReport(difference.newer(), out);
+    Map<String, Long> warnings = new LinkedHashMap<>();
+    Warning.allOf(difference).forEach(warning -> warnings.put(warning.code(), warning.count()));
+    metrics.state("diff_", difference.status(), difference.sampled(), warnings);
+    for (Map.Entry<String, String> metric : DiffFigures.KEYS.entrySet()) {
+      Map<Map<String, Object>, Object> figures = new LinkedHashMap<>();
+      for (Change change : DiffFigures.all(difference)) {
+        Object figure = DiffFigures.of(change).get(metric.getKey());
+        if (figure != null) {
+          figures.put(DiffFigures.labels(change), figure);
+        }
+      }
+      metrics.withBounds("diff_" + metric.getKey(), metric.getValue(), figures);
     }
-    start("sampled", "1 if some figures are estimates.").sample(report.sampled() ? 1 : 0);
-    start("warnings", "The notes or paths behind each warning.");
-    for (Map.Entry<String, Long> warning : Warning.counts(report).entrySet()) {
+    metrics.start(
+        "diff_volume_addedBytes",
+        "What the newer scan adds to each of the 1,000 volumes that grew most.");
+    for (Change change : DiffFigures.all(difference)) {
+      for (Change.Volume volume : DiffReport.mostChanged(change, MAX_VOLUMES)) {
+        metrics.sample(
+            with(DiffFigures.labels(change), "volume", volume.name()), volume.addedBytes());
+      }
+    }
+  }
+
+  private void state(
+      String prefix, Report.Status ended, boolean sampled, Map<String, Long> warnings)
+      throws IOException {
+    start(prefix + "status", "1 for how the scan ended. Only a complete one covers all its input.");
+    for (Report.Status status : Report.Status.values()) {
+      sample(Map.of("status", Sentences.keyword(status)), status == ended ? 1 : 0);
+    }
+    start(prefix + "sampled", "1 if some figures are estimates.").sample(sampled ? 1 : 0);
+    start(prefix + "warnings", "The notes or paths behind each warning.");
+    for (Map.Entry<String, Long> warning : warnings.entrySet()) {
       sample(Map.of("code", warning.getKey()), warning.getValue());
     }
+  }
+
+  private void state(Report report) throws IOException {
+    state("", report.status(), report.sampled(), Warning.counts(report));
     InputSummary input = report.input();
     start("scannedBytes", "All bytes covered, with empty space.").sample(input.bytes());
     start("scannedFiles", "The files, devices and streams read.").sample(input.files());
@@ -95,16 +129,29 @@ public final class PrometheusReport {
 
   private void totals(Collection<FigureSet> sets) throws IOException {
     for (Map.Entry<String, String> metric : TOTALS.entrySet()) {
-      start(metric.getKey(), metric.getValue());
+      Map<Map<String, Object>, Object> figures = new LinkedHashMap<>();
       for (FigureSet set : sets) {
-        sample(set.labels(), set.figures().get(metric.getKey()));
-      }
-      start("interval_" + metric.getKey(), "The 99% bounds of " + gauge + ".");
-      for (FigureSet set : sets) {
-        List<?> bounds = FigureSet.boundsOf(set.figures().get(metric.getKey()));
-        for (int at = 0; at < bounds.size(); at++) {
-          sample(with(set, "bound", at == 0 ? "low" : "high"), bounds.get(at));
+        Object figure = set.figures().get(metric.getKey());
+        if (figure != null) {
+          figures.put(set.labels(), figure);
         }
+      }
+      withBounds(metric.getKey(), metric.getValue(), figures);
+    }
+  }
+
+  /** A gauge with a figure for each set of labels, and another for the bounds of the estimates. */
+  private void withBounds(String key, String help, Map<Map<String, Object>, Object> figures)
+      throws IOException {
+    start(key, help);
+    for (Map.Entry<Map<String, Object>, Object> figure : figures.entrySet()) {
+      sample(figure.getKey(), figure.getValue());
+    }
+    start("interval_" + key, "The 99% bounds of " + gauge + ".");
+    for (Map.Entry<Map<String, Object>, Object> figure : figures.entrySet()) {
+      List<?> bounds = FigureSet.boundsOf(figure.getValue());
+      for (int at = 0; at < bounds.size(); at++) {
+        sample(with(figure.getKey(), "bound", at == 0 ? "low" : "high"), bounds.get(at));
       }
     }
   }
@@ -124,14 +171,15 @@ public final class PrometheusReport {
       for (FigureSet set : sets) {
         for (Volume volume : largest.getOrDefault(set, List.of())) {
           sample(
-              with(set, "volume", volume.name()), FigureSet.figuresOf(volume).get(metric.getKey()));
+              with(set.labels(), "volume", volume.name()),
+              FigureSet.figuresOf(volume).get(metric.getKey()));
         }
       }
     }
   }
 
-  private static Map<String, Object> with(FigureSet set, String label, String value) {
-    return Json.add(new LinkedHashMap<>(set.labels()), label, value);
+  private static Map<String, Object> with(Map<String, Object> labels, String label, String value) {
+    return Json.add(new LinkedHashMap<>(labels), label, value);
   }
 
   private PrometheusReport start(String key, String help) {

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.render;
 
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CapacityPlan;
+import dev.dedupscan.report.CodecResult;
+import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
@@ -11,31 +13,66 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that the terminal and the page have in common. */
 final class ReportTables {
+  /** For one core. */
+  static final String SPEED = "MB/s";
+
   private ReportTables() {}
 
   /** From the scanned size down to the stored size, for one block size and codec. */
   static Table savings(Report report, Combination combination) {
     BlockSizeResult result = combination.result();
-    Table table = new Table(combination.name(), "Size", "Ratio", "Saved");
+    Table table = new Table(combination.name(), "Size", "Ratio", "Saved", SPEED);
     table.add("Scanned", Cell.size(report.input().bytes()));
     table.add("Empty space", Cell.size(result.zeroBytes()));
     table.add("Data", Cell.size(result.dataBytes()));
-    addSaving(table, "Dedup alone", combination, result.uniqueBytes());
-    addSaving(table, "Compression alone", combination, combination.compressed());
-    addSaving(table, "Dedup and compression", combination, combination.both());
+    addSaving(table, "Dedup alone", combination, result.uniqueBytes(), Cell.BLANK);
+    addSaving(
+        table,
+        "Compression alone",
+        combination,
+        combination.compressed(),
+        speed(report, combination));
+    addSaving(table, "Dedup and compression", combination, combination.both(), Cell.BLANK);
     return table.trimmed();
   }
 
   private static void addSaving(
-      Table table, String label, Combination combination, @Nullable Figure size) {
+      Table table, String label, Combination combination, @Nullable Figure size, Cell speed) {
     if (size != null) {
       Ratio ratio = combination.ratioTo(size);
-      table.add(label, Cell.size(size), Cell.ratio(ratio), Cell.saved(ratio));
+      table.add(label, Cell.size(size), Cell.ratio(ratio), Cell.saved(ratio), speed);
     }
   }
 
-  static Table comparison(List<Combination> combinations) {
-    Table table = new Table("All compared", "Dedup", "Compression", "Both", "Stored", "Saved");
+  /**
+   * What one core compresses of this data, under a target's name or else a block size and codec.
+   */
+  static Cell speed(Report report, @Nullable String target, int blockSize, String codec) {
+    for (CodecSpeed speed : report.method().codecSpeeds()) {
+      if (target != null
+          ? target.equals(speed.target())
+          : speed.target() == null
+              && speed.blockSize() == blockSize
+              && speed.codec().equals(codec)) {
+        return Cell.of(Numbers.count(Math.max(1, Math.round(speed.bytesPerSecond() / 1e6))));
+      }
+    }
+    return Cell.BLANK;
+  }
+
+  static Cell speed(Report report, TargetResult target) {
+    return speed(report, target.target(), 0, "");
+  }
+
+  private static Cell speed(Report report, Combination combination) {
+    CodecResult codec = combination.codec();
+    return speed(
+        report, null, combination.result().blockSize(), codec == null ? "" : codec.codec());
+  }
+
+  static Table comparison(Report report, List<Combination> combinations) {
+    Table table =
+        new Table("All compared", "Dedup", "Compression", "Both", "Stored", "Saved", SPEED);
     for (Combination each : combinations) {
       table.add(
           each.name(),
@@ -43,7 +80,8 @@ final class ReportTables {
           Cell.ratio(each.ratioTo(each.compressed())),
           Cell.ratio(each.ratioTo(each.both())),
           Cell.size(each.stored()),
-          Cell.saved(each.ratioTo(each.stored())));
+          Cell.saved(each.ratioTo(each.stored())),
+          speed(report, each));
     }
     return table.trimmed();
   }
@@ -60,9 +98,9 @@ final class ReportTables {
     return table.trimmed();
   }
 
-  static Table targets(List<TargetResult> targets, Plans plans) {
+  static Table targets(Report report, List<TargetResult> targets, Plans plans) {
     Table table =
-        new Table("Target", "Stored", "Ratio", "Saved", "Usable", "Raw", "As sold", "Trust");
+        new Table("Target", "Stored", "Ratio", "Saved", SPEED, "Usable", "Raw", "As sold", "Trust");
     for (TargetResult target : targets) {
       Figure stored = target.storedBytes();
       Ratio ratio = target.reductionRatio();
@@ -72,6 +110,7 @@ final class ReportTables {
           stored == null ? Cell.of("not computed") : Cell.size(stored),
           Cell.ratio(ratio),
           Cell.saved(plans.areShown() ? null : ratio),
+          plans.areShown() ? Cell.BLANK : speed(report, target),
           Cell.size(plan == null ? null : plan.usableBytes()),
           Cell.size(plan == null || plans.basis != Plans.Basis.RAW ? null : plan.rawBytes()),
           Cell.decimalSize(plan == null ? null : plans.toBuy(plan)),
@@ -104,6 +143,9 @@ final class ReportTables {
     Ratio withZeros = Ratio.of(Figure.exact(report.input().bytes()), target.storedBytes());
     if (withZeros != null) {
       table.add("Ratio counting empty space", Cell.ratio(withZeros));
+    }
+    if (!speed(report, target).text().isEmpty()) {
+      table.add("Compression on one core, MB/s", speed(report, target));
     }
     for (TargetResult.Detail detail : target.details()) {
       boolean isSize = detail.key().endsWith("Bytes");

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.render;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Figure;
@@ -49,7 +51,7 @@ record SweepGrid(List<TargetResult> targets, TargetResult best, Table table, Str
           && combinations == targets.size()
           && targets.stream().map(TargetResult::target).distinct().count() == targets.size()
           && targets.stream().anyMatch(target -> plans.measure(target) != null)) {
-        grids.add(of(targets, axes, plans));
+        grids.add(of(report, targets, axes, plans));
       }
     }
     return grids;
@@ -77,7 +79,8 @@ record SweepGrid(List<TargetResult> targets, TargetResult best, Table table, Str
     return axes;
   }
 
-  private static SweepGrid of(List<TargetResult> targets, List<Axis> axes, Plans plans) {
+  private static SweepGrid of(
+      Report report, List<TargetResult> targets, List<Axis> axes, Plans plans) {
     TargetResult best =
         Collections.min(
             targets,
@@ -91,9 +94,11 @@ record SweepGrid(List<TargetResult> targets, TargetResult best, Table table, Str
             .findFirst()
             .orElse(null);
     down.remove(across);
-    List<String> columns = across == null ? List.of("Size", "Ratio") : across.values;
+    List<String> columns =
+        across == null ? List.of("Size", "Ratio", ReportTables.SPEED) : across.values;
     Map<String, Cell[]> rows = new LinkedHashMap<>();
     boolean close = false;
+    ListMultimap<String, Cell> speeds = ArrayListMultimap.create();
     for (TargetResult target : targets) {
       String label = String.join(", ", Lists.transform(down, axis -> axis.valueOf(target)));
       Cell[] cells = rows.computeIfAbsent(label, first -> new Cell[columns.size()]);
@@ -103,19 +108,42 @@ record SweepGrid(List<TargetResult> targets, TargetResult best, Table table, Str
       cells[across == null ? 0 : columns.indexOf(across.valueOf(target))] = cell(size, smallest);
       if (across == null) {
         cells[1] = Cell.ratio(target.reductionRatio());
+        cells[2] = ReportTables.speed(report, target);
+      } else {
+        speeds.put(across.valueOf(target), ReportTables.speed(report, target));
       }
     }
     List<String> headings = new ArrayList<>(columns);
     headings.add(0, String.join(", ", Lists.transform(down, Axis::key)));
     Table table = new Table(headings.toArray(new String[0]));
     rows.forEach(table::add);
+    if (across != null && across.key.startsWith("compress")) {
+      table.add(
+          ReportTables.SPEED + " a core",
+          columns.stream().map(column -> span(speeds.get(column))).toArray(Cell[]::new));
+    }
     String legend =
         (across == null ? "" : "Columns: " + across.key + ". ")
             + MARK
             + "The least "
             + plans.basis.words
             + (close ? ", though another's interval overlaps it." : ".");
-    return new SweepGrid(targets, best, table, PlainText.of(legend));
+    return new SweepGrid(targets, best, table.trimmed(), PlainText.of(legend));
+  }
+
+  /** From the slowest to the fastest in a column. */
+  private static Cell span(List<Cell> speeds) {
+    List<String> sorted =
+        speeds.stream()
+            .map(Cell::text)
+            .filter(text -> !text.isEmpty())
+            .distinct()
+            .sorted(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
+            .toList();
+    return Cell.of(
+        sorted.size() < 2
+            ? String.join("", sorted)
+            : sorted.get(0) + "-" + sorted.get(sorted.size() - 1));
   }
 
   private static Cell cell(@Nullable Figure size, boolean smallest) {

@@ -128,7 +128,8 @@ public final class TextReport {
     boolean answered = overview.targets().size() == 1 && answer != null && answer.target() != null;
     if (!report.targets().isEmpty() && (details || !answered)) {
       table(
-          ReportTables.targets(details ? report.targets() : overview.targets(), overview.plans()));
+          ReportTables.targets(
+              report, details ? report.targets() : overview.targets(), overview.plans()));
     }
     overview.plans().remarks().forEach(remark -> out.paragraph("  ", remark));
     for (SweepGrid sweep : overview.sweeps()) {
@@ -144,7 +145,7 @@ public final class TextReport {
         table(ReportTables.savings(report, combinations.get(0)));
       }
       if (details ? combinations.size() > 1 : !alone) {
-        table(ReportTables.comparison(combinations));
+        table(ReportTables.comparison(report, combinations));
       }
     }
     out.gap();

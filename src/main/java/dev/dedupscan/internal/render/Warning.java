@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.render;
 
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
@@ -41,7 +42,15 @@ public record Warning(String code, long count, List<String> paragraphs) {
 
   /** The warnings that call for a person. A sample was asked for, and live files always change. */
   public static List<String> forAPerson(Report report) {
-    return allOf(report).stream()
+    return forAPerson(allOf(report));
+  }
+
+  public static List<String> forAPerson(Difference difference) {
+    return forAPerson(allOf(difference));
+  }
+
+  private static List<String> forAPerson(List<Warning> warnings) {
+    return warnings.stream()
         .filter(warning -> !Set.of("estimate", "files-changed").contains(warning.code))
         .map(Warning::message)
         .toList();
@@ -70,23 +79,35 @@ public record Warning(String code, long count, List<String> paragraphs) {
           "PARTIAL: " + lost + " could not be read in full. The figures cover the rest.";
       warnings.add(new Warning("read-errors", input.errorCount(), message));
     }
-    if (report.sampled()) {
-      String legend =
-          ". A figure marked ~ is an estimate, shown with its 99% interval (low..high).";
-      warnings.add(
-          new Warning("estimate", 1, "ESTIMATE: " + Sentences.sampling(report.method()) + legend));
-    }
-    for (NoteGroup group : report.noteGroups()) {
-      if (group.isWarning()) {
-        warnings.add(group.code().equals("nothing-read") ? 0 : warnings.size(), of(group));
-      }
-    }
+    addEstimateAndNotes(warnings, report, report.noteGroups());
     if (input.changedCount() > 0) {
       String message =
           "WARNING: " + Sentences.changed(input) + ", so the figures are not of one moment.";
       warnings.add(new Warning("files-changed", input.changedCount(), message));
     }
     return warnings;
+  }
+
+  /** A partial scan has a note of its own there. */
+  static List<Warning> allOf(Difference difference) {
+    List<Warning> warnings = new ArrayList<>();
+    addEstimateAndNotes(warnings, difference.newer(), difference.noteGroups());
+    return warnings;
+  }
+
+  private static void addEstimateAndNotes(
+      List<Warning> warnings, Report report, List<NoteGroup> groups) {
+    if (report.sampled()) {
+      String legend =
+          ". A figure marked ~ is an estimate, shown with its 99% interval (low..high).";
+      warnings.add(
+          new Warning("estimate", 1, "ESTIMATE: " + Sentences.sampling(report.method()) + legend));
+    }
+    for (NoteGroup group : groups) {
+      if (group.isWarning()) {
+        warnings.add(group.code().equals("nothing-read") ? 0 : warnings.size(), of(group));
+      }
+    }
   }
 
   private static Warning of(NoteGroup group) {

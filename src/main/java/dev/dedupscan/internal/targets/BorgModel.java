@@ -54,12 +54,16 @@ final class BorgModel extends RuleModel {
             "none");
     // Without encryption, one byte says so. With it, a code and a nonce follow.
     int envelope = FRAME_BYTES + (encryption.contains("key") ? 41 : 1);
+    // The metadata is compressed like the data.
+    int metadata = codec.equals("off") ? 150 : codec.equals("lz4") ? 20 : 10;
     return cutRule(chunker)
         + ", compression="
         + codec
         + ", envelope="
         + envelope
-        + ", zeros=stored, index-entry=40, reference=40, file-metadata=20, metadata-group=500, fixed-size=2500";
+        + ", file-metadata="
+        + metadata
+        + ", zeros=stored, index-entry=40, reference=40,  metadata-group=500, fixed-size=2500";
   }
 
   private static @Nullable String parseChunker(String typed) {

@@ -14,8 +14,8 @@ final class ResticModel extends RuleModel {
 
   private static final String RULES =
       CutRules.chunkingRule(512 * Sizes.KIB, Sizes.MIB, 8 * Sizes.MIB)
-          + ", cut-in-zeros=on, zeros=stored, envelope=73, index-entry=50, reference=33,"
-          + " file-metadata=45, metadata-group=20, fixed-size=1k, compression=";
+          + ", cut-in-zeros=on, zeros=stored, envelope=73, index-entry=48, reference=45,"
+          + " file-metadata=42, metadata-group=20, fixed-size=1k, compression=";
 
   /**
    * restic's zstd is written in Go. Its output is so many thousandths of the nearest level's here.

@@ -260,13 +260,13 @@ final class SparkScanCommand implements Callable<Integer> {
   private void write(Report report, ReportOutput place, @Nullable Destination destination)
       throws IOException {
     if (destination == null) {
-      place.write(report, terminal);
+      place.write(ReportOutput.bodyOf(report), terminal);
       return;
     }
     try {
-      destination.write(out -> place.writeTo(out, report));
+      destination.write(out -> place.writeTo(out, ReportOutput.bodyOf(report)));
     } catch (IOException e) {
-      place.print(report, terminal);
+      place.print(ReportOutput.bodyOf(report), terminal);
       throw new IOException(e.getMessage() + " The report went to standard output instead.", e);
     }
   }

@@ -4,6 +4,9 @@ import static dev.dedupscan.internal.render.Reports.GIB;
 import static dev.dedupscan.internal.render.Reports.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.findings.Inventory;
+import dev.dedupscan.internal.findings.Notes;
+import dev.dedupscan.internal.targets.ScanFacts;
 import dev.dedupscan.internal.targets.Targets;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
@@ -21,9 +24,19 @@ import org.junit.jupiter.api.Test;
 class OverviewTest {
   private static final ReportOptions BRIEF = ReportOptions.DEFAULT.withDetails(false);
 
+  private static final ScanFacts FILES =
+      new ScanFacts(1000, GIB, new Inventory(List.of(), List.of()), false);
+
   private static TargetResult target(String typed, long stored) {
     return Targets.parse(typed)
-        .result(Figure.exact(stored), Figure.exact(8 * GIB), List.of(), List.of(), null);
+        .result(
+            FILES,
+            new Notes(),
+            Figure.exact(stored),
+            Figure.exact(8 * GIB),
+            List.of(),
+            List.of(),
+            null);
   }
 
   private static String brief(TargetResult... targets) {
@@ -132,6 +145,8 @@ class OverviewTest {
     TargetResult zfs =
         Targets.parse("zfs")
             .result(
+                FILES,
+                new Notes(),
                 Figure.exact(4 * GIB),
                 Figure.exact(8 * GIB),
                 List.of(),

@@ -1,0 +1,89 @@
+package dev.dedupscan.internal.cli;
+
+import static dev.dedupscan.internal.util.InvalidSettingException.require;
+
+import com.google.common.primitives.Ints;
+import dev.dedupscan.SavedScans;
+import dev.dedupscan.internal.render.Warning;
+import dev.dedupscan.report.Difference;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code dedupscan diff}. */
+@Command(
+    name = "diff",
+    sortOptions = false,
+    customSynopsis = "dedupscan diff [OPTIONS] OLD NEW",
+    description = "Shows what data two saved scans share, and what the second adds.",
+    footer = {
+      "%nExamples:",
+      "  dedupscan diff monday.dds tuesday.dds",
+      "  dedupscan diff --keep 30 -o change.html monday.dds tuesday.dds",
+      "  dedupscan diff -t vdo array.dds server.dds"
+    })
+final class DiffCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "2",
+      paramLabel = "OLD NEW",
+      hideParamSyntax = true,
+      description = "Two files from 'scan --save' or 'merge'.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = {"-t", "--target"},
+      paramLabel = "NAME[:key=value,...]",
+      description =
+          "A storage system to compare on, if both scans hold what it needs. Repeatable. Default: those of OLD.")
+  List<String> targets = new ArrayList<>();
+
+  @Option(
+      names = "--keep",
+      paramLabel = "N",
+      description = "Project the space for N retained copies, each changing as much as NEW did.")
+  @Nullable String keep;
+
+  @Mixin final DestinationOptions output = new DestinationOptions();
+  @Mixin final ResourceOptions resources = new ResourceOptions();
+
+  private final Terminal terminal;
+
+  DiffCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    output.check(files, terminal);
+    SavedScans scans =
+        resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
+    Difference difference;
+    try (ProgressBar progress =
+        resources.progressBar(terminal, output.quiet).abandoningOnSignal()) {
+      scans = scans.withListener(progress);
+      difference = keep == null ? scans.difference() : scans.difference(copies(keep));
+    }
+    output.deliver(
+        (format, options, out) -> format.write(difference, options, out),
+        difference.status(),
+        terminal);
+    if (output.quiet) {
+      Warning.forAPerson(difference).forEach(terminal::say);
+    }
+    return ExitCode.of(difference.status());
+  }
+
+  private static int copies(String typed) {
+    Integer copies = Ints.tryParse(typed.strip());
+    require(copies != null, "--keep takes a number of copies, such as 30, not '%s'", typed);
+    return Objects.requireNonNull(copies);
+  }
+}
