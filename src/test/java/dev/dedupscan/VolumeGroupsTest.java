@@ -2,8 +2,10 @@ package dev.dedupscan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.dedupscan.ScanSettings.Volumes;
+import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.VolumeBreakdown.Volume;
 import dev.dedupscan.spi.ScanListener;
@@ -18,6 +20,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,6 +87,35 @@ class VolumeGroupsTest {
       assertThat(sizes(Scan.run(settings.volumes(Volumes.TYPES).build()))).isEqualTo(BY_TYPE);
       assertThat(sizes(Scan.run(settings.volumes(Volumes.AGE).build()))).isEqualTo(BY_AGE);
     }
+  }
+
+  @Test
+  void mergedScansJoinTheirTypesUnlessOneIsLeftOut() throws IOException {
+    write("b.d/again.jpg", 2, 0);
+    List<Path> saved = new ArrayList<>();
+    for (String folder : List.of("a", "b.d")) {
+      saved.add(scratch.resolve(folder + ".dds"));
+      try (Scan scan =
+          Scan.start(
+              byType().label(folder).paths(root.resolve(folder)).build(), ScanListener.NONE)) {
+        scan.finish();
+        scan.save(saved.get(saved.size() - 1));
+      }
+    }
+    Report together = Scan.run(byType().paths(root.resolve("a"), root.resolve("b.d")).build());
+    Path merged = scratch.resolve("merged.dds");
+    SavedScans.of(saved).mergeInto(merged);
+
+    assertThat(SavedScans.of(saved).report().results()).isEqualTo(together.results());
+    assertThat(SavedScans.of(List.of(merged)).report().results()).isEqualTo(together.results());
+    assertThat(sizes(SavedScans.of(saved).without("a").report())).containsEntry("b.d:jpg", 2L);
+    assertThat(SavedScans.of(List.of(saved.get(0), merged)).difference().results().get(0).volumes())
+        .extracting(Change.Volume::name, Change.Volume::addedBytes)
+        .containsExactly(tuple("gz", 0L), tuple("jpg", 0L), tuple("no extension", 16L));
+  }
+
+  private static ScanSettings.Builder byType() {
+    return ScanSettings.builder().volumes(Volumes.TYPES);
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.ShardFold;
+import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -83,7 +84,13 @@ public final class Comparison {
         !plain.isEmpty() || !targets.isEmpty(),
         "the scans have no block size and no target in common; name a target that both hold with -t, or scan again with the same options");
     Supplier<ChangeFolds> newFolds =
-        () -> new ChangeFolds(plan, newer.entries, pairs, sections(plain, matched, pairs));
+        () ->
+            new ChangeFolds(
+                plan,
+                newer.entries,
+                new JoinedBlocks(
+                    pairs, VolumeGroups.of(older.summary), VolumeGroups.of(newer.summary)),
+                sections(plain, matched, pairs));
     List<ChangeSection> sections =
         ShardFold.run(
                 older.entries,

@@ -2,8 +2,10 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.fold.BlockReader;
+import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.index.EntryShape;
 import java.io.IOException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the distinct blocks of one shard of two scans, with their references in each. */
@@ -26,11 +28,15 @@ final class JoinedBlocks {
   final long[] newerByVolume;
 
   private final VolumePairs pairs;
+  private final Consumer<Block> olderGroups;
+  private final Consumer<Block> newerGroups;
   private @Nullable BlockReader older;
   private @Nullable BlockReader newer;
 
-  JoinedBlocks(VolumePairs pairs) {
+  JoinedBlocks(VolumePairs pairs, VolumeGroups ofOlder, VolumeGroups ofNewer) {
     this.pairs = pairs;
+    olderGroups = ofOlder.newJoiner();
+    newerGroups = ofNewer.newJoiner();
     block = new Block(EntryShape.MAX_CODECS);
     volumes = new int[pairs.names.size()];
     olderByVolume = new long[volumes.length];
@@ -61,10 +67,12 @@ final class JoinedBlocks {
     olderReferences = 0;
     newerReferences = 0;
     if (order >= 0 && newer != null) {
+      newerGroups.accept(newer.block);
       newerReferences = take(newer, pairs.ofNewer, newerByVolume);
       newer = advance(newer);
     }
     if (order <= 0 && older != null) {
+      olderGroups.accept(older.block);
       olderReferences = take(older, pairs.ofOlder, olderByVolume);
       older = advance(older);
     }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.analysis;
 
 import com.google.common.primitives.Ints;
+import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.estimate.SampledResultSection;
 import dev.dedupscan.internal.estimate.SampledTargetSection;
 import dev.dedupscan.internal.findings.Notes;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The sections of one report, over the shards that one thread or task has been given. */
@@ -86,7 +88,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
     long sectionBytes = Math.max(1, (long) VolumeFold.BYTES_PER_VOLUME * plan.volumes());
     int atOnce = Math.max(1, Ints.saturatedCast(ShardFold.allowance(spareBytes) / sectionBytes));
     int count = plan.sources().size();
-    List<String> volumeNames = scan.volumeNames();
+    List<String> volumeNames = plan.groups().names(scan);
     ReportParts parts = new ReportParts(new Notes());
     for (long next = 0; next < Math.max(1, count); next += atOnce) {
       int from = (int) next;
@@ -120,7 +122,9 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
                 ? entries.open(reportPlan.plan().orderStream(stream.cutNumber()).number(), shard)
                 : null) {
       OrderReader order = sample == null ? null : new OrderReader(sample);
+      Consumer<Block> joinVolumes = reportPlan.groups().newJoiner();
       for (BlockReader blocks = new BlockReader(cursor, stream); blocks.next(); ) {
+        joinVolumes.accept(blocks.block);
         for (int i = 0; i < readers.size(); i++) {
           readers.get(i).accept(blocks, positions);
         }

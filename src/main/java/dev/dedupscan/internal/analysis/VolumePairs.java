@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.analysis;
 
+import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.util.PackedNames;
@@ -13,7 +14,7 @@ final class VolumePairs {
   /** The names in the newer scan. */
   final List<String> names = new PackedNames();
 
-  /** For each volume of a scan, its number among the pairs. */
+  /** For each volume that a report of the scan would show, its number among the pairs. */
   final int[] ofOlder;
 
   final int[] ofNewer;
@@ -23,9 +24,11 @@ final class VolumePairs {
    * below that, since two snapshots of one tree are mounted in different places.
    */
   static VolumePairs of(ScanSummary older, ScanSummary newer) {
-    VolumePairs whole = new VolumePairs(older.volumeNames(), "", newer.volumeNames(), "");
+    List<String> olderNames = VolumeGroups.of(older).names(older);
+    List<String> newerNames = VolumeGroups.of(newer).names(newer);
+    VolumePairs whole = new VolumePairs(olderNames, "", newerNames, "");
     return whole.names.isEmpty()
-        ? new VolumePairs(older.volumeNames(), root(older), newer.volumeNames(), root(newer))
+        ? new VolumePairs(olderNames, root(older), newerNames, root(newer))
         : whole;
   }
 

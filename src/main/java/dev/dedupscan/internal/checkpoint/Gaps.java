@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The blocks that earlier runs passed but did not count, as the journal's records give them. A gap
@@ -29,6 +30,7 @@ final class Gaps implements Closeable {
   private static final long ALIAS = 1L << 49;
   private static final long OPENS_FILE = 1L << 50;
   private static final long ENDS_FILE = 1L << 51;
+  private static final long UNBROKEN = 1L << 16;
 
   // A key in the table is a gap's number or the hash of a path or file, and one of these kinds.
   private static final long FROM = 1;
@@ -56,13 +58,18 @@ final class Gaps implements Closeable {
     return new long[] {input.pathHash(), blocks.from(), blocks.to(), flags, GAP};
   }
 
-  static long[] chunkRecord(long file, int cut, long offset, long start) {
-    return new long[] {file, cut, offset, start, CHUNK_START};
+  static long[] chunkRecord(long file, int cut, long offset, ReadProgress.ChunkStart start) {
+    return new long[] {
+      file, cut | (start.unbroken() ? UNBROKEN : 0), offset, start.at(), CHUNK_START
+    };
   }
 
   /** Where a run can start to cut, to find the chunks that end after this offset. */
-  long chunkStart(long file, int cut, long offset) throws IOException {
-    return Math.max(0, table.get(SplitMix.of(file, offset), CHUNK_START_IN_CUT | cut));
+  ReadProgress.@Nullable ChunkStart chunkStart(long file, int cut, long offset) throws IOException {
+    long noted = table.get(SplitMix.of(file, offset), CHUNK_START_IN_CUT | cut);
+    return noted == KeyTable.ABSENT
+        ? null
+        : new ReadProgress.ChunkStart(noted >>> 1, (noted & 1) != 0);
   }
 
   /**
@@ -77,7 +84,9 @@ final class Gaps implements Closeable {
     }
     if (record[4] == CHUNK_START && record[3] >= 0 && record[3] <= record[2]) {
       table.put(
-          SplitMix.of(record[0], record[2]), CHUNK_START_IN_CUT | (char) record[1], record[3]);
+          SplitMix.of(record[0], record[2]),
+          CHUNK_START_IN_CUT | (char) record[1],
+          record[3] << 1 | ((record[1] & UNBROKEN) != 0 ? 1 : 0));
       return true;
     }
     if (record[4] == OWNER && record[1] != KeyTable.ABSENT) {

@@ -435,7 +435,8 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   @Override
-  public void noteChunkStart(Input input, int cut, long offset, long start) throws IOException {
+  public void noteChunkStart(Input input, int cut, long offset, ChunkStart start)
+      throws IOException {
     // The path serves if the device's number changes, and the inode if the file is moved.
     if (offset < input.size()) {
       write(Gaps.chunkRecord(input.pathHash(), cut, offset, start));
@@ -444,11 +445,12 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   @Override
-  public synchronized long chunkStart(Input input, int cut, long offset) throws IOException {
-    long byPath = gaps.chunkStart(input.pathHash(), cut, offset);
-    return byPath > 0 || !hasOwnInode(input.info())
-        ? byPath
-        : gaps.chunkStart(fileAndState(input), cut, offset);
+  public synchronized ChunkStart chunkStart(Input input, int cut, long offset) throws IOException {
+    ChunkStart noted = gaps.chunkStart(input.pathHash(), cut, offset);
+    if (noted == null && hasOwnInode(input.info())) {
+      noted = gaps.chunkStart(fileAndState(input), cut, offset);
+    }
+    return Objects.requireNonNullElse(noted, ChunkStart.FIRST);
   }
 
   private synchronized void write(long... record) throws IOException {

@@ -71,10 +71,16 @@ abstract class ChunkCutter extends Cutter {
   private void restartAfter(Batch.Range range, OpenChunk chunk) throws IOException {
     long from = chunk.blockedBy == null ? chunk.start : range.ownedStart;
     lostBytes += range.alias ? 0 : range.ownedEnd - from;
-    progress.noteChunkStart(range.input(), number, range.ownedStart, chunk.start);
-    progress.noteChunkStart(range.input(), number, range.ownedEnd, range.ownedEnd);
+    progress.noteChunkStart(
+        range.input(), number, range.ownedStart, chunk.startFor(range.ownedStart));
+    noteBoundary(range, range.ownedEnd);
     release(chunk.bytes);
     chunk.restartAt(range.ownedEnd);
+  }
+
+  private void noteBoundary(Batch.Range range, long offset) throws IOException {
+    progress.noteChunkStart(
+        range.input(), number, offset, new ReadProgress.ChunkStart(offset, true));
   }
 
   /** Leaves the chunks of a range that has been read to the run that reads what came before it. */
@@ -82,8 +88,9 @@ abstract class ChunkCutter extends Cutter {
     if (range.leadIn || range.kind == Batch.Kind.UNREAD) {
       return;
     }
-    progress.noteChunkStart(range.input(), number, range.ownedStart, chunk.start);
-    progress.noteChunkStart(range.input(), number, range.ownedEnd, chunk.start);
+    progress.noteChunkStart(
+        range.input(), number, range.ownedStart, chunk.startFor(range.ownedStart));
+    progress.noteChunkStart(range.input(), number, range.ownedEnd, chunk.startFor(range.ownedEnd));
     if (chunk.blockedBy == Batch.Kind.LOST) {
       lose(range, range.ownedStart, range.ownedEnd);
     } else {
@@ -108,8 +115,8 @@ abstract class ChunkCutter extends Cutter {
     if (range.leadIn) {
       release(chunk.bytes);
     } else if (chunk.damaged) {
-      progress.noteChunkStart(range.input(), number, chunk.start, chunk.start);
-      progress.noteChunkStart(range.input(), number, offset, offset);
+      noteBoundary(range, chunk.start);
+      noteBoundary(range, offset);
       lose(range, chunk.start, offset);
       release(chunk.bytes);
     } else {

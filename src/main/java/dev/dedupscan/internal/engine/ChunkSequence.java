@@ -41,7 +41,7 @@ final class ChunkSequence {
       if (cuts.get(cut).chunking() != null
           && (range == null || range.cut() == cut || range.cut() == Input.Gap.ALL_CUTS)) {
         chunks = chunks == null ? new OpenChunk[cuts.size()] : chunks;
-        chunks[cut] = range == null ? new OpenChunk(0, -1) : open(range, cut, known);
+        chunks[cut] = range == null ? new OpenChunk(0, 0, -1) : open(range, cut, known);
       }
     }
     return chunks == null ? null : new ChunkSequence(chunks);
@@ -49,10 +49,13 @@ final class ChunkSequence {
 
   private static OpenChunk open(Input.Range range, int cut, ReadProgress known) throws IOException {
     Input input = range.input();
-    long start = range.from() == 0 ? 0 : known.chunkStart(input, cut, range.from());
+    ReadProgress.ChunkStart start =
+        range.from() == 0
+            ? ReadProgress.ChunkStart.FIRST
+            : known.chunkStart(input, cut, range.from());
     boolean forced =
-        range.to() < input.size() && known.chunkStart(input, cut, range.to()) == range.to();
-    return new OpenChunk(start, forced ? range.to() : -1);
+        range.to() < input.size() && known.chunkStart(input, cut, range.to()).at() == range.to();
+    return new OpenChunk(start.at(), start.unbroken() ? range.from() : 0, forced ? range.to() : -1);
   }
 
   /** Where reading must start. */
@@ -125,7 +128,7 @@ final class ChunkSequence {
     for (int cut = 0; cut < chunks.length; cut++) {
       OpenChunk chunk = chunks[cut];
       if (chunk != null) {
-        progress.noteChunkStart(input, cut, offset, chunk.start);
+        progress.noteChunkStart(input, cut, offset, chunk.startFor(offset));
       }
     }
   }

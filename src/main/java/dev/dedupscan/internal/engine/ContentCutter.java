@@ -87,8 +87,8 @@ final class ContentCutter extends ChunkCutter {
   /** It lies past {@code to} if the chunk does not end in this range. */
   private long nextEnd(Batch.Range range, OpenChunk chunk, long to) {
     long greatest = chunk.start + blockSize;
-    long marked =
-        firstMarked(range, Math.max(from, chunk.start + least - 1), Math.min(to, greatest));
+    long first = Math.max(Math.max(from, chunk.unbrokenTo), chunk.start + least - 1);
+    long marked = firstMarked(range, first, Math.min(to, greatest));
     return marked == NONE ? greatest : marked + 1;
   }
 

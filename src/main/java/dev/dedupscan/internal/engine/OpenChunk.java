@@ -11,6 +11,9 @@ final class OpenChunk {
   /** A chunk ends here whatever the data says, since the next has been counted already. Or -1. */
   final long forcedEnd;
 
+  /** No chunk ends up to here, since none did in an earlier run. */
+  final long unbrokenTo;
+
   long start;
 
   /** The chunk has the bytes up to here. */
@@ -31,9 +34,17 @@ final class OpenChunk {
    */
   Batch.@Nullable Kind blockedBy;
 
-  OpenChunk(long start, long forcedEnd) {
+  OpenChunk(long start, long unbrokenTo, long forcedEnd) {
+    this.unbrokenTo = unbrokenTo;
     this.forcedEnd = forcedEnd;
     restartAt(start);
+  }
+
+  /** From where a later run can find the chunks that end after this offset. */
+  ReadProgress.ChunkStart startFor(long offset) {
+    return offset == forcedEnd
+        ? new ReadProgress.ChunkStart(offset, true)
+        : new ReadProgress.ChunkStart(start, offset == Math.max(position, unbrokenTo));
   }
 
   void restartAt(long offset) {

@@ -17,12 +17,24 @@ public interface ReadProgress {
   /** Notes blocks that were handed out but are not counted. */
   default void missed(Missed blocks) throws IOException {}
 
-  /** Notes where a chunk starts, from which those that end after {@code offset} can be found. */
-  default void noteChunkStart(Input input, int cut, long offset, long start) throws IOException {}
+  /** Notes from where the chunks that end after {@code offset} can be found. */
+  default void noteChunkStart(Input input, int cut, long offset, ChunkStart start)
+      throws IOException {}
 
-  /** What an earlier run noted for this offset, or else 0, where a chunk always starts. */
-  default long chunkStart(Input input, int cut, long offset) throws IOException {
-    return 0;
+  /** What an earlier run noted for this offset, or else the start of the input. */
+  default ChunkStart chunkStart(Input input, int cut, long offset) throws IOException {
+    return ChunkStart.FIRST;
+  }
+
+  /**
+   * Where a chunk starts, at or before some offset.
+   *
+   * @param unbroken whether that chunk is known to reach the offset. It must then do so again, even
+   *     if a bad sector has come or gone since, or the bytes before a new boundary would be counted
+   *     by nobody.
+   */
+  record ChunkStart(long at, boolean unbroken) {
+    public static final ChunkStart FIRST = new ChunkStart(0, false);
   }
 
   /**

@@ -24,11 +24,16 @@ import java.util.Objects;
  * @param removed the volumes of {@link Request#without}
  */
 public record ReportPlan(
-    ScanPlan plan, Request request, List<CutColumns> sources, int volumes, BitSet removed)
+    ScanPlan plan, Request request, List<CutColumns> sources, VolumeGroups groups, BitSet removed)
     implements Serializable {
+  /** How many volumes the report shows. */
+  public int volumes() {
+    return groups.count();
+  }
+
   /** Matches a request to a plan that was made for it. */
   public static ReportPlan of(ScanPlan plan, Request request, List<String> volumeNames) {
-    return of(plan, request, volumeNames.size(), new BitSet(), new BitSet());
+    return of(plan, request, VolumeGroups.apart(volumeNames.size()), new BitSet(), new BitSet());
   }
 
   /** Matches a request to any scan, or says which scan options would answer it. */
@@ -37,7 +42,9 @@ public record ReportPlan(
     return of(
         scan.plan(),
         request,
-        scan.volumeCount(),
+        request.without().isEmpty()
+            ? VolumeGroups.of(scan)
+            : VolumeGroups.apart(scan.volumeCount()),
         VolumeSelection.of(scan, request.without()),
         withoutShortBlocks(scan, request, entries));
   }
@@ -52,7 +59,7 @@ public record ReportPlan(
       throws IOException {
     BitSet withoutShortBlocks = withoutShortBlocks(one, request, entries);
     withoutShortBlocks.and(withoutShortBlocks(other, request, otherEntries));
-    return of(one.plan(), request, 0, new BitSet(), withoutShortBlocks);
+    return of(one.plan(), request, VolumeGroups.apart(0), new BitSet(), withoutShortBlocks);
   }
 
   private static BitSet withoutShortBlocks(ScanSummary scan, Request request, EntrySource entries)
@@ -66,7 +73,11 @@ public record ReportPlan(
   }
 
   private static ReportPlan of(
-      ScanPlan plan, Request request, int volumes, BitSet removed, BitSet withoutShortBlocks) {
+      ScanPlan plan,
+      Request request,
+      VolumeGroups volumes,
+      BitSet removed,
+      BitSet withoutShortBlocks) {
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
       CutColumns source = CutColumns.find(request.cut(blockSize), plan, withoutShortBlocks);

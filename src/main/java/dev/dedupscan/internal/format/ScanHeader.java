@@ -196,12 +196,21 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
 
   private static Object writePart(ScanSummary.Part part) {
     Object origin = CommonFields.writeOrigin(part.origin());
-    return object("origin", origin, "volumes", part.volumes(), "fileMarks", part.fileMarks());
+    return object(
+        "origin",
+        origin,
+        "volumes",
+        part.volumes(),
+        "grouped",
+        part.grouped() ? true : null,
+        "fileMarks",
+        part.fileMarks());
   }
 
   private static ScanSummary.Part readPart(JsonFields json) {
     Origin origin = CommonFields.readOrigin(json.fields("origin"));
-    return new ScanSummary.Part(origin, json.volumes(), json.list("fileMarks", JsonFields::number));
+    return new ScanSummary.Part(
+        origin, json.volumes(), json.flag("grouped"), json.list("fileMarks", JsonFields::number));
   }
 
   private static Object writeRun(Run run) {

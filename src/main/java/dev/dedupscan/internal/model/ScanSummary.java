@@ -118,7 +118,12 @@ public record ScanSummary(
    * One of the scans that a summary covers.
    *
    * @param volumes its volumes; those of all parts are numbered in a row
+   * @param grouped whether those are types or ages of files, and not places
    * @param fileMarks a sample of its files, from {@link FileMarks}
    */
-  public record Part(Origin origin, List<String> volumes, List<Long> fileMarks) {}
+  public record Part(Origin origin, List<String> volumes, boolean grouped, List<Long> fileMarks) {
+    public Part(Origin origin, List<String> volumes, List<Long> fileMarks) {
+      this(origin, volumes, false, fileMarks);
+    }
+  }
 }

@@ -117,7 +117,9 @@ record SweepGrid(List<TargetResult> targets, TargetResult best, Table table, Str
     headings.add(0, String.join(", ", Lists.transform(down, Axis::key)));
     Table table = new Table(headings.toArray(new String[0]));
     rows.forEach(table::add);
-    if (across != null && across.key.startsWith("compress")) {
+    if (across != null
+        && across.key.startsWith("compress")
+        && speeds.values().stream().anyMatch(cell -> !cell.text().isEmpty())) {
       table.add(
           ReportTables.SPEED + " a core",
           columns.stream().map(column -> span(speeds.get(column))).toArray(Cell[]::new));

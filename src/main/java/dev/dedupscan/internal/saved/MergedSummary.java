@@ -87,7 +87,9 @@ final class MergedSummary {
         if (i == 0 && volumes && !scan.plan().volumes()) {
           names = List.of(String.join("+", labels));
         }
-        parts.add(new ScanSummary.Part(own.get(i).origin(), names, own.get(i).fileMarks()));
+        parts.add(
+            new ScanSummary.Part(
+                own.get(i).origin(), names, own.get(i).grouped(), own.get(i).fileMarks()));
       }
     }
     return parts;

@@ -264,7 +264,9 @@ public final class ScanSession extends Session {
     retraction.forgetDisks(all);
     config.inputs().inside().addNotes(all);
     List<String> volumes = retraction.withoutRetracted(workspace.volumes.names());
-    ScanSummary.Part part = new ScanSummary.Part(origin(all), volumes, feeder.marks.marks());
+    ScanSummary.Part part =
+        new ScanSummary.Part(
+            origin(all), volumes, config.inputs().walk().volumes().isGroup(), feeder.marks.marks());
     Report.Status status = ScanSummary.statusOf(complete, all.summary());
     return new ScanSummary(config.plan(), config.request(), status, all, List.of(part));
   }
@@ -306,7 +308,9 @@ public final class ScanSession extends Session {
     }
     // The time of the final merge belongs to the scan.
     ScanSummary.Part part = read.parts().get(0);
-    part = new ScanSummary.Part(origin(read.findings()), part.volumes(), part.fileMarks());
+    part =
+        new ScanSummary.Part(
+            origin(read.findings()), part.volumes(), part.grouped(), part.fileMarks());
     summary =
         new ScanSummary(read.plan(), read.request(), read.status(), read.findings(), List.of(part));
     Notes notes = new Notes();

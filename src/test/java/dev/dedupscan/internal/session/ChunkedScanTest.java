@@ -193,15 +193,18 @@ abstract class ChunkedScanTest extends StorageTest {
     keepCheckpoint();
     options.retryErrors = true;
     Random random = new Random(seed);
-    for (int run = 0; run < 2; run++) {
+    for (int run = 0; run < 3; run++) {
       long salt = random.nextLong();
-      boolean deadArea = run + seed == 2;
+      boolean deadArea = (run + seed) % 3 == 2;
       long always = 4096L * files.get(6).holes.nextClearBit(1500);
+      long phase = seed + run / 2;
       storage.beforeRead =
           (name, from, to) -> {
             for (long at = from & -4096; at < to; at += 4096) {
               if (at == always
-                  || (deadArea ? at / MIB / 3 % 2 == 1 : SplitMix.of(salt, at / 8192) % 200 == 0)) {
+                  || (deadArea
+                      ? (at / MIB + phase) / 3 % 2 == 1
+                      : SplitMix.of(salt, at / 8192) % 200 == 0)) {
                 throw FaultyStorage.error(FaultyStorage.LASTING);
               }
             }

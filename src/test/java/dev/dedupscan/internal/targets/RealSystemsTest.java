@@ -48,6 +48,7 @@ class RealSystemsTest {
             case "data" ->
                 predicted.allocatedBytes().value() + details.getOrDefault("parityBytes", 0L);
             case "metadata" -> details.get("metadataBytes");
+            case "repository" -> details.get("repositoryBytes");
             case "raw" -> details.get("rawDiskBytes");
             default -> details.get("dedupTableEntries");
           };
@@ -59,6 +60,7 @@ class RealSystemsTest {
         case "zfs metadata" -> 25;
         case "zfs raw", "vdo data" -> 2;
         case "zfs entries" -> 0;
+        case "restic repository", "borg repository" -> 3;
         case "zfs data" -> target().matches(".*(zstd|gzip).*") ? 0.7 : 0.1;
         default -> 0.5;
       };
@@ -95,7 +97,7 @@ class RealSystemsTest {
   void everyFigureIsWithinItsLimit() {
     assertThat(CASES)
         .extracting(one -> one.target().split(":", -1)[0])
-        .contains("zfs", "btrfs", "vdo", "ceph");
+        .contains("zfs", "btrfs", "vdo", "ceph", "restic", "borg");
     assertThat(CASES)
         .allSatisfy(
             one ->
