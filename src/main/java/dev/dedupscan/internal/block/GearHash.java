@@ -2,7 +2,7 @@ package dev.dedupscan.internal.block;
 
 import dev.dedupscan.internal.util.SplitMix;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /**
  * The rolling hash of content-defined cuts. Each byte doubles it and adds that byte's number from a
@@ -17,23 +17,30 @@ public final class GearHash {
 
   private static final long TABLE_SEED = SplitMix.of("dedupscan");
 
-  private final long[] table = new long[1 << Byte.SIZE];
+  /** Zeros bring the hash to rest at this value. */
+  private static final long REST = Long.MIN_VALUE;
+
+  /** It is a constant so that the compiler drops the check of each index. */
+  private static final long[] TABLE =
+      LongStream.range(0, 1 << Byte.SIZE)
+          .map(value -> value == 0 ? REST : SplitMix.of(TABLE_SEED, value))
+          .toArray();
+
+  private final boolean cutsInZeros;
+
   private final long limit;
 
   public GearHash(Chunking.ByContent chunking, int greatest) {
-    Arrays.setAll(table, value -> SplitMix.of(TABLE_SEED, value));
-    // In a row of zeros the hash comes to rest at this number: the lowest of all, or a middling
-    // one.
-    table[0] = chunking.cutsInZeros() ? Long.MIN_VALUE : 0;
+    cutsInZeros = chunking.cutsInZeros();
     limit = Long.MIN_VALUE + 1 + (long) (chunking.chance(greatest) * 0x1p64);
   }
 
-  public long roll(long hash, int value) {
-    return (hash << 1) + table[value & 0xff];
+  public static long roll(long hash, int value) {
+    return (hash << 1) + TABLE[value & 0xff];
   }
 
   public boolean passes(long hash) {
-    return hash < limit;
+    return hash < limit && (cutsInZeros || hash != REST);
   }
 
   /**
@@ -46,14 +53,31 @@ public final class GearHash {
     long hash = 0;
     for (int at = from; at < to; at += Long.BYTES) {
       long word = data.getLong(at);
+      if (word == 0 && hash == REST) {
+        marks[at >>> 3] = (byte) (cutsInZeros ? -1 : 0);
+        continue;
+      }
+      long before = hash;
       int bits = 0;
+      // With any more in this loop, the compiler does not unroll it, which costs a third of the
+      // speed.
       for (int i = 0; i < Long.BYTES; i++) {
         hash = roll(hash, (int) (word >>> Byte.SIZE * i));
         if (hash < limit) {
           bits |= 1 << i;
         }
       }
-      marks[at / Long.BYTES] = (byte) bits;
+      marks[at >>> 3] = (byte) (bits == 0 || cutsInZeros ? bits : marksOf(before, word));
     }
+  }
+
+  private int marksOf(long before, long word) {
+    int bits = 0;
+    long hash = before;
+    for (int i = 0; i < Long.BYTES; i++) {
+      hash = roll(hash, (int) (word >>> Byte.SIZE * i));
+      bits |= passes(hash) ? 1 << i : 0;
+    }
+    return bits;
   }
 }

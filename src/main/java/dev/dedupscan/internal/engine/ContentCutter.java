@@ -55,11 +55,11 @@ final class ContentCutter extends ChunkCutter {
     from = chunk.position;
     headMarks = 0;
     for (long at = from; at < Math.min(to, from + WINDOW); at++) {
-      chunk.hash = gear.roll(chunk.hash, byteAt(range, data, at));
+      chunk.hash = GearHash.roll(chunk.hash, byteAt(range, data, at));
       headMarks |= gear.passes(chunk.hash) ? 1L << (at - from) : 0;
     }
     for (long at = Math.max(from + WINDOW, to - WINDOW); at < to; at++) {
-      chunk.hash = gear.roll(chunk.hash, byteAt(range, data, at));
+      chunk.hash = GearHash.roll(chunk.hash, byteAt(range, data, at));
     }
     for (long end = nextEnd(range, chunk, to); end <= to; end = nextEnd(range, chunk, to)) {
       end(range, data, chunk, end);

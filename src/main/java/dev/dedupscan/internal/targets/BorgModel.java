@@ -32,6 +32,13 @@ final class BorgModel extends RuleModel {
   /** The entry in the log, and the codec's mark. */
   private static final int FRAME_BYTES = 43;
 
+  /**
+   * Borg's hash has a window of 4095 bytes, which goes on changing through padding and short
+   * repeats where one of 64 bytes does not. So it finds 3% to 18% more chunks in archives and
+   * disks, and the chance of a cut here is raised to match.
+   */
+  private static final double MORE_CUTS = 1.125;
+
   private static final int FEWEST_SLOTS = 1031;
   private static final int DOUBLING_SLOTS = 1 << 18;
 
@@ -63,7 +70,7 @@ final class BorgModel extends RuleModel {
         + envelope
         + ", file-metadata="
         + metadata
-        + ", zeros=stored, index-entry=40, reference=40,  metadata-group=500, fixed-size=2500";
+        + ", zeros=stored, index-entry=40, reference=40, metadata-group=500, fixed-size=2500";
   }
 
   private static @Nullable String parseChunker(String typed) {
@@ -96,7 +103,7 @@ final class BorgModel extends RuleModel {
     }
     return CutRules.chunkingRule(
         1 << Integer.parseInt(fields[1]),
-        1 << Integer.parseInt(fields[3]),
+        (int) ((1 << Integer.parseInt(fields[3])) / MORE_CUTS),
         1 << Integer.parseInt(fields[2]));
   }
 
@@ -137,7 +144,7 @@ final class BorgModel extends RuleModel {
   static void noteRandomChunker(String target, Notes notes) {
     notes.add(
         NoteKind.RANDOM_CHUNKER,
-        "Each repository of %s draws its own chunker, so two of the same data can differ by 4%, and their daily growth by 20%. The figures are for one such draw.",
+        "Each repository of %s draws its own chunker, so two of the same data can differ by 4%, and what a few edits add to them by half. The figures are for one such draw.",
         target);
   }
 }

@@ -28,7 +28,7 @@ final class ResticModel extends RuleModel {
 
   private ResticModel(String mode) {
     super(rules(RULES + (mode.equals("auto") ? "zstd:2" : mode.equals("max") ? "zstd:9" : "off")));
-    perMille = mode.equals("auto") ? 1000 : 1000;
+    perMille = mode.equals("auto") ? 985 : 1011;
   }
 
   private static @Nullable String parseMode(String text) {

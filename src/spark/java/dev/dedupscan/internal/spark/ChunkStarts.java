@@ -16,18 +16,18 @@ record ChunkStarts(List<Cut> cuts) implements ReadProgress {
   private static final int SECTOR = Chunking.AtHoles.SECTOR;
 
   @Override
-  public long chunkStart(Input input, int cut, long offset) {
+  public ChunkStart chunkStart(Input input, int cut, long offset) {
     if (!(cuts.get(cut).chunking() instanceof Chunking.AtHoles holes)) {
-      return 0;
+      return ChunkStart.FIRST;
     }
     try (Content content = input.opener().open()) {
       long start = dataStart(content, offset);
       if (holes.objectSize() > 0) {
         start = Math.max(start, offset - offset % holes.objectSize());
       }
-      return offset - (offset - start) % cuts.get(cut).blockSize();
+      return new ChunkStart(offset - (offset - start) % cuts.get(cut).blockSize(), true);
     } catch (IOException reportedByItsReader) {
-      return offset;
+      return new ChunkStart(offset, true);
     }
   }
 

@@ -59,7 +59,7 @@ abstract class ContentCutTest extends ChunkedScanTest {
     List<ByteBuffer> chunks = new ArrayList<>();
     long hash = 0;
     for (int start = 0, end = 1; end <= file.length; end++) {
-      hash = gear.roll(hash, file[end - 1]);
+      hash = GearHash.roll(hash, file[end - 1]);
       if (end == file.length
           || end - start == greatest
           || end - start >= least && gear.passes(hash)) {
@@ -68,6 +68,15 @@ abstract class ContentCutTest extends ChunkedScanTest {
       }
     }
     return chunks;
+  }
+
+  long chunkCount() throws IOException {
+    return run().targets().get(0).details().stream()
+        .filter(detail -> detail.key().equals("chunks"))
+        .findAny()
+        .orElseThrow()
+        .figure()
+        .value();
   }
 
   @Test

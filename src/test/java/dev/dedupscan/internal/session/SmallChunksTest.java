@@ -14,9 +14,6 @@ class SmallChunksTest extends ContentCutTest {
   @Test
   void theMeanSizeIsTheOneAskedFor() throws IOException {
     write("noise", 18_000_000);
-    assertThat(run().targets().get(0).details())
-        .filteredOn(detail -> detail.key().equals("chunks"))
-        .singleElement()
-        .satisfies(chunks -> assertThat(chunks.figure().value()).isBetween(1_900L, 2_100L));
+    assertThat(chunkCount()).isBetween(1_900L, 2_100L);
   }
 }
