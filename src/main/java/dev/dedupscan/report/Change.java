@@ -20,7 +20,10 @@ public interface Change {
   /** The newer scan by itself. */
   Figure newBytes();
 
-  /** Both together. Without dedup, each block counts for the larger of its two counts. */
+  /**
+   * Both together. Without dedup, each block counts for the larger of its two counts, less what an
+   * overwrite in place leaves of it.
+   */
   Figure bothBytes();
 
   /** What the two have in common. */

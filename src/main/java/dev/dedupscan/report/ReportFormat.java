@@ -37,9 +37,18 @@ public enum ReportFormat {
 
   /** The report with a title, a capacity plan or less detail. */
   public String render(Report report, ReportOptions options) {
+    return collect(out -> write(report, options, out));
+  }
+
+  /** What changed between two scans. */
+  public String render(Difference difference) {
+    return collect(out -> write(difference, ReportOptions.DEFAULT, out));
+  }
+
+  private static String collect(Writing writing) {
     StringWriter text = new StringWriter();
     try {
-      write(report, options, text);
+      writing.to(text);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -54,9 +63,10 @@ public enum ReportFormat {
   }
 
   /** The same with a title, a capacity plan or less detail. */
-  public void write(Report report, ReportOptions options, Writer out) throws IOException {
+  public void write(Report report, ReportOptions options, Writer writer) throws IOException {
     unwrapping(
-        () -> {
+        writer,
+        out -> {
           switch (this) {
             case TEXT -> out.write(TextReport.render(report, options));
             case JSON -> JsonReport.write(JsonReport.tree(report, options), out);
@@ -71,9 +81,11 @@ public enum ReportFormat {
   /**
    * Writes what changed between two scans. Of the options, only the title and the details count.
    */
-  public void write(Difference difference, ReportOptions options, Writer out) throws IOException {
+  public void write(Difference difference, ReportOptions options, Writer writer)
+      throws IOException {
     unwrapping(
-        () -> {
+        writer,
+        out -> {
           switch (this) {
             case TEXT -> out.write(new DiffReport(difference, options).text());
             case JSON -> JsonReport.write(DiffFigures.tree(difference, options), out);
@@ -86,12 +98,12 @@ public enum ReportFormat {
   }
 
   private interface Writing {
-    void run() throws IOException;
+    void to(Writer out) throws IOException;
   }
 
-  private static void unwrapping(Writing writing) throws IOException {
+  private static void unwrapping(Writer out, Writing writing) throws IOException {
     try {
-      writing.run();
+      writing.to(out);
     } catch (RuntimeException e) {
       // Gson and JMustache wrap the writer's failures.
       Throwables.throwIfInstanceOf(Objects.requireNonNullElse(e.getCause(), e), IOException.class);

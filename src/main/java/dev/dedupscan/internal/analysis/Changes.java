@@ -49,13 +49,41 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
           Figure.exact(bounded - older),
           Figure.exact(bounded - newer));
     }
+
+    /**
+     * The same where only this share of each replaced block is written anew, and the rest is kept.
+     */
+    Parts rewriting(double share) {
+      long most = Math.min(added.value(), Math.round(removed.value() * (1 - share)));
+      if (most == 0) {
+        return this;
+      }
+      double spared = (double) most / removed.value();
+      Figure moved = times(removed, spared);
+      Figure less =
+          new Figure(
+              added.value() - moved.value(),
+              Math.max(0, added.low() - moved.high()),
+              added.high() - moved.low(),
+              added.estimated());
+      return new Parts(
+          older,
+          newer,
+          sum(kept, moved),
+          less,
+          new Figure(
+              removed.value() - moved.value(),
+              removed.low() - moved.low(),
+              removed.high() - moved.high(),
+              removed.estimated()));
+    }
   }
 
   Change ofBlocks(int blockSize, ChangeSection sums, DataBlocks blocks) {
     ChangeEstimator sample = sums.sample;
     if (sample == null) {
       Parts parts = Parts.exact(sums.totals[OLD], sums.totals[NEW], sums.totals[BOTH]);
-      return change(blockSize, null, parts, null, false, sums);
+      return change(blockSize, null, parts, 1, false, sums);
     }
     Figure kept = sample.kept(blocks.older, blocks.newer);
     Figure added = sample.added(blocks.newer);
@@ -64,7 +92,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         blockSize,
         null,
         new Parts(sum(kept, removed), sum(kept, added), kept, added, removed),
-        null,
+        1,
         false,
         sums);
   }
@@ -80,15 +108,16 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     Parts data = partsOf(stored, sums, blocks);
     Repository repository = model.repository();
     Parts parts = repository == null ? data : inRepository(repository, stored, data, sums.blocks);
-    Figure snapshot = model.deduplicates() ? null : parts.removed;
-    boolean floor = snapshot != null;
+    boolean floor = !model.deduplicates();
+    double rewritten = 1;
     // These systems write only the sectors that change, and leave the rest of a block where it is.
-    if (snapshot != null && model.cut().chunking() instanceof Chunking.AtHoles) {
+    if (floor && model.cut().chunking() instanceof Chunking.AtHoles) {
       floor = replacedSectors != null;
       if (replacedSectors != null) {
-        snapshot =
-            times(
-                snapshot, Math.min(1, (double) replacedSectors / Math.max(1, sums.replacedBytes)));
+        double share = Math.min(1, (double) replacedSectors / Math.max(1, sums.replacedBytes));
+        // The less of a block was replaced, the less its ratio says of that part, so up to half is
+        // taken off.
+        rewritten = model.cut().codecs().isEmpty() ? share : share * (1 + share) / 2;
       } else {
         notes.add(
             NoteKind.SNAPSHOT_NOT_FLOOR,
@@ -97,7 +126,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
             Sizes.asOption(model.cut().blockSize()));
       }
     }
-    return change(stored.target.cut().blockSize(), stored.newer, parts, snapshot, floor, sums);
+    return change(stored.target.cut().blockSize(), stored, parts, rewritten, floor, sums);
   }
 
   private static Parts partsOf(Stored stored, ChangeSection sums, DataBlocks blocks) {
@@ -140,16 +169,19 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         sum(data.removed, Figure.exact(fewer)));
   }
 
+  /** Of each block that was removed, {@code rewritten} is the share that is really stored twice. */
   private Change change(
       int blockSize,
-      @Nullable TargetResult target,
-      Parts parts,
-      @Nullable Figure snapshot,
+      @Nullable Stored target,
+      Parts whole,
+      double rewritten,
       boolean floor,
       ChangeSection sums) {
-    Figure both = sum(parts.older, parts.added);
+    Parts parts = whole.rewriting(rewritten);
     // A volume gets its share of what packing loses, or of a repository's overhead.
-    long[] stored = {parts.older.value(), parts.newer.value(), both.value()};
+    long[] stored = {
+      parts.older.value(), parts.newer.value(), parts.older.value() + whole.added.value()
+    };
     long[] costs = sums.totals;
     long[] byVolume = sums.byVolume;
     IntFunction<Change.Volume> volumeAt =
@@ -162,23 +194,23 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
                       ? 0
                       : Sizes.scale(
                           byVolume[3 * volume + i], stored[i], costs[i], RoundingMode.DOWN));
-          Parts own = Parts.exact(sizes[OLD], sizes[NEW], sizes[BOTH]);
+          Parts own = Parts.exact(sizes[OLD], sizes[NEW], sizes[BOTH]).rewriting(rewritten);
           return new VolumeChange(
               volumeNames.get(volume), sizes[OLD], sizes[NEW], sizes[OLD] + own.added.value());
         };
     return new Result(
         blockSize,
-        target,
+        target == null ? null : target.newer,
         parts.older,
         parts.newer,
-        both,
+        sum(parts.older, parts.added),
         parts.kept,
         parts.added,
         parts.removed,
         days == null ? null : times(parts.added, 1 / days),
         days == null ? null : times(parts.removed, 1 / days),
         keep == 0 ? null : sum(parts.older, times(parts.added, keep - 1.0)),
-        snapshot,
+        target == null || target.target.model().deduplicates() ? null : parts.removed,
         floor,
         Lists.transform(ContiguousSet.closedOpen(0, volumeNames.size()).asList(), volumeAt::apply));
   }

@@ -241,7 +241,7 @@ public final class DiffReport {
           share(Figure.exact(volume.addedBytes()), Figure.exact(volume.oldBytes())),
           days == null ? Cell.BLANK : Cell.size(Math.round(volume.addedBytes() / days)));
     }
-    long more = change.volumes().size() - most;
+    int more = change.volumes().size() - most;
     String remark =
         "Each volume is counted as if stored alone."
             + (more > 0
@@ -273,7 +273,7 @@ public final class DiffReport {
       notes.add(
           "The retained copies assume that each one adds as much new data as the newer scan did, and that none of it comes back.");
     }
-    if (difference.targets().stream().anyMatch(change -> change.snapshotBytes() != null)) {
+    if (difference.targets().stream().anyMatch(Change::snapshotIsFloor)) {
       notes.add(
           "Without dedup, the copies are taken to be snapshots. A scan does not see where blocks lie, so data that was moved or written again unchanged counts as kept, and real snapshots hold more.");
     }

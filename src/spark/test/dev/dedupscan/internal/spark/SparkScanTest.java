@@ -124,6 +124,7 @@ class SparkScanTest {
         "-b 4k,1000,48k,1m -c lz4,zstd:1",
         "-t zfs:dedup=on -t btrfs -t vdo --hash xxh3",
         "--volumes children -b 4k -t zfs",
+        "--volumes children -t restic -t windows-dedup",
         "--volumes files --min-size 4k --exclude *.log --exclude /b/1/",
         "--compress-sample 4",
         "--fast --index-sample 2"

@@ -74,7 +74,10 @@ class WarningsTest {
     for (NoteKind kind : NoteKind.values()) {
       assertThat(page.contains("`" + kind.code + "`"))
           .as(kind.code)
-          .isEqualTo(kind.severity == NoteKind.Severity.WARNING);
+          .isEqualTo(
+              kind.severity == NoteKind.Severity.WARNING
+                  || kind == NoteKind.FIGURE_LEFT_OUT
+                  || kind == NoteKind.VOLUMES_APPROXIMATE);
     }
   }
 

@@ -84,6 +84,15 @@ class DifferenceTest {
     return copy;
   }
 
+  /** They compress to half, and never repeat. */
+  private static byte[] letters(Random random, int length) {
+    byte[] bytes = TestData.noise(random.nextLong(), length);
+    for (int at = 0; at < length; at++) {
+      bytes[at] = (byte) ('a' + (bytes[at] >> 4 & 15));
+    }
+    return bytes;
+  }
+
   private static Multiset<ByteBuffer> blocks(int size, byte[]... files) {
     Multiset<ByteBuffer> blocks = HashMultiset.create();
     for (byte[] file : files) {
@@ -246,14 +255,14 @@ class DifferenceTest {
       shell.mount("-o loop,compress-force=zstd:3 disk", "pool");
       shell.run("btrfs subvolume create pool/new");
       Random random = new Random(5);
-      write("pool/new/a", TestData.mixed(random, 16 * MIB));
+      write("pool/new/a", letters(random, 16 * MIB));
       shell.run("btrfs subvolume snapshot -r pool/new pool/old");
       try (RandomAccessFile file = new RandomAccessFile(dir.resolve("pool/new/a").toFile(), "rw")) {
         file.seek(MIB);
-        file.write(TestData.mixed(random, 4 * MIB));
+        file.write(letters(random, 4 * MIB));
         for (int edit = 0; edit < 100; edit++) {
           file.seek((long) BLOCK * random.nextInt(4096));
-          file.write(TestData.mixed(random, BLOCK));
+          file.write(letters(random, BLOCK));
         }
       }
       List<Path> saved = new ArrayList<>();
@@ -271,7 +280,9 @@ class DifferenceTest {
       long held = withSnapshot - (Long.parseLong(shell.run(used)) - withSnapshot);
 
       assertThat(change.snapshotIsFloor()).isTrue();
-      assertThat(change.snapshotBytes().value()).isBetween(held / 3, held);
+      assertThat(change.snapshotBytes().value()).isBetween(held / 2, held);
+      assertThat(change.bothBytes().value())
+          .isBetween(change.oldBytes().value() + held / 2, withSnapshot);
     }
   }
 }
