@@ -53,8 +53,7 @@ final class CutRules {
   }
 
   private static List<String> codecs(ParameterValues settings, UnaryOperator<String> parser) {
-    String codec =
-        settings.orElse(COMPRESSION, "lz4").read(COMPRESSION, parser::apply, name -> name);
+    String codec = settings.orElse(COMPRESSION, "lz4").read(COMPRESSION, parser, name -> name);
     int sections = settings.has(SECTIONS) ? settings.count(SECTIONS, 1, MAX_SECTIONS) : 1;
     return codec.equals("off") ? List.of() : List.of(Codecs.inSections(sections, codec));
   }

@@ -91,8 +91,8 @@ record ZfsMetadata(ZfsLayout layout, int blockSize, boolean fastDedup) implement
   /** Every file of more than one block has at least one. */
   private double indirectBlocks(ScanFacts scan, long pointers) {
     if (!scan.hasInventory()) {
-      double beyondFirst = Math.max(0, pointers - scan.files());
-      double files = Math.min(scan.files(), beyondFirst / POINTERS_PER_LARGE_FILE);
+      double beyondFirst = (double) Math.max(0, pointers - scan.files());
+      double files = Math.min((double) scan.files(), beyondFirst / POINTERS_PER_LARGE_FILE);
       return files == 0 ? 0 : files * indirectBlocks(beyondFirst / files + 1, 1);
     }
     double slots = 0;
