@@ -25,8 +25,10 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -148,9 +150,11 @@ public final class SavedScans {
     ScanPair pair = ScanPair.open(files.get(0), files.get(1), fitted);
     List<Target> wanted =
         targets.isEmpty() ? savedTargets(pair.older().summary(), pair.notes()) : targets;
+    Set<String> named = new HashSet<>();
     Comparison.Resources resources =
         new Comparison.Resources(fitted.threads(), budget.totalBytes() / 2, listener);
-    return new Comparison(pair.older(), pair.newer(), pair.notes(), resources).run(wanted, keep);
+    return new Comparison(pair.older(), pair.newer(), pair.notes(), resources)
+        .run(wanted.stream().filter(target -> named.add(target.name())).toList(), keep);
   }
 
   /**

@@ -11,7 +11,10 @@ public interface Change {
   /** The block size, or for a target its greatest block. */
   int blockSize();
 
-  /** The target as it holds the newer scan, or null for a plain block size. */
+  /**
+   * The target as it holds the newer scan, with the lower trust of the two; or null for a plain
+   * block size.
+   */
   @Nullable TargetResult target();
 
   /** The older scan by itself. */

@@ -7,6 +7,7 @@ import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.OrderReader;
 import dev.dedupscan.internal.model.Sampling;
 import dev.dedupscan.internal.targets.BlockSum;
+import dev.dedupscan.internal.targets.StorageModel;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.targets.TargetFold;
 import dev.dedupscan.internal.util.LongArrays;
@@ -19,14 +20,25 @@ final class ChangeSection {
   static final int OLD = 0;
   static final int NEW = 1;
   static final int BOTH = 2;
-  static final int BYTES_PER_VOLUME = 3 * Long.BYTES;
+
+  /** Not a cost, but the length of the non-zero blocks that the newer scan has more of. */
+  static final int WRITTEN = 3;
+
+  static final int COLUMNS = 4;
+  static final int BYTES_PER_VOLUME = COLUMNS * Long.BYTES;
 
   final CutColumns source;
 
-  /** The costs of all blocks, at {@link #OLD}, {@link #NEW} and {@link #BOTH}. */
-  final long[] totals = new long[3];
+  /**
+   * The costs of all blocks, at {@link #OLD}, {@link #NEW} and {@link #BOTH}, and then {@link
+   * #WRITTEN}.
+   */
+  final long[] totals = new long[COLUMNS];
 
-  /** The same three for each paired volume. */
+  /** The same for the blocks that take less than their length, which a target may have to pack. */
+  final long[] shrunk = new long[COLUMNS];
+
+  /** The same for all blocks of each paired volume. */
   final long[] byVolume;
 
   /** The target with both scans on it. Null for a plain block size, and for a sample. */
@@ -35,14 +47,14 @@ final class ChangeSection {
   /** Null unless the figures are estimated. */
   final @Nullable ChangeEstimator sample;
 
-  /** The bytes of the older scan's non-zero blocks that the newer has fewer of. */
-  long replacedBytes;
+  final Overwrites written = new Overwrites();
+  final Overwrites replaced = new Overwrites();
 
   /** The distinct non-zero blocks in the index, at {@link #OLD}, {@link #NEW} and {@link #BOTH}. */
   final long[] blocks = new long[3];
 
   private final BlockSum.Cost cost;
-  private final boolean dedup;
+  private final @Nullable StorageModel model;
   private final Block block;
 
   /** A null target stands for distinct blocks, uncompressed. */
@@ -55,12 +67,11 @@ final class ChangeSection {
             : target.model().sums().space();
     boolean exact = source.columns().length == 0 ? sampling.index() == 1 : sampling.isExact();
     cost = space.cost();
-    dedup = target == null || target.model().deduplicates();
+    model = target == null ? null : target.model();
     block = new Block(source.columns().length);
-    byVolume = new long[3 * volumes];
+    byVolume = new long[COLUMNS * volumes];
     both = target != null && exact ? new TargetFold(target.model()) : null;
-    sample =
-        exact ? null : new ChangeEstimator(space, target == null ? null : target.model(), sampling);
+    sample = exact ? null : new ChangeEstimator(space, model, sampling);
   }
 
   private static long length(Block block, long references) {
@@ -69,15 +80,16 @@ final class ChangeSection {
 
   /** Without dedup, only a snapshot shares blocks, and it shares no more than both scans have. */
   private long together(long older, long newer) {
-    return dedup ? older + newer : Math.max(older, newer);
+    return model == null || model.deduplicates(block) ? older + newer : Math.max(older, newer);
   }
 
   void add(JoinedBlocks joined) {
     long older = joined.olderReferences;
     long newer = joined.newerReferences;
-    block.copy(joined.block, source.columns()).references = together(older, newer);
+    block.copy(joined.block, source.columns());
+    block.references = together(older, newer);
     if (block.kind == BlockKind.DATA) {
-      replacedBytes += Math.max(0, older - newer) * block.length;
+
       blocks[OLD] += Math.min(1, older);
       blocks[NEW] += Math.min(1, newer);
       blocks[BOTH]++;
@@ -87,9 +99,17 @@ final class ChangeSection {
       return;
     }
     add(totals, 0, older, newer);
+    long one = cost.of(block, 1);
+    if (one < block.length) {
+      add(shrunk, 0, older, newer);
+    }
+    if (block.kind == BlockKind.DATA && newer != older) {
+      long copies = Math.abs(newer - older);
+      (newer > older ? written : replaced).add(copies * block.length, copies * one);
+    }
     for (int i = 0; i < joined.volumeCount; i++) {
       int volume = joined.volumes[i];
-      add(byVolume, 3 * volume, joined.olderByVolume[volume], joined.newerByVolume[volume]);
+      add(byVolume, COLUMNS * volume, joined.olderByVolume[volume], joined.newerByVolume[volume]);
     }
     if (both != null) {
       both.add(block);
@@ -100,6 +120,8 @@ final class ChangeSection {
     sums[at + OLD] += cost.of(block, older);
     sums[at + NEW] += cost.of(block, newer);
     sums[at + BOTH] += cost.of(block, together(older, newer));
+    sums[at + WRITTEN] +=
+        block.kind == BlockKind.DATA ? Math.max(0, newer - older) * block.length : 0;
   }
 
   void addOrdered(OrderReader order) {
@@ -118,7 +140,9 @@ final class ChangeSection {
     LongArrays.add(totals, other.totals);
     LongArrays.add(blocks, other.blocks);
     LongArrays.add(byVolume, other.byVolume);
-    replacedBytes += other.replacedBytes;
+    LongArrays.add(shrunk, other.shrunk);
+    written.merge(other.written);
+    replaced.merge(other.replaced);
     if (both != null) {
       both.merge(Objects.requireNonNull(other.both));
     }

@@ -1,13 +1,16 @@
 package dev.dedupscan.internal.analysis;
 
+import static dev.dedupscan.internal.analysis.ChangeParts.sum;
+import static dev.dedupscan.internal.analysis.ChangeParts.times;
 import static dev.dedupscan.internal.analysis.ChangeSection.BOTH;
+import static dev.dedupscan.internal.analysis.ChangeSection.COLUMNS;
 import static dev.dedupscan.internal.analysis.ChangeSection.NEW;
 import static dev.dedupscan.internal.analysis.ChangeSection.OLD;
+import static dev.dedupscan.internal.analysis.ChangeSection.WRITTEN;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.Lists;
-import com.google.common.math.LongMath;
-import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.estimate.ChangeEstimator;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.findings.Notes;
@@ -19,7 +22,6 @@ import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
 import java.math.RoundingMode;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -37,204 +39,201 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
   /** A target, and each scan by itself on it. */
   record Stored(Target target, TargetResult older, TargetResult newer) {}
 
-  /** The figures from which all others follow. */
-  private record Parts(Figure older, Figure newer, Figure kept, Figure added, Figure removed) {
-    static Parts exact(long older, long newer, long both) {
-      // Packing is not exact enough to keep these bounds by itself.
-      long bounded = Math.max(Math.max(older, newer), Math.min(older + newer, both));
-      return new Parts(
-          Figure.exact(older),
-          Figure.exact(newer),
-          Figure.exact(older + newer - bounded),
-          Figure.exact(bounded - older),
-          Figure.exact(bounded - newer));
-    }
-
-    /**
-     * The same where only this share of each replaced block is written anew, and the rest is kept.
-     */
-    Parts rewriting(double share) {
-      long most = Math.min(added.value(), Math.round(removed.value() * (1 - share)));
-      if (most == 0) {
-        return this;
-      }
-      double spared = (double) most / removed.value();
-      Figure moved = times(removed, spared);
-      Figure less =
-          new Figure(
-              added.value() - moved.value(),
-              Math.max(0, added.low() - moved.high()),
-              added.high() - moved.low(),
-              added.estimated());
-      return new Parts(
-          older,
-          newer,
-          sum(kept, moved),
-          less,
-          new Figure(
-              removed.value() - moved.value(),
-              removed.low() - moved.low(),
-              removed.high() - moved.high(),
-              removed.estimated()));
-    }
-  }
-
   Change ofBlocks(int blockSize, ChangeSection sums, DataBlocks blocks) {
     ChangeEstimator sample = sums.sample;
     if (sample == null) {
-      Parts parts = Parts.exact(sums.totals[OLD], sums.totals[NEW], sums.totals[BOTH]);
-      return change(blockSize, null, parts, 1, false, sums);
+      ChangeParts parts = ChangeParts.exact(sums.totals[OLD], sums.totals[NEW], sums.totals[BOTH]);
+      return change(blockSize, null, parts, false, volumes(sums, parts));
     }
     Figure kept = sample.kept(blocks.older, blocks.newer);
     Figure added = sample.added(blocks.newer);
     Figure removed = sample.removed(blocks.older);
+    Figure older = sum(kept, removed);
     return change(
         blockSize,
         null,
-        new Parts(sum(kept, removed), sum(kept, added), kept, added, removed),
-        1,
+        new ChangeParts(older, sum(kept, added), sum(older, added), kept, added, removed),
         false,
-        sums);
+        List.of());
   }
 
-  /** {@code replacedSectors} is {@link ChangeSection#replacedBytes} at 4 KiB, if that is known. */
+  /** {@code sectors} is the exact section of 4 KiB blocks, if there is one. */
   Change onTarget(
       Stored stored,
       ChangeSection sums,
       DataBlocks blocks,
-      @Nullable Long replacedSectors,
+      @Nullable ChangeSection sectors,
       Notes notes) {
     StorageModel model = stored.target.model();
-    Parts data = partsOf(stored, sums, blocks);
-    Repository repository = model.repository();
-    Parts parts = repository == null ? data : inRepository(repository, stored, data, sums.blocks);
-    boolean floor = !model.deduplicates();
-    double rewritten = 1;
-    // These systems write only the sectors that change, and leave the rest of a block where it is.
-    if (floor && model.cut().chunking() instanceof Chunking.AtHoles) {
-      floor = replacedSectors != null;
-      if (replacedSectors != null) {
-        double share = Math.min(1, (double) replacedSectors / Math.max(1, sums.replacedBytes));
-        // The less of a block was replaced, the less its ratio says of that part, so up to half is
-        // taken off.
-        rewritten = model.cut().codecs().isEmpty() ? share : share * (1 + share) / 2;
-      } else {
-        notes.add(
-            NoteKind.SNAPSHOT_NOT_FLOOR,
-            "On %s, a change counts for a whole block of %s, but small overwrites take far less there. For the least that a snapshot holds, make both scans with -b 4k too, and without --index-sample.",
-            stored.target.name(),
-            Sizes.asOption(model.cut().blockSize()));
-      }
+    int blockSize = stored.target.cut().blockSize();
+    ChangeParts data = partsOf(stored, sums, blocks);
+    boolean inPlace = !model.deduplicates() && model.overwritesSectors();
+    if (inPlace && sectors != null && sums.sample == null) {
+      long older = data.older().value();
+      long newer = data.newer().value();
+      long both =
+          Math.max(
+              older + sums.written.leastSpace(sectors.written),
+              newer + sums.replaced.leastSpace(sectors.replaced));
+      ChangeParts least = ChangeParts.exact(older, newer, both);
+      return change(
+          blockSize, stored, least, true, overwrittenVolumes(sums, sectors, least.added().value()));
     }
-    return change(stored.target.cut().blockSize(), stored, parts, rewritten, floor, sums);
+    if (inPlace) {
+      notes.add(
+          NoteKind.SNAPSHOT_NOT_FLOOR,
+          "On %s, a change counts for a whole block of %s, but small overwrites take far less there. For the least that a snapshot holds, make both scans with -b 4k too, and without sampling.",
+          stored.target.name(),
+          Sizes.asOption(blockSize));
+    }
+    Repository repository = model.repository();
+    ChangeParts parts =
+        repository == null ? data : inRepository(repository, stored, data, sums.blocks);
+    return change(blockSize, stored, parts, !model.deduplicates() && !inPlace, volumes(sums, data));
   }
 
-  private static Parts partsOf(Stored stored, ChangeSection sums, DataBlocks blocks) {
+  private static ChangeParts partsOf(Stored stored, ChangeSection sums, DataBlocks blocks) {
     Figure older = Objects.requireNonNull(stored.older.allocatedBytes());
     Figure newer = Objects.requireNonNull(stored.newer.allocatedBytes());
     ChangeEstimator sample = sums.sample;
-    if (sample == null) {
-      return Parts.exact(
-          older.value(), newer.value(), Objects.requireNonNull(sums.both).allocatedBytes());
+    if (sample != null) {
+      return ChangeParts.estimated(
+          older,
+          newer,
+          sample.kept(blocks.older, blocks.newer),
+          sample.added(blocks.newer),
+          sample.removed(blocks.older));
     }
-    return new Parts(
-        older,
-        newer,
-        atMost(atMost(sample.kept(blocks.older, blocks.newer), older), newer),
-        atMost(sample.added(blocks.newer), newer),
-        atMost(sample.removed(blocks.older), older));
+    boolean packs = stored.target.model().newAllocator() != null;
+    return ChangeParts.exact(
+        older.value(),
+        newer.value(),
+        Objects.requireNonNull(sums.both).allocatedBytes(),
+        onlyIn(NEW, sums, packs ? newer.value() : sums.totals[NEW]),
+        onlyIn(OLD, sums, packs ? older.value() : sums.totals[OLD]));
+  }
+
+  /**
+   * The blocks that only one scan has, with their share of what packing loses in that scan. The
+   * difference of two packed totals would be mostly noise for a small change.
+   */
+  private static long onlyIn(int scan, ChangeSection sums, long allocated) {
+    int other = scan == OLD ? NEW : OLD;
+    long lost =
+        share(
+            Math.max(0, allocated - sums.totals[scan]),
+            sums.shrunk[BOTH] - sums.shrunk[other],
+            sums.shrunk[scan]);
+    return sums.totals[BOTH] - sums.totals[other] + lost;
+  }
+
+  private static long share(long amount, long part, long whole) {
+    return whole == 0 ? 0 : Sizes.scale(amount, part, whole, RoundingMode.DOWN);
   }
 
   /** Adds the envelopes, index and metadata that go with the chunks. */
-  private static Parts inRepository(
-      Repository repository, Stored stored, Parts data, long[] chunks) {
+  private static ChangeParts inRepository(
+      Repository repository, Stored stored, ChangeParts data, long[] chunks) {
     Figure older = Repository.size(stored.older);
     Figure newer = Repository.size(stored.newer);
-    long more =
-        repository.overheadOfChange(
-            stored.newer, (double) (chunks[BOTH] - chunks[OLD]) / Math.max(1, chunks[NEW]));
-    Figure added = sum(data.added, Figure.exact(more));
+    double newShare = (double) (chunks[BOTH] - chunks[OLD]) / Math.max(1, chunks[NEW]);
+    double goneShare = (double) (chunks[BOTH] - chunks[NEW]) / Math.max(1, chunks[OLD]);
+    long more = repository.overheadOfChange(stored.newer, newShare, goneShare);
+    Figure added = sum(data.added(), Figure.exact(more));
     if (!added.estimated()) {
-      return Parts.exact(older.value(), newer.value(), older.value() + added.value());
+      return ChangeParts.exact(older.value(), newer.value(), older.value() + added.value());
     }
-    long fewer =
-        repository.overheadOfChange(
-            stored.older, (double) (chunks[BOTH] - chunks[NEW]) / Math.max(1, chunks[OLD]));
-    long shared = newer.value() - data.newer.value() - more;
-    return new Parts(
+    long fewer = repository.overheadOfChange(stored.older, goneShare, newShare);
+    long shared = Math.max(0, newer.value() - data.newer().value() - more);
+    return ChangeParts.estimated(
         older,
         newer,
-        sum(data.kept, Figure.exact(shared)),
+        sum(data.kept(), Figure.exact(shared)),
         added,
-        sum(data.removed, Figure.exact(fewer)));
+        sum(data.removed(), Figure.exact(fewer)));
   }
 
-  /** Of each block that was removed, {@code rewritten} is the share that is really stored twice. */
+  /** Each part of a volume gets its share of what packing loses in that part of the total. */
+  private List<Change.Volume> volumes(ChangeSection sums, ChangeParts total) {
+    long[] all = sums.totals;
+    long[] own = sums.byVolume;
+    return view(
+        volume -> {
+          int at = COLUMNS * volume;
+          long older = share(own[at + OLD], total.older().value(), all[OLD]);
+          long added = scaled(own[at + BOTH] - own[at + OLD], total.added(), all[BOTH] - all[OLD]);
+          long removed =
+              scaled(own[at + BOTH] - own[at + NEW], total.removed(), all[BOTH] - all[NEW]);
+          return new VolumeChange(
+              volumeNames.get(volume), older, Math.max(0, older - removed) + added, older + added);
+        });
+  }
+
+  /** A volume may gain what the total does not, as when a file moves to it. */
+  private static long scaled(long cost, Figure total, long totalCost) {
+    return totalCost == 0 ? cost : share(cost, total.value(), totalCost);
+  }
+
+  /** A volume's new blocks count for the share of them that is new sectors. */
+  private List<Change.Volume> overwrittenVolumes(
+      ChangeSection sums, ChangeSection sectors, long totalAdded) {
+    long[] own = sums.byVolume;
+    long[] ownSectors = sectors.byVolume;
+    return view(
+        volume -> {
+          int at = COLUMNS * volume;
+          long written = Math.min(own[at + WRITTEN], ownSectors[at + WRITTEN]);
+          long added =
+              Math.min(
+                  totalAdded, share(own[at + BOTH] - own[at + OLD], written, own[at + WRITTEN]));
+          return new VolumeChange(
+              volumeNames.get(volume),
+              own[at + OLD],
+              own[at + NEW],
+              Math.max(own[at + NEW], own[at + OLD] + added));
+        });
+  }
+
+  /** There may be a million volumes, so each is made when it is asked for. */
+  private List<Change.Volume> view(IntFunction<Change.Volume> volumeAt) {
+    return Lists.transform(
+        ContiguousSet.closedOpen(0, volumeNames.size()).asList(), volumeAt::apply);
+  }
+
   private Change change(
       int blockSize,
-      @Nullable Stored target,
-      Parts whole,
-      double rewritten,
+      @Nullable Stored stored,
+      ChangeParts parts,
       boolean floor,
-      ChangeSection sums) {
-    Parts parts = whole.rewriting(rewritten);
-    // A volume gets its share of what packing loses, or of a repository's overhead.
-    long[] stored = {
-      parts.older.value(), parts.newer.value(), parts.older.value() + whole.added.value()
-    };
-    long[] costs = sums.totals;
-    long[] byVolume = sums.byVolume;
-    IntFunction<Change.Volume> volumeAt =
-        volume -> {
-          long[] sizes = new long[stored.length];
-          Arrays.setAll(
-              sizes,
-              i ->
-                  costs[i] == 0
-                      ? 0
-                      : Sizes.scale(
-                          byVolume[3 * volume + i], stored[i], costs[i], RoundingMode.DOWN));
-          Parts own = Parts.exact(sizes[OLD], sizes[NEW], sizes[BOTH]).rewriting(rewritten);
-          return new VolumeChange(
-              volumeNames.get(volume), sizes[OLD], sizes[NEW], sizes[OLD] + own.added.value());
-        };
+      List<Change.Volume> volumes) {
     return new Result(
         blockSize,
-        target == null ? null : target.newer,
-        parts.older,
-        parts.newer,
-        sum(parts.older, parts.added),
-        parts.kept,
-        parts.added,
-        parts.removed,
-        days == null ? null : times(parts.added, 1 / days),
-        days == null ? null : times(parts.removed, 1 / days),
-        keep == 0 ? null : sum(parts.older, times(parts.added, keep - 1.0)),
-        target == null || target.target.model().deduplicates() ? null : parts.removed,
+        stored == null ? null : withLowerTrust(stored.newer, stored.older),
+        parts.older(),
+        parts.newer(),
+        parts.both(),
+        parts.kept(),
+        parts.added(),
+        parts.removed(),
+        days == null ? null : times(parts.added(), 1 / days),
+        days == null ? null : times(parts.removed(), 1 / days),
+        keep == 0 ? null : sum(parts.older(), times(parts.added(), keep - 1.0)),
+        stored == null || stored.target.model().deduplicates() ? null : parts.removed(),
         floor,
-        Lists.transform(ContiguousSet.closedOpen(0, volumeNames.size()).asList(), volumeAt::apply));
+        volumes);
   }
 
-  private static Figure sum(Figure one, Figure other) {
-    return new Figure(
-        LongMath.saturatedAdd(one.value(), other.value()),
-        LongMath.saturatedAdd(one.low(), other.low()),
-        LongMath.saturatedAdd(one.high(), other.high()),
-        one.estimated() || other.estimated());
-  }
-
-  private static Figure times(Figure figure, double factor) {
-    return new Figure(
-        Math.round(figure.value() * factor),
-        Math.round(figure.low() * factor),
-        Math.round(figure.high() * factor),
-        figure.estimated());
-  }
-
-  private static Figure atMost(Figure part, Figure whole) {
-    long value = Math.min(part.value(), whole.value());
-    return new Figure(
-        value, Math.min(part.low(), value), Math.min(part.high(), whole.high()), true);
+  private static TargetResult withLowerTrust(TargetResult newer, TargetResult older) {
+    return new TargetResult(
+        newer.target(),
+        newer.parameters(),
+        Comparators.max(newer.trust(), older.trust()),
+        newer.assumptions(),
+        newer.allocatedBytes(),
+        newer.dataBytes(),
+        newer.details(),
+        newer.histogram(),
+        newer.volumes());
   }
 
   private record VolumeChange(String name, long oldBytes, long newBytes, long bothBytes)

@@ -17,6 +17,7 @@ import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.targets.Target;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.walk.VolumeMode;
 import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.NoteGroup;
@@ -70,8 +71,7 @@ public final class Comparison {
         ReportPlan.ofBoth(older.summary, older.totals, newer.summary, newer.totals, request);
     Report before = report(older, matched);
     Report after = report(newer, matched);
-    VolumePairs pairs =
-        plan.volumes() ? VolumePairs.of(older.summary, newer.summary) : VolumePairs.none();
+    VolumePairs pairs = pairVolumes();
     List<Integer> plain =
         IntStream.range(0, plan.cuts().size())
             .filter(
@@ -103,12 +103,12 @@ public final class Comparison {
     Double days = days();
     Changes changes = new Changes(pairs.names, days, keep);
     List<Change> results = new ArrayList<>();
-    Long replacedSectors = null;
+    ChangeSection sectors = null;
     for (int i = 0; i < plain.size(); i++) {
       int blockSize = plan.cuts().get(plain.get(i)).blockSize();
       results.add(changes.ofBlocks(blockSize, sections.get(i), dataBlocks(sections.get(i))));
       if (blockSize == SECTOR && plan.sampling().index() == 1) {
-        replacedSectors = sections.get(i).replacedBytes;
+        sectors = sections.get(i);
       }
     }
     List<Change> onTargets = new ArrayList<>();
@@ -118,7 +118,7 @@ public final class Comparison {
       Changes.Stored stored =
           new Changes.Stored(
               matched.request().targets().get(i), before.targets().get(i), after.targets().get(i));
-      onTargets.add(changes.onTarget(stored, section, dataBlocks(section), replacedSectors, notes));
+      onTargets.add(changes.onTarget(stored, section, dataBlocks(section), sectors, notes));
     }
     addNotes("older", before);
     addNotes("newer", after);
@@ -133,6 +133,24 @@ public final class Comparison {
         pairs.ofOlder.length - paired,
         pairs.ofNewer.length - paired,
         List.copyOf(notes.groups()));
+  }
+
+  private VolumePairs pairVolumes() {
+    if (!older.plan.volumes()) {
+      return VolumePairs.none();
+    }
+    if (isByAge(older) || isByAge(newer)) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "Figures per volume are left out, since files pass from one age to the next without changing.");
+      return VolumePairs.none();
+    }
+    return VolumePairs.of(older.summary, newer.summary);
+  }
+
+  private static boolean isByAge(Side side) {
+    return side.summary.parts().stream()
+        .anyMatch(part -> part.grouped() && part.volumes().stream().anyMatch(VolumeMode::isAge));
   }
 
   private Report report(Side side, ReportPlan matched) throws IOException {

@@ -94,7 +94,7 @@ final class JoinedBlocks {
     block.length = own.length;
     block.remainder = own.remainder;
     System.arraycopy(own.sizes, 0, block.sizes, 0, own.sizes.length);
-    for (int i = 0; i < own.volumeCount; i++) {
+    for (int i = 0; i < own.volumeCount && volumes.length > 0; i++) {
       int pair = pairOf[own.volumes[i]];
       if (pair != VolumePairs.UNPAIRED) {
         if (olderByVolume[pair] + newerByVolume[pair] == 0) {

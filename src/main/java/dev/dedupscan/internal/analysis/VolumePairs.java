@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.analysis;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.model.VolumeNames;
@@ -20,28 +21,48 @@ final class VolumePairs {
   final int[] ofNewer;
 
   /**
-   * Names are matched whole. If none is then shared and each scan had one path, they are matched
-   * below that, since two snapshots of one tree are mounted in different places.
+   * Merged scans are matched by label and name. Otherwise names are matched whole. If none is then
+   * shared and each scan had one path, they are matched below that, since two snapshots of one tree
+   * are mounted in different places.
    */
   static VolumePairs of(ScanSummary older, ScanSummary newer) {
     List<String> olderNames = VolumeGroups.of(older).names(older);
     List<String> newerNames = VolumeGroups.of(newer).names(newer);
-    VolumePairs whole = new VolumePairs(olderNames, "", newerNames, "");
-    return whole.names.isEmpty()
-        ? new VolumePairs(olderNames, root(older), newerNames, root(newer))
-        : whole;
+    VolumePairs pairs = none();
+    if (older.parts().size() + newer.parts().size() > 2
+        && !older.parts().get(0).grouped()
+        && !newer.parts().get(0).grouped()) {
+      pairs = new VolumePairs(labelled(older), labelled(newer), newerNames);
+    }
+    if (pairs.names.isEmpty()) {
+      pairs = new VolumePairs(olderNames, newerNames, newerNames);
+    }
+    return pairs.names.isEmpty()
+        ? new VolumePairs(belowRoot(older, olderNames), belowRoot(newer, newerNames), newerNames)
+        : pairs;
+  }
+
+  private static List<String> labelled(ScanSummary scan) {
+    List<String> keys = new PackedNames();
+    scan.parts()
+        .forEach(
+            part -> part.volumes().forEach(name -> keys.add(part.origin().label() + ":" + name)));
+    return keys;
   }
 
   static VolumePairs none() {
-    return new VolumePairs(List.of(), "", List.of(), "");
+    return new VolumePairs(List.of(), List.of(), List.of());
   }
 
-  private static String root(ScanSummary scan) {
+  private static List<String> belowRoot(ScanSummary scan, List<String> names) {
     List<String> inputs = scan.parts().get(0).origin().inputs();
-    return scan.parts().size() == 1 && inputs.size() == 1 ? inputs.get(0) : "";
+    return scan.parts().size() == 1 && inputs.size() == 1
+        ? Lists.transform(names, name -> below(inputs.get(0), name))
+        : names;
   }
 
-  private VolumePairs(List<String> older, String olderRoot, List<String> newer, String newerRoot) {
+  /** Pairs the volumes whose keys are equal. */
+  private VolumePairs(List<String> older, List<String> newer, List<String> newerNames) {
     ofOlder = new int[older.size()];
     ofNewer = new int[newer.size()];
     Arrays.fill(ofOlder, UNPAIRED);
@@ -49,20 +70,20 @@ final class VolumePairs {
     VolumeNames known = new VolumeNames();
     int[] numbers = new int[older.size()];
     for (int volume = 0; volume < older.size(); volume++) {
-      numbers[known.idOf(below(olderRoot, older.get(volume)))] = volume;
+      numbers[known.idOf(older.get(volume))] = volume;
     }
-    for (int volume : PackedNames.sortedOrder(newer)) {
-      int match = known.find(below(newerRoot, newer.get(volume)));
+    for (int volume : PackedNames.sortedOrder(newerNames)) {
+      int match = known.find(newer.get(volume));
       if (match >= 0 && ofOlder[numbers[match]] == UNPAIRED) {
         ofOlder[numbers[match]] = names.size();
         ofNewer[volume] = names.size();
-        names.add(newer.get(volume));
+        names.add(newerNames.get(volume));
       }
     }
   }
 
   private static String below(String root, String name) {
-    return root.isEmpty() || !name.startsWith(root)
+    return !name.startsWith(root)
         ? name
         : "/" + name.substring(root.length()).replaceFirst("^/", "");
   }

@@ -17,11 +17,13 @@ public final class CodecClock {
   public final long[] nanos;
 
   private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+  private final int blocksBetween;
   private long untilNext;
   private long startedOnCore;
   private long started;
 
-  CodecClock(int codecs) {
+  CodecClock(int codecs, int blocksBetween) {
+    this.blocksBetween = blocksBetween;
     nanos = new long[codecs];
   }
 
@@ -31,7 +33,7 @@ public final class CodecClock {
     if (untilNext > 0) {
       return false;
     }
-    untilNext = BYTES_BETWEEN;
+    untilNext = Math.max(BYTES_BETWEEN, (long) blocksBetween * length);
     bytes += length;
     return true;
   }

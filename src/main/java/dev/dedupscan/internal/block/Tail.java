@@ -16,7 +16,9 @@ public enum Tail {
    */
   BTRFS,
   /** As {@link #KEEP}, but what lies past its last 4 KiB boundary is not compressed. */
-  CEPH;
+  CEPH,
+  /** If it follows other chunks, it is padded to their least size. */
+  LEAST;
 
   /**
    * Entries have no flag for a remainder, so the format pads one to this length. A block that
@@ -27,11 +29,15 @@ public enum Tail {
 
   private static final int SECTOR = 512;
 
-  /** The length, at most {@code blockSize}, at which a block is hashed, compressed and stored. */
-  public int paddedLength(int length, boolean wholeFile, int blockSize) {
+  /** The length, at most the block size, at which a block is hashed, compressed and stored. */
+  public int paddedLength(int length, boolean wholeFile, Cut cut) {
+    int blockSize = cut.blockSize();
+    Chunking chunking = cut.chunking();
+    int least = chunking == null ? blockSize : chunking.least();
     return switch (this) {
       case KEEP, CEPH -> length;
       case PAD -> blockSize;
+      case LEAST -> wholeFile ? length : Math.max(length, least);
       case ZFS -> wholeFile ? (int) Math.min(blockSize, Sizes.roundUp(length, SECTOR)) : blockSize;
       case BTRFS -> Math.min(blockSize, btrfsLength(length, wholeFile));
     };

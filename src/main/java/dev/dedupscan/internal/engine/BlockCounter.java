@@ -92,7 +92,7 @@ final class BlockCounter implements AutoCloseable {
   /** Adds empty blocks of one length. Only a file's last block may need padding. */
   void addEmpty(BlockKind kind, int length, boolean wholeFile, long count) throws IOException {
     if (length < blockSize) {
-      int stored = tail.paddedLength(length, wholeFile, blockSize);
+      int stored = tail.paddedLength(length, wholeFile, cut);
       shortBlocks += count;
       indexer.addEmpty(kind, stored, volumeTag, count);
       indexer.addTally(Tally.EMPTY_PADDING, volumeTag, (stored - length) * count);
@@ -152,7 +152,7 @@ final class BlockCounter implements AutoCloseable {
       return length;
     }
     shortBlocks++;
-    return tail.paddedLength(length, wholeFile, blockSize);
+    return tail.paddedLength(length, wholeFile, cut);
   }
 
   private int level(Batch.Range range, long offset) {

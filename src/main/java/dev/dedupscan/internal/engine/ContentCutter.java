@@ -43,8 +43,8 @@ final class ContentCutter extends ChunkCutter {
   @Override
   void prepare(Batch.Range range, ByteBuffer data) {
     long to = Math.min(range.ownedEnd, range.end);
-    // A file of no more than the least size is one chunk, whatever it holds.
-    if (to > least) {
+    // No chunk ends before the least size, so most small files need no marks.
+    if (to >= least) {
       range.unreadable.fillWithZeros(data, range.at - range.start, to);
       gear.mark(data, range.at, (int) Sizes.roundUp(range.indexOf(to), Long.BYTES), marks);
     }

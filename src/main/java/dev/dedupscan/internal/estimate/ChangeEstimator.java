@@ -45,18 +45,18 @@ public final class ChangeEstimator {
 
   /** Adds a block whose references are those that the two scans take together. */
   public void add(Block block, long older, long newer) {
-    long both = copies(block.references);
-    kept.add(block, copies(older) + copies(newer) - both);
-    added.add(block, both - copies(older));
-    removed.add(block, both - copies(newer));
+    long period =
+        model == null || model.deduplicates(block) ? space.period() : BlockSum.PER_REFERENCE;
+    long both = Sizes.ceilDiv(block.references, period);
+    long olderCopies = Sizes.ceilDiv(older, period);
+    long newerCopies = Sizes.ceilDiv(newer, period);
+    kept.add(block, olderCopies + newerCopies - both);
+    added.add(block, both - olderCopies);
+    removed.add(block, both - newerCopies);
     if (block.kind == BlockKind.DATA) {
       see(olderSeen, older);
       see(newerSeen, newer);
     }
-  }
-
-  private long copies(long references) {
-    return Sizes.ceilDiv(references, space.period());
   }
 
   private static void see(long[] seen, long references) {
@@ -108,7 +108,9 @@ public final class ChangeEstimator {
     private final MomentsAccumulator costs = samples.newSample();
     private final StorageModel.@Nullable Allocator packed =
         model == null ? null : model.newAllocator();
+    private final MomentsAccumulator ratios = samples.newSample();
     private long emptyBytes;
+    private long dataBytes;
     private long blocks;
 
     // Of a block's copies beyond the first, the cost of those that were sized and the number of the
@@ -127,10 +129,12 @@ public final class ChangeEstimator {
         return;
       }
       blocks++;
+      dataBytes += block.length;
       furtherBytes += (copies - 1) * cost;
       furtherUnsized += sized ? 0 : copies - 1;
       if (sized) {
         costs.add((double) cost, 1, 1);
+        ratios.add((double) cost, block.length, 1);
       }
       if (sized && packed != null) {
         long references = block.references;
@@ -143,6 +147,7 @@ public final class ChangeEstimator {
     void merge(Part other) {
       emptyBytes += other.emptyBytes;
       blocks += other.blocks;
+      dataBytes += other.dataBytes;
       furtherBytes += other.furtherBytes;
       furtherUnsized += other.furtherUnsized;
       if (packed != null) {
@@ -151,6 +156,12 @@ public final class ChangeEstimator {
     }
 
     Figure total(double hiddenCopies) {
+      if (model != null && model.onlyShrinks() && rate == 1) {
+        return SampledResultSection.shrink(
+                Estimate.exact((double) dataBytes), ratios, model.cut().blockSize())
+            .plus(Estimate.exact((double) emptyBytes))
+            .figure();
+      }
       double most = (double) space.most();
       Moments seen = costs.moments();
       Estimate count = rate == 1 ? Estimate.exact((double) blocks) : Estimate.count(blocks, rate);

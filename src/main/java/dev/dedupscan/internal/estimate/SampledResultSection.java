@@ -27,8 +27,6 @@ public final class SampledResultSection extends SampledSection {
   private final MomentsAccumulator lengths = samples.newSample();
   private final MomentsAccumulator[] distinctSizes;
   private final MomentsAccumulator[] positionSizes;
-  private long indexedBytes;
-  private long referencedBytes;
 
   public SampledResultSection(
       int blockSize, List<Request.NamedCodec> codecs, CutColumns source, Sampling sampling) {
@@ -45,8 +43,6 @@ public final class SampledResultSection extends SampledSection {
     if (block.kind == BlockKind.DATA) {
       repeats.add(block.references, 1);
       lengths.add(block.length, 1, 1);
-      indexedBytes += block.length;
-      referencedBytes += block.length * block.references;
     }
   }
 
@@ -69,8 +65,6 @@ public final class SampledResultSection extends SampledSection {
     super.merge(section);
     SampledResultSection other = (SampledResultSection) section;
     repeats.merge(other.repeats);
-    indexedBytes += other.indexedBytes;
-    referencedBytes += other.referencedBytes;
   }
 
   @Override

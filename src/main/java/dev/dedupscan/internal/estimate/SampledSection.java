@@ -16,6 +16,8 @@ abstract class SampledSection extends Section {
   /** Distinct non-zero blocks in the index. */
   long indexed;
 
+  long indexedBytes;
+  long referencedBytes;
   private long indexedReferences;
   private long sized;
 
@@ -36,6 +38,8 @@ abstract class SampledSection extends Section {
   protected void add(Block block) {
     if (block.kind == BlockKind.DATA) {
       indexed++;
+      indexedBytes += block.length;
+      referencedBytes += block.length * block.references;
       indexedReferences += block.references;
       if (source.columns().length == 0 || block.sizes[0] != Block.NOT_SIZED) {
         sized++;
@@ -50,6 +54,8 @@ abstract class SampledSection extends Section {
     SampledSection other = (SampledSection) section;
     samples.merge(other.samples);
     indexed += other.indexed;
+    indexedBytes += other.indexedBytes;
+    referencedBytes += other.referencedBytes;
     indexedReferences += other.indexedReferences;
     sized += other.sized;
   }

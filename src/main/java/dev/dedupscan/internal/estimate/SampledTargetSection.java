@@ -56,8 +56,14 @@ public final class SampledTargetSection extends SampledSection {
 
   @Override
   public void report(ReportParts parts, List<String> volumeNames, ScanFacts scan) {
+    double most =
+        (double) (indexedBytes + Math.max(0, tallies.get(Tally.DATA_BYTES) - referencedBytes));
     SumEstimator.Population all =
-        new SumEstimator.Population(tallies.get(Tally.DATA_BLOCKS), distinct(parts), false);
+        new SumEstimator.Population(
+            tallies.get(Tally.DATA_BLOCKS),
+            distinct(parts),
+            new Estimate(most, (double) indexedBytes, most),
+            false);
     Figure dataBytes = Figure.exact(tallies.get(Tally.DATA_BYTES));
     parts.targets.add(target.result(all, dataBytes, scan, parts.notes));
   }

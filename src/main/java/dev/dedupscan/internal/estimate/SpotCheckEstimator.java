@@ -118,7 +118,8 @@ public final class SpotCheckEstimator {
       sample.add(SumEstimator.Sample.POSITIONS, view.copy(observation.block, source.columns()));
     }
     SumEstimator.Population all =
-        new SumEstimator.Population(cutSample.allBlocks, Estimate.exact(0), true);
+        new SumEstimator.Population(
+            cutSample.allBlocks, Estimate.exact(0), Estimate.exact(0), true);
     parts.targets.add(sample.result(all, dataBytes, scan, parts.notes));
   }
 

@@ -34,7 +34,11 @@ final class SumEstimator implements Serializable {
   }
 
   Estimate total(Population all) {
-    return total(all, moments -> moments).plus(Estimate.exact(empty.moments().value()));
+    return total(all, moments -> moments).plus(empty());
+  }
+
+  Estimate empty() {
+    return Estimate.exact(empty.moments().value());
   }
 
   /** The total without empty blocks. {@code adjust} may add the space that packing wastes. */
@@ -65,9 +69,10 @@ final class SumEstimator implements Serializable {
    *
    * @param positions how many blocks the sample of positions stands for
    * @param distinct how many distinct blocks the sample of fingerprints stands for
+   * @param distinctBytes the length of those, as far as the index and the tallies bound it
    * @param withEmpty whether empty blocks are among the positions
    */
-  record Population(long positions, Estimate distinct, boolean withEmpty) {}
+  record Population(long positions, Estimate distinct, Estimate distinctBytes, boolean withEmpty) {}
 
   /** The three ways in which a sampled scan learns of a block. */
   enum Sample {

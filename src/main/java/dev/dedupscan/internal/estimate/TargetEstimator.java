@@ -29,9 +29,13 @@ final class TargetEstimator implements Serializable {
 
   private final @Nullable PackingEstimator packing;
 
+  /** The costs of the sampled blocks against their lengths. */
+  private final MomentsAccumulator ratios;
+
   TargetEstimator(Target target, long oneIn, MomentsAccumulator.Group samples) {
     this.target = target;
     modelSums = target.model().sums();
+    ratios = samples.newSample();
     sums = new SumEstimator[1 + modelSums.details().size()];
     for (int i = 0; i < sums.length; i++) {
       sums[i] =
@@ -49,6 +53,9 @@ final class TargetEstimator implements Serializable {
     }
     if (packing != null) {
       packing.add(sample, block);
+    }
+    if (sample == SumEstimator.Sample.DISTINCT) {
+      ratios.add((double) modelSums.space().cost().of(block, 1), block.length, 1);
     }
   }
 
@@ -74,7 +81,20 @@ final class TargetEstimator implements Serializable {
         scan, notes, space(all).figure(), dataBytes, details(all, scan), List.of(), null);
   }
 
+  /** Chunks differ so much in length that their ratio is far better known than their mean cost. */
+  private Estimate ofChunks(SumEstimator.Population all) {
+    Estimate bytes = all.distinctBytes();
+    Estimate data =
+        bytes.low() == bytes.high()
+            ? SampledResultSection.shrink(bytes, ratios, target.cut().blockSize())
+            : sums[0].total(all, moments -> moments).within(0, bytes.high());
+    return data.plus(sums[0].empty());
+  }
+
   private Estimate space(SumEstimator.Population all) {
+    if (target.model().onlyShrinks()) {
+      return ofChunks(all);
+    }
     Estimate space = sums[0].total(all);
     if (packing != null) {
       Estimate empty = Estimate.exact((double) packing.emptyBytes());
@@ -93,7 +113,11 @@ final class TargetEstimator implements Serializable {
     long[] highs = new long[count];
     long[] shifted = new long[count];
     for (int i = 0; i < count; i++) {
-      Figure sum = sums[i + 1].total(all).figure();
+      Figure sum =
+          (modelSums.details().get(i).equals(modelSums.space()) && target.model().onlyShrinks()
+                  ? ofChunks(all)
+                  : sums[i + 1].total(all))
+              .figure();
       values[i] = sum.value();
       lows[i] = sum.low();
       highs[i] = sum.high();

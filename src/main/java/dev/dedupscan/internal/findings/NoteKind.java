@@ -43,6 +43,8 @@ public enum NoteKind {
   SNAPSHOT_NOT_FLOOR("snapshot-not-floor", Severity.WARNING),
   TIME_LIMIT_TOO_SHORT("time-limit-too-short", Severity.WARNING),
   SMALL_SAMPLE("small-sample", Severity.WARNING),
+  SPARSE_SAMPLE("sparse-sample", Severity.WARNING),
+  NOT_VOLUMES("not-volumes", Severity.WARNING),
   FAULTS_OUTSIDE_SAMPLE("faults-outside-sample", Severity.WARNING),
   /** A note from a file that gives no kind, or one that a later release added. */
   OTHER("other", Severity.WARNING),
@@ -58,7 +60,7 @@ public enum NoteKind {
   MERGED_SETTINGS("merged-settings", Severity.INFO),
   FIGURE_LEFT_OUT("figure-left-out", Severity.INFO),
   RANDOM_CHUNKER("random-chunker", Severity.INFO),
-  FIGURE_ROUGH("figure-rough", Severity.INFO),
+
   VOLUMES_APPROXIMATE("volumes-approximate", Severity.INFO),
   RESUMABLE("resumable", Severity.INFO);
 

@@ -49,6 +49,7 @@ public final class CommonFields {
       case ZFS -> "ZFS";
       case BTRFS -> "BTRFS";
       case CEPH -> "CEPH";
+      case LEAST -> "LEAST";
     };
   }
 

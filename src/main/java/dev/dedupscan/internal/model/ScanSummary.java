@@ -32,7 +32,11 @@ public record ScanSummary(
 
   public ScanFacts facts() {
     InputSummary input = input();
-    return new ScanFacts(input.files(), input.bytes(), findings.inventory(), usedZlibVariant());
+    long links =
+        input.skipped().getOrDefault("links", 0L)
+            + input.skipped().getOrDefault("reachedTwice", 0L);
+    return new ScanFacts(
+        input.files(), links, input.bytes(), findings.inventory(), usedZlibVariant());
   }
 
   public boolean usedZlibVariant() {

@@ -25,6 +25,8 @@ public final class DiffReport {
   private static final int VOLUMES_AT_FIRST = 6;
   private static final int VOLUMES_SHOWN = 20;
   private static final int VOLUMES_ON_PAGE = 200;
+  private static final String KEEP_ASSUMPTION =
+      "The retained copies assume that each one adds as much new data as the newer scan did, and that none of it comes back.";
 
   private final Difference difference;
   private final ReportOptions options;
@@ -80,17 +82,31 @@ public final class DiffReport {
         addVolumes(rest, change, true, VOLUMES_ON_PAGE);
       }
     }
+    TargetResult target = lead.target();
     Map<String, @Nullable Object> model = new HashMap<>();
     model.put(
         "title", PlainText.of(Objects.requireNonNullElse(options.title(), "Data change report")));
     model.put(
         "subject", PlainText.of(origin(difference.older()) + " and " + origin(difference.newer())));
-    model.put("warnings", Page.plain(Lists.transform(Warning.allOf(difference), Warning::message)));
-    model.put("headline", new Page.Headline(setting(lead, true), answer(), tiles()));
+    List<String> warnings =
+        Page.plain(Lists.transform(Warning.allOf(difference), Warning::message));
+    model.put("warnings", warnings);
+    double lines =
+        parts.stream().mapToDouble(part -> FirstPage.lines(part.table, part.remarks)).sum();
+    model.put("fit", FirstPage.fit(lines + FirstPage.lines(notes(difference)), warnings));
+    model.put(
+        "headline",
+        new Page.Headline(
+            setting(lead, true) + (target == null ? "" : " (" + PlainNames.trust(target) + ")"),
+            answer(),
+            tiles()));
     model.put("scanned", PlainText.of(compared()));
-    model.put("alreadyShared", List.of());
+    model.put("alreadyShared", difference.keep() > 0 ? List.of(KEEP_ASSUMPTION) : List.of());
     model.put("parts", parts);
-    model.put("notes", Page.plain(notes(difference)));
+    model.put(
+        "notes",
+        Page.plain(
+            notes(difference).stream().filter(note -> !note.equals(KEEP_ASSUMPTION)).toList()));
     model.put("rest", rest);
     Page.write("diff.html", model, out);
   }
@@ -136,7 +152,10 @@ public final class DiffReport {
   private static String origin(Report scan) {
     List<Origin> scans = scan.method().scans();
     long started = scans.stream().mapToLong(Origin::startedMillis).max().orElseThrow();
-    return Sentences.names(scans.stream().map(Origin::label).distinct().toList())
+    List<String> inputs = scans.get(0).inputs();
+    String paths = scans.size() == 1 && !inputs.isEmpty() ? Sentences.names(inputs) + " on " : "";
+    return paths
+        + Sentences.names(scans.stream().map(Origin::label).distinct().toList())
         + " ("
         + Numbers.time(started)
         + ")";
@@ -158,7 +177,8 @@ public final class DiffReport {
         lead.oldBytes().value() == 0
             ? ""
             : ", or " + share(lead.addedBytes(), lead.oldBytes()).inline() + " of the older";
-    String answer = "The newer scan adds " + Cell.size(lead.addedBytes()).inline() + share + ".";
+    String answer =
+        "The newer scan adds " + bound(lead) + Cell.size(lead.addedBytes()).inline() + share + ".";
     if (lead.addedBytesPerDay() != null) {
       answer += " That is " + Cell.size(lead.addedBytesPerDay()).inline() + " a day.";
     }
@@ -167,8 +187,16 @@ public final class DiffReport {
         + " Keeping "
         + (difference.keep() == 0 ? "both" : copies())
         + " takes "
+        + bound(lead)
         + Cell.size(all).inline()
         + ".";
+  }
+
+  private static String bound(Change change) {
+    boolean changed = change.addedBytes().value() + change.removedBytes().value() > 0;
+    return change.snapshotBytes() == null || !changed
+        ? ""
+        : change.snapshotIsFloor() ? "at least " : "up to about ";
   }
 
   private String copies() {
@@ -185,43 +213,44 @@ public final class DiffReport {
     List<Part> parts = new ArrayList<>();
     String retained = "Keep " + Numbers.count(difference.keep());
     if (!difference.results().isEmpty()) {
-      Table table = new Table("", "Kept", "Added", "Removed", "Change", "Added a day", retained);
+      Table table = new Table("", "Added", "Added a day", retained, "Kept", "Removed", "Change");
       for (Change change : difference.results()) {
         table.add(
             name(change, plainly),
-            Cell.size(change.keptBytes()),
             Cell.size(change.addedBytes()),
-            Cell.size(change.removedBytes()),
-            share(change.addedBytes(), change.oldBytes()),
             Cell.size(change.addedBytesPerDay()),
-            Cell.size(change.retainedBytes()));
+            Cell.size(change.retainedBytes()),
+            Cell.size(change.keptBytes()),
+            Cell.size(change.removedBytes()),
+            share(change.addedBytes(), change.oldBytes()));
       }
       parts.add(new Part("Distinct data, uncompressed", table.trimmed(), List.of()));
     }
     if (!difference.targets().isEmpty()) {
-      Table table = new Table("", "Old", "New", "Both", "Added", "Added a day", retained);
+      Table table = new Table("", "Added", "Added a day", retained, "Old", "New", "Both", "Trust");
       List<String> remarks = new ArrayList<>();
       for (Change change : difference.targets()) {
         table.add(
             name(change, plainly),
+            Cell.size(change.addedBytes()),
+            Cell.size(change.addedBytesPerDay()),
+            Cell.size(change.retainedBytes()),
             Cell.size(change.oldBytes()),
             Cell.size(change.newBytes()),
             Cell.size(change.bothBytes()),
-            Cell.size(change.addedBytes()),
-            Cell.size(change.addedBytesPerDay()),
-            Cell.size(change.retainedBytes()));
+            Cell.of(Sentences.keyword(Objects.requireNonNull(change.target()).trust())));
         if (change.snapshotBytes() != null) {
-          String bound = change.snapshotIsFloor() ? " at least " : " up to about ";
+
           remarks.add(
               PlainText.of(
                   setting(change, plainly)
-                      + ", a snapshot of the older data holds"
-                      + bound
+                      + ", a snapshot of the older data holds "
+                      + bound(change)
                       + Cell.size(change.snapshotBytes()).inline()
                       + " beside the newer."));
         }
       }
-      parts.add(new Part("Space on each system", table.trimmed(), remarks));
+      parts.add(new Part("Space on each system, without protection", table.trimmed(), remarks));
     }
     return parts;
   }
@@ -270,12 +299,21 @@ public final class DiffReport {
   static List<String> notes(Difference difference) {
     List<String> notes = new ArrayList<>();
     if (difference.keep() > 0) {
-      notes.add(
-          "The retained copies assume that each one adds as much new data as the newer scan did, and that none of it comes back.");
+      notes.add(KEEP_ASSUMPTION);
     }
     if (difference.targets().stream().anyMatch(Change::snapshotIsFloor)) {
       notes.add(
           "Without dedup, the copies are taken to be snapshots. A scan does not see where blocks lie, so data that was moved or written again unchanged counts as kept, and real snapshots hold more.");
+    }
+    if (difference.targets().stream()
+        .map(Change::target)
+        .anyMatch(
+            target ->
+                target != null
+                    && target.details().stream()
+                        .anyMatch(detail -> detail.key().equals("repositoryBytes")))) {
+      notes.add(
+          "A scan does not see times, owners and names. Where only those change, a backup stores its list of files again, which is not counted.");
     }
     if (difference.addedVolumes() + difference.removedVolumes() > 0) {
       notes.add(

@@ -57,18 +57,25 @@ final class FirstPage {
     model.put("mainVolumes", volumes);
     model.put("mainNotes", notes);
 
-    double lines = ANSWER_LINES + (hasSteps() ? STEPS_LINES : 0) + lines(notes);
+    double lines = (hasSteps() ? STEPS_LINES : 0) + lines(notes);
     lines += purchase == null ? 0 : lines(purchase.table, purchase.remarks);
     lines += systems == null ? 0 : lines(null, systems.remarks) + 1.4 * systems.bars.size();
     lines += volumes == null ? 0 : lines(volumes.table, volumes.remarks);
     lines += overview.sweeps().stream().mapToDouble(one -> lines(one.table(), List.of())).sum();
-    double room =
-        PAGE_LINES - lines(Lists.transform(Warning.allOf(overview.report()), Warning::message));
-    model.put("fit", Numbers.decimal(Doubles.constrainToRange(room / lines, LEAST_ZOOM, 1), 2));
+    model.put(
+        "fit", fit(lines, Lists.transform(Warning.allOf(overview.report()), Warning::message)));
+  }
+
+  /** The zoom at which the answer and so many more lines fit below the warnings. */
+  static String fit(double lines, List<String> warnings) {
+    return Numbers.decimal(
+        Doubles.constrainToRange(
+            (PAGE_LINES - lines(warnings)) / (ANSWER_LINES + lines), LEAST_ZOOM, 1),
+        2);
   }
 
   /** The height of a section, with its heading. An interval makes a row higher. */
-  private static double lines(@Nullable Table table, List<String> remarks) {
+  static double lines(@Nullable Table table, List<String> remarks) {
     double lines = 2.5 + lines(remarks);
     for (Table.Row row : table == null ? List.<Table.Row>of() : table.rows()) {
       lines += row.cells().stream().anyMatch(Cell::estimated) ? 1.7 : 1;
@@ -76,7 +83,7 @@ final class FirstPage {
     return table == null ? lines : lines + 1;
   }
 
-  private static double lines(List<String> paragraphs) {
+  static double lines(List<String> paragraphs) {
     return paragraphs.stream().mapToDouble(text -> 1 + text.length() / 130.0).sum();
   }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A volume that keeps the saving down: one that hardly compresses, or one that grows.
  *
  * @param code a name for scripts, which never changes
- * @param target where it grows; null for one that does not compress
+ * @param target where it grows or hardly shrinks; null if that is under a plain codec
  */
 record Highlight(String code, Volume volume, @Nullable TargetResult target) {
   private static final String INCOMPRESSIBLE = "incompressible";
@@ -38,10 +38,13 @@ record Highlight(String code, Volume volume, @Nullable TargetResult target) {
     List<Highlight> all = new ArrayList<>();
     Answer answer = overview.answer();
     double least = answer == null ? 0 : answer.data().value() * LEAST_SHARE;
-    compressed(overview).stream()
+    BlockSizeResult plain = firstWithCodec(overview);
+    TargetResult compressing = plain == null ? firstCompressing(overview) : null;
+    volumes(plain != null ? plain.volumes() : compressing == null ? null : compressing.volumes())
+        .stream()
         .filter(volume -> volume.dataBytes() >= least && isIncompressible(volume))
         .collect(Comparators.greatest(OF_EACH_KIND, Comparator.comparingLong(Volume::dataBytes)))
-        .forEach(volume -> all.add(new Highlight(INCOMPRESSIBLE, volume, null)));
+        .forEach(volume -> all.add(new Highlight(INCOMPRESSIBLE, volume, compressing)));
     Comparator<Highlight> byGrowth = Comparator.comparingLong(Highlight::growth);
     List<Highlight> growing = new ArrayList<>();
     for (TargetResult target : overview.targets()) {
@@ -64,22 +67,25 @@ record Highlight(String code, Volume volume, @Nullable TargetResult target) {
     return all;
   }
 
-  /** The volumes under the first setting that compresses, with plain blocks before any target. */
-  private static List<Volume> compressed(Overview overview) {
+  private static @Nullable BlockSizeResult firstWithCodec(Overview overview) {
     for (BlockSizeResult result : overview.report().results()) {
       if (!result.codecs().isEmpty() && !result.codecs().get(0).codec().equalsIgnoreCase("none")) {
-        return volumes(result.volumes());
+        return result;
       }
     }
+    return null;
+  }
+
+  private static @Nullable TargetResult firstCompressing(Overview overview) {
     for (TargetResult target : overview.targets()) {
       Map<String, String> parameters = target.parameters();
       String codec =
           parameters.getOrDefault("compression", parameters.getOrDefault("compress-force", "on"));
       if (!codec.matches("off|no|none")) {
-        return volumes(target.volumes());
+        return target;
       }
     }
-    return List.of();
+    return null;
   }
 
   private static List<Volume> volumes(@Nullable VolumeBreakdown breakdown) {
@@ -98,11 +104,20 @@ record Highlight(String code, Volume volume, @Nullable TargetResult target) {
 
   /** One sentence for each kind. Users' text in them is not yet made safe. */
   static List<String> sentences(List<Highlight> all, Function<TargetResult, String> names) {
-    StringJoiner dense = new StringJoiner(", ", "Hardly compresses: ", ".").setEmptyValue("");
+    // On a target the cause may also be rounding, as with small files.
+    TargetResult where = all.isEmpty() ? null : all.get(0).target;
+    StringJoiner dense =
+        new StringJoiner(
+                ", ",
+                where == null
+                    ? "Hardly compresses: "
+                    : "Hardly shrinks on " + names.apply(where) + ": ",
+                ".")
+            .setEmptyValue("");
     StringJoiner growing = new StringJoiner("; ", "Grows when stored: ", ".").setEmptyValue("");
     for (Highlight one : all) {
       String data = Sizes.format(one.volume.dataBytes());
-      if (one.target == null) {
+      if (one.target == null || one.code.equals(INCOMPRESSIBLE)) {
         dense.add(one.volume.name() + " (" + data + ")");
       } else {
         String stored = Sizes.format(one.volume.aloneBytes());

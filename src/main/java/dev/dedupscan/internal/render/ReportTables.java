@@ -9,6 +9,7 @@ import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that the terminal and the page have in common. */
@@ -100,13 +101,20 @@ final class ReportTables {
 
   static Table targets(Report report, List<TargetResult> targets, Plans plans) {
     Table table =
-        new Table("Target", "Stored", "Ratio", "Saved", SPEED, "Usable", "Raw", "As sold", "Trust");
+        new Table(
+            "Target", "Data", "Stored", "Ratio", "Saved", SPEED, "Usable", "Raw", "As sold",
+            "Trust");
+    // Large blocks take in more zeros, so their ratios are of more data.
+    LongSummaryStatistics data =
+        targets.stream().mapToLong(target -> target.dataBytes().value()).summaryStatistics();
+    boolean differ = data.getMax() - data.getMin() > data.getMax() / 50;
     for (TargetResult target : targets) {
       Figure stored = target.storedBytes();
       Ratio ratio = target.reductionRatio();
       CapacityPlan plan = plans.of(target);
       table.add(
           target.target(),
+          differ ? Cell.size(target.dataBytes()) : Cell.BLANK,
           stored == null ? Cell.of("not computed") : Cell.size(stored),
           Cell.ratio(ratio),
           Cell.saved(plans.areShown() ? null : ratio),

@@ -40,7 +40,10 @@ public record Warning(String code, long count, List<String> paragraphs) {
     return counts;
   }
 
-  /** The warnings that call for a person. A sample was asked for, and live files always change. */
+  /**
+   * The warnings that call for a person. A sample or a target was asked for, and live files always
+   * change.
+   */
   public static List<String> forAPerson(Report report) {
     return forAPerson(allOf(report));
   }
@@ -51,7 +54,7 @@ public record Warning(String code, long count, List<String> paragraphs) {
 
   private static List<String> forAPerson(List<Warning> warnings) {
     return warnings.stream()
-        .filter(warning -> !Set.of("estimate", "files-changed").contains(warning.code))
+        .filter(warning -> !Set.of("estimate", "best-case", "files-changed").contains(warning.code))
         .map(Warning::message)
         .toList();
   }

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
 /** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
 record SharedCuts(List<Cut> cuts, Request request) {
@@ -56,7 +57,11 @@ record SharedCuts(List<Cut> cuts, Request request) {
       shared = common;
     }
     for (SavedScanFile scan : scans) {
-      List<String> lost = beyond(shared, scan.plan().cuts());
+      List<Cut> own = scan.plan().cuts();
+      // A codec that one scan lacks changes no figure of a diff, unless a target is lost with it.
+      boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targetNames().isEmpty();
+      List<String> lost =
+          beyond(shared, onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own);
       if (!lost.isEmpty()) {
         findings.note(
             NoteKind.CUTS_LEFT_OUT,
@@ -87,6 +92,10 @@ record SharedCuts(List<Cut> cuts, Request request) {
         continue;
       }
       Cut other = others.get(at);
+      // Cut at holes or not, a sparse file has the same bytes but other blocks.
+      if (use == Use.COMPARED && !Objects.equals(cut.chunking(), other.chunking())) {
+        continue;
+      }
       List<String> codecs =
           cut.codecs().stream()
               .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))

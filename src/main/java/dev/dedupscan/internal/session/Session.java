@@ -3,7 +3,9 @@ package dev.dedupscan.internal.session;
 import static com.google.common.base.Preconditions.checkState;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.block.Zlib;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
 import dev.dedupscan.internal.index.SpillArea;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -319,6 +322,9 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** The origin so far, given that at the start of this run. */
   final Origin origin(Origin before, long bytes, long spilledNow) {
+    Map<String, String> versions = new TreeMap<>(config.plan().codecVersions());
+    // Its sizes stay in the index, so a zlib variant must be remembered.
+    versions.putAll(Maps.filterValues(before.codecVersions(), Zlib::isVariant));
     return new Origin(
         before.id(),
         label(before),
@@ -329,7 +335,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
         config.budget().threads(),
         config.budget().totalBytes(),
         before.spilledBytes() + spilledNow,
-        config.plan().codecVersions(),
+        versions,
         config.spotCheck() ? "" : config.plan().digest().implementation());
   }
 

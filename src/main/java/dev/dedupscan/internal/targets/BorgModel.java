@@ -17,7 +17,9 @@ final class BorgModel extends RuleModel {
           "chunker-params",
           "buzhash,MIN_EXP,MAX_EXP,MASK_BITS,WINDOW with exponents from 6 to 23, or fixed,SIZE");
   private static final ParameterKey COMPRESSION =
-      new ParameterKey("compression", "none, lz4, zstd,1 to zstd,22, or zlib,1 to zlib,9");
+      new ParameterKey(
+          "compression",
+          "none, lz4, zstd,1 to zstd,22, or zlib,1 to zlib,9; for auto, name its codec alone");
   private static final ParameterKey ENCRYPTION =
       new ParameterKey(
           "encryption", "none, or repokey, keyfile or authenticated, each also with -blake2");

@@ -67,6 +67,11 @@ final class BtrfsModel implements StorageModel {
   }
 
   @Override
+  public boolean overwritesSectors() {
+    return true;
+  }
+
+  @Override
   public boolean deduplicates() {
     return false;
   }

@@ -66,6 +66,11 @@ final class CephModel extends RuleModel {
   }
 
   @Override
+  public boolean overwritesSectors() {
+    return true;
+  }
+
+  @Override
   boolean savesEnough(long compressed, long limit) {
     return roundedUp(compressed) <= roundedUp(limit);
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.targets;
 
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.util.Sizes;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,10 @@ final class KopiaModel extends RuleModel {
   KopiaModel(ParameterValues settings) {
     super(rules(rulesFor(settings)));
   }
+
+  /** Its fixed blocks are for files too. */
+  @Override
+  public void addNotes(String target, ScanFacts scan, Notes notes) {}
 
   private static String rulesFor(ParameterValues settings) {
     String splitter =

@@ -26,6 +26,12 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
       new ParameterKey("pack-header", "a size from 0 to half of pack-size");
   static final ParameterKey LIMIT = new ParameterKey("pack-limit", "a count from 1 to 65536");
 
+  /**
+   * A block with so many copies is taken for a fill pattern, whose copies are written in a row and
+   * packed with each other.
+   */
+  static final int FILL_COPIES = 4096;
+
   private static final int MAX_SIZE = 64 * Sizes.KIB;
 
   /** Null if the settings ask for no packing. */
@@ -128,7 +134,7 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
     private final boolean capped;
     private final long[] counts;
 
-    /** Blocks whose one fragment uses up the cap. */
+    /** Blocks that one fragment fills, with its references or its copies. */
     private long saturatedBlocks;
 
     Fragments(Packing packing) {
@@ -138,8 +144,13 @@ record Packing(int size, int capacity, int limit, long maxReferences) implements
     }
 
     /** Adds fragments that have one reference each. */
-    void addCopies(int size, long copies) {
-      counts[size] += copies;
+    void addCopies(int size, long copies, boolean inOrder) {
+      if (inOrder && copies >= FILL_COPIES) {
+        saturatedBlocks +=
+            Sizes.ceilDiv(copies, Math.min(packing.limit(), packing.capacity() / size));
+      } else {
+        counts[size] += copies;
+      }
     }
 
     /** Adds a deduplicated fragment, which is stored again whenever it reaches the cap. */

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param envelope bytes for each stored chunk: its headers and encryption
  * @param indexEntry bytes of the index for each stored chunk
  * @param reference bytes for each use of a chunk, in each snapshot
- * @param fileMetadata bytes for each file and directory, in each snapshot
- * @param metadataGroup the files whose metadata is stored again together when one of them changes
+ * @param fileMetadata bytes for each file, link and directory, in each snapshot
+ * @param metadataGroup the files whose metadata is stored again together when one of them changes;
+ *     0 if all of it is every time
  * @param fixedSize bytes of an empty repository
  */
 public record Repository(
@@ -48,7 +49,7 @@ public record Repository(
         sizeOrZero(settings, INDEX_ENTRY, Sizes.MIB),
         sizeOrZero(settings, REFERENCE, Sizes.MIB),
         sizeOrZero(settings, FILE_METADATA, Sizes.MIB),
-        settings.has(METADATA_GROUP) ? settings.count(METADATA_GROUP, 1, Sizes.MIB) : Sizes.MIB,
+        settings.has(METADATA_GROUP) ? settings.count(METADATA_GROUP, 1, Sizes.MIB) : 0,
         sizeOrZero(settings, FIXED_SIZE, 1024 * Sizes.MIB));
   }
 
@@ -60,7 +61,8 @@ public record Repository(
       long dataBytes, long chunks, long references, long indexBytes, ScanFacts scan) {
     long envelopes = chunks * envelope;
     long metadata =
-        references * reference + (scan.files() + scan.inventory().directoryCount()) * fileMetadata;
+        references * reference
+            + (scan.files() + scan.links() + scan.inventory().directoryCount()) * fileMetadata;
     return List.of(
         StorageModel.detail(
             TOTAL_BYTES, "Repository", dataBytes + envelopes + indexBytes + metadata + fixedSize),
@@ -74,9 +76,14 @@ public record Repository(
     return detail(result, TOTAL_BYTES);
   }
 
-  /** What a snapshot adds besides its data, if so large a share of its chunks is new. */
-  public long overheadOfChange(TargetResult snapshot, double newShare) {
-    double rewritten = 1 - StrictMath.pow(1 - newShare, metadataGroup);
+  /**
+   * What a snapshot adds besides its data, if such shares of its chunks are new, and are gone from
+   * the one before.
+   */
+  public long overheadOfChange(TargetResult snapshot, double newShare, double goneShare) {
+    // An edited chunk is both new and gone.
+    double changed = Math.min(1, Math.max(newShare, goneShare));
+    double rewritten = metadataGroup == 0 ? 1 : 1 - StrictMath.pow(1 - changed, metadataGroup);
     long perChunk =
         detail(snapshot, ENVELOPE_BYTES).value() + detail(snapshot, INDEX_BYTES).value();
     return Math.round(newShare * perChunk + rewritten * detail(snapshot, METADATA_BYTES).value());

@@ -5,7 +5,10 @@ import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.block.BlockKind;
 import dev.dedupscan.internal.block.Chunking;
 import dev.dedupscan.internal.block.Cut;
+import dev.dedupscan.internal.block.Tail;
 import dev.dedupscan.internal.block.WritePlace;
+import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.findings.Notes;
 import dev.dedupscan.internal.util.LongArrays;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.TargetResult;
@@ -37,8 +40,7 @@ sealed class RuleModel implements StorageModel
   private static final ParameterKey MAX_REFERENCES =
       new ParameterKey("max-references", "a count from 1 to " + Integer.MAX_VALUE);
 
-  private static final ParameterKey MIN_SIZE =
-      new ParameterKey("min-size", "a size from 0 to the block size");
+  private static final ParameterKey MIN_SIZE = new ParameterKey("min-size", "a size from 0 to 16m");
 
   static final List<ParameterKey> KEYS =
       ImmutableList.<ParameterKey>builder()
@@ -82,9 +84,16 @@ sealed class RuleModel implements StorageModel
   RuleModel(
       ParameterValues settings, UnaryOperator<String> codecParser, UnaryOperator<Cut> ownCut) {
     settings.orElse(DEDUP, "on").orElse(ZEROS, "free");
-    cut = ownCut.apply(CutRules.read(settings, codecParser));
-    int blockSize = cut.blockSize();
-    minSize = settings.has(MIN_SIZE) ? settings.size(MIN_SIZE, 0, blockSize) : 0;
+    Cut ruled = ownCut.apply(CutRules.read(settings, codecParser));
+    int blockSize = ruled.blockSize();
+    int smallFile = settings.has(MIN_SIZE) ? settings.size(MIN_SIZE, 0, Cut.MAX_BLOCK_SIZE) : 0;
+    Chunking chunking = ruled.chunking();
+    minSize = Math.min(smallFile, chunking == null ? blockSize : chunking.least());
+    // Padded, the short end of a large file is no longer taken for a small file.
+    cut =
+        minSize > 0 && chunking instanceof Chunking.ByContent && !ruled.codecs().isEmpty()
+            ? new Cut(blockSize, Tail.LEAST, ruled.codecs(), chunking, false)
+            : ruled;
     dedup = settings.isOn(DEDUP);
     storesZeros = settings.choice(ZEROS, "free", "stored").equals("stored");
     header = settings.has(HEADER) ? settings.size(HEADER, 0, blockSize) : 0;
@@ -146,6 +155,30 @@ sealed class RuleModel implements StorageModel
   @Override
   public boolean deduplicates() {
     return dedup;
+  }
+
+  @Override
+  public boolean deduplicates(Block block) {
+    return dedup && block.length >= minSize;
+  }
+
+  @Override
+  public boolean onlyShrinks() {
+    return repository != null
+        && dedup
+        && maxReferences == Long.MAX_VALUE
+        && roundUp == 1
+        && minSize == 0;
+  }
+
+  @Override
+  public void addNotes(String target, ScanFacts scan, Notes notes) {
+    if (repository != null && cut.chunking() == null && !scan.isVolumes()) {
+      notes.add(
+          NoteKind.NOT_VOLUMES,
+          "The model of %s is for backups of whole disks, and takes each file for one. Backups of files are stored in another way.",
+          target);
+    }
   }
 
   @Override
@@ -232,7 +265,15 @@ sealed class RuleModel implements StorageModel
     if (repository != null) {
       BlockSum.Cost chunks =
           (block, references) -> stores(block) && block.length >= minSize ? copies(references) : 0;
-      BlockSum uses = new BlockSum((block, references) -> references, BlockSum.PER_REFERENCE, 1, 1);
+      // A list of chunks is compressed, so a row of empty ones takes nothing. That of fixed blocks
+      // is a plain table.
+      boolean table = cut.chunking() == null;
+      BlockSum uses =
+          new BlockSum(
+              (block, references) -> table || block.kind == BlockKind.DATA ? references : 0,
+              BlockSum.PER_REFERENCE,
+              1,
+              1);
       return new Sums(space, space, new BlockSum(chunks, period, minSize == 0 ? 1 : 0, 1), uses);
     }
     if (packing == null) {
@@ -291,7 +332,7 @@ sealed class RuleModel implements StorageModel
       } else if (dedup) {
         fragments.addShared(size, block.references);
       } else {
-        fragments.addCopies(size, block.references);
+        fragments.addCopies(size, block.references, order != null);
       }
     }
 

@@ -23,6 +23,19 @@ public interface StorageModel extends Serializable {
   /** Whether copies of a block share space. If not, cost is proportional to references. */
   boolean deduplicates();
 
+  /** The same for one block, which may be exempt. */
+  default boolean deduplicates(Block block) {
+    return deduplicates();
+  }
+
+  /**
+   * Whether a small overwrite stores only its own sectors, and leaves the rest of its block in
+   * place.
+   */
+  default boolean overwritesSectors() {
+    return false;
+  }
+
   /** The assumptions that follow from the parameters. The definition file holds the others. */
   List<String> assumptions();
 
@@ -44,6 +57,11 @@ public interface StorageModel extends Serializable {
 
   /** Says what this input means for the figures of the target with this name. */
   default void addNotes(String target, ScanFacts scan, Notes notes) {}
+
+  /** Whether each distinct block is stored once, in no more than its length. */
+  default boolean onlyShrinks() {
+    return false;
+  }
 
   /** Null unless it is a backup target. */
   default @Nullable Repository repository() {

@@ -7,6 +7,7 @@ import dev.dedupscan.internal.util.SplitMix;
 import java.io.Serializable;
 import java.math.RoundingMode;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /**
  * Learns from the order sample how much worse fragments pack in the order of the data than when
@@ -21,6 +22,7 @@ final class WriteOrder implements Serializable {
   private static final int SIZE_MASK = (1 << 16) - 1;
   private static final int ALONE = 1 << 15;
   private static final int MOST_WEIGHT = ALONE - 1;
+  private static final int FRAGMENTS_FOR_COPIES = 4096;
 
   private final Packing packing;
   private final boolean dedup;
@@ -44,7 +46,8 @@ final class WriteOrder implements Serializable {
     // copied together is left out together.
     double draw = (SplitMix.of(0, WritePlace.number(place.bits)) >>> 11) * 0x1p-53;
     long weight = dedup ? references % packing.maxReferences() : place.copies;
-    if (packing.takes(size) && weight > 0 && (!dedup || draw * references < place.copies)) {
+    boolean stored = dedup ? draw * references < place.copies : references < Packing.FILL_COPIES;
+    if (packing.takes(size) && weight > 0 && stored) {
       // A copy that arrives while a fragment waits in its bin has it written at once, by itself.
       int flag = dedup && place.repeated ? ALONE : 0;
       keep(
@@ -97,7 +100,7 @@ final class WriteOrder implements Serializable {
       if (dedup) {
         shuffled.addShared(size(fragment), fragment & MOST_WEIGHT);
       } else {
-        shuffled.addCopies(size(fragment), fragment & MOST_WEIGHT);
+        shuffled.addCopies(size(fragment), fragment & MOST_WEIGHT, false);
       }
       halves[i] =
           (long) WritePlace.inHalves((int) (fragment >> Integer.SIZE)) << Integer.SIZE
@@ -115,15 +118,38 @@ final class WriteOrder implements Serializable {
 
   private long packInOrder(long[] sample) {
     Arrays.sort(sample);
-    Packing.Packer packer = new Packing.Packer(packing);
-    long blocks = 0;
-    for (long fragment : sample) {
-      long weight = fragment & MOST_WEIGHT;
-      long before = packer.blocks;
-      packer.add((fragment & ALONE) == 0 ? size(fragment) : packing.size(), dedup ? weight : 1);
-      blocks += (packer.blocks - before) * (dedup ? 1 : weight);
+    if (dedup) {
+      return packCopies(sample, 1);
     }
-    return blocks;
+    // Stretches that repeat equally often are packed apart, or one would use the room that another
+    // leaves once for each copy.
+    return LongStream.of(sample)
+        .map(fragment -> fragment & MOST_WEIGHT)
+        .distinct()
+        .map(
+            copies ->
+                packCopies(
+                    LongStream.of(sample)
+                        .filter(fragment -> (fragment & MOST_WEIGHT) == copies)
+                        .toArray(),
+                    copies))
+        .sum();
+  }
+
+  /** Packs a few copies, and supposes that the rest go as those after the first. */
+  private long packCopies(long[] row, long copies) {
+    Packing.Packer packer = new Packing.Packer(packing);
+    long rounds = Math.min(copies, 2 + FRAGMENTS_FOR_COPIES / Math.max(1, row.length));
+    long first = 0;
+    for (int round = 0; round < rounds; round++) {
+      for (long fragment : row) {
+        packer.add(
+            (fragment & ALONE) == 0 ? size(fragment) : packing.size(),
+            dedup ? fragment & MOST_WEIGHT : 1);
+      }
+      first = round == 0 ? packer.blocks : first;
+    }
+    return first + (packer.blocks - first) * (copies - 1) / Math.max(1, rounds - 1);
   }
 
   private static int size(long fragment) {

@@ -161,8 +161,8 @@ final class ZfsModel implements StorageModel {
   public void addNotes(String target, ScanFacts scan, Notes notes) {
     if (!scan.hasInventory()) {
       notes.add(
-          NoteKind.FIGURE_ROUGH,
-          "The metadata on %s is that of a typical tree, since this scan has no count of directories and file sizes.",
+          NoteKind.OLDER_MODEL,
+          "The metadata on %s is that of a typical tree, and can be off by half, since this scan has no count of directories and file sizes.",
           target);
     }
   }

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.walk;
 
+import com.google.common.collect.ImmutableSortedMap;
 import dev.dedupscan.internal.os.PathNames;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
@@ -17,6 +19,20 @@ public enum VolumeMode {
 
   /** A longer ending is part of a name, as in a mail folder, and would make a volume of each. */
   private static final int LONGEST_EXTENSION = 16;
+
+  /** Each age from its first day. */
+  private static final ImmutableSortedMap<Long, String> AGES =
+      ImmutableSortedMap.of(
+          Long.MIN_VALUE,
+          "under 30 days",
+          30L,
+          "30 to 90 days",
+          90L,
+          "90 days to 1 year",
+          365L,
+          "1 to 3 years",
+          3 * 365L,
+          "over 3 years");
 
   /** Whether a volume gathers files from anywhere, by {@link #groupOf}. */
   public boolean isGroup() {
@@ -47,10 +63,11 @@ public enum VolumeMode {
         : "no extension";
   }
 
+  public static boolean isAge(String volume) {
+    return AGES.containsValue(volume);
+  }
+
   private static String ageOf(long days) {
-    if (days < 90) {
-      return days < 30 ? "under 30 days" : "30 to 90 days";
-    }
-    return days < 365 ? "90 days to 1 year" : days < 3 * 365 ? "1 to 3 years" : "over 3 years";
+    return Objects.requireNonNull(AGES.floorEntry(days)).getValue();
   }
 }

@@ -25,7 +25,7 @@ class OverviewTest {
   private static final ReportOptions BRIEF = ReportOptions.DEFAULT.withDetails(false);
 
   private static final ScanFacts FILES =
-      new ScanFacts(1000, GIB, new Inventory(List.of(), List.of()), false);
+      new ScanFacts(1000, 0, GIB, new Inventory(List.of(), List.of()), false);
 
   private static TargetResult target(String typed, long stored) {
     return Targets.parse(typed)
@@ -154,7 +154,7 @@ class OverviewTest {
                 new VolumeBreakdown(volumes, 0, null));
     Report report = Reports.of(List.of(), List.of(zfs));
     assertThat(ReportFormat.TEXT.render(report))
-        .contains("Hardly compresses: video (2.00 GiB), photos (1.00 GiB).")
+        .contains("Hardly shrinks on zfs: video (2.00 GiB), photos (1.00 GiB).")
         .contains("Grows when stored: icons from 50.0 MiB to 177 MiB on zfs.")
         .containsPattern("2.00x +1.00x +2.00x .* photos")
         .doesNotContain("refcnt");

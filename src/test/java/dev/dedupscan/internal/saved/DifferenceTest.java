@@ -16,59 +16,25 @@ import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
-import dev.dedupscan.spi.ScanListener;
 import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Random;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two saved scans, joined. */
-class DifferenceTest {
-  private static final int BLOCK = 4096;
-  private static final int MIB = 1 << 20;
+class DifferenceTest extends PairTest {
   private static final long HOUR = 3_600_000;
-
-  @TempDir Path dir;
-
-  private Path save(String name, ScanSettings.Builder settings, String... folders)
-      throws IOException {
-    Path file = dir.resolve(name + ".dds");
-    for (String folder : folders) {
-      settings.paths(dir.resolve(folder));
-    }
-    try (Scan scan = Scan.start(settings.build(), ScanListener.NONE)) {
-      scan.finish();
-      scan.save(file);
-    }
-    return file;
-  }
-
-  private SavedScans scanBoth(UnaryOperator<ScanSettings.Builder> options) throws IOException {
-    return SavedScans.of(
-        List.of(
-            save("old", options.apply(ScanSettings.builder()), "old"),
-            save("new", options.apply(ScanSettings.builder()), "new")));
-  }
-
-  private byte[] write(String name, byte[] bytes) throws IOException {
-    Files.createDirectories(dir.resolve(name).getParent());
-    Files.write(dir.resolve(name), bytes);
-    return bytes;
-  }
 
   /** A copy in which some blocks are overwritten. */
   private static byte[] edited(byte[] bytes, Random random, int edits) {
@@ -82,15 +48,6 @@ class DifferenceTest {
           BLOCK);
     }
     return copy;
-  }
-
-  /** They compress to half, and never repeat. */
-  private static byte[] letters(Random random, int length) {
-    byte[] bytes = TestData.noise(random.nextLong(), length);
-    for (int at = 0; at < length; at++) {
-      bytes[at] = (byte) ('a' + (bytes[at] >> 4 & 15));
-    }
-    return bytes;
   }
 
   private static Multiset<ByteBuffer> blocks(int size, byte[]... files) {

@@ -53,7 +53,7 @@ class OlderTargetsTest {
   void everyTargetIsReportedAsItWasWithAWarning() throws Exception {
     Report report = SavedScans.of(List.of(kept())).report();
     assertThat(allocated(report)).containsExactly(KEPT);
-    assertThat(olderModels(report)).hasSize(7);
+    assertThat(olderModels(report)).hasSize(8);
     assertThat(report.targets()).noneMatch(target -> target.trust() == TargetResult.Trust.VERIFIED);
   }
 
@@ -71,7 +71,7 @@ class OlderTargetsTest {
           .extracting(TargetResult::target)
           .containsExactly("zfs", "btrfs", "vdo");
       assertThat(allocated(merged).get(1)).isEqualTo(old.get(1) + allocated(alone).get(1));
-      assertThat(olderModels(merged)).hasSize(3);
+      assertThat(olderModels(merged)).hasSize(4);
       assertThat(merged.noteGroups()).extracting(NoteGroup::code).contains("cuts-left-out");
     }
   }

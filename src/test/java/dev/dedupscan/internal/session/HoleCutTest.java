@@ -3,6 +3,7 @@ package dev.dedupscan.internal.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
+import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,9 @@ class HoleCutTest extends ChunkedScanTest {
   void aSpotCheckFreesHolesToo() throws IOException {
     writeFiles(7);
     options.spotCheck = true;
-    assertThat(run().targets().get(0).allocatedBytes().value())
+    Report report = run();
+    assertThat(codes(report)).contains("sparse-sample");
+    assertThat(report.targets().get(0).allocatedBytes().value())
         .isBetween(expected() * 97 / 100, expected() * 103 / 100);
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
@@ -12,14 +13,18 @@ import dev.dedupscan.testing.ReportFigures;
 import dev.dedupscan.testing.Sessions;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** VDO's figure depends on the order of the data, and on no other order. */
 class WriteOrderTest extends StorageTest {
@@ -90,6 +95,37 @@ class WriteOrderTest extends StorageTest {
     }
     heal();
     assertThat(allocated(run())).isEqualTo(whole);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 256})
+  void withoutDedupEachCopyOfAPatternTakesItsPlace(int distinctBlocks) throws IOException {
+    byte[] pattern = new byte[MIB];
+    for (int block = 0; block < MIB / BLOCK; block++) {
+      Arrays.fill(pattern, block * BLOCK, (block + 1) * BLOCK, (byte) -1);
+      pattern[block * BLOCK] = (byte) (block % distinctBlocks);
+    }
+    try (OutputStream out = Files.newOutputStream(data.resolve("disk"))) {
+      out.write(stretch(0));
+      for (int copy = 0; copy < 70; copy++) {
+        out.write(pattern);
+      }
+    }
+    options.addTarget("vdo:dedup=off");
+    // The large fragments take a block each, and 14 of the others share one.
+    assertThat(allocated(run())).isCloseTo(MIB + 70L * MIB / 14, withinPercentage(2));
+  }
+
+  @Test
+  void oneHugeSparseFileDoesNotMakeATreeAVolume() throws IOException {
+    for (int i = 0; i < 30; i++) {
+      write("file" + i, 100);
+    }
+    try (RandomAccessFile sparse = new RandomAccessFile(data.resolve("lastlog").toFile(), "rw")) {
+      sparse.setLength(1L << 37);
+    }
+    options.addTarget("vdo");
+    assertThat(codes(run())).containsExactly("best-case");
   }
 
   @Test

@@ -32,7 +32,7 @@ class BtrfsModelTest {
     TargetFold fold = new TargetFold(target.model());
     try (CutSizer sizer = new CutSizer(cut)) {
       for (int at = 0; at < file.length; at += CHUNK) {
-        int length = cut.tail().paddedLength(Math.min(CHUNK, file.length - at), at == 0, CHUNK);
+        int length = cut.tail().paddedLength(Math.min(CHUNK, file.length - at), at == 0, cut);
         byte[] block = Arrays.copyOfRange(file, at, at + length);
         Block sized =
             TestBlock.data(length, 1, sizer.measure(ByteBuffer.wrap(block), 0, length, new int[1]));

@@ -35,7 +35,7 @@ class TargetLawsTest {
     List<Block> blocks = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       int real = random.nextBoolean() ? cut.blockSize() : 1 + random.nextInt(cut.blockSize());
-      int length = cut.tail().paddedLength(real, random.nextBoolean(), cut.blockSize());
+      int length = cut.tail().paddedLength(real, random.nextBoolean(), cut);
       BlockKind kind = BlockKind.values()[i % 10 < 3 ? i % 10 : 0];
       long references = 1 + random.nextLong(1L << random.nextInt(34));
       blocks.add(TestBlock.of(kind, length, references, random.ints(3, 1, length + 40).toArray()));
