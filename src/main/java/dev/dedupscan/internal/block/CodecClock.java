@@ -8,7 +8,7 @@ import java.util.Arrays;
 /** Times a cut's codecs on a few of the blocks that one worker compresses. Not thread-safe. */
 public final class CodecClock {
   /** One block is timed for so many bytes, which keeps the clocks' own cost out of sight. */
-  private static final int BYTES_BETWEEN = 256 * Sizes.KIB;
+  private static final int BYTES_BETWEEN = Sizes.MIB;
 
   /** The bytes that were timed. */
   public long bytes;

@@ -1,11 +1,14 @@
 package dev.dedupscan.internal.saved;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.gson.JsonObject;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.internal.settings.ScanOptions;
+import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
@@ -74,6 +77,39 @@ class OlderTargetsTest {
       assertThat(olderModels(merged)).hasSize(4);
       assertThat(merged.noteGroups()).extracting(NoteGroup::code).contains("cuts-left-out");
     }
+  }
+
+  @Test
+  void aDiffWithANewScanComparesOnlyBlocksThatWereCutAlike() throws Exception {
+    Path fresh = dir.resolve("new.dds");
+    Sessions.save(ScanSettings.builder().paths(data()).targets("zfs", "btrfs", "vdo"), fresh);
+    Difference difference = SavedScans.of(List.of(kept(), fresh)).difference();
+    assertThat(difference.targets())
+        .extracting(change -> change.target().target(), change -> change.addedBytes().value())
+        .containsExactly(tuple("zfs", 0L), tuple("vdo", 0L));
+    assertThat(difference.noteGroups()).extracting(NoteGroup::code).contains("cuts-left-out");
+  }
+
+  @Test
+  void aResumeRemembersThatItBeganWithAnotherZlib() throws Exception {
+    Path checkpoint = dir.resolve("checkpoint");
+    ScanOptions options = new ScanOptions();
+    options.paths.add(data());
+    options.checkpoint = checkpoint;
+    options.addTarget("btrfs:compress-force=zlib");
+    try (Session session = Session.start(options.build(), ScanListener.NONE)) {
+      session.stop();
+      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
+    }
+    Documented manifest = new Documented(checkpoint.resolve("manifest"));
+    JsonObject versions = manifest.object("origin.codecVersions");
+    List.copyOf(versions.keySet())
+        .forEach(codec -> versions.addProperty(codec, "zlib variant 0 of JDK 17"));
+    manifest.writeTo(checkpoint.resolve("manifest"));
+
+    Report resumed = Sessions.run(options.build());
+    assertThat(resumed.noteGroups()).extracting(NoteGroup::code).contains("zlib-variant");
+    assertThat(resumed.targets().get(0).trust()).isEqualTo(TargetResult.Trust.FROM_SOURCE);
   }
 
   @Test
