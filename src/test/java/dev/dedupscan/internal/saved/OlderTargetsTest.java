@@ -101,11 +101,11 @@ class OlderTargetsTest {
       session.stop();
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     }
-    Documented manifest = new Documented(checkpoint.resolve("manifest"));
+    Documented manifest = new Documented(checkpoint.resolve("dedupscan-checkpoint/manifest"));
     JsonObject versions = manifest.object("origin.codecVersions");
     List.copyOf(versions.keySet())
         .forEach(codec -> versions.addProperty(codec, "zlib variant 0 of JDK 17"));
-    manifest.writeTo(checkpoint.resolve("manifest"));
+    manifest.writeTo(checkpoint.resolve("dedupscan-checkpoint/manifest"));
 
     Report resumed = Sessions.run(options.build());
     assertThat(resumed.noteGroups()).extracting(NoteGroup::code).contains("zlib-variant");
