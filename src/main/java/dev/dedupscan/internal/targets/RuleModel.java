@@ -168,6 +168,7 @@ sealed class RuleModel implements StorageModel
         && dedup
         && maxReferences == Long.MAX_VALUE
         && roundUp == 1
+        && cut.tail() == Tail.KEEP
         && minSize == 0;
   }
 
