@@ -19,11 +19,11 @@ final class ChangeFolds implements ShardFold<ChangeFolds> {
   private final EntrySource newer;
   private final JoinedBlocks joined;
 
-  ChangeFolds(ScanPlan plan, EntrySource newer, JoinedBlocks joined, List<ChangeSection> sections) {
+  ChangeFolds(ScanPlan plan, EntrySource newer, VolumePairs pairs, List<ChangeSection> sections) {
     this.plan = plan;
     this.newer = newer;
     this.sections = sections;
-    this.joined = joined;
+    joined = new JoinedBlocks(pairs);
   }
 
   @Override

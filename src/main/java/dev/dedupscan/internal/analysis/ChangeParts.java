@@ -27,7 +27,10 @@ record ChangeParts(
     return Math.max(Math.max(older, newer), Math.min(older + newer, both));
   }
 
-  /** Each was estimated by itself, so they are moved within their intervals to agree. */
+  /**
+   * Each was estimated by itself, so their values are moved to agree, and an interval widens to
+   * hold its value.
+   */
   static ChangeParts estimated(
       Figure older, Figure newer, Figure kept, Figure added, Figure removed) {
     Figure both = sum(older, added);

@@ -134,8 +134,8 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
   /** Adds the envelopes, index and metadata that go with the chunks. */
   private static ChangeParts inRepository(
       Repository repository, Stored stored, ChangeParts data, long[] chunks) {
-    Figure older = Repository.size(stored.older);
-    Figure newer = Repository.size(stored.newer);
+    Figure older = Objects.requireNonNull(stored.older.storedBytes());
+    Figure newer = Objects.requireNonNull(stored.newer.storedBytes());
     double newShare = (double) (chunks[BOTH] - chunks[OLD]) / Math.max(1, chunks[NEW]);
     double goneShare = (double) (chunks[BOTH] - chunks[NEW]) / Math.max(1, chunks[OLD]);
     long more = repository.overheadOfChange(stored.newer, newShare, goneShare);

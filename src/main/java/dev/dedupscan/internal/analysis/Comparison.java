@@ -10,7 +10,6 @@ import dev.dedupscan.internal.fold.BlockReader;
 import dev.dedupscan.internal.fold.CutColumns;
 import dev.dedupscan.internal.fold.ReportPlan;
 import dev.dedupscan.internal.fold.ShardFold;
-import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
@@ -69,9 +68,7 @@ public final class Comparison {
     Request request = new Request(List.of(), List.of(), List.of(), targets, List.of());
     ReportPlan matched =
         ReportPlan.ofBoth(older.summary, older.totals, newer.summary, newer.totals, request);
-    Report before = report(older, matched);
-    Report after = report(newer, matched);
-    VolumePairs pairs = pairVolumes();
+
     List<Integer> plain =
         IntStream.range(0, plan.cuts().size())
             .filter(
@@ -83,14 +80,11 @@ public final class Comparison {
     require(
         !plain.isEmpty() || !targets.isEmpty(),
         "the scans have no block size and no target in common; name a target that both hold with -t, or scan again with the same options");
+    Report before = report(older, matched);
+    Report after = report(newer, matched);
+    VolumePairs pairs = pairVolumes();
     Supplier<ChangeFolds> newFolds =
-        () ->
-            new ChangeFolds(
-                plan,
-                newer.entries,
-                new JoinedBlocks(
-                    pairs, VolumeGroups.of(older.summary), VolumeGroups.of(newer.summary)),
-                sections(plain, matched, pairs));
+        () -> new ChangeFolds(plan, newer.entries, pairs, sections(plain, matched, pairs));
     List<ChangeSection> sections =
         ShardFold.run(
                 older.entries,

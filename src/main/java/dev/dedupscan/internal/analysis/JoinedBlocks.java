@@ -2,7 +2,6 @@ package dev.dedupscan.internal.analysis;
 
 import dev.dedupscan.internal.block.Block;
 import dev.dedupscan.internal.fold.BlockReader;
-import dev.dedupscan.internal.fold.VolumeGroups;
 import dev.dedupscan.internal.index.EntryShape;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -33,10 +32,10 @@ final class JoinedBlocks {
   private @Nullable BlockReader older;
   private @Nullable BlockReader newer;
 
-  JoinedBlocks(VolumePairs pairs, VolumeGroups ofOlder, VolumeGroups ofNewer) {
+  JoinedBlocks(VolumePairs pairs) {
     this.pairs = pairs;
-    olderGroups = ofOlder.newJoiner();
-    newerGroups = ofNewer.newJoiner();
+    olderGroups = pairs.olderGroups.newJoiner();
+    newerGroups = pairs.newerGroups.newJoiner();
     block = new Block(EntryShape.MAX_CODECS);
     volumes = new int[pairs.names.size()];
     olderByVolume = new long[volumes.length];

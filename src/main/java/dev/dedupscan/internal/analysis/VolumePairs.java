@@ -7,6 +7,7 @@ import dev.dedupscan.internal.model.VolumeNames;
 import dev.dedupscan.internal.util.PackedNames;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** The volumes that two scans have in common, numbered in order of name. */
 final class VolumePairs {
@@ -20,25 +21,33 @@ final class VolumePairs {
 
   final int[] ofNewer;
 
+  final VolumeGroups olderGroups;
+  final VolumeGroups newerGroups;
+
   /**
    * Merged scans are matched by label and name. Otherwise names are matched whole. If none is then
    * shared and each scan had one path, they are matched below that, since two snapshots of one tree
    * are mounted in different places.
    */
   static VolumePairs of(ScanSummary older, ScanSummary newer) {
-    List<String> olderNames = VolumeGroups.of(older).names(older);
-    List<String> newerNames = VolumeGroups.of(newer).names(newer);
+    VolumeGroups olderGroups = VolumeGroups.of(older);
+    VolumeGroups newerGroups = VolumeGroups.of(newer);
+    List<String> olderNames = olderGroups.names(older);
+    List<String> newerNames = newerGroups.names(newer);
+    BiFunction<List<String>, List<String>, VolumePairs> byKeys =
+        (olderKeys, newerKeys) ->
+            new VolumePairs(olderKeys, newerKeys, newerNames, olderGroups, newerGroups);
     VolumePairs pairs = none();
     if (older.parts().size() + newer.parts().size() > 2
         && !older.parts().get(0).grouped()
         && !newer.parts().get(0).grouped()) {
-      pairs = new VolumePairs(labelled(older), labelled(newer), newerNames);
+      pairs = byKeys.apply(labelled(older), labelled(newer));
     }
     if (pairs.names.isEmpty()) {
-      pairs = new VolumePairs(olderNames, newerNames, newerNames);
+      pairs = byKeys.apply(olderNames, newerNames);
     }
     return pairs.names.isEmpty()
-        ? new VolumePairs(belowRoot(older, olderNames), belowRoot(newer, newerNames), newerNames)
+        ? byKeys.apply(belowRoot(older, olderNames), belowRoot(newer, newerNames))
         : pairs;
   }
 
@@ -51,7 +60,8 @@ final class VolumePairs {
   }
 
   static VolumePairs none() {
-    return new VolumePairs(List.of(), List.of(), List.of());
+    return new VolumePairs(
+        List.of(), List.of(), List.of(), VolumeGroups.apart(0), VolumeGroups.apart(0));
   }
 
   private static List<String> belowRoot(ScanSummary scan, List<String> names) {
@@ -62,7 +72,14 @@ final class VolumePairs {
   }
 
   /** Pairs the volumes whose keys are equal. */
-  private VolumePairs(List<String> older, List<String> newer, List<String> newerNames) {
+  private VolumePairs(
+      List<String> older,
+      List<String> newer,
+      List<String> newerNames,
+      VolumeGroups olderGroups,
+      VolumeGroups newerGroups) {
+    this.olderGroups = olderGroups;
+    this.newerGroups = newerGroups;
     ofOlder = new int[older.size()];
     ofNewer = new int[newer.size()];
     Arrays.fill(ofOlder, UNPAIRED);

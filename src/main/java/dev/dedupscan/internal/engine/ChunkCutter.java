@@ -71,11 +71,14 @@ abstract class ChunkCutter extends Cutter {
   private void restartAfter(Batch.Range range, OpenChunk chunk) throws IOException {
     long from = chunk.blockedBy == null ? chunk.start : range.ownedStart;
     lostBytes += range.alias ? 0 : range.ownedEnd - from;
-    progress.noteChunkStart(
-        range.input(), number, range.ownedStart, chunk.startFor(range.ownedStart));
+    noteStart(range, chunk, range.ownedStart);
     noteBoundary(range, range.ownedEnd);
     release(chunk.bytes);
     chunk.restartAt(range.ownedEnd);
+  }
+
+  private void noteStart(Batch.Range range, OpenChunk chunk, long offset) throws IOException {
+    progress.noteChunkStart(range.input(), number, offset, chunk.startFor(offset));
   }
 
   private void noteBoundary(Batch.Range range, long offset) throws IOException {
@@ -88,9 +91,8 @@ abstract class ChunkCutter extends Cutter {
     if (range.leadIn || range.kind == Batch.Kind.UNREAD) {
       return;
     }
-    progress.noteChunkStart(
-        range.input(), number, range.ownedStart, chunk.startFor(range.ownedStart));
-    progress.noteChunkStart(range.input(), number, range.ownedEnd, chunk.startFor(range.ownedEnd));
+    noteStart(range, chunk, range.ownedStart);
+    noteStart(range, chunk, range.ownedEnd);
     if (chunk.blockedBy == Batch.Kind.LOST) {
       lose(range, range.ownedStart, range.ownedEnd);
     } else {

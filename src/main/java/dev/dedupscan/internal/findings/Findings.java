@@ -72,7 +72,7 @@ public final class Findings implements Serializable {
     IMAGE_PART("imageParts"),
     OWN_FILE("ownFiles");
 
-    private final String key;
+    public final String key;
 
     Skip(String key) {
       this.key = key;

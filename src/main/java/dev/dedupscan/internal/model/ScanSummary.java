@@ -33,8 +33,8 @@ public record ScanSummary(
   public ScanFacts facts() {
     InputSummary input = input();
     long links =
-        input.skipped().getOrDefault("links", 0L)
-            + input.skipped().getOrDefault("reachedTwice", 0L);
+        input.skipped().getOrDefault(Findings.Skip.LINK.key, 0L)
+            + input.skipped().getOrDefault(Findings.Skip.REACHED_TWICE.key, 0L);
     return new ScanFacts(
         input.files(), links, input.bytes(), findings.inventory(), usedZlibVariant());
   }

@@ -101,7 +101,7 @@ public final class DiffReport {
             answer(),
             tiles()));
     model.put("scanned", PlainText.of(compared()));
-    model.put("alreadyShared", difference.keep() > 0 ? List.of(KEEP_ASSUMPTION) : List.of());
+    model.put("qualifiers", difference.keep() > 0 ? List.of(KEEP_ASSUMPTION) : List.of());
     model.put("parts", parts);
     model.put(
         "notes",

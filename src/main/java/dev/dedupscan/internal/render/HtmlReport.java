@@ -73,7 +73,7 @@ public final class HtmlReport {
     Map<String, @Nullable Object> model = new HashMap<>();
     model.put("subject", subject());
     model.put("warnings", plain(Lists.transform(Warning.allOf(report), Warning::message)));
-    model.put("alreadyShared", Sentences.alreadyShared(report.input()));
+    model.put("qualifiers", Sentences.alreadyShared(report.input()));
     model.put("scanned", Sentences.scanned(overview));
     FirstPage first = new FirstPage(overview);
     first.addTo(model);

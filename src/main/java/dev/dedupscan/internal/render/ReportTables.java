@@ -10,6 +10,7 @@ import dev.dedupscan.report.Report;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that the terminal and the page have in common. */
@@ -45,30 +46,28 @@ final class ReportTables {
     }
   }
 
-  /**
-   * What one core compresses of this data, under a target's name or else a block size and codec.
-   */
-  static Cell speed(Report report, @Nullable String target, int blockSize, String codec) {
-    for (CodecSpeed speed : report.method().codecSpeeds()) {
-      if (target != null
-          ? target.equals(speed.target())
-          : speed.target() == null
-              && speed.blockSize() == blockSize
-              && speed.codec().equals(codec)) {
-        return Cell.of(Numbers.count(Math.max(1, Math.round(speed.bytesPerSecond() / 1e6))));
-      }
-    }
-    return Cell.BLANK;
+  /** What one core compresses of this data, under the codec that passes the test. */
+  private static Cell speed(Report report, Predicate<CodecSpeed> wanted) {
+    return report.method().codecSpeeds().stream()
+        .filter(wanted)
+        .findFirst()
+        .map(speed -> Cell.of(Numbers.count(Math.max(1, Math.round(speed.bytesPerSecond() / 1e6)))))
+        .orElse(Cell.BLANK);
   }
 
   static Cell speed(Report report, TargetResult target) {
-    return speed(report, target.target(), 0, "");
+    return speed(report, speed -> target.target().equals(speed.target()));
   }
 
   private static Cell speed(Report report, Combination combination) {
     CodecResult codec = combination.codec();
     return speed(
-        report, null, combination.result().blockSize(), codec == null ? "" : codec.codec());
+        report,
+        speed ->
+            codec != null
+                && speed.target() == null
+                && speed.blockSize() == combination.result().blockSize()
+                && speed.codec().equals(codec.codec()));
   }
 
   static Table comparison(Report report, List<Combination> combinations) {

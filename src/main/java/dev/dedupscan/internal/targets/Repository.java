@@ -72,10 +72,6 @@ public record Repository(
         StorageModel.detail(METADATA_BYTES, "Metadata of files", metadata));
   }
 
-  public static Figure size(TargetResult result) {
-    return detail(result, TOTAL_BYTES);
-  }
-
   /**
    * What a snapshot adds besides its data, if such shares of its chunks are new, and are gone from
    * the one before.
