@@ -72,7 +72,7 @@ class VolumeGroupsTest {
 
   @Test
   void aTreeAndItsArchivesDivideAlike() throws IOException {
-    new Shell(scratch).run("tar -cf all.tar top; zip -qr all.zip top");
+    new Shell(scratch).run("tar -cf all.tar top; find top | sort | zip -q -@ all.zip");
     for (String name : new String[] {"top", "all.tar", "all.zip"}) {
       ScanSettings.Builder settings =
           ScanSettings.builder().paths(scratch.resolve(name)).openArchives(name.contains("."));

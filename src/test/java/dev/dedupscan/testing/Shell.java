@@ -62,6 +62,8 @@ public final class Shell implements AutoCloseable {
   private Result execute(String command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder("sh", "-ec", command);
     builder.environment().remove("JAVA_TOOL_OPTIONS");
+    // An archive must not depend on the order in which this machine lists a folder.
+    builder.environment().put("TAR_OPTIONS", "--sort=name");
     Process process = builder.directory(directory.toFile()).redirectErrorStream(true).start();
     process.getOutputStream().close();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -8,6 +8,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.PushbackInputStream;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -19,7 +20,6 @@ import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.compress.archivers.zip.ZipMethod;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +31,9 @@ final class ZipMembers implements Member.Source {
   private static final int DIRECTORY_LIMIT = 4 * Sizes.MIB;
 
   private final @Nullable ZipFile listed;
-  private final InputStream bytes;
+
   private final Iterator<ZipArchiveEntry> entries;
-  private final @Nullable ZipArchiveInputStream streamed;
+  private final @Nullable Streamed streamed;
 
   /** The one folder that holds all members, if the directory shows one. */
   private final String root;
@@ -43,23 +43,48 @@ final class ZipMembers implements Member.Source {
 
   private long uncheckedCrc;
 
-  /** The library takes an end between two members for the real one, so it is never shown an end. */
-  private static final class Endless extends ProxyInputStream {
-    Endless(InputStream bytes) {
-      super(bytes);
+  /**
+   * The library takes an end between two members for the real one, so it is never shown an end. It
+   * reads ahead and pushes bytes back, and the end has come only when those are used up too.
+   */
+  private static final class Streamed extends ZipArchiveInputStream {
+    /** The library pushes back no more than it has read ahead, which is 512 bytes at a time. */
+    private static final int PUSHBACK_BYTES = 8 * Sizes.KIB;
+
+    private boolean directoryRead;
+
+    Streamed(InputStream bytes) {
+      super(bytes, "IBM437", true, true);
+      in =
+          new PushbackInputStream(bytes, PUSHBACK_BYTES) {
+            @Override
+            public int read() throws IOException {
+              return unlessCutOff(super.read());
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+              return unlessCutOff(super.read(into, offset, length));
+            }
+          };
     }
 
-    @Override
-    protected void afterRead(int count) throws IOException {
-      Structures.check(count >= 0, Archives.CUT_OFF);
+    private int unlessCutOff(int result) throws IOException {
+      Structures.check(result >= 0 || directoryRead, Archives.CUT_OFF);
+      return result;
+    }
+
+    /** Reads what follows the directory. */
+    void checkRest() throws IOException {
+      directoryRead = true;
+      Archives.checkRest(in);
     }
   }
 
   private ZipMembers(@Nullable ZipFile listed, InputStream bytes) {
     this.listed = listed;
-    this.bytes = bytes;
-    streamed =
-        listed != null ? null : new ZipArchiveInputStream(new Endless(bytes), "IBM437", true, true);
+
+    streamed = listed != null ? null : new Streamed(bytes);
     List<ZipArchiveEntry> all =
         listed == null ? List.of() : Collections.list(listed.getEntriesInPhysicalOrder());
     entries = all.iterator();
@@ -133,7 +158,7 @@ final class ZipMembers implements Member.Source {
     }
     unchecked = null;
     if (next == null) {
-      Archives.checkRest(bytes);
+      streamed.checkRest();
     }
     return next;
   }

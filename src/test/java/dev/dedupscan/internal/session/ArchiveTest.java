@@ -98,10 +98,10 @@ class ArchiveTest extends StorageTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "zip -qry archive.zip data",
-        "zip -qry0 -fz archive.zip data",
-        "zip -qry - data | cat > archive.zip",
-        "zip -qry -Z bzip2 archive.zip data"
+        "find data | sort | zip -qy -@ archive.zip",
+        "find data | sort | zip -qy0 -fz -@ archive.zip",
+        "find data | sort | zip -qy -@ - | cat > archive.zip",
+        "find data | sort | zip -qy -Z bzip2 -@ archive.zip"
       })
   void aZipEqualsALocalScan(String command) throws IOException {
     Report local = run();
@@ -154,7 +154,8 @@ class ArchiveTest extends StorageTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"tar -cf a.tar data", "tar -czf a.tgz data", "zip -qr a.zip data"})
+  @ValueSource(
+      strings = {"tar -cf a.tar data", "tar -czf a.tgz data", "find data | sort | zip -q -@ a.zip"})
   void withoutTheOptionAnArgumentGetsAWarning(String command) throws IOException {
     shell.run(command + "; mkfifo pipe; (exec cat a.* > pipe) > /dev/null 2>&1 &");
     for (String name : List.of(shell.run("ls a.*"), "pipe")) {
@@ -171,10 +172,13 @@ class ArchiveTest extends StorageTest {
         "tar -b1 -cf whole",
         "tar -b1 -czf whole",
         "tar --zstd -cf whole",
-        "zip -qr whole.zip"
+        "zip -q whole.zip"
       })
   void aCutOffArchiveIsAReadError(String command) throws IOException {
-    shell.run(command + " data/one; [ -f whole ] || mv whole.zip whole");
+    shell.run(
+        command
+            + (command.startsWith("zip") ? " $(find data/one | sort)" : " data/one")
+            + "; [ -f whole ] || mv whole.zip whole");
     long size = Files.size(dir.resolve("whole"));
     // In the plain archive, the first and third of these fall between two members.
     for (long length :
@@ -267,7 +271,7 @@ class ArchiveTest extends StorageTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"tar -cS -H pax -f small.tar", "tar -cS -f small.tar", "zip -qry small.zip"})
+      strings = {"tar -cS -H pax -f small.tar", "tar -cS -f small.tar", "zip -qy small.zip few/*"})
   void aMutatedArchiveIsCountedOrIsAnError(String command) throws IOException {
     shell.run(
         "mkdir few; cd few; seq 300 > "
