@@ -118,7 +118,9 @@ public final class FileSystemAccess implements FileAccess {
     if (info.type() != FileInfo.Type.FILE && info.type() != FileInfo.Type.BLOCK_DEVICE) {
       throw new FileSystemException(PathNames.name(path), null, "Not a file or block device");
     }
-    boolean direct = shared.options().direct();
+    // The kernel keeps a device's cache while any of its partitions is open, and writes to a
+    // partition or from another host pass that cache by. So only the device itself has its data.
+    boolean direct = shared.options().direct() || info.type() == FileInfo.Type.BLOCK_DEVICE;
     return new FileContent(system.open(path, info.type(), followLink, direct), info, shared);
   }
 

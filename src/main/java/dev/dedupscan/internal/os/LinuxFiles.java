@@ -40,6 +40,9 @@ public final class LinuxFiles implements SystemFiles {
       if ((known != null ? known.type() : file.stat().type()) != type) {
         throw new NoSuchFileException(PathNames.name(path));
       }
+      if (direct && !file.direct && type == FileInfo.Type.BLOCK_DEVICE) {
+        Syscalls.dropCache(file.number);
+      }
       return file;
     } catch (IOException e) {
       file.close();
@@ -141,6 +144,9 @@ public final class LinuxFiles implements SystemFiles {
         // Some file systems accept the flag and refuse only the read.
         Syscalls.clearFlag(number, Syscalls.O_DIRECT);
         direct = false;
+        if (stat().type() == FileInfo.Type.BLOCK_DEVICE) {
+          Syscalls.dropCache(number);
+        }
         count = Syscalls.pread(number, into, position);
       }
       into.position(into.position() + (int) checked(count, path));

@@ -72,6 +72,8 @@ final class Syscalls {
   private static final int IOCTL = ARM ? 29 : 16;
   private static final int SYNCFS = ARM ? 267 : 306;
   private static final int FCNTL = ARM ? 25 : 72;
+  private static final int FADVISE64 = ARM ? 223 : 221;
+  private static final int POSIX_FADV_DONTNEED = 4;
 
   static {
     // For a user without a home, Java's is "?", and JNA would unpack itself below the working
@@ -154,6 +156,11 @@ final class Syscalls {
 
   static int syncfs(int descriptor) {
     return retried(() -> syscall(SYNCFS, descriptor, 0, 0, 0));
+  }
+
+  /** Has the kernel forget what it has cached of a file, apart from what is still to be written. */
+  static void dropCache(int descriptor) {
+    syscall(FADVISE64, descriptor, 0, 0, POSIX_FADV_DONTNEED);
   }
 
   static void clearFlag(int descriptor, int flag) {

@@ -8,10 +8,13 @@ import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.testing.Backend;
+import dev.dedupscan.testing.DiskFiles;
 import dev.dedupscan.testing.PrintInputs;
 import dev.dedupscan.testing.Shell;
+import dev.dedupscan.testing.TestData;
 import dev.dedupscan.testing.Walk;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -235,6 +238,28 @@ class FileSystemAccessTest {
           .satisfiesExactly(
               note -> assertThat(note).contains("noexec", "-Djna.tmpdir"),
               input -> assertThat(input).isEqualTo("file holds file"));
+    }
+  }
+
+  /**
+   * Writes to the loop device's file stand for those of another host, or to a mounted partition.
+   */
+  @ParameterizedTest
+  @EnumSource
+  void aDeviceIsReadPastItsStaleCache(Backend backend) throws IOException {
+    byte[] old = writeRandom("image", (1 << 20) + 512);
+    try (Shell shell = new Shell(directory)) {
+      Path device = shell.loopDevice("image");
+      // The kernel keeps the cache for as long as the device is open anywhere.
+      try (InputStream holder = Files.newInputStream(device)) {
+        assertThat(holder.readAllBytes()).isEqualTo(old);
+        byte[] now = TestData.noise(7, old.length);
+        DiskFiles.write(directory.resolve("image"), 0, now);
+
+        Walk walk = new Walk(backend, directory, device.toString()).run();
+
+        assertThat(Walk.readAll(walk.inputs.get(0).opener())).isEqualTo(now);
+      }
     }
   }
 }
