@@ -158,13 +158,13 @@ public final class SavedScans {
   }
 
   /**
-   * Writes one saved scan that stands for them all. An existing file, which may be one of them, is
-   * replaced only by a whole one.
+   * Writes one saved scan that stands for them all. An existing file is replaced only if it is
+   * empty or a saved scan. It may be one of them, if the merge loses nothing that it holds.
    *
    * @return the worst status among the scans
    */
   public Report.Status mergeInto(Path file) throws IOException {
-    AtomicFile.checkWritable(file);
+    AtomicFile.checkWritable(file, SavedScanWriter.KIND);
     try (SpillArea spillArea = spillArea()) {
       Budget fitted = budget.withinOpenFiles(files.size());
       MergedScans merged =

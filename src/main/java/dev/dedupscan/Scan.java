@@ -121,13 +121,18 @@ public final class Scan implements Closeable {
   }
 
   /**
-   * Finishes the scan and saves it for {@link SavedScans}. An existing file is replaced only by a
-   * whole one. After a failure it may be tried again, with another file.
+   * Finishes the scan and saves it for {@link SavedScans}. After a failure it may be tried again,
+   * with another file.
+   *
+   * <p>An existing file is replaced only if it is empty or a saved scan. A scan that was stopped or
+   * read nothing leaves a better one in place. Unless a checkpoint holds its work, it is then saved
+   * with {@code .partial} added to the name, and the listener gets a warning that says where.
    *
    * @throws IllegalStateException if the scan is a spot check
    */
   public synchronized void save(Path file) throws IOException {
     ScanSession scan = session.withIndex();
+    scan.checkSavable(file);
     finish();
     scan.save(file);
   }

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.checkpoint;
 
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.base.Throwables;
@@ -8,6 +7,7 @@ import com.google.common.collect.Sets;
 import dev.dedupscan.internal.engine.Engine;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.format.Envelope;
 import dev.dedupscan.internal.format.Manifest;
 import dev.dedupscan.internal.index.DamagedFileException;
 import dev.dedupscan.internal.index.EntryShape;
@@ -52,11 +52,11 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   static final String REMEDY =
       "The last checkpoint is whole: free some space and run the same command again.";
 
-  private static final String MANIFEST = "manifest";
-  private static final String JOURNAL = "journal";
+  static final String MANIFEST = "manifest";
+  static final String JOURNAL = "journal";
 
   /** This empty file says that the scan ended with errors, and is kept only for a retry. */
-  private static final String ENDED = "ended";
+  static final String ENDED = "ended";
 
   private static final String RUN_SUFFIX = ".run";
 
@@ -146,12 +146,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   private static Manifest readManifest(Path path, ResumeSettings settings, FileOpener disk)
       throws IOException {
-    try (FileChannel file = disk.open(path, READ)) {
-      return Manifest.read(
-          path.toString(),
-          file,
-          Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
-    }
+    return Manifest.read(
+        path.toString(),
+        disk.bytesOf(path),
+        Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
   }
 
   private @Nullable Manifest readManifest() throws IOException {
@@ -175,10 +173,11 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private void removeUnlisted() throws IOException {
     Set<String> listed = new HashSet<>();
     synced.keySet().forEach(number -> listed.add(number + RUN_SUFFIX));
-    try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(directory, "{[0-9]*.run," + TemporaryNames.FILE_GLOB + "}")) {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
-        if (!listed.contains(file.getFileName().toString())) {
+        String name = file.getFileName().toString();
+        if ((TemporaryNames.isRun(name) || TemporaryNames.matches(name, false))
+            && !listed.contains(name)) {
           Files.delete(file);
         }
       }
@@ -285,7 +284,11 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       if (journal.hasContainers()) {
         features.add(CONTAINERS);
       }
-      AtomicFile.write(directory.resolve(MANIFEST), manifest.encode(features)::writeTo, disk);
+      AtomicFile.write(
+          directory.resolve(MANIFEST),
+          Envelope.CHECKPOINT.kind(),
+          manifest.encode(features)::writeTo,
+          disk);
       for (Path file : unneeded) {
         Files.delete(file);
       }
@@ -358,7 +361,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   /** Keeps the checkpoint for a retry, while the same command without one starts afresh. */
   public void markEnded() throws IOException {
-    AtomicFile.write(directory.resolve(ENDED), out -> {}, disk);
+    AtomicFile.write(directory.resolve(ENDED), Envelope.CHECKPOINT.kind(), out -> {}, disk);
   }
 
   private void removeManifest() throws IOException {
@@ -373,7 +376,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     removeUnlisted();
     journal.close();
     Files.delete(directory.resolve(JOURNAL));
-    Files.delete(directory);
+    AtomicFile.deleteIfEmpty(directory);
   }
 
   @Override

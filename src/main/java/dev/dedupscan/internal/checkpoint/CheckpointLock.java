@@ -1,8 +1,10 @@
 package dev.dedupscan.internal.checkpoint;
 
+import dev.dedupscan.internal.format.Envelope;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.ForeignFileException;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.RefusedFileException;
 import dev.dedupscan.internal.util.TemporaryNames;
@@ -10,6 +12,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -31,6 +34,7 @@ final class CheckpointLock implements Closeable {
 
   /** {@code named} is the directory that the user gave, in which that of the journal lies. */
   CheckpointLock(Path named, Path journal, FileOpener disk) throws IOException {
+    checkHoldsNothingForeign(TemporaryNames.checkpointIn(named));
     realDirectory = create(named);
     if (!HELD_IN_THIS_JVM.add(realDirectory)) {
       throw inUse(named);
@@ -58,6 +62,34 @@ final class CheckpointLock implements Closeable {
     }
     if (!locked) {
       throw inUse(named);
+    }
+  }
+
+  /**
+   * A scan truncates and deletes the files that have a checkpoint's names, so those must be its
+   * own.
+   */
+  private static void checkHoldsNothingForeign(Path directory) throws IOException {
+    if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
+      return;
+    }
+    Path manifest = directory.resolve(Checkpoint.MANIFEST);
+    Path journal = directory.resolve(Checkpoint.JOURNAL);
+    Envelope.CHECKPOINT.kind().checkReplaceable(manifest);
+    Envelope.CHECKPOINT.kind().checkReplaceable(directory.resolve(Checkpoint.ENDED));
+    if (!Files.exists(manifest)) {
+      Journal.KIND.checkReplaceable(journal);
+    }
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+      for (Path file : files) {
+        // A scan makes its journal first and removes it last, and it makes no links.
+        if ((file.equals(journal) || TemporaryNames.isRun(file.getFileName().toString()))
+            && (Files.isSymbolicLink(file) || !Files.exists(journal) && !Files.exists(manifest))) {
+          throw new ForeignFileException(
+              "%s is not part of a checkpoint, so it is left as it is. Choose another directory.",
+              file);
+        }
+      }
     }
   }
 

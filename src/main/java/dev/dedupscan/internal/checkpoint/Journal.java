@@ -13,6 +13,7 @@ import dev.dedupscan.internal.os.SystemFiles;
 import dev.dedupscan.internal.scratch.KeyTable;
 import dev.dedupscan.internal.scratch.ScratchSpace;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.SplitMix;
 import dev.dedupscan.internal.walk.FoundFile;
 import dev.dedupscan.internal.walk.WalkContext;
@@ -48,6 +49,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
+
+  /**
+   * A journal has no magic, but the volume number of its first record begins with five zero bytes.
+   */
+  static final OutputKind KIND =
+      new OutputKind(
+          "the journal of a checkpoint",
+          true,
+          file -> OutputKind.head(file, RECORD_BYTES).startsWith("\0".repeat(5), 3 * Long.BYTES));
 
   // A key in the table is a hash and one of these kinds. The first three add a volume's number.
   private static final long OFFSET_OF_PATH = 1L << 32;

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.block.Digest;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.ForeignFileException;
 import dev.dedupscan.internal.util.InvalidSettingException;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Versions;
@@ -174,7 +175,9 @@ public final class Cli {
     } else {
       terminal.say("internal error, please report this bug: " + problem + " at " + origin(problem));
     }
-    return cause instanceof InvalidSettingException ? ExitCode.USAGE : ExitCode.FAILED;
+    boolean misused =
+        cause instanceof InvalidSettingException || cause instanceof ForeignFileException;
+    return misused ? ExitCode.USAGE : ExitCode.FAILED;
   }
 
   /** The innermost frame outside the JDK, whose own frames say nothing about whose bug it is. */

@@ -14,6 +14,7 @@ import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.internal.util.Sizes;
 import dev.dedupscan.report.InputSummary;
@@ -168,6 +169,7 @@ final class CompScanCommand implements Callable<Integer> {
     }
     ScanConfig config = settings.build();
     OutputFolder folder = new OutputFolder(output, overwrite);
+    ResultFiles.checkReplaceable(run, folder);
     if (limits.obsolete != null) {
       terminal.say("map and buffer tuning is no longer needed, and is ignored");
     }
@@ -310,6 +312,12 @@ final class CompScanCommand implements Callable<Integer> {
 
   /** Passes progress and warnings on, and logs them to a file: progress at most once a second. */
   private static final class ProgressLog implements ScanListener {
+    private static final OutputKind KIND =
+        new OutputKind(
+            "a log of dedupscan's",
+            false,
+            file -> OutputKind.head(file, Sizes.KIB).matches("(?s)[-\\d]+T[:\\d]+Z started\\R.*"));
+
     private final Path file;
     private final ScanListener next;
     private Instant logged = Instant.MIN;
@@ -318,6 +326,9 @@ final class CompScanCommand implements Callable<Integer> {
     ProgressLog(Path file, ScanListener next) throws IOException {
       this.file = file;
       this.next = next;
+      if (!ReportOutput.isStream(file) && !file.equals(Path.of("/dev/stdout"))) {
+        KIND.checkReplaceable(file);
+      }
       append("started");
     }
 

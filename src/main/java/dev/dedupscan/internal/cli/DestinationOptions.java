@@ -3,8 +3,8 @@ package dev.dedupscan.internal.cli;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;
@@ -142,6 +142,9 @@ public class DestinationOptions {
     for (Path file : files) {
       ReportOutput.check(file, taken);
     }
+    if (outputs().stream().anyMatch(ReportOutput::isStandard)) {
+      ReportOutput.checkNotStandardOutput(taken);
+    }
     warnOfGuesses(terminal);
     return taken.subList(inUse.size(), taken.size());
   }
@@ -152,24 +155,20 @@ public class DestinationOptions {
    */
   void deliver(ReportOutput.Body report, Report.Status status, Terminal terminal)
       throws IOException {
-    IOException failure = null;
+    List<Threads.Task> steps = new ArrayList<>();
     for (ReportOutput output : outputs()) {
-      try {
-        output.write(report, terminal);
-        if (!quiet && !output.isStandard() && status != Report.Status.COMPLETE) {
-          String cause =
-              status == Report.Status.STOPPED
-                  ? "the scan did not finish"
-                  : "some input could not be read";
-          terminal.say("The report in " + output.path() + " is partial: " + cause + ".");
-        }
-      } catch (IOException e) {
-        if (failure != null) {
-          terminal.say(Failures.reason(failure));
-        }
-        failure = e;
-      }
+      steps.add(
+          () -> {
+            output.write(report, terminal);
+            if (!quiet && !output.isStandard() && status != Report.Status.COMPLETE) {
+              String cause =
+                  status == Report.Status.STOPPED
+                      ? "the scan did not finish"
+                      : "some input could not be read";
+              terminal.say("The report in " + output.path() + " is partial: " + cause + ".");
+            }
+          });
     }
-    Failures.rethrow(failure);
+    terminal.runAll(steps);
   }
 }

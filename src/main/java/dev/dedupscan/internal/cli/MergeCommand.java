@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.SavedScans;
+import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class MergeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     // The output may be one of the inputs: that is how a running total grows.
-    ReportOutput.checkFile(output, List.of());
+    ReportOutput.checkFile(output, SavedScanWriter.KIND, List.of());
     try (ProgressBar progress = resources.progressBar(terminal, false).abandoningOnSignal()) {
       Report.Status status =
           resources.applyTo(SavedScans.of(files)).withListener(progress).mergeInto(output);

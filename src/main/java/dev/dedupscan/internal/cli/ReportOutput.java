@@ -2,11 +2,15 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.os.UnixModes;
+import dev.dedupscan.internal.render.WrittenReports;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.ForeignFileException;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
@@ -18,8 +22,10 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
 
 /** One place that a report goes to, in one format. */
@@ -53,34 +59,59 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
     if (isStandard(path) || isStream(path)) {
       return;
     }
-    checkFile(path, inUse);
     // As in "report -o *.dds", where the report's name was forgotten.
     require(
         !SavedScanWriter.hasWritten(path),
         "%s is a saved scan, which the report would replace; choose another name",
         path);
+    checkFile(path, WrittenReports.KIND, inUse);
     inUse.add(path);
   }
 
-  /** Fails now if a file could not be written, or would replace one of {@code inUse}. */
-  static void checkFile(Path output, List<Path> inUse) throws IOException {
+  /**
+   * Fails now if a file could not be written, or would replace one of {@code inUse} or one of
+   * another kind.
+   */
+  static void checkFile(Path output, OutputKind kind, List<Path> inUse) throws IOException {
     require(!isStandard(output), "a saved scan cannot go to standard output; name a file");
     // The names are compared first, since an input on a hung mount ends the comparison of files.
     for (Path other : inUse) {
       checkDiffers(
           output, output.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize()));
     }
-    if (Files.exists(output)) {
+    Threads.runUnlessHung(
+        "output-check",
+        () -> {
+          // Other outputs come last in the list, and must be compared even if an input hangs.
+          for (Path named : Lists.reverse(inUse)) {
+            checkDiffers(
+                output, areOneFile(output, named.equals(STANDARD) ? Path.of("/dev/stdin") : named));
+          }
+        });
+    AtomicFile.checkWritable(output, kind);
+  }
+
+  /** Whether two paths lead to one file, or will once it has been written. */
+  private static boolean areOneFile(Path output, Path other) {
+    try {
+      return Files.exists(output) && Files.exists(other)
+          ? Files.isSameFile(output, other)
+          : AtomicFile.destinationOf(output).equals(AtomicFile.destinationOf(other));
+    } catch (IOException reportedWhenUsed) {
+      return false;
+    }
+  }
+
+  /** Refuses a redirection of the report into a file that the command also reads or writes. */
+  static void checkNotStandardOutput(List<Path> inUse) throws IOException {
+    Path standard = Path.of("/dev/stdout");
+    if (Files.isRegularFile(standard)) {
       Threads.runUnlessHung(
           "output-check",
-          () -> {
-            for (Path named : inUse) {
-              Path other = named.equals(STANDARD) ? Path.of("/dev/stdin") : named;
-              checkDiffers(output, Files.exists(other) && Files.isSameFile(output, other));
-            }
-          });
+          () ->
+              Lists.reverse(inUse)
+                  .forEach(other -> checkDiffers(other, areOneFile(standard, other))));
     }
-    AtomicFile.checkWritable(output);
   }
 
   private static void checkDiffers(Path output, boolean same) {
@@ -90,13 +121,24 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
         output);
   }
 
-  /** Whether it is a pipe, terminal or open descriptor, which is written to but not replaced. */
-  private static boolean isStream(Path path) throws IOException {
+  /**
+   * Whether it is a pipe, a terminal or a descriptor that is open for writing. Those are written to
+   * but not replaced. Other character devices are left out, since a tape or a flash chip holds
+   * data.
+   */
+  static boolean isStream(Path path) throws IOException {
     int type = UnixModes.of(path);
-    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/dev/stderr");
+    if (type == UnixModes.CHARACTER_DEVICE) {
+      return path.toRealPath().toString().matches("/dev/(null|zero|full|console|tty.*|pts/.*)");
+    }
+    // The mode of a descriptor's link says how it was opened.
+    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/proc/self/fd");
     return type == UnixModes.PIPE
-        || type == UnixModes.CHARACTER_DEVICE
-        || descriptor && type == UnixModes.FILE;
+        || type == UnixModes.FILE
+            && (path.startsWith("/dev/stderr")
+                || descriptor
+                    && Files.getPosixFilePermissions(path, LinkOption.NOFOLLOW_LINKS)
+                        .contains(PosixFilePermission.OWNER_WRITE));
   }
 
   /** If the file cannot be written, the report is printed instead, since it may have cost days. */
@@ -111,8 +153,12 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
           writeTo(out, report);
         }
       } else {
-        AtomicFile.write(path, out -> writeTo(out, report), FileOpener.REAL);
+        AtomicFile.write(path, WrittenReports.KIND, out -> writeTo(out, report), FileOpener.REAL);
       }
+    } catch (ForeignFileException appeared) {
+      print(report, terminal);
+      throw new ForeignFileException(
+          "%s The report went to standard output instead.", appeared.getMessage());
     } catch (IOException e) {
       print(report, terminal);
       throw Failures.explain(

@@ -4,11 +4,13 @@ import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
 import dev.dedupscan.ScanSettings.Images;
 import dev.dedupscan.internal.render.DryRunReport;
+import dev.dedupscan.internal.saved.Replacement;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.session.Session;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.ForeignFileException;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
@@ -128,13 +130,13 @@ final class ScanCommand implements Callable<Integer> {
         terminal.signals().onStop(stop);
         Report report = scan.finish();
         progress.erase();
-        boolean saveStopped;
-        try {
-          output.deliver(report, terminal);
-        } finally {
-          saveStopped = save != null && !saveUnlessStopped(scan, save, progress);
-        }
-        int code = saveStopped ? ExitCode.STOPPED : output.exitCode(report, terminal);
+        Threads.Task deliver = () -> output.deliver(report, terminal);
+        AtomicBoolean saveStopped = new AtomicBoolean();
+        terminal.runAll(
+            List.of(
+                deliver,
+                () -> saveStopped.set(save != null && !saveUnlessStopped(scan, save, progress))));
+        int code = saveStopped.get() ? ExitCode.STOPPED : output.exitCode(report, terminal);
         return code == ExitCode.STOPPED ? terminal.signals().exitCodeOr(code) : code;
       }
     }
@@ -145,6 +147,8 @@ final class ScanCommand implements Callable<Integer> {
     try {
       scan.withIndex().save(file);
       return true;
+    } catch (ForeignFileException appeared) {
+      throw Replacement.savedBeside(file, scan.withIndex().saveBeside(file));
     } catch (InterruptedIOException e) {
       progress.onWarning(Failures.reason(e));
       return false;
@@ -205,7 +209,7 @@ final class ScanCommand implements Callable<Integer> {
     inUse.addAll(input.pathLists);
     if (save != null) {
       figures.checkSavable();
-      ReportOutput.checkFile(save, inUse);
+      ReportOutput.checkFile(save, SavedScanWriter.KIND, inUse);
       inUse.add(save);
       settings.outputFiles.add(save);
     }

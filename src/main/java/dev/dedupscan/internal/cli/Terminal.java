@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.util.Threads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * A command's output in UTF-8: results go to standard output, and all else to standard error.
@@ -47,5 +49,21 @@ public record Terminal(OutputStream out, PrintStream err, boolean interactive, S
   /** Prints one line, in which users' text cannot steer the terminal. */
   public void say(String message) {
     err.println("dedupscan: " + PlainText.of(message));
+  }
+
+  /** Runs every step, even if one fails. It throws the last failure, and prints those before it. */
+  public void runAll(List<Threads.Task> steps) throws IOException {
+    IOException failure = null;
+    for (Threads.Task step : steps) {
+      try {
+        step.run();
+      } catch (IOException e) {
+        if (failure != null) {
+          say(Failures.reason(failure));
+        }
+        failure = e;
+      }
+    }
+    Failures.rethrow(failure);
   }
 }

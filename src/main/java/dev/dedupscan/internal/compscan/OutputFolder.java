@@ -4,7 +4,6 @@ import dev.dedupscan.internal.os.PathNames;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +15,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The directory that results go to. No file of a run ever replaces another of the same run. */
+/**
+ * The directory that results go to. A file replaces only a result of an earlier run, and gets a
+ * number otherwise.
+ */
 public final class OutputFolder {
   /** File systems take 255 bytes, and a number may be added. */
   private static final int MAX_NAME_BYTES = 240;
@@ -35,10 +37,18 @@ public final class OutputFolder {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      new AtomicFile(directory.resolve(TemporaryNames.file("probe")), FileOpener.REAL).close();
+      new AtomicFile(directory.resolve(".dedupscan-probe"), ResultFiles.KIND, FileOpener.REAL)
+          .close();
     } catch (IOException e) {
       throw Failures.explain(
           "cannot save in " + directory, e, "Name a writable directory as pathOut.");
+    }
+  }
+
+  /** Refuses at once to overwrite {@code stem.csv} if it is not a result. */
+  void checkReplaceable(String stem) throws IOException {
+    if (overwrite) {
+      ResultFiles.KIND.checkReplaceable(resolve(stem + ".csv"));
     }
   }
 
@@ -57,7 +67,7 @@ public final class OutputFolder {
     try {
       byte[] bytes = content.getBytes(StandardCharsets.UTF_8);
       if (overwrite && Files.exists(file)) {
-        AtomicFile.write(file, out -> out.write(bytes), FileOpener.REAL);
+        AtomicFile.write(file, ResultFiles.KIND, out -> out.write(bytes), FileOpener.REAL);
       } else {
         create(file, bytes);
       }
@@ -85,7 +95,7 @@ public final class OutputFolder {
 
   private boolean isTaken(Path file) throws IOException {
     if (overwrite && Files.exists(file)) {
-      return written.contains(file.toRealPath());
+      return written.contains(file.toRealPath()) || !ResultFiles.KIND.mayReplace(file);
     }
     return Files.exists(file, LinkOption.NOFOLLOW_LINKS);
   }

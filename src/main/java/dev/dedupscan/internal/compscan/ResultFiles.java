@@ -5,6 +5,7 @@ import dev.dedupscan.internal.fold.ShardFold;
 import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.PlainText;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
@@ -32,6 +33,12 @@ public final class ResultFiles {
           + "superblocks read,compressed bytes,compressed blocks,actual bytes needed,"
           + "raw compression factor,superblock compression factor";
   private static final String HASHES_HEADING = "number of blocks,number of repeats";
+  static final OutputKind KIND =
+      new OutputKind(
+          "a result in CompScan's form",
+          false,
+          OutputKind.startingWith("name,timestamp,files read,", HASHES_HEADING));
+
   private static final String NEWLINE = System.lineSeparator();
   private static final CSVFormat QUOTED =
       CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
@@ -70,12 +77,29 @@ public final class ResultFiles {
         .collect(Collectors.joining());
   }
 
+  /**
+   * Refuses, before the scan, to overwrite files that have the names of the totals but are no
+   * results.
+   */
+  public static void checkReplaceable(CompScanRun run, OutputFolder folder) throws IOException {
+    for (int size = 0; size < run.blockSizes().size(); size++) {
+      folder.checkReplaceable(totalsStem(run, size));
+      folder.checkReplaceable(repeatsStem(run, size));
+    }
+  }
+
+  private static String totalsStem(CompScanRun run, int size) {
+    return "totals_" + run.blockSizes().get(size);
+  }
+
+  private static String repeatsStem(CompScanRun run, int size) {
+    return (run.mode().perFile() ? "hash_" : "hashes_") + run.blockSizes().get(size);
+  }
+
   public void save() throws IOException {
     for (int size = 0; size < run.blockSizes().size(); size++) {
-      int blockSize = run.blockSizes().get(size);
-      folder.save("totals_" + blockSize, totals(size));
-      String hashes = run.mode().perFile() ? "hash_" : "hashes_";
-      folder.save(hashes + blockSize, repeats(counted.total(size)));
+      folder.save(totalsStem(run, size), totals(size));
+      folder.save(repeatsStem(run, size), repeats(counted.total(size)));
     }
     // In order of name, so that of two names that collide the same one is numbered in every run.
     int rootLength = PathNames.name(run.input()).length();

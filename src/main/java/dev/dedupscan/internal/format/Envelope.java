@@ -1,15 +1,16 @@
 package dev.dedupscan.internal.format;
 
+import com.google.common.io.ByteSource;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingOutputStream;
 import com.google.common.primitives.Ints;
 import com.google.gson.Gson;
 import com.google.gson.stream.MalformedJsonException;
 import dev.dedupscan.internal.index.DamagedFileException;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.BufferedWriter;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,11 +20,7 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -41,8 +38,8 @@ import java.util.zip.CheckedOutputStream;
  * that a later release must know to read it.
  */
 public enum Envelope {
-  SAVED_SCAN("DEDUPSCN", "a saved scan; make one with scan --save FILE"),
-  CHECKPOINT("DEDUPCKP", "a checkpoint; choose another directory");
+  SAVED_SCAN("DEDUPSCN", "a saved scan", "make one with scan --save FILE"),
+  CHECKPOINT("DEDUPCKP", "a checkpoint", "choose another directory");
 
   private static final int FIRST_VERSION = 1;
   private static final int VERSION_WITH_FEATURES = 2;
@@ -52,11 +49,13 @@ public enum Envelope {
   private static final int PREAMBLE_BYTES = 16;
 
   private final String magic;
-  private final String expected;
+  private final String noun;
+  private final String remedy;
 
-  Envelope(String magic, String expected) {
+  Envelope(String magic, String noun, String remedy) {
     this.magic = magic;
-    this.expected = expected;
+    this.noun = noun;
+    this.remedy = remedy;
   }
 
   /**
@@ -115,12 +114,13 @@ public enum Envelope {
 
   /** Gives {@code reader} the header and the offset at which the envelope ends. */
   <T> T open(
-      String name, FileChannel file, Set<String> known, BiFunction<JsonFields, Long, T> reader)
+      String name, ByteSource file, Set<String> known, BiFunction<JsonFields, Long, T> reader)
       throws IOException {
-    Preamble preamble = verify(name, file);
-    InputStream text =
-        ByteStreams.limit(Channels.newInputStream(file.position(PREAMBLE_BYTES)), preamble.length);
-    try {
+    Preamble preamble;
+    try (InputStream bytes = file.openStream()) {
+      preamble = verify(name, bytes);
+    }
+    try (InputStream text = file.slice(PREAMBLE_BYTES, preamble.length).openStream()) {
       JsonFields json = JsonFields.parse(new InputStreamReader(text, StandardCharsets.UTF_8));
       Set<String> unknown = new TreeSet<>(json.texts(REQUIRES));
       if (unknown.isEmpty() && preamble.version != FIRST_VERSION) {
@@ -146,21 +146,23 @@ public enum Envelope {
 
   private record Preamble(long version, long length) {}
 
-  public boolean begins(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      return magic.equals(new String(in.readNBytes(MAGIC_BYTES), StandardCharsets.ISO_8859_1));
-    }
+  /** Such a file is private. It is known by its magic, followed by a version of one byte. */
+  public OutputKind kind() {
+    return new OutputKind(
+        noun,
+        true,
+        file -> OutputKind.head(file, PREAMBLE_BYTES).matches("(?s)" + magic + ".\\x00{3}.*"));
   }
 
   /** Checks the envelope in fixed memory, before any of its text is parsed. */
-  private Preamble verify(String name, FileChannel file) throws IOException {
-    CheckedInputStream in = new CheckedInputStream(Channels.newInputStream(file), new CRC32C());
+  private Preamble verify(String name, InputStream bytes) throws IOException {
+    CheckedInputStream in = new CheckedInputStream(bytes, new CRC32C());
     byte[] preamble = in.readNBytes(PREAMBLE_BYTES);
     String found =
         new String(
             preamble, 0, Math.min(MAGIC_BYTES, preamble.length), StandardCharsets.ISO_8859_1);
     if (!magic.startsWith(found)) {
-      throw new RefusedFileException("%s is not %s", name, expected);
+      throw new RefusedFileException("%s is not %s; %s", name, noun, remedy);
     }
     if (preamble.length < PREAMBLE_BYTES) {
       throw new DamagedFileException(name, "it is truncated");
@@ -171,12 +173,13 @@ public enum Envelope {
       throw tooNew(name, version);
     }
     long length = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES + Integer.BYTES));
-    if (PREAMBLE_BYTES + length + Integer.BYTES > file.size()) {
-      throw new DamagedFileException(name, "it is truncated");
-    }
     ByteStreams.exhaust(ByteStreams.limit(in, length));
     int computed = (int) in.getChecksum().getValue();
-    if (version == 0 || computed != Integer.reverseBytes(new DataInputStream(in).readInt())) {
+    byte[] stored = in.readNBytes(Integer.BYTES);
+    if (stored.length < Integer.BYTES) {
+      throw new DamagedFileException(name, "it is truncated");
+    }
+    if (version == 0 || computed != Integer.reverseBytes(Ints.fromByteArray(stored))) {
       throw new DamagedFileException(name, "its header's checksum does not match");
     }
     return new Preamble(version, length);

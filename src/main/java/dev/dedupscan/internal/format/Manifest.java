@@ -4,13 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.dedupscan.internal.util.Json.object;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.ByteSource;
 import dev.dedupscan.internal.findings.Findings;
 import dev.dedupscan.internal.index.EntryShape;
 import dev.dedupscan.internal.index.Run;
 import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.Origin;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +50,7 @@ public record Manifest(
     return Envelope.CHECKPOINT.wrap(json, features);
   }
 
-  public static Manifest read(String name, FileChannel file, Set<String> knownFeatures)
+  public static Manifest read(String name, ByteSource file, Set<String> knownFeatures)
       throws IOException {
     return Envelope.CHECKPOINT.open(name, file, knownFeatures, (json, end) -> read(json));
   }

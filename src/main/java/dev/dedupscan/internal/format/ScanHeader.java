@@ -5,6 +5,7 @@ import static dev.dedupscan.internal.util.Json.object;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.io.ByteSource;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import dev.dedupscan.internal.block.Chunking;
@@ -23,7 +24,6 @@ import dev.dedupscan.internal.util.Json;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
   }
 
   /** Reads the header of a file that messages call {@code name}, and places its runs. */
-  public static ScanHeader read(String name, FileChannel file) throws IOException {
+  public static ScanHeader read(String name, ByteSource file) throws IOException {
     return Envelope.SAVED_SCAN.open(name, file, FEATURES.keySet(), ScanHeader::read);
   }
 

@@ -3,7 +3,9 @@ package dev.dedupscan.internal.index;
 import static com.google.common.base.Preconditions.checkState;
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.Closeable;
 import java.io.IOException;
@@ -34,6 +36,7 @@ import java.util.function.Consumer;
 public final class SpillArea implements RunStore.Directory, Closeable {
   private static final String PREFIX = TemporaryNames.SPILL_PREFIX;
   private static final String LOCK = "lock";
+  private static final String NEW_LOCK = "lock.new";
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs", "devtmpfs");
 
   private final List<Path> parents;
@@ -114,9 +117,9 @@ public final class SpillArea implements RunStore.Directory, Closeable {
         Path directory = Files.createTempDirectory(parent, ownPrefix());
         directories.add(directory);
         // Locked before it gets its name, so that no other run finds it unlocked.
-        Path unnamed = directory.resolve(LOCK + ".new");
+        Path unnamed = directory.resolve(NEW_LOCK);
         locks.add(
-            FileChannel.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+            FileOpener.REAL.open(unnamed, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
         locks.get(locks.size() - 1).lock();
         Files.move(unnamed, directory.resolve(LOCK));
       } catch (IOException e) {
@@ -150,7 +153,9 @@ public final class SpillArea implements RunStore.Directory, Closeable {
 
   private static void clearIfAbandoned(Path other, Path own) throws IOException {
     try {
-      if (other.getFileName().toString().startsWith(ownPrefix())
+      String name = other.getFileName().toString();
+      if (!TemporaryNames.matches(name, true)
+          || name.startsWith(ownPrefix())
           || !Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
           || !Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(own))) {
         return;
@@ -171,13 +176,16 @@ public final class SpillArea implements RunStore.Directory, Closeable {
   /** The lock goes last, so that a removal cut short is finished by a later run. */
   private static void remove(Path directory) throws IOException {
     try (DirectoryStream<Path> contents =
-        Files.newDirectoryStream(directory, path -> !path.endsWith(LOCK))) {
+        Files.newDirectoryStream(
+            directory,
+            path ->
+                path.endsWith(NEW_LOCK) || TemporaryNames.isRun(path.getFileName().toString()))) {
       for (Path file : contents) {
         Files.deleteIfExists(file);
       }
     }
     Files.deleteIfExists(directory.resolve(LOCK));
-    Files.deleteIfExists(directory);
+    AtomicFile.deleteIfEmpty(directory);
   }
 
   @Override

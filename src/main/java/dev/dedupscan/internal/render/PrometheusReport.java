@@ -67,10 +67,14 @@ public final class PrometheusReport {
 
   public static void write(Report report, ReportOptions options, Writer out) throws IOException {
     PrometheusReport metrics = new PrometheusReport(report, out);
-    Collection<FigureSet> sets = FigureSet.allOf(report, options);
     metrics.state(report);
-    metrics.totals(sets);
-    metrics.volumes(sets);
+    // A stopped scan's figures cover some of the data, and would look like a sudden change to an
+    // alert.
+    if (report.status() != Report.Status.STOPPED) {
+      Collection<FigureSet> sets = FigureSet.allOf(report, options);
+      metrics.totals(sets);
+      metrics.volumes(sets);
+    }
   }
 
   public static void write(Difference difference, Writer out) throws IOException {
@@ -78,6 +82,9 @@ public final class PrometheusReport {
     Map<String, Long> warnings = new LinkedHashMap<>();
     Warning.allOf(difference).forEach(warning -> warnings.put(warning.code(), warning.count()));
     metrics.state("diff_", difference.status(), difference.sampled(), warnings);
+    if (difference.status() == Report.Status.STOPPED) {
+      return;
+    }
     for (Map.Entry<String, String> metric : DiffFigures.KEYS.entrySet()) {
       Map<Map<String, Object>, Object> figures = new LinkedHashMap<>();
       for (Change change : DiffFigures.all(difference)) {

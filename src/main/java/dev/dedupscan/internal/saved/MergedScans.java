@@ -2,6 +2,7 @@ package dev.dedupscan.internal.saved;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.block.Cut;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.index.EntryCursor;
 import dev.dedupscan.internal.index.EntryShape;
@@ -10,6 +11,7 @@ import dev.dedupscan.internal.index.MergeCursor;
 import dev.dedupscan.internal.index.RunStore;
 import dev.dedupscan.internal.index.RunStore.Directory;
 import dev.dedupscan.internal.model.ProgressCounter;
+import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.RefusedFileException;
@@ -56,16 +58,48 @@ public final class MergedScans implements EntrySource {
     }
   }
 
-  /** Refuses to replace one of the scans by a merge that has less than it. */
+  /**
+   * Refuses to replace a saved scan by an unfinished merge, or one of the scans by less than it
+   * holds.
+   */
   public void checkReplaceable(Path output) throws IOException {
     for (SavedScanFile scan : scans) {
-      List<String> lost = SharedCuts.beyond(summary.plan().cuts(), scan.plan().cuts());
-      if (!lost.isEmpty() && Files.exists(output) && Files.isSameFile(output, scan.path())) {
-        throw new RefusedFileException(
-            "%s would lose its %s, which not every scan has. Merge into another file, or scan with: %s",
-            output, String.join("; ", lost), scan.summary().options());
+      if (Files.exists(output) && Files.isSameFile(output, scan.path())) {
+        List<String> lost = lostOf(scan.plan());
+        if (!lost.isEmpty()) {
+          throw new RefusedFileException(
+              "%s would lose its %s, which not every scan has. Merge into another file, or scan with: %s",
+              output, String.join("; ", lost), scan.summary().options());
+        }
       }
     }
+    if (Replacement.wouldLose(summary, Replacement.siblingsOf(output))) {
+      throw new RefusedFileException(
+          "%s would be replaced by a merge that is empty or holds an unfinished scan. Merge into another file.",
+          output);
+    }
+  }
+
+  /** Describes what a scan has recorded beyond the merge. */
+  private List<String> lostOf(ScanPlan own) {
+    ScanPlan merged = summary.plan();
+    List<String> lost = new ArrayList<>();
+    for (Cut cut : own.cuts()) {
+      if (!merged.holds(cut)) {
+        List<String> codecs =
+            cut.codecs().stream()
+                .filter(codec -> !merged.holds(cut.withCodecs(List.of(codec))))
+                .toList();
+        lost.add(cut.withCodecs(codecs).describe());
+      }
+    }
+    if (!own.sampling().equals(merged.sampling())) {
+      lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
+    }
+    if (own.volumes() && !merged.volumes()) {
+      lost.add("volumes");
+    }
+    return lost;
   }
 
   private void stage(Budget budget, ScanListener listener) throws IOException {

@@ -18,10 +18,8 @@ import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.RefusedFileException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /** A saved scan whose header has been read and checked. It keeps no file open. */
@@ -30,14 +28,14 @@ record SavedScanFile(
   static SavedScanFile open(Path path, FileOpener disk) throws IOException {
     String fault = Files.exists(path) ? "is not a regular file" : "does not exist";
     require(Files.isRegularFile(path), "%s %s; name a file made by scan --save", path, fault);
-    try (FileChannel file = disk.open(path, StandardOpenOption.READ)) {
-      ScanHeader header = ScanHeader.read(path.toString(), file);
+    try {
+      ScanHeader header = ScanHeader.read(path.toString(), disk.bytesOf(path));
+      long size = Files.size(path);
       List<Run> runs = header.runs();
       long length = runs.get(runs.size() - 1).end();
-      if (file.size() != length) {
-        String change = file.size() < length ? "it is truncated to " : "it has grown to ";
-        throw new DamagedFileException(
-            path.toString(), change + file.size() + " bytes from " + length);
+      if (size != length) {
+        String change = size < length ? "it is truncated to " : "it has grown to ";
+        throw new DamagedFileException(path.toString(), change + size + " bytes from " + length);
       }
       return new SavedScanFile(
           path, disk, header.scan(), runs, new TotalsCheck(path, header.scan()));

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.saved;
 
+import com.google.common.io.MoreFiles;
 import dev.dedupscan.internal.engine.Budget;
 import dev.dedupscan.internal.format.Envelope;
 import dev.dedupscan.internal.format.ScanHeader;
@@ -14,6 +15,8 @@ import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.ForeignFileException;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -29,6 +32,8 @@ import java.util.List;
  * written in parallel, each to its final place, with no temporary copy.
  */
 public final class SavedScanWriter {
+  public static final OutputKind KIND = Envelope.SAVED_SCAN.kind();
+
   private SavedScanWriter() {}
 
   public static void write(
@@ -52,7 +57,7 @@ public final class SavedScanWriter {
         });
     Envelope.Sealed envelope = new ScanHeader(summary, List.of(runs)).encode();
     List<Run> placed = Run.endToEnd(envelope.size(), List.of(runs));
-    try (AtomicFile file = new AtomicFile(path, disk)) {
+    try (AtomicFile file = new AtomicFile(path, KIND, disk)) {
       envelope.writeTo(Channels.newOutputStream(file.channel()));
       Threads.runAll(
           budget.threads(),
@@ -66,6 +71,8 @@ public final class SavedScanWriter {
             steps.step();
           });
       file.commit();
+    } catch (ForeignFileException e) {
+      throw e;
     } catch (IOException e) {
       throw Failures.explain(
           "cannot save to " + path,
@@ -76,7 +83,9 @@ public final class SavedScanWriter {
 
   /** Whether a file begins like a saved scan. */
   public static boolean hasWritten(Path file) throws IOException {
-    return Files.isRegularFile(file) && Files.isReadable(file) && Envelope.SAVED_SCAN.begins(file);
+    return Files.isRegularFile(file)
+        && Files.isReadable(file)
+        && KIND.recognizer().recognises(MoreFiles.asByteSource(file));
   }
 
   private static Run copy(

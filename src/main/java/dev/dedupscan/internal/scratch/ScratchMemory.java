@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.util.FileOpener;
 import dev.dedupscan.internal.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -89,7 +90,7 @@ final class ScratchMemory implements Closeable {
   private void replace(Page page, long number) throws IOException {
     if (file == null) {
       path = space.newFile();
-      file = FileChannel.open(path, CREATE, READ, WRITE, DELETE_ON_CLOSE);
+      file = FileOpener.REAL.open(path, CREATE, READ, WRITE, DELETE_ON_CLOSE);
     }
     try {
       for (page.bytes.clear(); page.dirty && page.bytes.hasRemaining(); ) {

@@ -16,6 +16,7 @@ import dev.dedupscan.internal.index.EntrySource;
 import dev.dedupscan.internal.model.Request;
 import dev.dedupscan.internal.model.ScanPlan;
 import dev.dedupscan.internal.model.ScanSummary;
+import dev.dedupscan.internal.saved.Replacement;
 import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.util.SplitMix;
@@ -325,10 +326,43 @@ public final class ScanSession extends Session {
     return figures.report(summary, notes);
   }
 
-  /** Finishes the scan and saves it. After a failure it may be tried again, with another file. */
-  public synchronized void save(Path file) throws IOException {
-    finish();
+  /**
+   * Refuses a file that a saved scan must not replace. The checkpoint is then kept for another try.
+   */
+  public synchronized void checkSavable(Path file) throws IOException {
     saveFailed = true;
+    SavedScanWriter.KIND.checkReplaceable(file);
+  }
+
+  /**
+   * Finishes the scan and saves it, unless that would replace a better scan. After a failure it may
+   * be tried again, with another file.
+   */
+  public synchronized void save(Path file) throws IOException {
+    checkSavable(file);
+    finish();
+    ScanSummary scan = Objects.requireNonNull(summary);
+    if (!Replacement.wouldLose(scan, Replacement.siblingsOf(file))) {
+      write(file);
+      return;
+    }
+    String instead =
+        workspace.checkpoint != null && !complete
+            ? " The checkpoint holds what was read."
+            : " This one is saved in " + saveBeside(file) + ".";
+    listener.onWarning(Replacement.explain(scan, file) + instead);
+  }
+
+  /** Saves the finished scan under a name that begins with this one, and returns that name. */
+  public synchronized Path saveBeside(Path file) throws IOException {
+    String suffix =
+        Replacement.suffixBeside(Objects.requireNonNull(summary), Replacement.siblingsOf(file));
+    Path beside = Replacement.withSuffix(file, suffix);
+    write(beside);
+    return beside;
+  }
+
+  private void write(Path file) throws IOException {
     MergeDeadline deadline = newDeadline();
     try {
       SavedScanWriter.write(

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.util;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** The names of dedupscan's temporary files, by which every scan knows to leave them out. */
 public final class TemporaryNames {
@@ -12,8 +13,9 @@ public final class TemporaryNames {
   private static final String FILE_PREFIX = ".dedupscan-";
   private static final String FILE_SUFFIX = ".tmp";
 
-  /** A glob for all names that {@link #file} gives. */
-  public static final String FILE_GLOB = FILE_PREFIX + "*" + FILE_SUFFIX;
+  private static final Pattern SPILL_DIRECTORY = Pattern.compile(SPILL_PREFIX + "\\d+-\\d+-\\d+");
+  private static final Pattern FILE = Pattern.compile("\\.dedupscan-[0-9a-f-]{10,}\\.tmp");
+  private static final Pattern RUN = Pattern.compile("\\d+\\.run");
 
   private TemporaryNames() {}
 
@@ -22,6 +24,9 @@ public final class TemporaryNames {
     return named.resolve("dedupscan-checkpoint");
   }
 
+  /**
+   * The name of a temporary file. {@code unique} has at least ten hexadecimal digits or hyphens.
+   */
   public static String file(String unique) {
     return FILE_PREFIX + unique + FILE_SUFFIX;
   }
@@ -32,9 +37,17 @@ public final class TemporaryNames {
         > TIME_TO_LOCK_MILLIS;
   }
 
+  /**
+   * Whether dedupscan made this name. What a user has merely named alike is never skipped or
+   * removed.
+   */
   public static boolean matches(String name, boolean directory) {
-    return directory
-        ? name.startsWith(SPILL_PREFIX)
-        : name.startsWith(FILE_PREFIX) && name.endsWith(FILE_SUFFIX);
+    return name.startsWith(directory ? SPILL_PREFIX : FILE_PREFIX)
+        && (directory ? SPILL_DIRECTORY : FILE).matcher(name).matches();
+  }
+
+  /** Whether it is the name of a file of runs, in a spill directory or a checkpoint. */
+  public static boolean isRun(String name) {
+    return RUN.matcher(name).matches();
   }
 }

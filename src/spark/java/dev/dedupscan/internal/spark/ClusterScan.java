@@ -33,7 +33,7 @@ final class ClusterScan implements AutoCloseable {
   private @Nullable JavaPairRDD<Long, byte[]> folded;
 
   /** A finished scan. */
-  record Result(Report report, AtomicFile.Content savedScan) {}
+  record Result(Report report, ScanSummary summary, AtomicFile.Content savedScan) {}
 
   ClusterScan(JavaSparkContext spark, ClusterConfig config) {
     this.spark = spark;
@@ -80,6 +80,7 @@ final class ClusterScan implements AutoCloseable {
     List<Run> runs = List.copyOf(new TreeMap<>(result.runs()).values());
     return new Result(
         result.folds().report(summary, new Notes()),
+        summary,
         out -> {
           spark.setJobDescription("dedupscan: saving");
           SavedScanTransfer.write(out, summary, runs, output);

@@ -2,52 +2,55 @@ package dev.dedupscan.internal.spark;
 
 import static dev.dedupscan.internal.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.model.ScanSummary;
 import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.saved.Replacement;
 import dev.dedupscan.internal.util.AtomicFile;
 import dev.dedupscan.internal.util.Failures;
 import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.util.ForeignFileException;
 import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.util.OutputKind;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 
 /** A file that the driver writes, whole or not at all: a local path, or a URI of any scheme. */
 final class Destination {
   private final String typed;
+  private final OutputKind kind;
   private final Configuration hadoop;
   private final URI uri;
 
-  /** Fails now, without touching the file, if it could not be written later. */
-  Destination(String typed, Configuration hadoop) throws IOException {
+  /**
+   * Fails now, without touching the file, if it could not be written later or is of another kind.
+   */
+  Destination(String typed, OutputKind kind, Configuration hadoop) throws IOException {
     this.typed = typed;
+    this.kind = kind;
     this.hadoop = hadoop;
     URI named =
         ScanArgument.hasScheme(typed)
             ? ScanArgument.locate(typed, hadoop)
             : PathNames.path(typed.getBytes(StandardCharsets.UTF_8)).toUri();
     if (Storages.isLocal(named)) {
-      AtomicFile.checkWritable(Path.of(named));
-      uri = real(Path.of(named)).toUri();
+      AtomicFile.checkWritable(Path.of(named), kind);
+      uri = AtomicFile.destinationOf(Path.of(named)).toUri();
     } else {
       uri = named;
       checkRemote();
     }
   }
 
-  private static Path real(Path file) throws IOException {
-    return Files.exists(file)
-        ? file.toRealPath()
-        : Objects.requireNonNull(file.getParent()).toRealPath().resolve(file.getFileName());
-  }
-
-  private void checkRemote() {
+  private void checkRemote() throws ForeignFileException {
     try {
-      RemoteFile.checkWritable(uri, hadoop);
+      new RemoteFile(uri, hadoop).checkWritable(kind);
+    } catch (ForeignFileException e) {
+      throw e;
     } catch (IOException e) {
       throw new InvalidSettingException(
           e,
@@ -71,14 +74,46 @@ final class Destination {
 
   void write(AtomicFile.Content writer) throws IOException {
     try {
-      if (!Storages.isLocal(uri)) {
-        RemoteFile.write(uri, hadoop, writer);
-        return;
+      if (Storages.isLocal(uri)) {
+        AtomicFile.write(Path.of(uri), kind, writer, FileOpener.REAL);
+      } else {
+        new RemoteFile(uri, hadoop).write(kind, writer);
       }
-      AtomicFile.write(Path.of(uri), writer, FileOpener.REAL);
+    } catch (ForeignFileException e) {
+      throw e;
     } catch (IOException e) {
       throw Failures.explain(
           "cannot write " + typed, e, "Free some space or choose another place.");
     }
+  }
+
+  /**
+   * Writes a saved scan here, or beside this file if that holds a better scan or has become
+   * foreign.
+   */
+  void save(ScanSummary scan, AtomicFile.Content writer, Consumer<String> warnings)
+      throws IOException {
+    Replacement.Siblings files =
+        Storages.isLocal(uri)
+            ? Replacement.siblingsOf(Path.of(uri))
+            : suffix -> new RemoteFile(URI.create(uri + suffix), hadoop).existing();
+    try {
+      if (Replacement.wouldLose(scan, files)) {
+        String beside = saveBeside(scan, files, writer);
+        warnings.accept(Replacement.explain(scan, typed) + " This one is saved in " + beside + ".");
+      } else {
+        write(writer);
+      }
+    } catch (ForeignFileException appeared) {
+      throw Replacement.savedBeside(typed, saveBeside(scan, files, writer));
+    }
+  }
+
+  private String saveBeside(ScanSummary scan, Replacement.Siblings files, AtomicFile.Content writer)
+      throws IOException {
+    String suffix = Replacement.suffixBeside(scan, files);
+    String beside = (Storages.isLocal(uri) ? Path.of(uri).toString() : typed) + suffix;
+    new Destination(beside, kind, hadoop).write(writer);
+    return beside;
   }
 }

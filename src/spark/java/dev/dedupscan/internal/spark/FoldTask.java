@@ -62,7 +62,7 @@ final class FoldTask {
     List<Iterator<Tuple2<Long, byte[]>>> output = new ArrayList<>();
     FileChannel merged =
         attempt.own(
-            FileChannel.open(
+            FileOpener.REAL.open(
                 spillArea.newFile(),
                 StandardOpenOption.CREATE_NEW,
                 StandardOpenOption.READ,

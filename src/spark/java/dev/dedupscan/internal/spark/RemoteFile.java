@@ -1,36 +1,76 @@
 package dev.dedupscan.internal.spark;
 
+import com.google.common.io.ByteSource;
 import dev.dedupscan.internal.util.AtomicFile;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.TemporaryNames;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
 
-/** Writes to a Hadoop file system under a temporary name, then renames. */
+/** An output on a Hadoop file system. It is written under a temporary name, and then renamed. */
 final class RemoteFile {
-  private RemoteFile() {}
+  private static final FsPermission OWNER_ONLY = new FsPermission("600");
 
-  static void checkWritable(URI uri, Configuration hadoop) throws IOException {
-    Path path = new Path(uri);
-    FileSystem system = path.getFileSystem(hadoop);
-    if (path.isRoot() || system.exists(path) && !system.getFileStatus(path).isFile()) {
+  private final Path path;
+  private final FileSystem system;
+
+  RemoteFile(URI uri, Configuration hadoop) throws IOException {
+    path = new Path(uri);
+    system = path.getFileSystem(hadoop);
+  }
+
+  /** The file's bytes, or null if there is none. */
+  @Nullable ByteSource existing() throws IOException {
+    if (!system.exists(path)) {
+      return null;
+    }
+    return new ByteSource() {
+      @Override
+      public InputStream openStream() throws IOException {
+        return system.open(path);
+      }
+    };
+  }
+
+  private void checkReplaceable(OutputKind kind) throws IOException {
+    ByteSource existing = existing();
+    if (path.isRoot() || existing != null && !system.getFileStatus(path).isFile()) {
       throw new IOException("It is not a regular file");
     }
-    Path trial = temporaryBeside(path);
+    if (existing != null) {
+      kind.checkReplaceable(path.toString(), existing);
+    }
+  }
+
+  void checkWritable(OutputKind kind) throws IOException {
+    checkReplaceable(kind);
+    Path trial = newTemporary();
     system.create(trial, false).close();
     system.delete(trial, false);
   }
 
-  static void write(URI uri, Configuration hadoop, AtomicFile.Content writer) throws IOException {
-    Path path = new Path(uri);
-    FileSystem system = path.getFileSystem(hadoop);
-    Path temporary = temporaryBeside(path);
-    try (OutputStream out = system.create(temporary, false)) {
-      writer.writeTo(out);
+  void write(OutputKind kind, AtomicFile.Content writer) throws IOException {
+    Path temporary = newTemporary();
+    boolean replaces = system.exists(path);
+    try {
+      FsPermission mode = kind.isPrivate() || replaces ? OWNER_ONLY : FsPermission.getFileDefault();
+      try (OutputStream out =
+          system.createFile(temporary).overwrite(false).recursive().permission(mode).build()) {
+        writer.writeTo(out);
+      }
+      checkReplaceable(kind);
+      if (replaces) {
+        copyOwnerAndMode(temporary);
+      }
     } catch (Throwable e) {
       system.delete(temporary, false);
       throw e;
@@ -42,7 +82,19 @@ final class RemoteFile {
     }
   }
 
-  private static Path temporaryBeside(Path path) {
+  /** An object store has neither, and ignores both calls. */
+  private void copyOwnerAndMode(Path temporary) throws IOException {
+    FileStatus old = system.getFileStatus(path);
+    system.setPermission(temporary, old.getPermission());
+    try {
+      system.setOwner(temporary, null, old.getGroup());
+      system.setOwner(temporary, old.getOwner(), null);
+    } catch (IOException notAllowed) {
+      // Only the superuser may give a file away.
+    }
+  }
+
+  private Path newTemporary() {
     return new Path(path.getParent(), TemporaryNames.file(UUID.randomUUID().toString()));
   }
 }

@@ -11,9 +11,15 @@ import dev.dedupscan.internal.cli.ReportOutput;
 import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.os.PathNames;
+import dev.dedupscan.internal.render.WrittenReports;
+import dev.dedupscan.internal.saved.SavedScanWriter;
 import dev.dedupscan.internal.settings.ScanConfig;
 import dev.dedupscan.internal.settings.ScanOptions;
+import dev.dedupscan.internal.util.ForeignFileException;
+import dev.dedupscan.internal.util.OutputKind;
 import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.util.Threads;
 import dev.dedupscan.internal.walk.WalkOptions;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
@@ -160,16 +166,16 @@ final class SparkScanCommand implements Callable<Integer> {
     TaskSummary found = new TaskSummary();
     List<ScanArgument> roots = findRoots(hadoop, found);
     List<URI> inUse = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
-    Destination saved = destination(save, hadoop, inUse);
+    Destination saved = destination(save, SavedScanWriter.KIND, hadoop, inUse);
     List<ReportOutput> outputs = output.outputs();
     List<@Nullable Destination> remote = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
-      remote.add(destination(reportUri(i), hadoop, inUse));
+      remote.add(destination(reportUri(i), WrittenReports.KIND, hadoop, inUse));
       if (remote.get(i) == null && !outputs.get(i).isStandard()) {
         Path file = outputs.get(i).path();
         ReportOutput.check(
             file, new ArrayList<>(inUse.stream().filter(Storages::isLocal).map(Path::of).toList()));
-        inUse.add(file.toAbsolutePath().normalize().toUri());
+        inUse.add(PathNames.real(file).toUri());
       }
     }
     List<URI> ownFiles = List.copyOf(inUse.subList(roots.size(), inUse.size()));
@@ -179,15 +185,15 @@ final class SparkScanCommand implements Callable<Integer> {
       for (InputSummary.Problem error : result.report().input().errors()) {
         terminal.say("cannot read " + error.path() + ": " + error.message());
       }
-      try {
-        for (int i = 0; i < outputs.size(); i++) {
-          write(result.report(), outputs.get(i), remote.get(i));
-        }
-      } finally {
-        if (saved != null) {
-          saved.write(result.savedScan());
-        }
+      List<Threads.Task> steps = new ArrayList<>();
+      for (int i = 0; i < outputs.size(); i++) {
+        int at = i;
+        steps.add(() -> write(result.report(), outputs.get(at), remote.get(at)));
       }
+      if (saved != null) {
+        steps.add(() -> saved.save(result.summary(), result.savedScan(), terminal::say));
+      }
+      terminal.runAll(steps);
       return output.exitCode(result.report(), terminal);
     }
   }
@@ -225,11 +231,12 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   private static @Nullable Destination destination(
-      @Nullable String typed, Configuration hadoop, List<URI> inUse) throws IOException {
+      @Nullable String typed, OutputKind kind, Configuration hadoop, List<URI> inUse)
+      throws IOException {
     if (typed == null) {
       return null;
     }
-    Destination destination = new Destination(typed, hadoop);
+    Destination destination = new Destination(typed, kind, hadoop);
     destination.checkIsNot(inUse);
     inUse.add(destination.uri());
     return destination;
@@ -267,7 +274,10 @@ final class SparkScanCommand implements Callable<Integer> {
       destination.write(out -> place.writeTo(out, ReportOutput.bodyOf(report)));
     } catch (IOException e) {
       place.print(ReportOutput.bodyOf(report), terminal);
-      throw new IOException(e.getMessage() + " The report went to standard output instead.", e);
+      String message = e.getMessage() + " The report went to standard output instead.";
+      throw e instanceof ForeignFileException
+          ? new ForeignFileException("%s", message)
+          : new IOException(message, e);
     }
   }
 }

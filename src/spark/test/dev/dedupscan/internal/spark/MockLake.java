@@ -3,6 +3,9 @@ package dev.dedupscan.internal.spark;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -11,6 +14,7 @@ import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 
 /**
@@ -36,6 +40,25 @@ public final class MockLake extends RawLocalFileSystem {
   @Override
   public String getScheme() {
     return "lake";
+  }
+
+  /** The local file system's own status cannot find the mode of a path with another scheme. */
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    FileStatus local = super.getFileStatus(path);
+    PosixFileAttributes posix =
+        Files.readAttributes(pathToFile(path).toPath(), PosixFileAttributes.class);
+    return new FileStatus(
+        local.getLen(),
+        local.isDirectory(),
+        1,
+        local.getBlockSize(),
+        local.getModificationTime(),
+        0,
+        FsPermission.valueOf("-" + PosixFilePermissions.toString(posix.permissions())),
+        posix.owner().getName(),
+        posix.group().getName(),
+        local.getPath());
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.io.RandomAccessFile;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -224,7 +225,8 @@ class SparkScanTest {
   @Test
   void writesToUrisInsideTheLakeWithoutReadingThem() throws IOException {
     Path data = write(dir.resolve("data"), 1, MIB);
-    Path saved = Files.writeString(dir.resolve("scan.dds"), "an earlier scan");
+    Path saved = dir.resolve("scan.dds");
+    single("--save", saved, tree).json();
     Path report = dir.resolve("report.json");
     Ran ran = cluster("--save", lake(saved), "-o", lake(report), lake(dir));
 
@@ -233,6 +235,28 @@ class SparkScanTest {
         .isEqualTo(expected);
     assertThat(Ran.onOneHost("report", "-f json", saved).figures()).isEqualTo(expected);
     assertThat(dir.toFile().list()).containsExactlyInAnyOrder("data", "scan.dds", "report.json");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "file://", "lake://"})
+  void replacesOnlyItsOwnFilesAndNoScanWithAnEmptyOne(String scheme) throws IOException {
+    Path data = write(dir.resolve("data"), 1, 9000);
+    Path mine = Files.writeString(dir.resolve("mine"), "mine");
+    for (String option : List.of("--save", "-o")) {
+      Ran ran = cluster(option, scheme + mine, data);
+      assertThat(ran.code()).isEqualTo(2);
+      assertThat(ran.err()).contains(mine + " exists and is not");
+      assertThat(mine).hasContent("mine");
+    }
+    Path saved = dir.resolve("a.dds");
+    JsonObject figures = cluster("--save", scheme + saved, data).figures();
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(saved)))
+        .isEqualTo("rw-------");
+
+    Ran empty = cluster("--save", scheme + saved, tree.resolve("nothing"));
+
+    assertThat(empty.err()).contains(saved + ".partial");
+    assertThat(Ran.onOneHost("report", "-f json", saved).figures()).isEqualTo(figures);
   }
 
   @Test

@@ -213,7 +213,8 @@ class WarningsTest {
 
   @Test
   void aKilledRunsTemporaryFileIsRemovedByTheNext() throws IOException {
-    Path litter = Files.writeString(dir.resolve(".dedupscan-dead-1.tmp"), "half a report");
+    Path litter =
+        Files.writeString(dir.resolve(".dedupscan-0123456789-abcdef.tmp"), "half a report");
     Outcome.of("scan", "-o", dir.resolve("a.txt"), file("data", 1)).assertClean();
     assertThat(litter).doesNotExist();
   }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.saved;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.io.MoreFiles;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -23,7 +24,6 @@ import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -220,10 +220,11 @@ class FileFormatTest {
   @ParameterizedTest
   @ValueSource(strings = {"checkpoint", "sampled-checkpoint"})
   void aManifestIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
-    try (FileChannel file = FileChannel.open(kept(name + "/manifest"))) {
-      Files.write(
-          dir.resolve("copy"), Manifest.read(name, file, Set.of()).encode(Set.of()).toByteArray());
-    }
+    Files.write(
+        dir.resolve("copy"),
+        Manifest.read(name, MoreFiles.asByteSource(kept(name + "/manifest")), Set.of())
+            .encode(Set.of())
+            .toByteArray());
     Documented copy = new Documented(dir.resolve("copy"));
     copy.object("read").remove("noteKinds");
     assertThat(copy.version).isEqualTo(1);

@@ -18,6 +18,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class AtomicFileTest {
+  private static final OutputKind OLD =
+      new OutputKind("an old file", true, OutputKind.startingWith("old"));
+
   @TempDir Path dir;
 
   @Test
@@ -27,6 +30,7 @@ class AtomicFileTest {
     Path link = Files.createSymbolicLink(dir.resolve("link"), file);
     AtomicFile.write(
         link,
+        OLD,
         out -> out.write("new text".getBytes(StandardCharsets.UTF_8)),
         FaultyDisk.sound().inPortionsOf(3));
     assertThat(link).isSymbolicLink();
@@ -48,7 +52,7 @@ class AtomicFileTest {
                 throw new IOException("Input/output error");
               }
             });
-    assertThatThrownBy(() -> AtomicFile.write(file, out -> out.write(new byte[9]), faulty))
+    assertThatThrownBy(() -> AtomicFile.write(file, OLD, out -> out.write(new byte[9]), faulty))
         .hasMessage("Input/output error");
     assertThat(file).hasContent("old");
     assertThat(Folders.names(dir)).containsExactly("file");
@@ -60,7 +64,7 @@ class AtomicFileTest {
     Path secret = Files.createFile(folder.resolve("secret"));
     Files.setPosixFilePermissions(secret, PosixFilePermissions.fromString("rw-------"));
 
-    try (AtomicFile file = new AtomicFile(secret, FileOpener.REAL);
+    try (AtomicFile file = new AtomicFile(secret, OLD, FileOpener.REAL);
         Stream<Path> both = Files.list(folder)) {
       assertThat(both.toList())
           .hasSize(2)

@@ -28,7 +28,7 @@ class WalkerTest {
   @EnumSource
   void skipsAndCountsWhatIsNotStoredData(Backend backend) throws IOException {
     Walk.create(directory, "t/plain", "t/x", "t/filtered", "t/.snapshot/old", "t/sub/.zfs/old");
-    Walk.create(directory, "t/dedupscan-spill-1/run", "t/.dedupscan-1f.tmp");
+    Walk.create(directory, "t/dedupscan-spill-1-2-3/run", "t/.dedupscan-0123456789abcdef.tmp");
     new Shell(directory).run("ln t/plain t/sub/hard; ln -s .. t/up; mkfifo t/pipe");
     Walk walk = new Walk(backend, directory, "t");
     walk.minSize = "t/plain".length();
