@@ -309,7 +309,7 @@
                   <arguments>
                     <argument>src/main/c/build</argument>
                     <argument>${java.home}</argument>
-                    <argument>${project.build.outputDirectory}/dev/dedupscan/internal/block</argument>
+                    <argument>${project.build.outputDirectory}/dev/dedupscan/internal/core/block</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -1,6 +1,6 @@
 import dev.dedupscan.internal.cli.Cli;
 import dev.dedupscan.internal.cli.Terminal;
-import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.internal.core.util.Versions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,14 +6,14 @@
 /* The number of the function for XXH3. Any other is a path of SHA-1. */
 enum { XXH3 = 0 };
 
-JNIEXPORT jint JNICALL Java_dev_dedupscan_internal_block_Kernel_features(JNIEnv *env, jclass type) {
+JNIEXPORT jint JNICALL Java_dev_dedupscan_internal_core_block_Kernel_features(JNIEnv *env, jclass type) {
   (void)env;
   (void)type;
   return kernel_features();
 }
 
 /* The arrays are copied in pieces, since pinning them would hold up the garbage collector. */
-JNIEXPORT void JNICALL Java_dev_dedupscan_internal_block_Kernel_run(
+JNIEXPORT void JNICALL Java_dev_dedupscan_internal_core_block_Kernel_run(
     JNIEnv *env, jclass type, jint function, jobject data, jintArray all_offsets,
     jintArray all_lengths, jint count, jlongArray all_highs, jintArray all_lows) {
   enum { PIECE = 512 };

@@ -1,10 +1,10 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.block.BlockList;
-import dev.dedupscan.internal.block.Digest;
-import dev.dedupscan.internal.block.Fingerprinter;
-import dev.dedupscan.internal.content.Zeros;
-import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.core.block.BlockList;
+import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.block.Fingerprinter;
+import dev.dedupscan.internal.source.content.Zeros;
+import dev.dedupscan.internal.source.os.SystemFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

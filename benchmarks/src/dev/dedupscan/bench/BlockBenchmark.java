@@ -1,13 +1,13 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.block.BlockList;
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.block.CutSizer;
-import dev.dedupscan.internal.block.Digest;
-import dev.dedupscan.internal.block.Fingerprinter;
-import dev.dedupscan.internal.block.Tail;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.block.BlockList;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.CutSizer;
+import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.block.Fingerprinter;
+import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.util.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

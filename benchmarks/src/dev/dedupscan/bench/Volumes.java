@@ -1,6 +1,6 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,7 +1,7 @@
 package dev.dedupscan.bench;
 
-import dev.dedupscan.internal.util.SplitMix;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.core.util.Threads;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 

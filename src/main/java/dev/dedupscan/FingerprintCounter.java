@@ -2,15 +2,15 @@ package dev.dedupscan;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.RunStore;
-import dev.dedupscan.internal.index.ShardedMap;
-import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.ShardedMap;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.run.engine.Budget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

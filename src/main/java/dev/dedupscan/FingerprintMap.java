@@ -1,7 +1,7 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.ShardedMap;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.ShardedMap;
 import org.jspecify.annotations.Nullable;
 
 /**

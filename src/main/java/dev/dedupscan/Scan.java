@@ -2,9 +2,9 @@ package dev.dedupscan;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.dedupscan.internal.session.ScanSession;
-import dev.dedupscan.internal.session.Session;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.run.session.ScanSession;
+import dev.dedupscan.internal.run.session.Session;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;

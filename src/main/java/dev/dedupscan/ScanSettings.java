@@ -1,8 +1,8 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.engine.StreamSplitter;
-import dev.dedupscan.internal.session.Session;
+import dev.dedupscan.internal.run.engine.StreamSplitter;
+import dev.dedupscan.internal.run.session.Session;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import dev.dedupscan.internal.cli.JarIT;
-import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.internal.core.util.Versions;
 import dev.dedupscan.spi.Codec;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.run.engine.Budget;
 
 /** Gives tests the settings that the public builder does not offer. */
 public final class Configs {

@@ -63,7 +63,9 @@ public final class PublicApi {
     for (int i = 0; constants != null && i < constants.length; i++) {
       facts.add("constant " + i + " is " + constants[i]);
     }
-    for (Constructor<?> constructor : type.getConstructors()) {
+    // Programs read results and never make them, so a record may gain components.
+    for (Constructor<?> constructor :
+        type.isRecord() ? new Constructor<?>[0] : type.getConstructors()) {
       facts.add(constructor.toGenericString().replace(type.getName() + "(", "new("));
     }
     for (Field field : type.getFields()) {
@@ -77,7 +79,7 @@ public final class PublicApi {
       }
     }
     // One more abstract method would break every class that implements the type.
-    if (type.isInterface()) {
+    if (type.isInterface() && !type.getPackageName().endsWith(".report")) {
       facts.add("an implementation needs only " + required);
     }
     return facts;

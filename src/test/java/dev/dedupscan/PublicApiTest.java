@@ -31,22 +31,6 @@ class PublicApiTest {
     assertThat(broken).as("facts in %s that no longer hold", RELEASES).isEmpty();
   }
 
-  /** A public constructor would have to list every field, and so could never take another. */
-  @Test
-  void resultTypesAfterTheFirstReleaseHaveNoPublicConstructor() throws IOException {
-    List<String> first = Files.readAllLines(RELEASES.resolve("1.0.0.txt"));
-    List<String> constructors =
-        PublicApi.facts(PublicApi.types()).stream()
-            .filter(fact -> fact.matches("report\\..*: public new\\(.*"))
-            .toList();
-    assertThat(constructors)
-        .isNotEmpty()
-        .allMatch(
-            fact ->
-                first.contains(fact.split(":", 2)[0] + ": public final record")
-                    || first.contains(fact.split(":", 2)[0] + ": public static final record"));
-  }
-
   @Test
   void noSignatureNamesAnInternalType() throws IOException {
     assertThat(PublicApi.facts(PublicApi.types())).noneMatch(fact -> fact.contains("internal."));

@@ -49,36 +49,6 @@ public record InputSummary(
     disks = List.copyOf(disks);
   }
 
-  /** A summary without reflinks, bases or disks. */
-  public InputSummary(
-      long files,
-      long bytes,
-      long unreadableBytes,
-      long errorCount,
-      List<Problem> errors,
-      long changedCount,
-      List<Problem> changed,
-      Map<String, Long> skipped,
-      long images,
-      long sharedBaseBytes,
-      List<String> notes) {
-    this(
-        files,
-        bytes,
-        unreadableBytes,
-        errorCount,
-        errors,
-        changedCount,
-        changed,
-        skipped,
-        images,
-        sharedBaseBytes,
-        notes,
-        0,
-        List.of(),
-        List.of());
-  }
-
   /**
    * What happened to one path.
    *

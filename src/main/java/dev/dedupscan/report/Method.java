@@ -28,15 +28,4 @@ public record Method(
     scans = List.copyOf(scans);
     codecSpeeds = List.copyOf(codecSpeeds);
   }
-
-  /** A method in which no codec was timed. */
-  public Method(
-      String version,
-      String hash,
-      long compressSample,
-      long indexSample,
-      boolean spotCheck,
-      List<Origin> scans) {
-    this(version, hash, compressSample, indexSample, spotCheck, scans, List.of());
-  }
 }

@@ -39,30 +39,4 @@ public record Origin(
     inputs = List.copyOf(inputs);
     codecVersions = Collections.unmodifiableMap(new TreeMap<>(codecVersions));
   }
-
-  /** An origin whose hash implementation is not known. */
-  public Origin(
-      String id,
-      String label,
-      List<String> inputs,
-      long bytes,
-      long startedMillis,
-      long elapsedMillis,
-      int threads,
-      long memoryBytes,
-      long spilledBytes,
-      Map<String, String> codecVersions) {
-    this(
-        id,
-        label,
-        inputs,
-        bytes,
-        startedMillis,
-        elapsedMillis,
-        threads,
-        memoryBytes,
-        spilledBytes,
-        codecVersions,
-        "");
-  }
 }

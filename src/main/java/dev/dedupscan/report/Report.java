@@ -30,17 +30,6 @@ public record Report(
     noteGroups = List.copyOf(noteGroups);
   }
 
-  /** A report whose notes have no kinds. */
-  public Report(
-      Status status,
-      InputSummary input,
-      List<BlockSizeResult> results,
-      List<TargetResult> targets,
-      Method method,
-      List<String> notes) {
-    this(status, input, results, targets, method, notes, List.of());
-  }
-
   /** Whether any figure is a statistical estimate. */
   public boolean sampled() {
     return method.spotCheck() || method.compressSample() > 1 || method.indexSample() > 1;

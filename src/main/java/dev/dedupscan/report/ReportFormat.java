@@ -1,14 +1,14 @@
 package dev.dedupscan.report;
 
 import com.google.common.base.Throwables;
-import dev.dedupscan.internal.render.CsvReport;
-import dev.dedupscan.internal.render.DiffFigures;
-import dev.dedupscan.internal.render.DiffReport;
-import dev.dedupscan.internal.render.HtmlReport;
-import dev.dedupscan.internal.render.JsonReport;
-import dev.dedupscan.internal.render.PrometheusReport;
-import dev.dedupscan.internal.render.TextReport;
-import dev.dedupscan.internal.render.WideCsvReport;
+import dev.dedupscan.internal.figures.render.CsvReport;
+import dev.dedupscan.internal.figures.render.DiffFigures;
+import dev.dedupscan.internal.figures.render.DiffReport;
+import dev.dedupscan.internal.figures.render.HtmlReport;
+import dev.dedupscan.internal.figures.render.JsonReport;
+import dev.dedupscan.internal.figures.render.PrometheusReport;
+import dev.dedupscan.internal.figures.render.TextReport;
+import dev.dedupscan.internal.figures.render.WideCsvReport;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

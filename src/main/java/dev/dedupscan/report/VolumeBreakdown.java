@@ -70,16 +70,6 @@ public record VolumeBreakdown(List<Volume> volumes, long sharedBytes, @Nullable 
       long attributedBytes,
       @Nullable Long uniqueBytes,
       @Nullable Long compressedBytes) {
-    /** A volume whose two savings are not known apart. */
-    public Volume(
-        String name,
-        long bytes,
-        long dataBytes,
-        long aloneBytes,
-        long exclusiveBytes,
-        long attributedBytes) {
-      this(name, bytes, dataBytes, aloneBytes, exclusiveBytes, attributedBytes, null, null);
-    }
 
     /**
      * What dedup within the volume gives. On a target it is the gain over compression alone, so

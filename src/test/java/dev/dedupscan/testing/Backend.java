@@ -2,10 +2,10 @@ package dev.dedupscan.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.os.LinuxFiles;
-import dev.dedupscan.internal.os.PortableFiles;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.os.LinuxFiles;
+import dev.dedupscan.internal.source.os.PortableFiles;
 
 /** The two ways to the operating system, which must agree. */
 public enum Backend {

@@ -1,10 +1,10 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.FileAccess;
-import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.content.Structures;
-import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.content.Structures;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;

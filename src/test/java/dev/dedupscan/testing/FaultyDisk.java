@@ -1,6 +1,6 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.core.util.FileOpener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;

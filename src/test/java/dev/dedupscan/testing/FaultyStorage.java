@@ -1,11 +1,11 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.os.LinuxFiles;
-import dev.dedupscan.internal.os.MountTable;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.os.SystemError;
-import dev.dedupscan.internal.os.SystemFiles;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.LinuxFiles;
+import dev.dedupscan.internal.source.os.MountTable;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.os.SystemFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;

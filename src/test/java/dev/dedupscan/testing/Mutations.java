@@ -3,7 +3,7 @@ package dev.dedupscan.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Sizes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

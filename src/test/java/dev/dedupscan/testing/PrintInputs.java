@@ -1,12 +1,12 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.walk.ArgumentCheck;
-import dev.dedupscan.internal.walk.ShareCheck;
-import dev.dedupscan.internal.walk.WalkContext;
-import dev.dedupscan.internal.walk.Walker;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.source.walk.ArgumentCheck;
+import dev.dedupscan.internal.source.walk.ShareCheck;
+import dev.dedupscan.internal.source.walk.WalkContext;
+import dev.dedupscan.internal.source.walk.Walker;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;

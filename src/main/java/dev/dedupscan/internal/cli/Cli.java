@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.block.Digest;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.ForeignFileException;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.PlainText;
-import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Versions;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;

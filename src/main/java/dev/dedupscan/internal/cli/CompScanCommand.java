@@ -1,22 +1,22 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.compscan.HashListing;
 import dev.dedupscan.internal.compscan.OutputFolder;
 import dev.dedupscan.internal.compscan.ResultFiles;
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.session.ScanSession;
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.OutputKind;
-import dev.dedupscan.internal.util.PlainText;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.run.session.ScanSession;
+import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;

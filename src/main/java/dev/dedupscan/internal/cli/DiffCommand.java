@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.primitives.Ints;
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.render.Warning;
+import dev.dedupscan.internal.figures.render.Warning;
 import dev.dedupscan.report.Difference;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.targets.Targets;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.figures.targets.Targets;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.engine.Budget;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.generate.Compressibility;
 import dev.dedupscan.internal.generate.DataProfile;
 import dev.dedupscan.internal.generate.Generator;
@@ -11,8 +12,7 @@ import dev.dedupscan.internal.generate.Layout;
 import dev.dedupscan.internal.generate.Outputs;
 import dev.dedupscan.internal.generate.Ratios;
 import dev.dedupscan.internal.generate.Repeats;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
 import java.nio.file.Files;

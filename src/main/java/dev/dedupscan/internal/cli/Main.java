@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
 
 /** The entry point of the executable jar. */
 public final class Main {

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.saved.SavedScanWriter;
+import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;

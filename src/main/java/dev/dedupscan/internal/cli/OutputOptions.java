@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.render.Warning;
+import dev.dedupscan.internal.figures.render.Warning;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;

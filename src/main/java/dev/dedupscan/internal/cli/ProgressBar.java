@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.util.Locale;

@@ -1,17 +1,17 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.os.UnixModes;
-import dev.dedupscan.internal.render.WrittenReports;
-import dev.dedupscan.internal.saved.SavedScanWriter;
-import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.ForeignFileException;
-import dev.dedupscan.internal.util.OutputKind;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.util.AtomicFile;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.figures.render.WrittenReports;
+import dev.dedupscan.internal.source.os.UnixModes;
+import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;

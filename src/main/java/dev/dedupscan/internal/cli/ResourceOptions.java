@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.run.engine.Budget;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.ScanSettings.Images;
-import dev.dedupscan.internal.render.DryRunReport;
-import dev.dedupscan.internal.saved.Replacement;
-import dev.dedupscan.internal.saved.SavedScanWriter;
-import dev.dedupscan.internal.session.Session;
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.ForeignFileException;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.figures.render.DryRunReport;
+import dev.dedupscan.internal.run.session.Session;
+import dev.dedupscan.internal.store.saved.Replacement;
+import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.Sizing;

@@ -2,8 +2,8 @@ package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.targets.Targets;
-import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.figures.targets.Targets;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

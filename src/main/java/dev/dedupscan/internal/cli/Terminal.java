@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.PlainText;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Threads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

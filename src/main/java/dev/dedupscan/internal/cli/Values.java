@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.cli;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.run.engine.Budget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

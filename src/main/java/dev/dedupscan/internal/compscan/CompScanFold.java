@@ -1,14 +1,14 @@
 package dev.dedupscan.internal.compscan;
 
 import com.google.common.primitives.Ints;
-import dev.dedupscan.internal.block.Block;
-import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.fold.BlockReader;
-import dev.dedupscan.internal.fold.RepeatCounts;
-import dev.dedupscan.internal.fold.ShardFold;
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.core.block.Block;
+import dev.dedupscan.internal.core.block.BlockKind;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.figures.fold.BlockReader;
+import dev.dedupscan.internal.figures.fold.RepeatCounts;
+import dev.dedupscan.internal.figures.fold.ShardFold;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.SortedMap;

@@ -1,14 +1,14 @@
 package dev.dedupscan.internal.compscan;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.block.Tail;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,13 +1,13 @@
 package dev.dedupscan.internal.compscan;
 
 import com.google.common.hash.Hashing;
-import dev.dedupscan.internal.block.Block;
-import dev.dedupscan.internal.block.BlockKind;
-import dev.dedupscan.internal.fold.BlockReader;
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.model.ScanPlan;
+import dev.dedupscan.internal.core.block.Block;
+import dev.dedupscan.internal.core.block.BlockKind;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.figures.fold.BlockReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;

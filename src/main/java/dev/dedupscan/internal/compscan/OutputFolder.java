@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.compscan;
 
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.core.util.AtomicFile;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.source.os.PathNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.compscan;
 
 import com.google.common.base.Joiner;
-import dev.dedupscan.internal.fold.ShardFold;
-import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.OutputKind;
-import dev.dedupscan.internal.util.PlainText;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.figures.fold.ShardFold;
+import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.File;

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.generate;
 
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.core.util.SplitMix;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.generate;
 
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.spi.BlockSizer;
 import java.io.IOException;
 import java.io.UncheckedIOException;

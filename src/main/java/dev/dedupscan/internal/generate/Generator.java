@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.generate;
 
 import com.google.common.util.concurrent.Futures;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.Threads;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.Threads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -1,15 +1,15 @@
 package dev.dedupscan.internal.generate;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
 import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
-import dev.dedupscan.internal.block.Codecs;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;

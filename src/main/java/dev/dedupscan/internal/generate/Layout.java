@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.generate;
 
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.SplitMix;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

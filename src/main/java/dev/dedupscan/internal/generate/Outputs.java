@@ -1,16 +1,16 @@
 package dev.dedupscan.internal.generate;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.dedupscan.internal.os.UnixModes;
-import dev.dedupscan.internal.os.WriteGuards;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.os.UnixModes;
+import dev.dedupscan.internal.source.os.WriteGuards;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.generate;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.regex.Matcher;

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.block.Chunking;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.engine.ReadProgress;
+import dev.dedupscan.internal.core.block.Chunking;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.run.engine.ReadProgress;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.Input;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.engine.Budget;
-import dev.dedupscan.internal.model.Request;
-import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;

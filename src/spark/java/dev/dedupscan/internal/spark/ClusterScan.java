@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.findings.Notes;
-import dev.dedupscan.internal.fold.ReportPlan;
-import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.AtomicFile;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -122,7 +122,8 @@ final class ClusterScan implements AutoCloseable {
             tasksAtOnce * config.budget().threads(),
             tasksAtOnce * config.budget().totalBytes(),
             learned.spilledBytes,
-            learned.codecVersions());
+            learned.codecVersions(),
+            "");
     return new ScanSummary(
         config.plan(),
         config.request(),

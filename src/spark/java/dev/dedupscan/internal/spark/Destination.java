@@ -1,16 +1,16 @@
 package dev.dedupscan.internal.spark;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.model.ScanSummary;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.saved.Replacement;
-import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.ForeignFileException;
-import dev.dedupscan.internal.util.InvalidSettingException;
-import dev.dedupscan.internal.util.OutputKind;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.AtomicFile;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.store.saved.Replacement;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.source.os.FileInfo;
 import java.io.Serializable;
 import java.net.URI;
 

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.content.Content;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.os.FileInfo;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.findings.Inventory;
-import dev.dedupscan.internal.findings.NoteKind;
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.walk.ShareCheck;
-import dev.dedupscan.internal.walk.SnapshotFolders;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.Inventory;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.walk.ShareCheck;
+import dev.dedupscan.internal.source.walk.SnapshotFolders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

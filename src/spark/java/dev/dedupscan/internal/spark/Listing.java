@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.model.VolumeNames;
-import dev.dedupscan.internal.walk.VolumeMode;
+import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.source.walk.VolumeMode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

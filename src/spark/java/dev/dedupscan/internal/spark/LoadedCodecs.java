@@ -2,8 +2,8 @@ package dev.dedupscan.internal.spark;
 
 import com.github.luben.zstd.Zstd;
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.util.Versions;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.util.Versions;
 import java.security.CodeSource;
 import java.util.Map;
 import net.jpountz.lz4.LZ4Factory;

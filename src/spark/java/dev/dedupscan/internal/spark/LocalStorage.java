@@ -1,13 +1,13 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.base.Throwables;
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.FileSystemAccess;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.PathHash;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.PathHash;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.PathNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.util.TemporaryNames;
-import dev.dedupscan.internal.walk.Excludes;
-import dev.dedupscan.internal.walk.PathFilter;
-import dev.dedupscan.internal.walk.SnapshotFolders;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.util.TemporaryNames;
+import dev.dedupscan.internal.source.walk.Excludes;
+import dev.dedupscan.internal.source.walk.PathFilter;
+import dev.dedupscan.internal.source.walk.SnapshotFolders;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.EntrySource;
-import dev.dedupscan.internal.index.MergeCursor;
-import dev.dedupscan.internal.index.RunStore;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.index.MergeCursor;
+import dev.dedupscan.internal.core.index.RunStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

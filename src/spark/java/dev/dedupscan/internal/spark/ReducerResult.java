@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.analysis.ReportFolds;
-import dev.dedupscan.internal.index.Run;
+import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import java.io.Serializable;
 import java.util.Map;
 

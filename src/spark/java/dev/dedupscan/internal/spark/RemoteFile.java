@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.io.ByteSource;
-import dev.dedupscan.internal.util.AtomicFile;
-import dev.dedupscan.internal.util.OutputKind;
-import dev.dedupscan.internal.util.TemporaryNames;
+import dev.dedupscan.internal.core.util.AtomicFile;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.TemporaryNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

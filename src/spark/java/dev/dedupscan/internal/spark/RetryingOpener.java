@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.content.Content;
-import dev.dedupscan.internal.content.Input;
-import dev.dedupscan.internal.engine.RangeLayout;
-import dev.dedupscan.internal.os.FileInfo;
+import dev.dedupscan.internal.run.engine.RangeLayout;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.source.os.FileInfo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.spark;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
-import dev.dedupscan.internal.os.FileInfo;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.util.Failures;
-import dev.dedupscan.internal.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.PathNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,14 +1,14 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.AbstractIterator;
-import dev.dedupscan.internal.engine.Engine;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.RunStore;
-import dev.dedupscan.internal.index.SpillingIndex;
-import dev.dedupscan.internal.util.FileOpener;
-import dev.dedupscan.internal.util.SplitMix;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.run.engine.Engine;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.index.EntryShape;
+import dev.dedupscan.internal.core.index.EntryShape;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.Partitioner;

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.Run;
-import dev.dedupscan.internal.index.RunBuffers;
-import dev.dedupscan.internal.index.RunReader;
-import dev.dedupscan.internal.index.RunWriter;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.index.RunBuffers;
+import dev.dedupscan.internal.core.index.RunReader;
+import dev.dedupscan.internal.core.index.RunWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

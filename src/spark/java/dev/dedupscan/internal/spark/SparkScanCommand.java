@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import static dev.dedupscan.internal.util.InvalidSettingException.require;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
@@ -10,17 +10,17 @@ import dev.dedupscan.internal.cli.OutputOptions;
 import dev.dedupscan.internal.cli.ReportOutput;
 import dev.dedupscan.internal.cli.Terminal;
 import dev.dedupscan.internal.cli.Values;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.os.PathNames;
-import dev.dedupscan.internal.render.WrittenReports;
-import dev.dedupscan.internal.saved.SavedScanWriter;
-import dev.dedupscan.internal.settings.ScanConfig;
-import dev.dedupscan.internal.settings.ScanOptions;
-import dev.dedupscan.internal.util.ForeignFileException;
-import dev.dedupscan.internal.util.OutputKind;
-import dev.dedupscan.internal.util.Sizes;
-import dev.dedupscan.internal.util.Threads;
-import dev.dedupscan.internal.walk.WalkOptions;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.figures.render.WrittenReports;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.walk.WalkOptions;
+import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.content.Content;
+import dev.dedupscan.internal.source.content.Content;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;

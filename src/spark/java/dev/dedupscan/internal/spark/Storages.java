@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.findings.Findings;
+import dev.dedupscan.internal.core.findings.Findings;
 import java.io.IOException;
 import java.net.URI;
 import org.apache.hadoop.conf.Configuration;

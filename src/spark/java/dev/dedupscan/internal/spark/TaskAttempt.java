@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.util.Failures;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.util.Failures;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;

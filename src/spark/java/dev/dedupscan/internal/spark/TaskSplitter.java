@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.block.Chunking;
-import dev.dedupscan.internal.block.Cut;
-import dev.dedupscan.internal.engine.RangeLayout;
-import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.os.SystemFiles;
-import dev.dedupscan.internal.util.Sizes;
+import dev.dedupscan.internal.core.block.Chunking;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.run.engine.RangeLayout;
+import dev.dedupscan.internal.source.os.SystemFiles;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.findings.Findings;
-import dev.dedupscan.internal.model.FileMarks;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.model.FileMarks;
 import java.io.Serializable;
 import java.util.Base64;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.dedupscan.internal.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import dev.dedupscan.internal.model.ScanPlan;
-import dev.dedupscan.internal.settings.ScanOptions;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.settings.ScanOptions;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

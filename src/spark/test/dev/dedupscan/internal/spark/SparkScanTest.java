@@ -360,7 +360,7 @@ class SparkScanTest {
             "standard input", cluster("-"),
             "is empty", cluster(""),
             "belongs to one host", cluster("/dev/null"),
-            "would replace", cluster("--save", file, file.toUri()),
+            "is not a saved scan", cluster("--save", file, file.toUri()),
             "not a regular file", cluster("--save", lake(dir), tree),
             "too small", cluster("--memory 1m", tree));
     refusals.forEach(

@@ -2,13 +2,13 @@ package dev.dedupscan.internal.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dedupscan.internal.index.EntryCursor;
-import dev.dedupscan.internal.index.EntryShape;
-import dev.dedupscan.internal.index.RunBuffers;
-import dev.dedupscan.internal.index.RunStore;
-import dev.dedupscan.internal.index.SpillArea;
-import dev.dedupscan.internal.index.Tags;
-import dev.dedupscan.internal.util.FileOpener;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.RunBuffers;
+import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.index.Tags;
+import dev.dedupscan.internal.core.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -92,7 +92,7 @@ class CommandsTest {
             "--time-limit",
             "1ms",
             "--save",
-            saved,
+            Files.write(saved, new byte[0]),
             slow);
     assertThat(stopped.assertCode(4).json().get("status").getAsString()).isEqualTo("stopped");
     assertThat(Outcome.of("report", "-f", "json", saved).assertCode(4).result())
@@ -238,9 +238,11 @@ class CommandsTest {
   @CsvSource({"r.json,{", "r.HTML,<!", "r.htm,<!"})
   void reportInsideTheScannedTreeIsReplacedAndNotScanned(String name, String start)
       throws IOException {
-    Path report = Files.writeString(dir.resolve(name), "earlier");
+    Path report = dir.resolve(name);
+    String earlier = Outcome.of("scan", dir).out();
+    Files.writeString(report, earlier);
     Outcome.of("scan", "-o", report, "-c", "nothing", dir).assertCode(2);
-    assertThat(report).hasContent("earlier");
+    assertThat(report).hasContent(earlier);
     assertThat(
             Outcome.of("scan", "-o", report, "--save", dir.resolve("a.dds"), dir)
                 .assertClean()

@@ -7,7 +7,7 @@ import com.google.gson.JsonObject;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.Sink;
-import dev.dedupscan.internal.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
 import com.google.common.hash.Hashing;
+import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -152,12 +153,13 @@ class CompScanTest {
 
   @Test
   void numbersNewFilesUnlessToldToOverwrite() throws IOException {
-    Path earlier = Files.writeString(out.resolve("totals_4096.csv"), "earlier");
+    Path earlier =
+        Files.writeString(out.resolve("totals_4096.csv"), "name,timestamp,files read,earlier");
     Invocation.of(in, out, "4k 4k None").succeeded();
     Invocation.of(in, out, "4k 4k None").succeeded();
-    assertThat(earlier).hasContent("earlier");
+    assertThat(earlier).content().endsWith("earlier");
     Invocation.of("--overwrite", in, out, "4k 4k None").succeeded();
-    assertThat(earlier).content().startsWith("name,timestamp,files read,");
+    assertThat(earlier).content().startsWith("name,timestamp,files read,block size,");
     assertThat(out.toFile().list())
         .containsExactlyInAnyOrder(
             "totals_4096.csv",
@@ -191,8 +193,12 @@ class CompScanTest {
 
   @Test
   void failedSaveExitsWithOneAndStillPrintsTotals() throws IOException {
-    Files.createDirectory(out.resolve("hashes_4096.csv"));
-    Invocation run = Invocation.of("--overwrite", in, out, "4k 4k None");
+    Invocation run;
+    try (Shell shell = new Shell(in)) {
+      // The file system has room for the folder's own inode and one file.
+      shell.mount("-t tmpfs -o nr_inodes=2 none", out.toString());
+      run = Invocation.of(in, out, "4k 4k None");
+    }
     assertThat(run.code()).isEqualTo(1);
     assertThat(run.err()).contains("cannot save");
     assertThat(run.out()).contains("\"out\",");

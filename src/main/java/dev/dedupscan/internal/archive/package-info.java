@@ -1,5 +1,0 @@
-/** Reading tar and zip archives member by member. */
-@NullMarked
-package dev.dedupscan.internal.archive;
-
-import org.jspecify.annotations.NullMarked;

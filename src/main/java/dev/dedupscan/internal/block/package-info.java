@@ -1,5 +1,0 @@
-/** How files are cut into blocks, and how a block is fingerprinted and sized. */
-@NullMarked
-package dev.dedupscan.internal.block;
-
-import org.jspecify.annotations.NullMarked;

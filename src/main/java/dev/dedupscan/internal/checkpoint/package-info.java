@@ -1,5 +1,0 @@
-/** The state from which a stopped scan resumes. */
-@NullMarked
-package dev.dedupscan.internal.checkpoint;
-
-import org.jspecify.annotations.NullMarked;

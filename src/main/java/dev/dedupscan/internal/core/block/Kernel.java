@@ -1,0 +1,126 @@
+package dev.dedupscan.internal.core.block;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.core.util.TemporaryNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The hashing kernel in {@code src/main/c}, if the jar has one for this platform and it loads. */
+final class Kernel {
+  /** The function for XXH3. Those for SHA-1 have the bits of their instructions. */
+  static final int XXH3 = 0;
+
+  /** A system property that names the only instructions to use, or {@code none}. */
+  private static final String PROPERTY = "dedupscan.kernel";
+
+  private static final String ASKED = System.getProperty(PROPERTY, "").replace("-", "").strip();
+  private static final int SHA_INSTRUCTIONS = 8;
+  private static final int FEATURES = !ASKED.equalsIgnoreCase("none") && load() ? features() : 0;
+
+  /**
+   * The instructions that it has code for, widest first. The bits are those of {@code kernel.h}.
+   */
+  enum Instructions {
+    AVX512(1, "AVX-512 kernel"),
+    AVX2(2, "AVX2 kernel"),
+    NEON(4, "NEON kernel");
+
+    final int bit;
+    final String label;
+
+    Instructions(int bit, String label) {
+      this.bit = bit;
+      this.label = label;
+    }
+
+    boolean isAvailable() {
+      return (FEATURES & bit) != 0;
+    }
+
+    /** Whether it is to be used, given whether it would be by default. */
+    boolean isChosen(boolean byDefault) {
+      return isAvailable() && (ASKED.isEmpty() ? byDefault : ASKED.equalsIgnoreCase(name()));
+    }
+  }
+
+  private Kernel() {}
+
+  /** Whether the processor has instructions for SHA-1, which the JDK's digest uses. */
+  static boolean hasShaInstructions() {
+    return (FEATURES & SHA_INSTRUCTIONS) != 0;
+  }
+
+  /** The processor must have the function's instructions. */
+  static void hash(int function, ByteBuffer data, BlockList blocks) {
+    checkArgument(data.isDirect());
+    for (int i = 0; i < blocks.count; i++) {
+      Objects.checkFromIndexSize(blocks.offsets[i], blocks.lengths[i], data.limit());
+    }
+    run(function, data, blocks.offsets, blocks.lengths, blocks.count, blocks.highs, blocks.lows);
+  }
+
+  /** Tries more blocks than there are lanes, at odd offsets, with lengths that rise in steps. */
+  static boolean agree(Fingerprinter one, Fingerprinter other, int leastLength, int step) {
+    BlockList blocks = new BlockList(19);
+    ByteBuffer data = ByteBuffer.allocateDirect(leastLength + blocks.offsets.length * (step + 2));
+    while (data.remaining() >= Long.BYTES) {
+      data.putLong(SplitMix.of(0, data.position()));
+    }
+    for (int i = 0; i < blocks.offsets.length; i++) {
+      blocks.add(i, leastLength + step * i);
+    }
+    one.hash(data, blocks);
+    long[] highs = blocks.highs.clone();
+    int[] lows = blocks.lows.clone();
+    other.hash(data, blocks);
+    return Arrays.equals(highs, blocks.highs) && Arrays.equals(lows, blocks.lows);
+  }
+
+  /** A library can be loaded only from a file, so it is copied out of the jar for a moment. */
+  private static boolean load() {
+    String platform =
+        System.getProperty("os.name").toLowerCase(Locale.ROOT)
+            + "-"
+            + System.getProperty("os.arch");
+    try (InputStream library = Kernel.class.getResourceAsStream("kernel-" + platform + ".so")) {
+      if (library == null) {
+        return false;
+      }
+      String name = TemporaryNames.file(Long.toHexString(ThreadLocalRandom.current().nextLong()));
+      Path copy = Path.of(System.getProperty("java.io.tmpdir"), name).toAbsolutePath();
+      Files.createFile(
+          copy, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      try {
+        Files.write(copy, library.readAllBytes());
+        System.load(copy.toString());
+      } finally {
+        Files.delete(copy);
+      }
+      return true;
+    } catch (IOException | LinkageError | IllegalCallerException | SecurityException e) {
+      // The report and --version then name the Java code.
+      return false;
+    }
+  }
+
+  private static native void run(
+      int function,
+      ByteBuffer data,
+      int[] offsets,
+      int[] lengths,
+      int count,
+      long[] highs,
+      int[] lows);
+
+  private static native int features();
+}

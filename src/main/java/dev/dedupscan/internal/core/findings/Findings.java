@@ -1,0 +1,267 @@
+package dev.dedupscan.internal.core.findings;
+
+import dev.dedupscan.report.ImageBase;
+import dev.dedupscan.report.InputSummary;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scan learns about its inputs besides their blocks. The findings of a walk and its readers,
+ * of the runs of a resumed scan, of cluster tasks and of saved scans all merge with {@link #add}.
+ * Thread-safe.
+ */
+public final class Findings implements Serializable {
+  /** How many errors, changed files and notes of one kind are listed. */
+  public static final int LIST_LIMIT = 100;
+
+  /** The listener hears so many notes of one kind. The report counts the others. */
+  private static final int WARNING_LIMIT = 5;
+
+  private final transient @Nullable Consumer<String> warnings;
+  private final Problems errors = new Problems();
+  private final Problems changed = new Problems();
+  private final Map<String, Long> skipped = new TreeMap<>();
+  private final Notes notes = new Notes();
+  private final List<ImageBase> bases = new ArrayList<>();
+  private final Disks disks = new Disks();
+  private final Inventory.Histogram fileSizes = new Inventory.Histogram();
+  private final Inventory.Histogram listings = new Inventory.Histogram();
+
+  private final Map<String, CodecTime> codecTimes = new TreeMap<>();
+  private long files;
+  private long bytes;
+  private long unreadableBytes;
+  private long images;
+  private long sharedBaseBytes;
+  private long reflinkBytes;
+
+  public Findings() {
+    this(null);
+  }
+
+  /** Passes each error and note to {@code warnings} as it is listed. */
+  public Findings(@Nullable Consumer<String> warnings) {
+    this.warnings = warnings;
+  }
+
+  /** Restores findings from their summary, and its notes with their kinds. */
+  public static Findings of(InputSummary input, Notes notes) {
+    Findings findings = new Findings();
+    findings.addCounts(input);
+    findings.errors.addAll(input.errorCount(), input.errors());
+    findings.changed.addAll(input.changedCount(), input.changed());
+    findings.notes.addAll(notes.groups());
+    return findings;
+  }
+
+  /** Why something was left out. The keys appear in JSON and in saved scans. */
+  public enum Skip {
+    LINK("links"),
+    SPECIAL("specialFiles"),
+    REACHED_TWICE("reachedTwice"),
+    EXCLUDED("excluded"),
+    TOO_SMALL("tooSmall"),
+    OTHER_FILE_SYSTEM("otherFileSystems"),
+    PSEUDO_FILE_SYSTEM("pseudoFileSystems"),
+    SNAPSHOT("snapshotDirectories"),
+    IMAGE_PART("imageParts"),
+    OWN_FILE("ownFiles");
+
+    public final String key;
+
+    Skip(String key) {
+      this.key = key;
+    }
+  }
+
+  public synchronized void skip(Skip reason) {
+    skipped.merge(reason.key, 1L, Long::sum);
+  }
+
+  /** Records that a path could not be read, which makes the scan partial. */
+  public void error(String path, String message, long lostBytes) {
+    error(path, message, lostBytes, false);
+  }
+
+  /** The same, where {@code laterRange} says that another reader has the start of the file. */
+  public void error(String path, String message, long lostBytes, boolean laterRange) {
+    boolean listed;
+    synchronized (this) {
+      unreadableBytes += lostBytes;
+      listed = errors.add(path, message, laterRange);
+    }
+    warn(listed ? "cannot read " + path + ": " + message : null);
+  }
+
+  /** Records that a path grew, shrank, vanished or was written to during the scan. */
+  public synchronized void changed(String path, String how, boolean laterRange) {
+    changed.add(path, how, laterRange);
+  }
+
+  /** Adds a sentence to the report, as {@link Notes#add} does. */
+  public void note(NoteKind kind, String template, Object... args) {
+    String added;
+    synchronized (this) {
+      added = notes.add(kind, template, args);
+      added = notes.count(kind) <= WARNING_LIMIT ? added : null;
+    }
+    warn(added);
+  }
+
+  /** The listener is the user's code, so it is called outside the lock. */
+  private void warn(@Nullable String message) {
+    if (warnings != null && message != null) {
+      warnings.accept(message);
+    }
+  }
+
+  /** Counts a directory by the sum of {@link Inventory#entryBytes}. */
+  public synchronized void directory(long entryBytes) {
+    listings.add(entryBytes);
+  }
+
+  public synchronized void fileOfSize(long size) {
+    fileSizes.add(size);
+  }
+
+  public synchronized void add(Inventory more) {
+    fileSizes.add(more.files(), 1);
+    listings.add(more.listings(), 1);
+  }
+
+  /** Takes out the files that a second reading has counted, to undo the first. */
+  public synchronized void retract(Findings reread) {
+    count(-reread.summary().files(), -reread.summary().bytes(), 0);
+    fileSizes.add(reread.inventory().files(), -1);
+  }
+
+  public synchronized Inventory inventory() {
+    return new Inventory(fileSizes.classes(), listings.classes());
+  }
+
+  public synchronized void add(CodecTime more) {
+    codecTimes.merge(more.key(), more, CodecTime::plus);
+  }
+
+  public synchronized List<CodecTime> codecTimes() {
+    return List.copyOf(codecTimes.values());
+  }
+
+  /** Counts a decoded disk image. */
+  public synchronized void image() {
+    images++;
+  }
+
+  /** Counts guest bytes that come from a base image which another image has counted too. */
+  public synchronized void sharedBase(long sharedBytes) {
+    sharedBaseBytes += sharedBytes;
+  }
+
+  /** Counts bytes that are stored once for several files, beyond their first use. */
+  public synchronized void reflinked(long sharedBytes) {
+    reflinkBytes += sharedBytes;
+  }
+
+  public synchronized void base(ImageBase base) {
+    if (bases.size() < FoundBase.LIST_LIMIT) {
+      bases.add(base);
+    }
+  }
+
+  /** Adds file systems, or deleted data to those that are known. */
+  public synchronized void disk(FoundDisk disk) {
+    disks.add(disk);
+  }
+
+  /** Takes out a disk that has proved to be only the base of others. */
+  public synchronized void forgetDisk(long id) {
+    disks.remove(id);
+  }
+
+  public synchronized List<FoundDisk> disks() {
+    return disks.list();
+  }
+
+  /** The bytes that have been counted or lost so far. */
+  public synchronized long passedBytes() {
+    return bytes + unreadableBytes;
+  }
+
+  /** Forgets the errors, since what they lost is going to be read again. */
+  public synchronized void clearErrors() {
+    errors.clear();
+    unreadableBytes = 0;
+  }
+
+  /** Counts files whose reading has begun, bytes that were counted, and bytes that were lost. */
+  public synchronized void count(long moreFiles, long moreBytes, long lostBytes) {
+    files += moreFiles;
+    bytes += moreBytes;
+    unreadableBytes += lostBytes;
+  }
+
+  /** Merges in other findings, without telling the listener of them again. */
+  public synchronized Findings add(Findings other) {
+    for (FoundDisk disk : other.disks()) {
+      disks.add(disk);
+    }
+    return addAllButDisks(other);
+  }
+
+  /** The same, for the findings of another scan, whose disks are other disks. */
+  public synchronized Findings addScan(Findings other) {
+    other.disks().forEach(disks::addApart);
+    return addAllButDisks(other);
+  }
+
+  private synchronized Findings addAllButDisks(Findings other) {
+    synchronized (other) {
+      addCounts(other.summary());
+      add(other.inventory());
+      other.codecTimes().forEach(this::add);
+      errors.addAll(other.errors);
+      changed.addAll(other.changed);
+      notes.addAll(other.notes());
+    }
+    return this;
+  }
+
+  private synchronized void addCounts(InputSummary other) {
+    count(other.files(), other.bytes(), other.unreadableBytes());
+    images += other.images();
+    sharedBaseBytes += other.sharedBaseBytes();
+    reflinkBytes += other.reflinkBytes();
+    for (ImageBase base : other.bases()) {
+      base(base);
+    }
+    other.skipped().forEach((key, count) -> skipped.merge(key, count, Long::sum));
+  }
+
+  /** The notes by kind, in the order of the summary. */
+  public synchronized List<Notes.Group> notes() {
+    return notes.groups();
+  }
+
+  public synchronized InputSummary summary() {
+    return new InputSummary(
+        files,
+        bytes,
+        unreadableBytes,
+        errors.count(),
+        errors.listed(),
+        changed.count(),
+        changed.listed(),
+        skipped,
+        images,
+        sharedBaseBytes,
+        notes.texts(),
+        reflinkBytes,
+        bases,
+        List.copyOf(disks.list()));
+  }
+}

@@ -1,0 +1,133 @@
+package dev.dedupscan.internal.core.model;
+
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Zlib;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.Versions;
+import dev.dedupscan.internal.figures.targets.ScanFacts;
+import dev.dedupscan.report.CodecSpeed;
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Method;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Report;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** Everything about one scan, or several merged, except its entries. */
+public record ScanSummary(
+    ScanPlan plan, Request request, Report.Status status, Findings findings, List<Part> parts) {
+  public InputSummary input() {
+    return findings.summary();
+  }
+
+  public static Report.Status statusOf(boolean reachedEnd, InputSummary input) {
+    if (!reachedEnd) {
+      return Report.Status.STOPPED;
+    }
+    return input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
+  }
+
+  public ScanFacts facts() {
+    InputSummary input = input();
+    long links =
+        input.skipped().getOrDefault(Findings.Skip.LINK.key, 0L)
+            + input.skipped().getOrDefault(Findings.Skip.REACHED_TWICE.key, 0L);
+    return new ScanFacts(
+        input.files(), links, input.bytes(), findings.inventory(), usedZlibVariant());
+  }
+
+  public boolean usedZlibVariant() {
+    return parts.stream()
+        .flatMap(part -> part.origin().codecVersions().values().stream())
+        .anyMatch(Zlib::isVariant);
+  }
+
+  public int volumeCount() {
+    return parts.stream().mapToInt(part -> part.volumes().size()).sum();
+  }
+
+  /** The volumes in order of number. A name that several scans have is led by its scan's label. */
+  public List<String> volumeNames() {
+    if (parts.size() == 1) {
+      return parts.get(0).volumes();
+    }
+    BitSet repeated = repeatedVolumes();
+    VolumeNames names = new VolumeNames();
+    int number = 0;
+    for (Part part : parts) {
+      for (String name : part.volumes()) {
+        String labelled = repeated.get(number++) ? part.origin().label() + ":" + name : name;
+        String unique = labelled;
+        for (int copy = 2; names.find(unique) >= 0; copy++) {
+          unique = labelled + " (" + copy + ")";
+        }
+        names.idOf(unique);
+      }
+    }
+    return names.names();
+  }
+
+  private BitSet repeatedVolumes() {
+    VolumeNames distinct = new VolumeNames();
+    int[] firstUse = new int[volumeCount()];
+    BitSet repeated = new BitSet();
+    int number = 0;
+    int known = 0;
+    for (Part part : parts) {
+      for (String name : part.volumes()) {
+        int id = distinct.idOf(name);
+        if (id == known) {
+          firstUse[known++] = number;
+        } else {
+          repeated.set(firstUse[id]);
+          repeated.set(number);
+        }
+        number++;
+      }
+    }
+    return repeated;
+  }
+
+  /** The options that make a scan hold the same figures, as a shell takes them. */
+  public String options() {
+    List<String> words = new ArrayList<>();
+    if (!request.blockSizes().isEmpty()) {
+      words.add(
+          "-b "
+              + String.join(
+                  ",", Lists.transform(request.blockSizes(), size -> Sizes.asOption(size))));
+      words.add(
+          "-c "
+              + PlainText.forShell(
+                  String.join(
+                      ",", Lists.transform(request.codecs(), Request.NamedCodec::canonical))));
+    }
+    request.targetNames().forEach(target -> words.add("-t " + PlainText.forShell(target)));
+    words.add("--hash " + plan.digest().label());
+    return String.join(" ", words);
+  }
+
+  public Method method(boolean spotCheck, List<CodecSpeed> speeds) {
+    String hash = spotCheck ? "none" : plan.digest().label();
+    Sampling sample = plan.sampling();
+    List<Origin> scans = Lists.transform(parts, Part::origin);
+    return new Method(
+        Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, scans, speeds);
+  }
+
+  /**
+   * One of the scans that a summary covers.
+   *
+   * @param volumes its volumes; those of all parts are numbered in a row
+   * @param grouped whether those are types or ages of files, and not places
+   * @param fileMarks a sample of its files, from {@link FileMarks}
+   */
+  public record Part(Origin origin, List<String> volumes, boolean grouped, List<Long> fileMarks) {
+    public Part(Origin origin, List<String> volumes, List<Long> fileMarks) {
+      this(origin, volumes, false, fileMarks);
+    }
+  }
+}

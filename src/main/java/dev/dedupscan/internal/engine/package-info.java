@@ -1,5 +1,0 @@
-/** The readers and workers, which turn inputs into index entries. Start with {@code Engine}. */
-@NullMarked
-package dev.dedupscan.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

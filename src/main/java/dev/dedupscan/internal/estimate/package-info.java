@@ -1,5 +1,0 @@
-/** Figures from samples, with their intervals. docs/estimators.md explains the statistics. */
-@NullMarked
-package dev.dedupscan.internal.estimate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,243 @@
+package dev.dedupscan.internal.figures.analysis;
+
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.block.Tally;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.figures.fold.BlockReader;
+import dev.dedupscan.internal.figures.fold.CutColumns;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
+import dev.dedupscan.internal.figures.fold.ShardFold;
+import dev.dedupscan.internal.figures.targets.Target;
+import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.report.Change;
+import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.NoteGroup;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the {@link Difference} between two scans. */
+public final class Comparison {
+  private static final double MILLIS_PER_DAY = 86_400_000;
+
+  /** Scans that are closer than this say nothing of a day. */
+  private static final long LEAST_MILLIS = 3_600_000;
+
+  private static final int SECTOR = 4 * Sizes.KIB;
+
+  private final Side older;
+  private final Side newer;
+  private final Notes notes;
+  private final Resources resources;
+
+  /**
+   * One scan, with the cuts and the sampling that both have.
+   *
+   * @param summary has no volumes in its plan, and describes {@code totals}
+   * @param plan has volumes if both scans do, and describes {@code entries}
+   */
+  public record Side(ScanSummary summary, EntrySource totals, ScanPlan plan, EntrySource entries) {}
+
+  /** What the passes over the entries may use. */
+  public record Resources(int threads, long spareBytes, ScanListener listener) {}
+
+  /** It adds to the notes. */
+  public Comparison(Side older, Side newer, Notes notes, Resources resources) {
+    this.older = older;
+    this.newer = newer;
+    this.notes = notes;
+    this.resources = resources;
+  }
+
+  /** {@code keep} is 0 for no projection. */
+  public Difference run(List<Target> targets, int keep) throws IOException {
+    ScanPlan plan = older.plan;
+    Request request = new Request(List.of(), List.of(), List.of(), targets, List.of());
+    ReportPlan matched =
+        ReportPlan.ofBoth(older.summary, older.totals, newer.summary, newer.totals, request);
+
+    List<Integer> plain =
+        IntStream.range(0, plan.cuts().size())
+            .filter(
+                cut ->
+                    plan.cuts().get(cut).tail() == Tail.KEEP
+                        && plan.cuts().get(cut).chunking() == null)
+            .boxed()
+            .toList();
+    require(
+        !plain.isEmpty() || !targets.isEmpty(),
+        "the scans have no block size and no target in common; name a target that both hold with -t, or scan again with the same options");
+    Report before = report(older, matched);
+    Report after = report(newer, matched);
+    VolumePairs pairs = pairVolumes();
+    Supplier<ChangeFolds> newFolds =
+        () -> new ChangeFolds(plan, newer.entries, pairs, sections(plain, matched, pairs));
+    List<ChangeSection> sections =
+        ShardFold.run(
+                older.entries,
+                newFolds,
+                resources.threads,
+                resources.spareBytes,
+                resources.listener)
+            .sections;
+
+    Double days = days();
+    Changes changes = new Changes(pairs.names, days, keep);
+    List<Change> results = new ArrayList<>();
+    ChangeSection sectors = null;
+    for (int i = 0; i < plain.size(); i++) {
+      int blockSize = plan.cuts().get(plain.get(i)).blockSize();
+      results.add(changes.ofBlocks(blockSize, sections.get(i), dataBlocks(sections.get(i))));
+      if (blockSize == SECTOR && plan.sampling().index() == 1) {
+        sectors = sections.get(i);
+      }
+    }
+    List<Change> onTargets = new ArrayList<>();
+
+    for (int i = 0; i < targets.size(); i++) {
+      ChangeSection section = sections.get(plain.size() + i);
+      Changes.Stored stored =
+          new Changes.Stored(
+              matched.request().targets().get(i), before.targets().get(i), after.targets().get(i));
+      onTargets.add(changes.onTarget(stored, section, dataBlocks(section), sectors, notes));
+    }
+    addNotes("older", before);
+    addNotes("newer", after);
+    int paired = pairs.names.size();
+    return new Result(
+        before,
+        after,
+        List.copyOf(results),
+        List.copyOf(onTargets),
+        days,
+        keep,
+        pairs.ofOlder.length - paired,
+        pairs.ofNewer.length - paired,
+        List.copyOf(notes.groups()));
+  }
+
+  private VolumePairs pairVolumes() {
+    if (!older.plan.volumes()) {
+      return VolumePairs.none();
+    }
+    if (isByAge(older) || isByAge(newer)) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "Figures per volume are left out, since files pass from one age to the next without changing.");
+      return VolumePairs.none();
+    }
+    return VolumePairs.of(older.summary, newer.summary);
+  }
+
+  private static boolean isByAge(Side side) {
+    return side.summary.parts().stream()
+        .anyMatch(part -> part.grouped() && part.volumes().stream().anyMatch(VolumeMode::isAge));
+  }
+
+  private Report report(Side side, ReportPlan matched) throws IOException {
+    return ReportFolds.run(
+            side.summary,
+            side.totals,
+            matched,
+            resources.threads,
+            resources.spareBytes,
+            resources.listener)
+        .report(side.summary, new Notes());
+  }
+
+  private List<ChangeSection> sections(
+      List<Integer> plainCuts, ReportPlan matched, VolumePairs pairs) {
+    ScanPlan plan = older.plan;
+    List<ChangeSection> sections = new ArrayList<>();
+    for (int cut : plainCuts) {
+      sections.add(
+          new ChangeSection(
+              new CutColumns(cut, new int[0]),
+              plan.cuts().get(cut).blockSize(),
+              null,
+              plan.sampling(),
+              pairs.names.size()));
+    }
+    for (int i = 0; i < matched.sources().size(); i++) {
+      Target target = matched.request().targets().get(i);
+      sections.add(
+          new ChangeSection(
+              matched.sources().get(i),
+              target.cut().blockSize(),
+              target,
+              plan.sampling(),
+              pairs.names.size()));
+    }
+    return sections;
+  }
+
+  private Changes.DataBlocks dataBlocks(ChangeSection section) throws IOException {
+    ScanPlan.EntryStream stream = older.summary.plan().blockStream(section.source.cut());
+    return new Changes.DataBlocks(
+        BlockReader.tally(older.totals, stream, Tally.DATA_BLOCKS),
+        BlockReader.tally(newer.totals, stream, Tally.DATA_BLOCKS));
+  }
+
+  private @Nullable Double days() {
+    long millis = started(newer) - started(older);
+    if (millis <= -LEAST_MILLIS) {
+      notes.add(
+          NoteKind.SCANS_SWAPPED,
+          "The second scan was made before the first, so there is no daily rate. For a change over time, name the older one first.");
+    } else if (millis < LEAST_MILLIS) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "The daily rate is left out, since the scans began within an hour of each other.");
+    }
+    return millis < LEAST_MILLIS ? null : millis / MILLIS_PER_DAY;
+  }
+
+  /** The scans of several hosts count from the last to begin. */
+  private static long started(Side side) {
+    return side.summary.parts().stream()
+        .mapToLong(part -> part.origin().startedMillis())
+        .max()
+        .orElseThrow();
+  }
+
+  /** A note that both scans have, such as one on a target, is given once. */
+  private void addNotes(String which, Report scan) {
+    if (scan.status() != Report.Status.COMPLETE) {
+      notes.add(
+          NoteKind.PARTIAL_SCAN,
+          "The %s scan is partial, so what it missed shows as %s.",
+          which,
+          which.equals("older") ? "added" : "removed");
+    }
+    for (NoteGroup group : scan.noteGroups()) {
+      if (group.isWarning() || group.code().equals(NoteKind.RANDOM_CHUNKER.code)) {
+        group.sentences().forEach(text -> notes.add(NoteKind.ofCode(group.code()), text));
+      }
+    }
+  }
+
+  private record Result(
+      Report older,
+      Report newer,
+      List<Change> results,
+      List<Change> targets,
+      @Nullable Double days,
+      int keep,
+      int removedVolumes,
+      int addedVolumes,
+      List<NoteGroup> noteGroups)
+      implements Difference {}
+}

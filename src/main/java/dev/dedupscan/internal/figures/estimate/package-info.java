@@ -1,0 +1,5 @@
+/** Figures from samples, with their intervals. docs/estimators.md explains the statistics. */
+@NullMarked
+package dev.dedupscan.internal.figures.estimate;
+
+import org.jspecify.annotations.NullMarked;

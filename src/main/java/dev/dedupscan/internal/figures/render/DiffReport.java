@@ -1,0 +1,331 @@
+package dev.dedupscan.internal.figures.render;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Change;
+import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.TargetResult;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Difference} for a person, worded once for the terminal and the page. */
+public final class DiffReport {
+  private static final int VOLUMES_AT_FIRST = 6;
+  private static final int VOLUMES_SHOWN = 20;
+  private static final int VOLUMES_ON_PAGE = 200;
+  private static final String KEEP_ASSUMPTION =
+      "The retained copies assume that each one adds as much new data as the newer scan did, and that none of it comes back.";
+
+  private final Difference difference;
+  private final ReportOptions options;
+  private final PlainNames names;
+
+  /** What the answer is about: the first target, or else the first block size. */
+  private final Change lead;
+
+  public DiffReport(Difference difference, ReportOptions options) {
+    this.difference = difference;
+    this.options = options;
+    names = new PlainNames(difference.newer().targets());
+    lead = (difference.targets().isEmpty() ? difference.results() : difference.targets()).get(0);
+  }
+
+  /** A table with its heading, and the sentences that follow it. */
+  record Part(String title, Table table, List<String> remarks) {}
+
+  public String text() {
+    TextLayout out = new TextLayout();
+    String title = options.title();
+    if (title != null) {
+      out.line(title);
+      out.gap();
+    }
+    Warning.allOf(difference).forEach(warning -> out.paragraph("", warning.message()));
+    out.gap();
+    out.paragraph("", compared());
+    out.gap();
+    out.paragraph("", setting(lead, false) + ":");
+    out.paragraph("  ", answer());
+    List<Part> parts = totals(false);
+    for (Change change : options.details() ? DiffFigures.all(difference) : List.of(lead)) {
+      addVolumes(parts, change, false, options.details() ? VOLUMES_SHOWN : VOLUMES_AT_FIRST);
+    }
+    for (Part part : parts) {
+      out.gap();
+      out.line(part.title);
+      out.table("", part.table);
+      part.remarks.forEach(remark -> out.paragraph("  ", remark));
+    }
+    out.gap();
+    notes(difference).forEach(note -> out.paragraph("  - ", note));
+    return out.toString().stripTrailing() + "\n";
+  }
+
+  public void writePage(Writer out) {
+    List<Part> parts = totals(true);
+    addVolumes(parts, lead, true, VOLUMES_AT_FIRST);
+    List<Part> rest = new ArrayList<>();
+    for (Change change : DiffFigures.all(difference)) {
+      if (!change.equals(lead) || change.volumes().size() > VOLUMES_AT_FIRST) {
+        addVolumes(rest, change, true, VOLUMES_ON_PAGE);
+      }
+    }
+    TargetResult target = lead.target();
+    Map<String, @Nullable Object> model = new HashMap<>();
+    model.put(
+        "title", PlainText.of(Objects.requireNonNullElse(options.title(), "Data change report")));
+    model.put(
+        "subject", PlainText.of(origin(difference.older()) + " and " + origin(difference.newer())));
+    List<String> warnings =
+        Page.plain(Lists.transform(Warning.allOf(difference), Warning::message));
+    model.put("warnings", warnings);
+    double lines =
+        parts.stream().mapToDouble(part -> FirstPage.lines(part.table, part.remarks)).sum();
+    model.put("fit", FirstPage.fit(lines + FirstPage.lines(notes(difference)), warnings));
+    model.put(
+        "headline",
+        new Page.Headline(
+            setting(lead, true) + (target == null ? "" : " (" + PlainNames.trust(target) + ")"),
+            answer(),
+            tiles()));
+    model.put("scanned", PlainText.of(compared()));
+    model.put("qualifiers", difference.keep() > 0 ? List.of(KEEP_ASSUMPTION) : List.of());
+    model.put("parts", parts);
+    model.put(
+        "notes",
+        Page.plain(
+            notes(difference).stream().filter(note -> !note.equals(KEEP_ASSUMPTION)).toList()));
+    model.put("rest", rest);
+    Page.write("diff.html", model, out);
+  }
+
+  private List<Page.Tile> tiles() {
+    List<Page.Tile> tiles = new ArrayList<>();
+    tiles.add(new Page.Tile("added", Cell.size(lead.addedBytes())));
+    tiles.add(new Page.Tile("removed", Cell.size(lead.removedBytes())));
+    if (lead.addedBytesPerDay() != null) {
+      tiles.add(new Page.Tile("added a day", Cell.size(lead.addedBytesPerDay())));
+    }
+    if (lead.retainedBytes() != null) {
+      tiles.add(new Page.Tile("for " + copies(), Cell.size(lead.retainedBytes())));
+    }
+    return tiles;
+  }
+
+  private String compared() {
+    Double days = difference.days();
+    String later =
+        days == null
+            ? ""
+            : ", "
+                + Numbers.decimal(days < 2 ? 24 * days : days, 1)
+                + (days < 2 ? " hours" : " days")
+                + " later";
+    return "Compared "
+        + size(difference.older())
+        + " of "
+        + origin(difference.older())
+        + " with "
+        + size(difference.newer())
+        + " of "
+        + origin(difference.newer())
+        + later
+        + ".";
+  }
+
+  private static String size(Report scan) {
+    return Sizes.format(scan.input().bytes());
+  }
+
+  private static String origin(Report scan) {
+    List<Origin> scans = scan.method().scans();
+    long started = scans.stream().mapToLong(Origin::startedMillis).max().orElseThrow();
+    List<String> inputs = scans.get(0).inputs();
+    String paths = scans.size() == 1 && !inputs.isEmpty() ? Sentences.names(inputs) + " on " : "";
+    return paths
+        + Sentences.names(scans.stream().map(Origin::label).distinct().toList())
+        + " ("
+        + Numbers.time(started)
+        + ")";
+  }
+
+  private String name(Change change, boolean plainly) {
+    TargetResult target = change.target();
+    return target == null
+        ? Numbers.blockSize(change.blockSize()) + " blocks"
+        : plainly ? names.of(target) : target.target();
+  }
+
+  private String setting(Change change, boolean plainly) {
+    return (change.target() == null ? "In distinct " : "On ") + name(change, plainly);
+  }
+
+  private String answer() {
+    String share =
+        lead.oldBytes().value() == 0
+            ? ""
+            : ", or " + share(lead.addedBytes(), lead.oldBytes()).inline() + " of the older";
+    String answer =
+        "The newer scan adds " + bound(lead) + Cell.size(lead.addedBytes()).inline() + share + ".";
+    if (lead.addedBytesPerDay() != null) {
+      answer += " That is " + Cell.size(lead.addedBytesPerDay()).inline() + " a day.";
+    }
+    Figure all = Objects.requireNonNullElse(lead.retainedBytes(), lead.bothBytes());
+    return answer
+        + " Keeping "
+        + (difference.keep() == 0 ? "both" : copies())
+        + " takes "
+        + bound(lead)
+        + Cell.size(all).inline()
+        + ".";
+  }
+
+  private static String bound(Change change) {
+    boolean changed = change.addedBytes().value() + change.removedBytes().value() > 0;
+    return change.snapshotBytes() == null || !changed
+        ? ""
+        : change.snapshotIsFloor() ? "at least " : "up to about ";
+  }
+
+  private String copies() {
+    return Numbers.count(difference.keep()) + (difference.keep() == 1 ? " copy" : " copies");
+  }
+
+  private static Cell share(Figure part, Figure whole) {
+    String percent =
+        whole.value() == 0 ? "" : Numbers.percent((double) part.value() / whole.value());
+    return Cell.of(part.estimated() && !percent.isEmpty() ? "about " + percent : percent);
+  }
+
+  private List<Part> totals(boolean plainly) {
+    List<Part> parts = new ArrayList<>();
+    String retained = "Keep " + Numbers.count(difference.keep());
+    if (!difference.results().isEmpty()) {
+      Table table = new Table("", "Added", "Added a day", retained, "Kept", "Removed", "Change");
+      for (Change change : difference.results()) {
+        table.add(
+            name(change, plainly),
+            Cell.size(change.addedBytes()),
+            Cell.size(change.addedBytesPerDay()),
+            Cell.size(change.retainedBytes()),
+            Cell.size(change.keptBytes()),
+            Cell.size(change.removedBytes()),
+            share(change.addedBytes(), change.oldBytes()));
+      }
+      parts.add(new Part("Distinct data, uncompressed", table.trimmed(), List.of()));
+    }
+    if (!difference.targets().isEmpty()) {
+      Table table = new Table("", "Added", "Added a day", retained, "Old", "New", "Both", "Trust");
+      List<String> remarks = new ArrayList<>();
+      for (Change change : difference.targets()) {
+        table.add(
+            name(change, plainly),
+            Cell.size(change.addedBytes()),
+            Cell.size(change.addedBytesPerDay()),
+            Cell.size(change.retainedBytes()),
+            Cell.size(change.oldBytes()),
+            Cell.size(change.newBytes()),
+            Cell.size(change.bothBytes()),
+            Cell.of(Sentences.keyword(Objects.requireNonNull(change.target()).trust())));
+        if (change.snapshotBytes() != null) {
+
+          remarks.add(
+              PlainText.of(
+                  setting(change, plainly)
+                      + ", a snapshot of the older data holds "
+                      + bound(change)
+                      + Cell.size(change.snapshotBytes()).inline()
+                      + " beside the newer."));
+        }
+      }
+      parts.add(new Part("Space on each system, without protection", table.trimmed(), remarks));
+    }
+    return parts;
+  }
+
+  private void addVolumes(List<Part> parts, Change change, boolean plainly, int most) {
+    if (change.volumes().isEmpty()) {
+      return;
+    }
+    Table table = new Table("", "Old", "Added", "Removed", "Change", "Added a day");
+    Double days = difference.days();
+    for (Change.Volume volume : mostChanged(change, most)) {
+      table.add(
+          volume.name(),
+          Cell.size(volume.oldBytes()),
+          Cell.size(volume.addedBytes()),
+          Cell.size(volume.removedBytes()),
+          share(Figure.exact(volume.addedBytes()), Figure.exact(volume.oldBytes())),
+          days == null ? Cell.BLANK : Cell.size(Math.round(volume.addedBytes() / days)));
+    }
+    int more = change.volumes().size() - most;
+    String remark =
+        "Each volume is counted as if stored alone."
+            + (more > 0
+                ? " JSON and CSV list "
+                    + Numbers.count(more)
+                    + " more, which add no more than these."
+                : "");
+    parts.add(
+        new Part(
+            PlainText.of(
+                "Volumes " + (change.target() == null ? "in " : "on ") + name(change, plainly)),
+            table.trimmed(),
+            List.of(remark)));
+  }
+
+  static List<Change.Volume> mostChanged(Change change, int most) {
+    Comparator<Change.Volume> order =
+        Comparator.comparingLong(Change.Volume::addedBytes)
+            .thenComparingLong(Change.Volume::removedBytes)
+            .reversed()
+            .thenComparing(Change.Volume::name);
+    return change.volumes().stream().collect(Comparators.least(most, order));
+  }
+
+  /** What the figures assume, and what is left out of them. */
+  static List<String> notes(Difference difference) {
+    List<String> notes = new ArrayList<>();
+    if (difference.keep() > 0) {
+      notes.add(KEEP_ASSUMPTION);
+    }
+    if (difference.targets().stream().anyMatch(Change::snapshotIsFloor)) {
+      notes.add(
+          "Without dedup, the copies are taken to be snapshots. A scan does not see where blocks lie, so data that was moved or written again unchanged counts as kept, and real snapshots hold more.");
+    }
+    if (difference.targets().stream()
+        .map(Change::target)
+        .anyMatch(
+            target ->
+                target != null
+                    && target.details().stream()
+                        .anyMatch(detail -> detail.key().equals("repositoryBytes")))) {
+      notes.add(
+          "A scan does not see times, owners and names. Where only those change, a backup stores its list of files again, which is not counted.");
+    }
+    if (difference.addedVolumes() + difference.removedVolumes() > 0) {
+      notes.add(
+          "Volumes that only the newer scan has: "
+              + Numbers.count(difference.addedVolumes())
+              + ". Only the older: "
+              + Numbers.count(difference.removedVolumes())
+              + ". They count in the totals alone.");
+    }
+    difference.noteGroups().stream()
+        .filter(group -> !group.isWarning())
+        .forEach(group -> notes.addAll(group.sentences()));
+    return notes;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.dedupscan.internal.figures.render;
+
+import dev.dedupscan.report.CapacityPlan;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Sizing;
+import dev.dedupscan.report.TargetResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The capacity plans of one report, and the size by which its targets are compared. */
+final class Plans {
+  /** What a comparison goes by: the last step of the sum that anything is known about. */
+  enum Basis {
+    STORED("stored size"),
+    USABLE("usable capacity"),
+    RAW("raw capacity");
+
+    final String words;
+
+    Basis(String words) {
+      this.words = words;
+    }
+  }
+
+  final Basis basis;
+  final Sizing sizing;
+  private final List<CapacityPlan> ofTargets;
+
+  Plans(Report report, ReportOptions options) {
+    sizing = Objects.requireNonNullElse(options.sizing(), Sizing.TODAY);
+    ofTargets = new ArrayList<>();
+    for (TargetResult target : report.targets()) {
+      CapacityPlan plan = sizing.planFor(target);
+      if (plan != null) {
+        ofTargets.add(plan);
+      }
+    }
+    if (sizing.protection() != null || ofTargets.stream().anyMatch(Plans::isProtectionKnown)) {
+      basis = Basis.RAW;
+    } else {
+      basis = options.sizing() == null ? Basis.STORED : Basis.USABLE;
+    }
+  }
+
+  private static boolean isProtectionKnown(CapacityPlan plan) {
+    return plan.protection() != null;
+  }
+
+  /** Whether the report says what to buy. */
+  boolean areShown() {
+    return basis != Basis.STORED;
+  }
+
+  @Nullable CapacityPlan of(TargetResult target) {
+    return areShown() ? sizing.planFor(target) : null;
+  }
+
+  @Nullable CapacityPlan of(Combination combination) {
+    Figure stored = combination.stored();
+    return areShown() && stored != null ? sizing.planFor(stored) : null;
+  }
+
+  /** The size by which a target is compared with others. */
+  @Nullable Figure measure(TargetResult target) {
+    CapacityPlan plan = of(target);
+    return areShown() ? (plan == null ? null : toBuy(plan)) : target.storedBytes();
+  }
+
+  Figure toBuy(CapacityPlan plan) {
+    return basis == Basis.RAW ? plan.rawBytes() : plan.usableBytes();
+  }
+
+  /** Each step of the sum, in powers of 1024 and in the powers of 1000 that disks are sold in. */
+  Table steps(CapacityPlan plan, Figure stored) {
+    Table table = new Table("What to buy", "Step", "Size", "As sold");
+    boolean metadata = plan.storedBytes().value() > stored.value();
+    addStep(
+        table, metadata ? "Stored today, with metadata" : "Stored today", "", plan.storedBytes());
+    if (sizing.years() > 0) {
+      String years = Numbers.plain(sizing.years()) + (sizing.years() == 1 ? " year" : " years");
+      String label = "After " + years + " at " + Numbers.plain(100 * sizing.growth()) + "% a year";
+      double factor = StrictMath.pow(1 + sizing.growth(), sizing.years());
+      addStep(table, label, "x " + Numbers.decimal(factor, 2), plan.futureBytes());
+    }
+    if (sizing.fill() < 1) {
+      String label = "Usable, filled to " + Numbers.plain(100 * sizing.fill()) + "%";
+      addStep(table, label, "/ " + Numbers.plain(sizing.fill()), plan.usableBytes());
+    }
+    if (plan.reservedBytes().value() > 0) {
+      addStep(table, "Held back by ZFS", "+", plan.reservedBytes());
+    }
+    double pool = (double) plan.usableBytes().value() + plan.reservedBytes().value();
+    String factor = pool == 0 ? "" : "x " + Numbers.decimal(plan.rawBytes().value() / pool, 2);
+    addStep(table, "Raw, " + protection(plan), factor, plan.rawBytes());
+    return table;
+  }
+
+  private static void addStep(Table table, String label, String step, Figure size) {
+    table.add(label, Cell.of(step), Cell.size(size), Cell.decimalSize(size));
+  }
+
+  static String protection(CapacityPlan plan) {
+    String name = Objects.requireNonNullElse(plan.protection(), "none");
+    return name.equals("none") ? "unprotected" : "as " + name.replace("raidz", "RAID-Z");
+  }
+
+  /** What a reader could otherwise take for granted. */
+  List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    String asked = sizing.protection();
+    if (basis == Basis.RAW && !ofTargets.stream().allMatch(Plans::isProtectionKnown)) {
+      remarks.add("Some of these have no protection, and so look smaller; --protection adds it.");
+    }
+    if (asked != null && ofTargets.stream().anyMatch(plan -> !asked.equals(plan.protection()))) {
+      remarks.add("A ZFS mirror or RAID-Z keeps its own protection, in place of " + asked + ".");
+    }
+    return remarks;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.dedupscan.internal.figures.targets;
+
+import dev.dedupscan.internal.core.findings.Inventory;
+import dev.dedupscan.internal.core.util.Sizes;
+
+/**
+ * What a target's figures and trust depend on besides the blocks.
+ *
+ * @param links the symbolic links and further names of files, which have no data of their own
+ * @param zlibVariant whether some of the data was sized with a zlib other than the classic one
+ */
+public record ScanFacts(
+    long files, long links, long bytes, Inventory inventory, boolean zlibVariant) {
+  private static final long LEAST_VOLUME = 64L * Sizes.MIB;
+
+  /** A VM has a few small files beside its disks. A tree with one huge sparse file has more. */
+  private static final int FILES_FOR_EACH_VOLUME = 20;
+
+  /** Whether the input is taken for whole disks, and not for the files of a file system. */
+  boolean isVolumes() {
+    long large =
+        inventory.files().stream()
+            .filter(size -> size.meanBytes() >= LEAST_VOLUME / 2.0)
+            .mapToLong(Inventory.SizeClass::count)
+            .sum();
+    return files <= 1
+        || bytes / files >= LEAST_VOLUME
+            && (!hasInventory() || large * FILES_FOR_EACH_VOLUME >= files);
+  }
+
+  /** False if release 1.0.0 read some of the files. */
+  boolean hasInventory() {
+    return inventory.fileCount() >= files;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.dedupscan.internal.figures.targets;
+
+import dev.dedupscan.internal.core.block.Block;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.WritePlace;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.TargetResult;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arithmetic of one kind of storage system, with its parameters settled. Immutable.
+ *
+ * <p>A model states its {@link #sums} once. An exact scan adds them up in a {@link TargetFold}, and
+ * a sampled one estimates them.
+ */
+public interface StorageModel extends Serializable {
+  /** The blocks and codecs that the model needs. */
+  Cut cut();
+
+  /** Whether copies of a block share space. If not, cost is proportional to references. */
+  boolean deduplicates();
+
+  /** The same for one block, which may be exempt. */
+  default boolean deduplicates(Block block) {
+    return deduplicates();
+  }
+
+  /**
+   * Whether a small overwrite stores only its own sectors, and leaves the rest of its block in
+   * place.
+   */
+  default boolean overwritesSectors() {
+    return false;
+  }
+
+  /** The assumptions that follow from the parameters. The definition file holds the others. */
+  List<String> assumptions();
+
+  /**
+   * The space for {@code references} copies of a block, and 0 for none. It never falls as
+   * references rise. With an {@link Allocator} this is only the block's own part, and the
+   * allocator's total is spread over volumes in proportion to it.
+   */
+  long cost(Block block, long references);
+
+  Sums sums();
+
+  /**
+   * The figures besides the space. None may fall as a sum rises.
+   *
+   * @param sums the total of each of {@link Sums#details}
+   */
+  List<TargetResult.Detail> details(long[] sums, ScanFacts scan);
+
+  /** Says what this input means for the figures of the target with this name. */
+  default void addNotes(String target, ScanFacts scan, Notes notes) {}
+
+  /** Whether each distinct block is stored once, in no more than its length. */
+  default boolean onlyShrinks() {
+    return false;
+  }
+
+  /** Null unless it is a backup target. */
+  default @Nullable Repository repository() {
+    return null;
+  }
+
+  /** Null if the space is simply the sum of the costs. */
+  default @Nullable Allocator newAllocator() {
+    return null;
+  }
+
+  /** Null unless the system's own tools print such a histogram. */
+  default @Nullable ZfsHistogram newHistogram() {
+    return null;
+  }
+
+  /**
+   * The sums over blocks that a target's figures come from.
+   *
+   * @param space the sum of {@link StorageModel#cost}
+   * @param packSize the physical block that fragments are packed into, or 0
+   * @param slackBytes the most space that partly filled blocks add, however much data there is
+   */
+  record Sums(BlockSum space, int packSize, long slackBytes, List<BlockSum> details)
+      implements Serializable {
+    /** For a system in which no two blocks share a physical block. */
+    Sums(BlockSum space, BlockSum... details) {
+      this(space, 0, 0, List.of(details));
+    }
+  }
+
+  /** Finds the space where blocks share physical blocks, so that it is no sum of their costs. */
+  interface Allocator extends Serializable {
+    void add(Block block);
+
+    /** Adds a block of the order sample. */
+    void addOrdered(Block block, WritePlace place);
+
+    void merge(Allocator sameModel);
+
+    long allocatedBytes();
+  }
+
+  static TargetResult.Detail detail(String key, String label, long value) {
+    return new TargetResult.Detail(key, label, Figure.exact(value));
+  }
+}

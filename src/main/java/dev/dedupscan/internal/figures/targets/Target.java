@@ -1,0 +1,86 @@
+package dev.dedupscan.internal.figures.targets;
+
+import com.google.common.collect.Comparators;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Zlib;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.TargetResult;
+import dev.dedupscan.report.TargetResult.Trust;
+import dev.dedupscan.report.VolumeBreakdown;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A storage system to predict: a model, and what a report says about it.
+ *
+ * @param name the target as the user typed it
+ * @param parameters every parameter, with defaults filled in
+ * @param cut what a scan must record for it
+ * @param older the same system from what release 1.0.0 recorded for it, if that is less
+ * @param shortfall how far its figures may be off, if it is such an older form
+ */
+public record Target(
+    String name,
+    Map<String, String> parameters,
+    Trusts trusts,
+    List<String> assumptions,
+    StorageModel model,
+    Cut cut,
+    @Nullable Target older,
+    @Nullable String shortfall)
+    implements Serializable {
+  /** A model may have been compared with its system on only one kind of input. */
+  public record Trusts(Trust onFiles, Trust onVolumes) implements Serializable {
+    public Trust best() {
+      return Comparators.min(onFiles, onVolumes);
+    }
+  }
+
+  Target withOlder(@Nullable Target form) {
+    Target differing = form == null || form.cut.equals(cut) ? null : form;
+    return new Target(name, parameters, trusts, assumptions, model, cut, differing, shortfall);
+  }
+
+  Target asOlder(Cut recorded, String effect) {
+    return new Target(name, parameters, trusts, assumptions, model, recorded, null, effect);
+  }
+
+  /** The best form of it whose cut passes the test, if any. */
+  public @Nullable Target formFor(Predicate<Cut> held) {
+    return held.test(cut) ? this : older == null ? null : older.formFor(held);
+  }
+
+  public TargetResult result(
+      ScanFacts scan,
+      Notes notes,
+      @Nullable Figure allocated,
+      Figure data,
+      List<TargetResult.Detail> details,
+      List<TargetResult.HistogramRow> histogram,
+      @Nullable VolumeBreakdown volumes) {
+    Trust trust = scan.isVolumes() ? trusts.onVolumes : trusts.onFiles;
+    boolean otherZlib = scan.zlibVariant() && cut.codecs().stream().anyMatch(Zlib::isUsedBy);
+    if (shortfall != null || otherZlib) {
+      trust = Comparators.max(trust, Trust.FROM_SOURCE);
+    }
+    if (shortfall != null) {
+      notes.add(
+          NoteKind.OLDER_MODEL,
+          "The scan lacks what the current model of %s needs. %s For the better figure, start a new scan with -t %s.",
+          name,
+          shortfall,
+          PlainText.forShell(name));
+    }
+    if (allocated != null) {
+      model.addNotes(name, scan, notes);
+    }
+    return new TargetResult(
+        name, parameters, trust, assumptions, allocated, data, details, histogram, volumes);
+  }
+}

@@ -1,0 +1,275 @@
+package dev.dedupscan.internal.figures.targets;
+
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.report.TargetResult.Trust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target as its file describes it, with any overrides.
+ *
+ * @param source the file's name, for messages
+ * @param layers the settings of the built-in target that it is like, its own, and the overrides
+ * @param trustedLayers how many of the layers {@code trust} speaks for
+ * @param verified the sets of canonical parameters that were compared with the real system
+ * @param older null unless release 1.0.0 recorded less than the target now needs
+ */
+record TargetDefinition(
+    String source,
+    Kind kind,
+    String summary,
+    List<String> assumptions,
+    List<List<Assignment>> layers,
+    Trust trust,
+    int trustedLayers,
+    List<List<Assignment>> verified,
+    @Nullable Older older) {
+  /**
+   * How to predict a built-in target from a scan that lacks what it needs.
+   *
+   * @param rules those that differed in release 1.0.0. With none, the model is the same and its cut
+   *     simpler.
+   * @param shortfall a sentence on what that does to the figures
+   */
+  record Older(List<Assignment> rules, String shortfall) {}
+
+  /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
+  static final List<String> BUILT_IN =
+      List.of(
+          ("zfs btrfs vdo xtremio-x1 xtremio-x2 vmax powermax vsan-osa vsan-esa ceph ontap"
+                  + " restic borg kopia pbs veeam windows-dedup")
+              .split(" ", -1));
+
+  static @Nullable String builtInName(String typed) {
+    return BUILT_IN.stream().filter(name -> ParameterKey.same(name, typed)).findAny().orElse(null);
+  }
+
+  static TargetDefinition builtIn(String name) {
+    String file = name + ".toml";
+    try (InputStream in =
+        TargetDefinition.class.getResourceAsStream("/dev/dedupscan/targets/" + file)) {
+      return of(new DefinitionFile(Objects.requireNonNull(in, file), file), file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static TargetDefinition read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return of(new DefinitionFile(in, file.toString()), file.toString());
+    } catch (IOException e) {
+      throw new InvalidSettingException(
+          e, "cannot read target %s: %s. Give a readable file.", file, Failures.reason(e));
+    }
+  }
+
+  private static TargetDefinition of(DefinitionFile file, String source) {
+    TargetDefinition base = base(file);
+    Assignment summary = file.take("summary");
+    Assignment trust = file.take("trust");
+    List<String> assumptions = new ArrayList<>(base.assumptions);
+    file.takeList("assumptions").forEach(item -> assumptions.add(item.value()));
+    List<List<Assignment>> verified = new ArrayList<>(base.verified);
+    for (Assignment item : file.takeList("verified")) {
+      verified.add(Assignment.parseList(item.value(), item.place()));
+    }
+    Assignment rules = file.take("older-rules");
+    Assignment shortfall = file.take("older-shortfall");
+    List<Assignment> olderRules =
+        rules == null ? List.of() : Assignment.parseList(rules.value(), rules.place());
+    Older older = shortfall == null ? base.older : new Older(olderRules, shortfall.value());
+    List<List<Assignment>> layers = base.with(file.rest()).layers;
+    String about = summary == null ? base.summary : summary.value();
+    Trust stated =
+        trust == null
+            ? base.trust
+            : constant(Trust.values(), trust, "write verified, from-source or approximate");
+    int trusted = trust == null ? base.trustedLayers : layers.size();
+    return new TargetDefinition(
+        source, base.kind, about, assumptions, layers, stated, trusted, verified, older);
+  }
+
+  /** What a file starts from: a built-in target, or a bare model. */
+  private static TargetDefinition base(DefinitionFile file) {
+    Assignment like = file.take("like");
+    Assignment model = file.take("model");
+    if (like == null) {
+      Kind kind =
+          model == null
+              ? Kind.RULES
+              : constant(
+                  Kind.values(),
+                  model,
+                  "write rules, zfs, btrfs, vdo, ceph, restic, borg or kopia");
+      return new TargetDefinition(
+          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), null);
+    }
+    if (model != null) {
+      throw model.wrong("remove it, since 'like' chooses the model");
+    }
+    String name = builtInName(like.value());
+    if (name == null) {
+      throw like.wrong("choose from " + String.join(", ", BUILT_IN));
+    }
+    return builtIn(name);
+  }
+
+  private static <E extends Enum<E>> E constant(E[] constants, Assignment setting, String remedy) {
+    return Arrays.stream(constants)
+        .filter(constant -> ParameterKey.same(constant.name(), setting.value()))
+        .findAny()
+        .orElseThrow(() -> setting.wrong(remedy));
+  }
+
+  TargetDefinition with(List<Assignment> overrides) {
+    List<List<Assignment>> more = new ArrayList<>(layers);
+    more.add(overrides);
+    return new TargetDefinition(
+        source, kind, summary, assumptions, more, trust, trustedLayers, verified, older);
+  }
+
+  Target target(String name) {
+    ParameterValues settings = new ParameterValues(kind.keys(), layers, source);
+    StorageModel model = kind.build(settings);
+    Map<String, String> parameters = settings.parameters();
+    List<String> assumed = new ArrayList<>(assumptions);
+    assumed.addAll(model.assumptions());
+    Target.Trusts trusts =
+        new Target.Trusts(trustIn(parameters, "files"), trustIn(parameters, "volumes"));
+    Target target =
+        new Target(name, parameters, trusts, List.copyOf(assumed), model, model.cut(), null, null);
+    return target.withOlder(olderForm(target));
+  }
+
+  private @Nullable Target olderForm(Target current) {
+    String shortfall = older == null ? "The figures may be too low." : older.shortfall;
+    if (older == null || older.rules.isEmpty()) {
+      return current.asOlder(current.cut().simplified(), shortfall);
+    }
+    List<List<Assignment>> olderLayers = new ArrayList<>(layers);
+    olderLayers.add(1, older.rules);
+    try {
+      Target then =
+          new TargetDefinition(
+                  source,
+                  Kind.RULES,
+                  summary,
+                  List.of(),
+                  olderLayers,
+                  Trust.APPROXIMATE,
+                  0,
+                  List.of(),
+                  null)
+              .target(current.name());
+      return then.asOlder(then.cut(), shortfall);
+    } catch (InvalidSettingException notInThatRelease) {
+      return null;
+    }
+  }
+
+  private Trust trustIn(Map<String, String> parameters, String input) {
+    Map<String, String> facts = new HashMap<>(parameters);
+    facts.put("input", input);
+    for (List<Assignment> compared : verified) {
+      if (!compared.isEmpty()
+          && compared.stream().allMatch(one -> one.value().equals(facts.get(one.key())))
+          && (!kind.takesRules() || hasStatedRules(parameters, compared))) {
+        return Trust.VERIFIED;
+      }
+    }
+    if (trust == Trust.APPROXIMATE) {
+      return trust;
+    }
+    Map<String, String> stated = parameters(layers.subList(0, trustedLayers));
+    if (stated.equals(parameters)) {
+      return trust;
+    }
+    // Switching a feature off leaves the system as it is. Any other change of rules makes a new
+    // one.
+    Map<String, String> switchedOff = new HashMap<>(stated);
+    for (ParameterKey key : List.of(CutRules.COMPRESSION, RuleModel.DEDUP)) {
+      if ("off".equals(parameters.get(key.name()))) {
+        switchedOff.put(key.name(), "off");
+      }
+    }
+    boolean sameSystem = !kind.takesRules() || switchedOff.equals(parameters);
+    return sameSystem && trust == Trust.FROM_SOURCE ? trust : Trust.APPROXIMATE;
+  }
+
+  /** Whether no rule is overridden besides those that a comparison names. */
+  private boolean hasStatedRules(Map<String, String> parameters, List<Assignment> compared) {
+    List<List<Assignment>> stated = new ArrayList<>(layers.subList(0, Math.max(1, trustedLayers)));
+    stated.add(compared.stream().filter(one -> !one.key().equals("input")).toList());
+    return parameters(stated).equals(parameters);
+  }
+
+  private Map<String, String> parameters(List<List<Assignment>> someLayers) {
+    ParameterValues settings = new ParameterValues(kind.keys(), someLayers, source);
+    kind.build(settings);
+    return settings.parameters();
+  }
+
+  Targets.Description describe(String name) {
+    Target target = target(name);
+    List<Targets.Description.Parameter> parameters = new ArrayList<>();
+    for (ParameterKey key : kind.keys()) {
+      String value = target.parameters().getOrDefault(key.name(), "");
+      if (!value.isEmpty() || !kind.takesRules()) {
+        parameters.add(new Targets.Description.Parameter(key.name(), value, key.allowed()));
+      }
+    }
+    return new Targets.Description(name, summary, target.trusts().best(), parameters);
+  }
+
+  /** The models that a definition can name. */
+  enum Kind {
+    RULES,
+    VDO,
+    CEPH,
+    ZFS,
+    BTRFS,
+    RESTIC,
+    BORG,
+    KOPIA;
+
+    List<ParameterKey> keys() {
+      return switch (this) {
+        case RULES, VDO, CEPH -> RuleModel.KEYS;
+        case ZFS -> ZfsModel.KEYS;
+        case BTRFS -> BtrfsModel.KEYS;
+        case RESTIC -> ResticModel.KEYS;
+        case BORG -> BorgModel.KEYS;
+        case KOPIA -> KopiaModel.KEYS;
+      };
+    }
+
+    StorageModel build(ParameterValues settings) {
+      return switch (this) {
+        case RULES -> new RuleModel(settings);
+        case VDO -> new VdoModel(settings);
+        case CEPH -> new CephModel(settings);
+        case ZFS -> new ZfsModel(settings);
+        case BTRFS -> new BtrfsModel(settings);
+        case RESTIC -> new ResticModel(settings);
+        case BORG -> new BorgModel(settings);
+        case KOPIA -> new KopiaModel(settings);
+      };
+    }
+
+    /** Whether the keys describe the system itself, rather than options that it offers. */
+    boolean takesRules() {
+      return this == RULES || this == VDO || this == CEPH;
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The free-space maps of file systems. */
-@NullMarked
-package dev.dedupscan.internal.filesystem;
-
-import org.jspecify.annotations.NullMarked;

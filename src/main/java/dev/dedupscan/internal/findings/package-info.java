@@ -1,5 +1,0 @@
-/** What a scan learns besides its blocks: counts of files, errors, skipped paths and notes. */
-@NullMarked
-package dev.dedupscan.internal.findings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The headers of saved scans and checkpoints, key by key. docs/file-formats.md describes them. */
-@NullMarked
-package dev.dedupscan.internal.format;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The fingerprint index: native memory, the trie map, sorted runs and their merging. */
-@NullMarked
-package dev.dedupscan.internal.index;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a scan is to record, and what it has recorded besides its entries. */
-@NullMarked
-package dev.dedupscan.internal.model;
-
-import org.jspecify.annotations.NullMarked;

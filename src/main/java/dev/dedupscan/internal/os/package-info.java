@@ -1,5 +1,0 @@
-/** System calls, and the paths, file attributes and mounts that they deal in. */
-@NullMarked
-package dev.dedupscan.internal.os;
-
-import org.jspecify.annotations.NullMarked;

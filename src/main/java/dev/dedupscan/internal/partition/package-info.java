@@ -1,5 +1,0 @@
-/** How a disk is divided: partition tables, logical volumes, and what each holds. */
-@NullMarked
-package dev.dedupscan.internal.partition;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package dev.dedupscan.internal.run.engine;
+
+import java.io.IOException;
+
+/**
+ * Finds the blocks of one cut in a worker's batches, and gives them to its {@link BlockCounter}.
+ */
+abstract class Cutter {
+  final int number;
+  final int blockSize;
+  final ReadProgress progress;
+  final BlockCounter counter;
+
+  /** The bytes of the current batch that were counted and lost, leaving out aliases. */
+  long countedBytes;
+
+  long lostBytes;
+
+  Cutter(Worker.Shared scan, int number, BlockCounter counter) {
+    this.number = number;
+    this.counter = counter;
+    blockSize = scan.plan().cuts().get(number).blockSize();
+    progress = scan.progress();
+  }
+
+  /** Counts the batch's blocks. */
+  abstract void count(Batch batch) throws IOException;
+
+  /** Reports the blocks that start from one offset up to another as unreadable. */
+  final void lose(Batch.Range range, long from, long to) throws IOException {
+    lostBytes += range.alias ? 0 : to - from;
+    progress.missed(new ReadProgress.Missed(range.input(), from, to, number, true, false));
+  }
+}

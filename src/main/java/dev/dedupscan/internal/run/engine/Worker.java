@@ -1,0 +1,160 @@
+package dev.dedupscan.internal.run.engine;
+
+import dev.dedupscan.internal.core.block.Chunking;
+import dev.dedupscan.internal.core.block.Fingerprinter;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.util.BufferPool;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What one core needs to count batches: a digest, and a cutter with codecs for every cut. */
+final class Worker implements AutoCloseable {
+  private final Shared scan;
+  private final List<Cutter> cutters = new ArrayList<>();
+  private final List<ChunkCutter> chunkCutters = new ArrayList<>();
+
+  /**
+   * What all the workers of an engine have in common.
+   *
+   * @param seed varies the sample of positions from host to host
+   * @param chunkBuffers for each cut, the buffers of chunks that span ranges
+   */
+  record Shared(
+      ScanPlan plan,
+      RangeLayout layout,
+      SpillingIndex index,
+      Findings findings,
+      ReadProgress progress,
+      long seed,
+      OrderSampler.Level orderLevel,
+      List<BufferPool<ByteBuffer>> chunkBuffers) {
+    Shared(
+        ScanPlan plan,
+        RangeLayout layout,
+        SpillingIndex index,
+        Findings findings,
+        ReadProgress progress,
+        long seed) {
+      this(
+          plan,
+          layout,
+          index,
+          findings,
+          progress,
+          seed,
+          new OrderSampler.Level(),
+          plan.cuts().stream()
+              .map(cut -> new BufferPool<>(() -> ByteBuffer.allocateDirect(cut.blockSize())))
+              .toList());
+    }
+  }
+
+  Worker(Shared scan) {
+    this.scan = scan;
+  }
+
+  /** Codecs are loaded here, since that takes time and may fail. */
+  private void open() throws IOException {
+    Fingerprinter fingerprinter = scan.plan.digest().newFingerprinter();
+    for (int cut = 0; cut < scan.plan.cuts().size(); cut++) {
+      BlockCounter counter = new BlockCounter(scan, cut, fingerprinter);
+      Chunking chunking = scan.plan.cuts().get(cut).chunking();
+      if (chunking == null) {
+        cutters.add(new FixedCutter(scan, cut, counter));
+      } else {
+        ChunkCutter cutter =
+            chunking instanceof Chunking.ByContent content
+                ? new ContentCutter(scan, cut, counter, content)
+                : new HoleCutter(scan, cut, counter, chunking);
+        cutters.add(cutter);
+        chunkCutters.add(cutter);
+      }
+    }
+  }
+
+  void process(Batch batch) throws IOException {
+    if (cutters.isEmpty()) {
+      open();
+    }
+    Cutter first = cutters.get(0);
+    first.countedBytes = 0;
+    first.lostBytes = 0;
+    int files = 0;
+    for (int i = 0; i < batch.count(); i++) {
+      files += noteFindings(batch.range(i)) ? 1 : 0;
+    }
+    if (!chunkCutters.isEmpty()) {
+      findChunks(batch);
+    }
+    for (int i = 0; i < cutters.size(); i++) {
+      cutters.get(i).count(batch);
+    }
+    scan.findings.count(files, first.countedBytes, first.lostBytes);
+  }
+
+  /** Returns whether the range counts as a file. */
+  private boolean noteFindings(Batch.Range range) throws IOException {
+    if (range.leadIn) {
+      return false;
+    }
+    if (range.kind == Batch.Kind.LOST || range.kind == Batch.Kind.UNREAD) {
+      scan.progress.missed(range.missed(range.kind == Batch.Kind.LOST));
+      return false;
+    }
+    if (range.found != null) {
+      range.found.accept(scan.findings);
+    }
+    // The size of a stream is known only at its end.
+    if (!range.alias && (range.queued == null ? range.endsInput() : range.opensFile)) {
+      scan.findings.fileOfSize(range.inputSize);
+    }
+    return range.opensFile && !range.alias;
+  }
+
+  /** All cuts find their boundaries before any compresses, since the next range waits for that. */
+  private void findChunks(Batch batch) throws IOException {
+    for (int i = 0; i < batch.count(); i++) {
+      Batch.Range range = batch.range(i);
+      ChunkSequence sequence = range.sequence;
+      for (int cut = 0; sequence != null && cut < chunkCutters.size(); cut++) {
+        if (range.kind == Batch.Kind.BYTES
+            && sequence.chunks[chunkCutters.get(cut).number] != null) {
+          chunkCutters.get(cut).prepare(range, batch.data());
+        }
+      }
+      if (sequence != null && sequence.awaitTurn(range.ticket)) {
+        takeTurn(range, sequence, batch.data());
+        sequence.pass(range.ticket);
+      }
+    }
+  }
+
+  private void takeTurn(Batch.Range range, ChunkSequence sequence, ByteBuffer data)
+      throws IOException {
+    if (range.kind == Batch.Kind.UNREAD || range.kind == Batch.Kind.LOST && range.leadIn) {
+      sequence.block(range, range.kind, scan.progress);
+    }
+    for (int cut = 0; cut < chunkCutters.size(); cut++) {
+      OpenChunk chunk = sequence.chunks[chunkCutters.get(cut).number];
+      if (chunk != null) {
+        chunkCutters.get(cut).take(range, data, chunk);
+      }
+    }
+  }
+
+  /** Gives the index the sums that are kept from batch to batch. */
+  void flush() throws IOException {
+    for (Cutter cutter : cutters) {
+      cutter.counter.flush(scan.findings);
+    }
+  }
+
+  @Override
+  public void close() {
+    cutters.forEach(cutter -> cutter.counter.close());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.dedupscan.internal.run.session;
+
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.util.Failures;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.function.LongSupplier;
+
+/**
+ * A scan's entries, for a merge that a stop can cut short. Merging a large index takes hours, which
+ * a stop must not wait for where a checkpoint keeps the work.
+ */
+final class MergeDeadline implements EntrySource {
+  /**
+   * A merge goes on for this long after a stop, which leaves time for a checkpoint and a report.
+   */
+  private static final long AFTER_STOP_MILLIS = 8000;
+
+  /** One that starts later, such as a save after the report, still gets this long. */
+  private static final long LEAST_NANOS = 3_000_000_000L;
+
+  private static final int ENTRIES_PER_CHECK = 1 << 16;
+
+  private final EntrySource entries;
+  private final LongSupplier millisSinceStop;
+  private final long startedNanos = System.nanoTime();
+  private volatile boolean passed;
+
+  MergeDeadline(EntrySource entries, LongSupplier millisSinceStop) {
+    this.entries = entries;
+    this.millisSinceStop = millisSinceStop;
+  }
+
+  /** Whether it has made a reading of the entries fail. */
+  boolean hasPassed() {
+    return passed;
+  }
+
+  private void check() throws InterruptedIOException {
+    if (millisSinceStop.getAsLong() > AFTER_STOP_MILLIS
+        && System.nanoTime() - startedNanos > LEAST_NANOS) {
+      passed = true;
+    }
+    Failures.throwIfStopped(passed);
+  }
+
+  @Override
+  public EntryCursor open(int stream, int shard) throws IOException {
+    check();
+    return new EntryCursor.Filter(entries.open(stream, shard)) {
+      private int read;
+
+      @Override
+      public boolean next() throws IOException {
+        if (++read % ENTRIES_PER_CHECK == 0) {
+          check();
+        }
+        if (!source.next()) {
+          return false;
+        }
+        takeEntryAndSizes(source);
+        return true;
+      }
+    };
+  }
+}

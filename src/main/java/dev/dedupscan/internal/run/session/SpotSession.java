@@ -1,0 +1,90 @@
+package dev.dedupscan.internal.run.session;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
+import dev.dedupscan.internal.run.spot.SpotCheck;
+import dev.dedupscan.internal.source.container.InputFinder;
+import dev.dedupscan.report.InputSummary;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+
+/** A spot check: lists all inputs, then reads a random sample of their blocks. */
+final class SpotSession extends Session {
+  /** How long a stop waits for the calls to the storage that are under way. */
+  private static final long GRACE_MILLIS = 2000;
+
+  private final Findings findings;
+  private final SpotCheck check;
+  private final InputFinder finder;
+  private final Origin start = newOrigin();
+  private List<SpotCheckEstimator.CutSample> samples = List.of();
+  private volatile boolean listed;
+
+  SpotSession(ScanConfig config, ScanListener listener) throws IOException {
+    super(config, listener);
+    findings = new Findings(listener::onWarning);
+    check = new SpotCheck(config.plan().cuts(), findings, this::isStopped);
+    finder = newFinder(config, findings, spillArea, this::isStopped, storage);
+  }
+
+  @Override
+  void work() throws IOException {
+    Threads.runUntil("spot-check", this::listAndRead, () -> millisSinceStop() > GRACE_MILLIS);
+    samples = check.samples();
+    if (isStopped()) {
+      noteHung(findings);
+    }
+  }
+
+  private void listAndRead() throws IOException {
+    try {
+      finder.find(file -> finder.open(file, check::add));
+      listed = true;
+    } catch (InterruptedIOException e) {
+      // The report says that the check was stopped, and covers what was listed.
+    }
+    check.read(config.budget());
+  }
+
+  @Override
+  Progress progress() {
+    return check.progress();
+  }
+
+  @Override
+  Report makeReport() {
+    config.inputs().inside().addNotes(findings);
+    InputSummary input = findings.summary();
+    Notes notes = new Notes();
+    if (input.errorCount() > 0) {
+      notes.add(
+          NoteKind.FAULTS_OUTSIDE_SAMPLE,
+          "A spot check finds only the faults that its sample meets. Other unreadable data is taken"
+              + " to be like the rest.");
+    }
+    Report.Status status = ScanSummary.statusOf(listed && check.isWhole(), input);
+    ScanSummary.Part part =
+        new ScanSummary.Part(origin(start, input.bytes(), 0), List.of(), List.of());
+    return SpotCheckEstimator.report(
+        ReportPlan.of(config.plan(), config.request(), List.of()),
+        samples,
+        new ScanSummary(config.plan(), config.request(), status, findings, List.of(part)),
+        notes);
+  }
+
+  @Override
+  void release(boolean reported) throws IOException {
+    finder.close();
+  }
+}

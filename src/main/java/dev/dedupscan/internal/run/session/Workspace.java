@@ -1,0 +1,127 @@
+package dev.dedupscan.internal.run.session;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.store.checkpoint.Checkpoint;
+import dev.dedupscan.internal.store.checkpoint.Journal;
+import dev.dedupscan.internal.store.checkpoint.ResumeSettings;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.spi.ScanListener;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The state of a scan: its index, findings and volumes, and the checkpoint that they come from. */
+final class Workspace implements Closeable {
+  final @Nullable Checkpoint checkpoint;
+  final Journal journal;
+  final SpillingIndex index;
+  final VolumeNames volumes = new VolumeNames();
+
+  /** The findings of the readers, which a checkpoint saves. */
+  final Findings read;
+
+  /** The findings of the walk. Each run makes them anew, so only their notes are saved. */
+  final Findings walked;
+
+  /** Findings that hold for this run alone, and are never saved in a checkpoint. */
+  final Findings thisRun;
+
+  /** The scan as the last checkpoint left it, if this run resumes one. */
+  final @Nullable Origin resumed;
+
+  final List<Path> runDirectories;
+  private final long indexBytes;
+
+  /** Closes {@code spillArea} if it fails. */
+  Workspace(ScanConfig config, SpillArea spillArea, ScanListener listener) throws IOException {
+    Path named = config.schedule().checkpoint();
+    Consumer<String> warnings = listener::onWarning;
+    read = new Findings(warnings);
+    walked = new Findings(warnings);
+    thisRun = new Findings(warnings);
+    runDirectories = named == null ? spillArea.parents() : List.of(named);
+    if (named != null && !config.spillDirectories().isEmpty()) {
+      listener.onWarning(
+          "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
+    }
+    Checkpoint opened = null;
+    try {
+      spillArea.clearAbandoned(warnings);
+      if (named != null) {
+        opened =
+            new Checkpoint(
+                named,
+                new ResumeSettings(config),
+                config.schedule().retryErrors(),
+                config.disk(),
+                spillArea::newFile,
+                spareHeapBytes(config));
+      }
+      RunStore.Directory runs = opened == null ? spillArea : opened;
+      RunStore store = config.budget().newRunStore(config.plan().shapes(), runs, config.disk());
+      resumed = opened == null ? null : opened.restore(store, read, volumes);
+      if (resumed != null) {
+        announce(resumed, config, listener);
+      }
+      if (opened != null && opened.replacedEnded) {
+        listener.onWarning(
+            "The last scan ended with errors, and this one starts afresh. --retry-errors would have read only what failed.");
+      }
+      if (opened != null && config.schedule().retryErrors() && !opened.retryErrors(read)) {
+        thisRun.note(
+            NoteKind.ERRORS_NOT_RETRIED,
+            "Release 1.0.0 began this scan and did not record where its errors lie, so none is retried. Only a new scan reads them.");
+      }
+      checkpoint = opened;
+      journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
+      indexBytes =
+          config.budget().indexBytes()
+              - journal.borrowedBytes()
+              - ArchiveFeeder.borrowedBytes(config);
+      index = new SpillingIndex(store, indexBytes);
+    } catch (IOException | RuntimeException e) {
+      try (spillArea;
+          Checkpoint unused = opened) {
+        throw e;
+      }
+    }
+  }
+
+  /** The journal of millions of files may take this much from the index, to stay off the disk. */
+  private static long spareHeapBytes(ScanConfig config) {
+    return Math.min(config.budget().indexBytes(), Runtime.getRuntime().maxMemory()) / 4;
+  }
+
+  /** The part of its budget that the index has not needed. */
+  long spareBytes() {
+    return indexBytes - index.nativeBytes();
+  }
+
+  private void announce(Origin earlier, ScanConfig config, ScanListener listener) {
+    listener.onNotice("Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
+    if (!earlier.codecVersions().equals(config.plan().codecVersions())) {
+      read.note(
+          NoteKind.CODEC_VERSIONS,
+          "The scan began with other codec versions, %s. Where both sized a block, the smaller size"
+              + " is kept.",
+          earlier.codecVersions());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (checkpoint) {
+      index.close();
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** One scan or spot check from start to report, under one supervisor. */
-@NullMarked
-package dev.dedupscan.internal.session;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reading tar and zip archives member by member. */
+@NullMarked
+package dev.dedupscan.internal.source.archive;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,212 @@
+package dev.dedupscan.internal.source.container;
+
+import com.google.common.primitives.Ints;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.source.archive.Archives;
+import dev.dedupscan.internal.source.archive.Compression;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.HeaderFields;
+import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.source.image.ImageCandidates;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.partition.DiskLayout;
+import dev.dedupscan.internal.source.walk.FoundFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Warns of containers whose own bytes are counted. It goes by first bytes that the scan reads
+ * anyway.
+ */
+public final class ContainerCheck {
+  private static final int HEAD_BYTES = 4096;
+  private static final String ARCHIVE =
+      "%s is an archive, and its own bytes are counted. --open-archives counts the files that it holds.";
+  private static final String NO_ARCHIVE =
+      "%s does not start like a tar or zip archive, so its own bytes are counted.";
+
+  private final InputSettings settings;
+  private final Findings findings;
+
+  ContainerCheck(InputSettings settings, Findings findings) {
+    this.settings = settings;
+    this.findings = findings;
+  }
+
+  /** The same input, which checks its start when that is read. */
+  public Input watch(FoundFile file, Input bytes, boolean argument) {
+    return bytes.withOpener(() -> new Watched(bytes.opener().open(), file, argument));
+  }
+
+  private final class Watched extends Content.Forwarding {
+    private final FoundFile file;
+    private final boolean argument;
+
+    /** The start of a pipe, while that is still coming. */
+    private @Nullable ByteBuffer gathered;
+
+    Watched(Content bytes, FoundFile file, boolean argument) {
+      super(bytes);
+      this.file = file;
+      this.argument = argument;
+      gathered = file.info().type() == FileInfo.Type.PIPE ? ByteBuffer.allocate(HEAD_BYTES) : null;
+    }
+
+    @Override
+    public int read(ByteBuffer into, long position) throws IOException {
+      int start = into.position();
+      int count = super.read(into, position);
+      if (gathered != null) {
+        gathered.put(into.slice(start, Ints.constrainToRange(count, 0, gathered.remaining())));
+        if (count < 0 || !gathered.hasRemaining()) {
+          checkPipe(file.name().equals("-") ? "Standard input" : file.name(), gathered.flip());
+          gathered = null;
+        }
+      } else if (position == 0 && count > 0 && file.info().type() != FileInfo.Type.PIPE) {
+        checkFile(file, into.slice(start, count), argument);
+      }
+      return count;
+    }
+  }
+
+  private void checkFile(FoundFile file, ByteBuffer head, boolean argument) {
+    if (settings.decodeImages()) {
+      checkForeign(file::name, head);
+    }
+    if (settings.decodeImages() && file.size() >= 512 && ImageCandidates.formatIn(head) != null) {
+      if (file.info().type() == FileInfo.Type.BLOCK_DEVICE) {
+        findings.note(
+            NoteKind.IMAGE_NOT_DECODED,
+            "%s starts like a disk image, but its own bytes are counted. A new scan decodes it.",
+            file.name());
+      } else if (!ImageCandidates.couldBePart(file)) {
+        findings.note(
+            NoteKind.IMAGE_NOT_DECODED,
+            "%s starts like a disk image but has neither the size nor the name of one, so its own bytes are counted. A name that ends in .img gets it decoded.",
+            file.name());
+      }
+    }
+    boolean opening = settings.inside().openArchives();
+    if (argument && file.info().type() == FileInfo.Type.FILE
+        || opening && Archives.hasArchiveName(file.name())) {
+      checkArchive(file.name(), head);
+    }
+  }
+
+  private void checkArchive(String name, ByteBuffer head) {
+    boolean named = Archives.hasArchiveName(name);
+    if (noteUnopened(name, head)) {
+      return;
+    }
+    if (settings.inside().openArchives()) {
+      findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
+    } else if (Archives.isTar(head)
+        || Archives.isZip(head)
+        || named && Compression.in(head) != null) {
+      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+    }
+  }
+
+  private boolean noteUnopened(String name, ByteBuffer head) {
+    String format = Archives.unopenedFormatIn(head);
+    if (format != null) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is in the %s format, which is not opened, so its own bytes are counted. Unpack it and scan that.",
+          name,
+          format);
+    }
+    return format != null;
+  }
+
+  private void checkPipe(String name, ByteBuffer head) {
+    if (checkStream(name, head, "Scan it as a file")) {
+      return;
+    }
+    Compression compression = Compression.in(head);
+    if (noteUnopened(name, head) || head.limit() == 0) {
+      return;
+    }
+    if (Archives.isTar(head) || Archives.isZip(head)) {
+      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+    } else if (compression != null) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is compressed with %s, so it shows next to no saving. Decompress it in the pipe%s.",
+          name,
+          compression.label(),
+          settings.inside().openArchives()
+              ? ""
+              : ", or give --open-archives if it is a tar archive");
+    } else if (settings.inside().openArchives()) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          NO_ARCHIVE + " A login shell that prints a greeting can cause that.",
+          name);
+    }
+  }
+
+  /** Checks a member of an archive. */
+  public void checkMember(String name, ByteBuffer head) {
+    checkStream(name, head, "Unpack it and scan the file");
+  }
+
+  /**
+   * What can be read only once cannot be followed to its tables and maps. Returns whether it is an
+   * image.
+   */
+  private boolean checkStream(String name, ByteBuffer head, String remedy) {
+    String image = settings.decodeImages() ? ImageCandidates.formatIn(head) : null;
+    if (image != null) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is a %s image, but can be read only once, so its own bytes are counted. %s to have it decoded.",
+          name,
+          image,
+          remedy);
+    } else if (settings.decodeImages()) {
+      checkForeign(() -> name, head);
+    }
+    InputSettings.Inside inside = settings.inside();
+    if ((inside.skipFreeSpace() || inside.alignPartitions())
+        && DiskLayout.startsIn(head.slice().order(ByteOrder.LITTLE_ENDIAN))) {
+      findings.note(
+          NoteKind.COUNTED_WHOLE,
+          "%s is a disk, but can be read only once, so it is counted whole. %s to have it looked into.",
+          name,
+          remedy);
+    }
+    return image != null;
+  }
+
+  /**
+   * The containers that are never decoded. A backup of Proxmox is mostly compressed, and keeps its
+   * name.
+   */
+  private void checkForeign(Supplier<String> name, ByteBuffer head) {
+    if (head.limit() < 16) {
+      return;
+    }
+    if (HeaderFields.has(head, 0, "VMA\0\0\0\0")
+        || isPacked(head) && name.get().contains(".vma.")) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is a Proxmox VMA backup, so its own bytes are counted. Scan the disks that 'vma extract' writes from it.",
+          name.get());
+    } else if (HeaderFields.has(head, 0, "EVF\t\r\n\377\0")
+        || HeaderFields.has(head, 0, "EVF2\r\n\201\0")) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is an E01 image, so its own bytes are counted. Scan the disk that ewfmount or ewfexport gives.",
+          name.get());
+    }
+  }
+
+  private static boolean isPacked(ByteBuffer head) {
+    return Compression.in(head) != null || HeaderFields.has(head, 0, "\211LZO");
+  }
+}

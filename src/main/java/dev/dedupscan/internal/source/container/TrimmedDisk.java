@@ -1,0 +1,59 @@
+package dev.dedupscan.internal.source.container;
+
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.Zeros;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** A disk as it would be after a trim: its free space is holes, and is never read. */
+final class TrimmedDisk extends Content.Forwarding {
+  private final FreeSpaceFinder space;
+
+  TrimmedDisk(Content disk, FreeSpaceFinder space) {
+    super(disk);
+    this.space = space;
+  }
+
+  @Override
+  public int read(ByteBuffer into, long position) throws IOException {
+    if (position >= size()) {
+      return -1;
+    }
+    FreeSpaceFinder.Run run = runAt(position);
+    if (run.freeIn == null) {
+      return readAtMost(into, position, run.end - position);
+    }
+    int start = into.position();
+    int length = (int) Math.min(into.remaining(), run.end - position);
+    Zeros.fill(into.position(start + length), start, length);
+    return length;
+  }
+
+  @Override
+  public long nextData(long position) throws IOException {
+    long data = super.nextData(position);
+    while (data < size()) {
+      FreeSpaceFinder.Run run = runAt(data);
+      if (run.freeIn == null) {
+        break;
+      }
+      data = super.nextData(run.end);
+    }
+    return data;
+  }
+
+  @Override
+  public long nextHole(long position) throws IOException {
+    if (position >= size()) {
+      return size();
+    }
+    FreeSpaceFinder.Run run = runAt(position);
+    return run.freeIn != null ? position : Math.min(run.end, super.nextHole(position));
+  }
+
+  private FreeSpaceFinder.Run runAt(long position) {
+    FreeSpaceFinder.Run run = new FreeSpaceFinder.Run();
+    space.find(position, run);
+    return run;
+  }
+}

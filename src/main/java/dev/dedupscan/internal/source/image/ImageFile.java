@@ -1,0 +1,123 @@
+package dev.dedupscan.internal.source.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.content.Mapping;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.walk.FoundFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that holds some of a virtual disk: the image itself, an extent or a base.
+ *
+ * @param member null unless it is only this part of the file at the path
+ * @param log null unless it is read with these changes applied
+ */
+record ImageFile(
+    Path path, FileInfo info, boolean followLink, @Nullable Member member, @Nullable VhdxLog log) {
+  static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
+
+  /** A file inside an OVA, which may have been cut into several members. */
+  record Member(String name, List<Mapping.Segment> chunks) {
+    long start() {
+      return chunks.get(0).starts().get(0);
+    }
+  }
+
+  ImageFile(Path path, FileInfo info, boolean followLink) {
+    this(path, info, followLink, null, null);
+  }
+
+  ImageFile(FoundFile file) {
+    this(file.path(), file.info(), file.followLink());
+  }
+
+  ImageFile with(Member inside) {
+    return new ImageFile(path, info, followLink, inside, null);
+  }
+
+  ImageFile with(VhdxLog changes) {
+    return new ImageFile(path, info, followLink, member, changes);
+  }
+
+  Content open(FileAccess access) throws IOException {
+    Content bytes = access.open(path, info, followLink);
+    bytes = member == null ? bytes : new Mapping(member.chunks).view(bytes);
+    return log == null ? bytes : log.appliedTo(bytes);
+  }
+
+  boolean isDevice() {
+    return info.type() == FileInfo.Type.BLOCK_DEVICE;
+  }
+
+  String name() {
+    return PathNames.name(path) + (member == null ? "" : "/" + member.name);
+  }
+
+  /** The same for all paths to one file. */
+  FileInfo.Identity key() {
+    FileInfo.Identity file = keyOfPath();
+    return member == null
+        ? file
+        : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), member.start()));
+  }
+
+  private FileInfo.Identity keyOfPath() {
+    FileInfo.Identity identity = info.identity();
+    if (identity != null) {
+      return identity;
+    }
+    Path location;
+    try {
+      location = path.toRealPath();
+    } catch (IOException vanished) {
+      location = path.toAbsolutePath();
+    }
+    UUID hash = UUID.nameUUIDFromBytes(PathNames.bytes(location));
+    return new FileInfo.Identity(hash.getMostSignificantBits(), hash.getLeastSignificantBits());
+  }
+
+  /** The path that this image spells with the given bytes, whatever the locale. */
+  Path reference(byte[] name) throws ImageException {
+    try {
+      return PathNames.path(name);
+    } catch (IllegalArgumentException e) {
+      throw damaged("it refers to a name that no file can have");
+    }
+  }
+
+  /** The same, for a name that may have been written on Windows. */
+  Path reference(String name) throws ImageException {
+    return reference(name.replace('\\', '/').getBytes(UTF_8));
+  }
+
+  /** Throws, with the given cause of damage, unless the file is {@code sound}. */
+  void check(boolean sound, String otherwise) throws ImageException {
+    if (!sound) {
+      throw damaged(otherwise);
+    }
+  }
+
+  ImageException damaged(String cause) {
+    return refused("is damaged: " + cause);
+  }
+
+  ImageException unsupported(String feature) {
+    return refused("is " + feature + ", which is not supported");
+  }
+
+  ImageException refused(String predicate) {
+    String name = PathNames.name(Objects.requireNonNullElse(path.getFileName(), path));
+    name += member == null ? "" : "/" + member.name;
+    return new ImageException("disk image " + name + " " + predicate + "; " + RAW_REMEDY);
+  }
+}

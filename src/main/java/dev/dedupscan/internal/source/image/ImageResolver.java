@@ -1,0 +1,401 @@
+package dev.dedupscan.internal.source.image;
+
+import static dev.dedupscan.internal.source.image.ImageFlags.ERROR_REPORTED;
+import static dev.dedupscan.internal.source.image.ImageFlags.HELD;
+import static dev.dedupscan.internal.source.image.ImageFlags.PASSED_ON;
+import static dev.dedupscan.internal.source.image.ImageFlags.PROBE_FAILED;
+import static dev.dedupscan.internal.source.image.ImageFlags.REFERRED_TO;
+import static dev.dedupscan.internal.source.image.ImageFlags.USED;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.FoundBase;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.scratch.KeyTable;
+import dev.dedupscan.internal.core.scratch.Spool;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.walk.FilePool;
+import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.walk.PerDevice;
+import dev.dedupscan.internal.source.walk.WalkContext;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which files of a walk are disks, and which are only read through another disk.
+ *
+ * <p>{@link ImageCandidates} are held, and probed on other threads while the walk goes on. Any of
+ * them may turn out to be the base of an image met later, so nothing is certain before {@link
+ * #finish}. That goes over them twice: it passes on those that no image refers to, and then the
+ * rest unless a disk of the first round uses them. The second round matters where a raw base only
+ * looks like an image with a base of its own.
+ *
+ * <p>So that readers need not wait for a long walk, {@link #nextLikely} offers the files that
+ * nothing refers to so far. If one of those proves to be a part, the caller takes it out of its
+ * figures.
+ *
+ * <p>Calls of {@link #accept} and {@link #finish} never overlap. Any thread may call the rest.
+ */
+public final class ImageResolver implements Closeable {
+  private static final int NOT_HELD_BITS = 22;
+
+  private final FileAccess access;
+  private final Findings findings;
+
+  private final WalkContext context;
+  private final Spool held;
+  private final PerDevice<Spool> likely;
+  private final int readers;
+  private final ImageFlags flags;
+  private final ImageProber prober;
+  private final ParentSearch parents;
+  private final FilePool pool;
+  private final SharedBases sharedBases;
+
+  /** A hash of each image's bases and extents, to compare with those of its other hard links. */
+  private final KeyTable partsOfLinks;
+
+  /** A bit for each file that was not held, by hash. A clear bit rules a file out. */
+  private final BitSet notHeld = new BitSet();
+
+  private boolean countsBases;
+
+  /**
+   * Makes a resolver for one walk, with so many reads at once on each device.
+   *
+   * @param allowOutside whether images may refer to files outside their folder and the scanned
+   *     paths
+   */
+  public ImageResolver(
+      FileAccess access,
+      List<Path> scanned,
+      boolean allowOutside,
+      int readers,
+      WalkContext context) {
+    this.access = access;
+    this.context = context;
+    findings = context.findings();
+    held = new Spool(context.scratch(), 4 * Sizes.MIB);
+    likely = PerDevice.spools(context.scratch(), 4 * Sizes.MIB);
+    this.readers = readers;
+    flags = new ImageFlags(context.scratch());
+    partsOfLinks = new KeyTable(context.scratch());
+    ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
+    prober = new ImageProber(access, flags, references, context);
+    parents = references.parents;
+    pool = new FilePool("probe", readers, context, this::probe);
+    sharedBases = new SharedBases(access, context);
+  }
+
+  /** Has each base that the walk meets counted as a disk too. Call it before the walk. */
+  public void countBases() {
+    countsBases = true;
+  }
+
+  /** Holds the file if it could be part of a disk, and otherwise passes it on at once. */
+  public void accept(FoundFile file, FoundFile.Sink next) throws IOException {
+    if (ImageCandidates.couldBePart(file)) {
+      flags.mark(new ImageFile(file), HELD);
+      held.add(file.encode());
+      pool.add(file);
+    } else {
+      notHeld.set(bitOf(file.info()));
+      next.accept(file);
+    }
+  }
+
+  private void probe(FoundFile file) throws IOException {
+    FoundFile probed = prober.probe(file);
+    if (probed != null) {
+      likely.get(context.devices().numberOf(file.info())).add(probed.encode());
+    }
+  }
+
+  /** Passes on all that was held. Call it once, after the walk. */
+  public void finish(FoundFile.Sink next) throws IOException {
+    pool.finish();
+    if (parents.wantsNames()) {
+      forEachHeld(file -> parents.offer(new ImageFile(file)));
+    }
+    parents.complete();
+    // A probe may have failed only because the walk had not yet met the base that it names.
+    forEachHeld(
+        file -> {
+          if (flags.has(new ImageFile(file), PROBE_FAILED)) {
+            probe(file);
+          }
+        });
+    forEachHeld(file -> passOnUnlessReferredTo(file, next));
+    forEachHeld(file -> passOnIfLeftOver(file, next));
+    sharedBases.report();
+  }
+
+  private void forEachHeld(FoundFile.Sink action) throws IOException {
+    FoundFile.forEach(held.new Reader(), context, action);
+  }
+
+  private void passOnUnlessReferredTo(FoundFile found, FoundFile.Sink next) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (flags.has(file, REFERRED_TO)) {
+      return;
+    }
+    // A file whose probe failed is never taken for raw. It is probed once more, or is an error.
+    if ((flags.mark(file, PASSED_ON) & ImageFlags.RAW) == 0) {
+      passOnDecoded(found, next);
+      return;
+    }
+    if (ImageCandidates.hasContainerName(found.name())
+        && !flags.has(file, ImageFlags.BEGUN_AS_IT_IS)
+        && ImageCandidates.hasSizeOfPart(found.size())
+        && found.info().type() == FileInfo.Type.FILE) {
+      findings.note(
+          NoteKind.IMAGE_NOT_DECODED,
+          "%s is named like a disk image but has no signature of one, so its own bytes are counted.",
+          found.name());
+    }
+    next.accept(found);
+  }
+
+  private void passOnIfLeftOver(FoundFile found, FoundFile.Sink next) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (!flags.has(file, REFERRED_TO)) {
+      return;
+    }
+    if (!flags.has(file, USED)) {
+      flags.mark(file, PASSED_ON);
+      passOnDecoded(found, next);
+    } else if (countsBases && flags.has(file, ImageFlags.BASE)) {
+      flags.mark(file, PASSED_ON);
+      if (!found.alias()) {
+        sharedBases.addItself(file);
+      }
+      if (flags.has(file, ImageFlags.RAW_BASE)) {
+        next.accept(found);
+      } else {
+        passOnDecoded(found, next);
+      }
+    } else if (!found.alias()) {
+      findings.skip(Findings.Skip.IMAGE_PART);
+      noteIfBase(found, sharedBases.clonesOf(file));
+    }
+  }
+
+  private void noteIfBase(FoundFile found, List<String> clones) {
+    if (clones.isEmpty()) {
+      return;
+    }
+    String volume =
+        found.volume().isPresent()
+            ? context.volumes().nameOf(found.volume().getAsInt())
+            : found.name();
+    List<String> listed = clones.subList(0, Math.min(clones.size(), FoundBase.CLONES_LISTED));
+    findings.base(new FoundBase(found.name(), volume, found.size(), clones.size(), listed));
+  }
+
+  private void passOnDecoded(FoundFile found, FoundFile.Sink next) throws IOException {
+    ImageContents image;
+    try {
+      image = prober.contentsOf(found);
+    } catch (IOException e) {
+      if ((flags.mark(new ImageFile(found), ERROR_REPORTED) & ERROR_REPORTED) == 0) {
+        reportUnreadable(found, e);
+      }
+      return;
+    }
+    if (image == null) {
+      next.accept(found);
+    } else if (matchesOtherNames(found, image)) {
+      for (BackingChain chain : found.alias() ? List.<BackingChain>of() : image.chains()) {
+        account(chain, image.isAppliance());
+      }
+      next.accept(found.asImage(image.size()));
+    }
+  }
+
+  private void reportUnreadable(FoundFile found, IOException fault) {
+    Throwable unopened = fault instanceof ImageException ? fault.getCause() : null;
+    // Where the file itself cannot be opened, nothing says that it is an image.
+    boolean itself =
+        unopened instanceof FileSystemException onFile && found.name().equals(onFile.getFile());
+    if (itself && unopened instanceof NoSuchFileException) {
+      findings.changed(found.name(), "vanished before it was read", false);
+      return;
+    }
+    String reason = Failures.reason(itself ? Objects.requireNonNull(unopened) : fault);
+    if (SystemError.mayPass(fault)) {
+      reason += ", while looking whether it is a disk image; " + ImageFile.RAW_REMEDY;
+    }
+    findings.error(found.name(), reason, found.alias() ? 0 : found.size());
+  }
+
+  /** Two hard links to one image may be different disks, since bases have relative paths. */
+  private boolean matchesOtherNames(FoundFile found, ImageContents image) throws IOException {
+    long hash = 1;
+    for (ImageFile part : image.parts()) {
+      hash = 31 * hash + part.key().hashCode();
+    }
+    FileInfo.Identity key = new ImageFile(found).key();
+    if (!found.alias()) {
+      partsOfLinks.put(key.device(), key.number(), hash >>> 1);
+    } else if (partsOfLinks.get(key.device(), key.number()) != hash >>> 1) {
+      String reason =
+          "it is a hard link to a disk image whose other name does not lead to the same base and"
+              + " extents; scan it by itself";
+      findings.error(found.name(), reason, 0);
+      return false;
+    }
+    return true;
+  }
+
+  private void account(BackingChain chain, boolean inAppliance) throws IOException {
+    String name = chain.heads().get(0).name();
+    if (chain.isPlain()) {
+      ImageCandidates.noteIfPacked(name, findings);
+      return;
+    }
+    findings.image();
+    chain.addNotes(findings);
+    if (inAppliance) {
+      return;
+    }
+    sharedBases.add(name, chain);
+    for (int depth = 1; depth < chain.heads().size(); depth++) {
+      flags.mark(
+          chain.heads().get(depth),
+          ImageFlags.BASE
+              | (chain.rawBase() && depth == chain.heads().size() - 1 ? ImageFlags.RAW_BASE : 0));
+    }
+
+    for (ImageFile part : chain.parts()) {
+      long known = flags.mark(part, USED);
+      boolean heldUnderItsOnlyName = (known & HELD) != 0 && part.info().links() == 1;
+      boolean missed =
+          !heldUnderItsOnlyName
+              && !ImageCandidates.hasSizeOfPart(part.info().size())
+              && notHeld.get(bitOf(part.info()));
+      boolean meant = countsBases && flags.has(part, ImageFlags.BASE);
+      if (!meant && ((known & PASSED_ON) != 0 || missed)) {
+        noteCountedTwice(findings, PathNames.name(part.path()));
+      }
+    }
+  }
+
+  public static void noteCountedTwice(Findings findings, String part) {
+    findings.note(
+        NoteKind.IMAGE_PART_COUNTED_TWICE,
+        "%s is part of a disk image but was not recognised as one in time, so it is also counted by"
+            + " itself unless it was excluded. Use --exclude to count it once.",
+        part);
+  }
+
+  private static int bitOf(FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    long mixed = (identity == null ? info.size() : identity.inode()) * 0x9E3779B97F4A7C15L;
+    return (int) (mixed >>> (Long.SIZE - NOT_HELD_BITS));
+  }
+
+  /**
+   * A probed file of this device that no image refers to so far and that has not been passed on, or
+   * null.
+   */
+  public @Nullable FoundFile nextLikely(int device) throws IOException {
+    FoundFile file = FoundFile.decode(likely.get(device).poll());
+    while (file != null && flags.has(new ImageFile(file), REFERRED_TO | PASSED_ON)) {
+      file = FoundFile.decode(likely.get(device).poll());
+    }
+    return file;
+  }
+
+  public boolean isReferredTo(FoundFile file) throws IOException {
+    return flags.has(new ImageFile(file), REFERRED_TO);
+  }
+
+  /** Whether any image so far has a base or an extent. */
+  public boolean foundParts() {
+    return prober.foundParts();
+  }
+
+  /** After {@link #finish}, gives the sink each file that is read only through another disk. */
+  public void forEachPart(FoundFile.Sink sink) throws IOException {
+    if (foundParts()) {
+      forEachHeld(
+          file -> {
+            if (!flags.has(new ImageFile(file), PASSED_ON)) {
+              sink.accept(file);
+            }
+          });
+    }
+  }
+
+  /** A part in the form in which it would be counted if no disk used it. */
+  public FoundFile byItself(FoundFile part) throws IOException {
+    ImageContents image =
+        flags.has(new ImageFile(part), ImageFlags.RAW) ? null : prober.contentsOf(part);
+    return image == null ? part : part.asImage(image.size());
+  }
+
+  /** Turns the bytes of an image into what its guest sees. Only for an OVA can that take a read. */
+  public List<Input> decode(FoundFile file, Input bytes) throws IOException {
+    if (file.guestSize().isEmpty()) {
+      return List.of(bytes);
+    }
+    if (!flags.has(new ImageFile(file), ImageFlags.APPLIANCE)) {
+      return List.of(
+          bytes.holding(
+              Input.Kind.VIRTUAL_DISK,
+              file.size(),
+              () -> open(contentsAgain(file).chains().get(0))));
+    }
+    List<Input> members = new ArrayList<>();
+    try {
+      for (BackingChain chain : contentsAgain(file).chains()) {
+        ImageFile.Member member = Objects.requireNonNull(chain.heads().get(0).member());
+        Input.Kind kind = chain.isPlain() ? Input.Kind.FILE : Input.Kind.VIRTUAL_DISK;
+        members.add(
+            bytes
+                .holding(kind, chain.size(), () -> open(chain))
+                .asPiece(member.name(), members.isEmpty() ? 0 : member.start()));
+      }
+    } catch (IOException e) {
+      reportUnreadable(file, e);
+    }
+    return members;
+  }
+
+  private ImageContents contentsAgain(FoundFile file) throws IOException {
+    ImageContents image = prober.contentsOf(file);
+    if (image == null || image.size() != file.size()) {
+      throw new ImageFile(file).refused("was replaced or resized during the scan");
+    }
+    return image;
+  }
+
+  private Content open(BackingChain chain) {
+    return new VirtualDisk(chain.layers(), access, readers);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (pool;
+        held;
+        likely;
+        flags) {
+      partsOfLinks.close();
+    }
+  }
+}

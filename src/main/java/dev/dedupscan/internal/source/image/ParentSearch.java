@@ -1,0 +1,136 @@
+package dev.dedupscan.internal.source.image;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.PathNames;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds parents among the scanned files, by name or by identifier. It gives no answer before the
+ * walk has ended, so the answer does not depend on the order of the walk. Thread-safe.
+ */
+final class ParentSearch {
+  /** The most names that are looked for, and the most files that are remembered. */
+  private static final int LIMIT = 50_000;
+
+  /** A child is tried on no more files than this. */
+  private static final int TRIES = 100;
+
+  private final Set<String> wantedNames = new HashSet<>();
+  private final Map<String, Map<FileInfo.Identity, ImageFile>> byNameOrId = new HashMap<>();
+  private int remembered;
+  private boolean complete;
+
+  /** A name from Windows is one piece of text here, in which backslashes part the folders. */
+  static Path lastName(Path path) {
+    byte[] bytes = PathNames.bytes(path);
+    int start =
+        Math.max(Bytes.lastIndexOf(bytes, (byte) '/'), Bytes.lastIndexOf(bytes, (byte) '\\')) + 1;
+    return PathNames.path(Arrays.copyOfRange(bytes, start, bytes.length));
+  }
+
+  /** No identifier starts with a slash, and Windows ignores letter case. */
+  private static String keyOf(Path path) {
+    return "/" + PathNames.name(lastName(path)).toLowerCase(Locale.ROOT);
+  }
+
+  void meet(ImageFile image, Set<String> ids) {
+    for (String id : ids) {
+      // A CID has only 32 bits, and copies of a template share it.
+      if (!id.startsWith(VmdkDescriptor.CID)) {
+        remember(id, image, image.key());
+      }
+    }
+  }
+
+  synchronized boolean wantsNames() {
+    return !wantedNames.isEmpty();
+  }
+
+  /** Takes each scanned file that could be a parent, once the walk has ended. */
+  synchronized void offer(ImageFile file) {
+    if (wantedNames.contains(keyOf(file.path()))) {
+      remember(keyOf(file.path()), file, file.key());
+    }
+  }
+
+  synchronized void complete() {
+    complete = true;
+  }
+
+  private synchronized void remember(String key, ImageFile file, FileInfo.Identity identity) {
+    if (!complete && remembered < LIMIT) {
+      remembered +=
+          byNameOrId.computeIfAbsent(key, first -> new HashMap<>()).putIfAbsent(identity, file)
+                  == null
+              ? 1
+              : 0;
+    }
+  }
+
+  synchronized List<ImageFile> find(
+      ImageFile child, Layer.Base base, Set<FileInfo.Identity> excluded) throws ImageException {
+    List<String> keys = new ArrayList<>(Lists.transform(base.names(), ParentSearch::keyOf));
+    if (!complete) {
+      wantedNames.addAll(wantedNames.size() < LIMIT ? keys : List.of());
+      return List.of();
+    }
+    keys.addAll(base.ids());
+    Map<FileInfo.Identity, ImageFile> found = new HashMap<>();
+    keys.forEach(key -> found.putAll(byNameOrId.getOrDefault(key, Map.of())));
+    found.keySet().removeAll(excluded);
+    List<String> recorded =
+        base.names().isEmpty() ? List.of() : Lists.reverse(namesOf(base.names().get(0)));
+    List<String> own = namesOf(child.path().toAbsolutePath().normalize());
+    List<Candidate> ranked = new ArrayList<>();
+    for (ImageFile file : found.values()) {
+      List<String> names = namesOf(file.path().toAbsolutePath().normalize());
+      ranked.add(
+          new Candidate(file, inCommon(Lists.reverse(names), recorded), inCommon(names, own)));
+    }
+    ranked.sort(
+        Comparator.comparingInt((Candidate one) -> -one.likeRecorded)
+            .thenComparingInt(one -> -one.nearChild)
+            .thenComparing(one -> one.file.path()));
+    if (base.ids().isEmpty()
+        && ranked.size() > 1
+        && ranked.get(0).likeRecorded == ranked.get(1).likeRecorded) {
+      throw child.refused(
+          "refers to '%s', which is gone, and both %s and %s have that name; leave the wrong one out with --exclude"
+              .formatted(
+                  PathNames.name(base.names().get(0)),
+                  ranked.get(0).file.name(),
+                  ranked.get(1).file.name()));
+    }
+    return ranked.stream().limit(TRIES).map(Candidate::file).toList();
+  }
+
+  /**
+   * A file, with the names that its path has in common with the recorded one and with the child's.
+   */
+  private record Candidate(ImageFile file, int likeRecorded, int nearChild) {}
+
+  private static List<String> namesOf(Path path) {
+    return Splitter.on(CharMatcher.anyOf("/\\")).splitToList(PathNames.name(path));
+  }
+
+  private static int inCommon(List<String> one, List<String> other) {
+    int count = 0;
+    while (count < Math.min(one.size(), other.size()) && one.get(count).equals(other.get(count))) {
+      count++;
+    }
+    return count;
+  }
+}

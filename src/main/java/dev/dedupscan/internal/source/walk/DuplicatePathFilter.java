@@ -1,0 +1,226 @@
+package dev.dedupscan.internal.source.walk;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.scratch.KeyTable;
+import dev.dedupscan.internal.core.util.PathHash;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.Mount;
+import dev.dedupscan.internal.source.os.MountTable;
+import dev.dedupscan.internal.source.os.PathNames;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets each file into the totals once, and into each volume that reaches it once.
+ *
+ * <p>Remembering every file would cost memory and time. A file with one link is reached twice only
+ * if its directory is, or if it is named or mounted by itself. So it remembers every directory, but
+ * only the files that have several links, are arguments or are mounted. Thread-safe once the walk
+ * has begun.
+ */
+final class DuplicatePathFilter implements Closeable {
+  private final VolumeMode mode;
+  private final int depth;
+  private final WalkContext context;
+  private final KeyTable visited;
+  private final MountTable mounts;
+  private final InodeCollisions collisions;
+  private final EmptyFileCheck emptyFiles;
+  private final Walker.Sink sink;
+  private final Set<Long> watchedInodes = new HashSet<>();
+  private boolean watchAll;
+  private boolean everyRoute;
+
+  /** Whether it was met before. A scope is one volume, or the whole of a scan without volumes. */
+  enum Seen {
+    FIRST,
+    FIRST_IN_SCOPE,
+    AGAIN
+  }
+
+  DuplicatePathFilter(
+      WalkOptions options, FileSystemAccess access, WalkContext context, Walker.Sink sink) {
+    mounts = access.mounts();
+    emptyFiles = new EmptyFileCheck(access.system(), context.findings());
+    this.collisions = new InodeCollisions(context);
+    mode = options.volumes();
+    depth = options.volumeDepth();
+    this.context = context;
+    this.visited = new KeyTable(context.scratch());
+    this.sink = sink;
+  }
+
+  /** Announces, before the walk, a file that can be reached other than through its directory. */
+  void watch(FileInfo info) {
+    if (info.type() == FileInfo.Type.FILE && info.identity() != null) {
+      watchedInodes.add(info.identity().inode());
+    }
+  }
+
+  void watchAll() {
+    watchAll = true;
+  }
+
+  /** Has a directory listed again for each further argument that reaches it. */
+  void enterEveryRoute() {
+    everyRoute = true;
+  }
+
+  /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
+  synchronized void register(WalkedPath directory) {
+    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isAbove(depth)) {
+      context.volumes().idOf(PathNames.name(volumeOf(directory)));
+    }
+  }
+
+  /**
+   * Notes a directory, and returns null if listing it can bring nothing new. Seen through another
+   * mount it can, since a bind mount shows none of the file systems mounted below its source.
+   */
+  synchronized @Nullable Seen enter(WalkedPath directory, byte[] real, FileInfo found, Mount mount)
+      throws IOException {
+    FileInfo info = mounts.identify(real, found, mount);
+    FileInfo.Identity identity = info.identity();
+    if (identity != null && identity.tieBreaker() != 0) {
+      collisions.see(identity);
+      if (!collisions.enter(directory, info, identity)) {
+        context.findings().skip(Findings.Skip.REACHED_TWICE);
+        return null;
+      }
+    }
+
+    long scope = scopeOfDirectory(directory);
+    long route = everyRoute ? PathHash.append(mount.id(), directory.typedRoot()) : mount.id();
+    if (identity != null && !isNew(identity, PathHash.append(route, scope))) {
+      context.findings().skip(Findings.Skip.REACHED_TWICE);
+      return null;
+    }
+    return see(identity, scope);
+  }
+
+  private long scopeOfDirectory(WalkedPath directory) {
+    if (mode == VolumeMode.NONE || mode.isGroup()) {
+      // Its files have the same types and ages by whichever path it is reached.
+      return 0;
+    }
+    long scope = PathHash.of(volumeOf(directory));
+    // A directory that holds volumes gets another scope than it has under another argument, where
+    // it may be one volume itself.
+    return mode == VolumeMode.CHILDREN && directory.isAbove(depth)
+        ? PathHash.append(~scope, directory.typedRoot())
+        : scope;
+  }
+
+  /** Passes a file on unless its volume has it. {@code parent} says if its directory is new. */
+  void offer(WalkedPath walked, FileInfo found, Seen parent) throws IOException {
+    byte[] real = walked.real();
+    Mount mount = mounts.mountOf(real);
+    if (emptyFiles.passes(walked, found, mount)) {
+      passOn(walked, real, mount, found, parent);
+    }
+  }
+
+  /** The sink is called under the lock, so that it gets a file's first name before its aliases. */
+  private synchronized void passOn(
+      WalkedPath walked, byte[] real, Mount mount, FileInfo found, Seen parent) throws IOException {
+    FileInfo info = mounts.identify(real, found, mount);
+    FileInfo.Identity identity = info.identity();
+    boolean remembered =
+        watchAll
+            || walked.isRoot()
+            || info.links() != 1
+            || !watchedInodes.isEmpty()
+                && identity != null
+                && watchedInodes.contains(identity.inode());
+    if (remembered && identity != null && identity.tieBreaker() != 0) {
+      identity =
+          info.links() > 1
+              ? collisions.ofHardLink(identity, info.links(), mount.locate(real))
+              : identity;
+      collisions.see(identity);
+    }
+    Seen seen = remembered ? see(identity, scopeOf(walked, info)) : parent;
+
+    boolean alias = seen != Seen.FIRST;
+    if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
+      context.findings().skip(Findings.Skip.REACHED_TWICE);
+    } else {
+      long hash = walked.hash();
+      OptionalLong unprobed = OptionalLong.empty();
+      sink.accept(
+          new FoundFile(
+              walked.typed(), hash, info, volumeId(walked, info), alias, walked.isRoot(), unprobed),
+          mount);
+    }
+  }
+
+  private OptionalInt volumeId(WalkedPath file, FileInfo info) {
+    if (mode == VolumeMode.NONE) {
+      return OptionalInt.of(0);
+    }
+    if (mode.isGroup()) {
+      return OptionalInt.of(context.volumes().idOf(groupOf(file, info)));
+    }
+    String name = PathNames.name(volumeOf(file));
+    return name.equals(file.name())
+        ? OptionalInt.empty()
+        : OptionalInt.of(context.volumes().idOf(name));
+  }
+
+  private long scopeOf(WalkedPath file, FileInfo info) {
+    if (mode.isGroup()) {
+      return SplitMix.of(groupOf(file, info));
+    }
+    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumeOf(file));
+  }
+
+  private String groupOf(WalkedPath file, FileInfo info) {
+    OptionalLong modified =
+        info.type() == FileInfo.Type.FILE
+            ? OptionalLong.of(TimeUnit.NANOSECONDS.toMillis(info.modifiedNanos()))
+            : OptionalLong.empty();
+    return mode.groupOf(file.name(), modified, context.startedMillis());
+  }
+
+  private byte[] volumeOf(WalkedPath walked) {
+    return switch (mode) {
+      case ARGUMENTS -> walked.typedRoot();
+      case CHILDREN -> walked.upTo(depth);
+      case FILES, TYPES, AGE, NONE -> walked.typed();
+    };
+  }
+
+  private Seen see(FileInfo.@Nullable Identity identity, long scope) throws IOException {
+    if (identity == null) {
+      return Seen.FIRST;
+    }
+    // The identity's own entry holds the first scope, so only further scopes take more entries.
+    long mark = scope >>> 1;
+    long first = visited.get(identity.device(), identity.number());
+    if (first == KeyTable.ABSENT) {
+      visited.put(identity.device(), identity.number(), mark);
+      return Seen.FIRST;
+    }
+    return first != mark && isNew(identity, scope) ? Seen.FIRST_IN_SCOPE : Seen.AGAIN;
+  }
+
+  private boolean isNew(FileInfo.Identity identity, long key) throws IOException {
+    return visited.put(PathHash.append(key, identity.device()), identity.number(), 0)
+        == KeyTable.ABSENT;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try (collisions) {
+      visited.close();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.dedupscan.internal.source.walk;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.Inventory;
+import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A directory that is being listed, perhaps by several threads. The last to release it closes it.
+ */
+final class OpenDirectory {
+  final WalkedPath path;
+  final byte[] real;
+  final SystemFiles.Listing listing;
+
+  /** Set before any other thread is given the directory. */
+  Seen seen = Seen.FIRST;
+
+  private final AtomicInteger users = new AtomicInteger(1);
+  private volatile boolean ended;
+  private long entryBytes;
+
+  OpenDirectory(WalkedPath path, SystemFiles.Listing listing) {
+    this.path = path;
+    this.listing = listing;
+    real = path.real();
+  }
+
+  /**
+   * The next name that no thread has had, or null. A fault is thrown once, and ends the listing. A
+   * whole listing is counted in the findings.
+   */
+  synchronized byte @Nullable [] next(Findings findings) throws IOException {
+    byte[] name = null;
+    try {
+      name = ended ? null : listing.next();
+      if (name != null) {
+        entryBytes += Inventory.entryBytes(name.length);
+      } else if (!ended && seen == Seen.FIRST) {
+        findings.directory(entryBytes);
+      }
+      return name;
+    } finally {
+      ended = name == null;
+    }
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  OpenDirectory retain() {
+    users.incrementAndGet();
+    return this;
+  }
+
+  void release() throws IOException {
+    if (users.decrementAndGet() == 0) {
+      listing.close();
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.dedupscan.internal.source.walk;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.source.os.Mount;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.os.SystemFiles;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Notices storage that is not there: an argument that is empty, and a share that an earlier run or
+ * this one saw and that has gone. Its mount point would otherwise pass for a folder whose files
+ * were deleted. Thread-safe.
+ */
+public final class ShareCheck {
+  // A journal fact is a hash of one of these numbers and a path, so they must not change.
+  private static final long IS_MOUNT_POINT = 6;
+  private static final long HAS_ENTRIES = 7;
+  private static final long HAS_SO_MANY_MOUNT_POINTS = 9;
+
+  private final SystemFiles system;
+  private final WalkContext context;
+  private final Map<Integer, Mount> met = new ConcurrentHashMap<>();
+  private final Set<Long> mountPoints = new HashSet<>();
+  private volatile boolean anyMissing;
+
+  public ShareCheck(SystemFiles system, WalkContext context) {
+    this.system = system;
+    this.context = context;
+  }
+
+  /** Returns false for the bare mount point of a share that an earlier run found mounted. */
+  boolean enter(WalkedPath directory, byte[] real, Mount mount) throws IOException {
+    if (mount.isLasting()) {
+      met.putIfAbsent(mount.id(), mount);
+    }
+    long fact = SplitMix.of(IS_MOUNT_POINT, directory.hash());
+    if (Arrays.equals(mount.point(), real)) {
+      if (mount.isLasting()) {
+        context.earlier().learn(fact);
+      }
+      countMountPoint(directory, mount);
+    } else if (context.earlier().knows(fact) && isMountPoint(real)) {
+      countMountPoint(directory, system.mounts().mountOf(real));
+    } else if (context.earlier().knows(fact)) {
+      reportMissing(directory.name(), "was a mount point in an earlier run, and is none now");
+      return false;
+    }
+    return true;
+  }
+
+  private synchronized void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
+    if (mount.isLasting() && mountPoints.add(directory.hash())) {
+      context.earlier().learn(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size()));
+    }
+  }
+
+  /** Notices a share whose mount point has gone with it, as an automounter's does. */
+  synchronized void walkEnded() throws IOException {
+    if (!anyMissing
+        && context
+            .earlier()
+            .knows(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size() + 1L))) {
+      reportMissing(
+          "A share below the scanned paths",
+          "was there in an earlier run, and is gone with its mount point");
+    }
+  }
+
+  /** The table is read anew, since opening the directory may have made an automounter mount it. */
+  private boolean isMountPoint(byte[] real) {
+    return Arrays.equals(system.mounts().mountOf(real).point(), real);
+  }
+
+  /** Takes an argument that is a directory, once it has been listed. */
+  void listed(WalkedPath argument, boolean empty) throws IOException {
+    long fact = SplitMix.of(HAS_ENTRIES, argument.hash());
+    if (!empty) {
+      context.earlier().learn(fact);
+    } else if (context.earlier().knows(fact)) {
+      reportMissing(argument.name(), "held files in an earlier run, and is empty now");
+    } else {
+      noteEmpty(context.findings(), argument.name());
+    }
+  }
+
+  public static void noteEmpty(Findings findings, String argument) {
+    findings.note(
+        NoteKind.EMPTY_INPUT,
+        "%s is an empty folder. If a share belongs there, mount it.",
+        argument);
+  }
+
+  /** Takes an argument that could not be looked at or listed, which has been reported. */
+  void unreachable(String argument, IOException fault) {
+    if (context.earlier().isResumed()
+        && (SystemError.mayPass(fault) || SystemError.endsFile(fault))) {
+      note(argument, "cannot be reached");
+    }
+  }
+
+  /** Asked after files have vanished, which all do if their share is unmounted. */
+  public void checkStillMounted() {
+    for (Mount mount : met.values()) {
+      try {
+        system.list(mount.point(), true).close();
+      } catch (IOException e) {
+        // This was only to wake an automounter. The table has the answer.
+      }
+      if (!isMountPoint(mount.point())) {
+        reportMissing(PathNames.name(mount.point()), "was unmounted during the scan");
+      }
+    }
+  }
+
+  public void reportMissing(String name, String how) {
+    context.findings().error(name, "it " + how, 0);
+    note(name, how);
+  }
+
+  private void note(String name, String how) {
+    anyMissing = true;
+    String toRestart =
+        context.earlier().isResumed() ? " If it is gone for good, remove the checkpoint." : "";
+    context
+        .findings()
+        .note(
+            NoteKind.SHARE_MISSING,
+            "%s %s. Mount it, and run the same command again.%s",
+            name,
+            how,
+            toRestart);
+  }
+
+  public boolean isAnyMissing() {
+    return anyMissing;
+  }
+}

@@ -1,0 +1,282 @@
+package dev.dedupscan.internal.source.walk;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.InliningBarrier;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.Mount;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
+import dev.dedupscan.internal.source.walk.WalkQueue.Branch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks directory trees, on the threads of a {@link WalkQueue}. A thread lists a directory to its
+ * end before it opens the next, so depth costs no descriptors.
+ *
+ * <p>A resumed scan must look at the files that it has already read, to see whether they changed.
+ * It does that last, so that a walk which is slower than the time limit still reaches unread files.
+ */
+@SuppressWarnings("EnumOrdinal") // The spools never outlive the process.
+final class TreeWalker implements WalkQueue.Steps {
+  final WalkQueue queue;
+
+  private final SystemFiles system;
+  private final Findings findings;
+  private final PathFilter filter;
+  private final DuplicatePathFilter duplicates;
+  private final ShareCheck shares;
+  private final WalkContext context;
+
+  /**
+   * The hashes of the arguments. Unlike a listed path, one that is empty may be a missing share.
+   */
+  private final Set<Long> arguments = ConcurrentHashMap.newKeySet();
+
+  TreeWalker(
+      SystemFiles system,
+      PathFilter filter,
+      DuplicatePathFilter duplicates,
+      ShareCheck shares,
+      int threadsPerDevice,
+      WalkContext context) {
+    this.shares = shares;
+    this.system = system;
+    this.findings = context.findings();
+    this.filter = filter;
+    this.duplicates = duplicates;
+    this.context = context;
+    queue = new WalkQueue(context, threadsPerDevice, this);
+  }
+
+  /**
+   * Walks a tree, or begins to if its device is slow. Faults in the tree become findings. One in
+   * the sink or a scratch file ends the walk.
+   */
+  void walk(WalkedPath start, FileInfo info, boolean argument) throws IOException {
+    if (argument) {
+      arguments.add(start.hash());
+    }
+    branchOf(start, info).add(start.encode(0).array());
+    queue.work();
+  }
+
+  private Branch branchOf(WalkedPath directory, FileInfo info) {
+    return queue.branch(
+        context.devices().meet(info, () -> filter.mounts.mountOf(directory.real())));
+  }
+
+  private boolean isArgument(WalkedPath path) {
+    return path.isRoot() && arguments.contains(path.hash());
+  }
+
+  /**
+   * Lists a directory, then its last subdirectory, and so on down. Each is opened from its parent,
+   * since resolving whole paths would make a long chain take quadratic time.
+   */
+  @Override
+  public void list(byte[] record, Branch branch) throws IOException {
+    OpenDirectory directory = null;
+    try {
+      for (WalkedPath path = WalkedPath.decode(ByteBuffer.wrap(record)); path != null; ) {
+        queue.checkRunning();
+        OpenDirectory parent = directory;
+        directory = open(path, parent, branch);
+        if (parent != null) {
+          parent.release();
+        }
+        path = directory == null ? null : enter(directory, branch);
+      }
+    } finally {
+      if (directory != null) {
+        directory.release();
+      }
+    }
+  }
+
+  private @Nullable OpenDirectory open(
+      WalkedPath path, @Nullable OpenDirectory parent, Branch branch) {
+    duplicates.register(path);
+    long started = System.nanoTime();
+    try {
+      return new OpenDirectory(
+          path,
+          parent == null
+              ? system.list(path.typed(), path.isRoot())
+              : parent.listing.list(path.lastName()));
+    } catch (IOException e) {
+      report(path, e);
+      return null;
+    } finally {
+      branch.noteCall(started);
+    }
+  }
+
+  /**
+   * Returns the last subdirectory, and puts the others on the stack. On a slow device it leaves the
+   * entries to whichever threads are free.
+   */
+  private @Nullable WalkedPath enter(OpenDirectory directory, Branch branch) throws IOException {
+
+    Mount mount = filter.mounts.mountOf(directory.real);
+    Seen seen =
+        shares.enter(directory.path, directory.real, mount)
+            ? duplicates.enter(directory.path, directory.real, directory.listing.info(), mount)
+            : null;
+    if (seen == null) {
+      return null;
+    }
+    directory.seen = seen;
+
+    WalkedPath last = null;
+    for (byte[] name = next(directory, true); name != null; name = next(directory, false)) {
+      WalkedPath inner = visit(directory, name, branch);
+      if (inner != null && last != null) {
+        branch.add(last.encode(0).array());
+      }
+      last = inner == null ? last : inner;
+      if (branch.isSlow()) {
+        if (last != null) {
+          branch.add(last.encode(0).array());
+        }
+        branch.share(directory);
+
+        return null;
+      }
+    }
+    return last;
+  }
+
+  @Override
+  public void help(OpenDirectory directory, Branch branch) throws IOException {
+    try {
+      for (byte[] name = next(directory, false); name != null; name = next(directory, false)) {
+        WalkedPath inner = visit(directory, name, branch);
+        if (inner != null) {
+          branch.add(inner.encode(0).array());
+        }
+      }
+    } finally {
+      directory.release();
+    }
+  }
+
+  private byte @Nullable [] next(OpenDirectory directory, boolean first) throws IOException {
+    byte[] name;
+    try {
+      name = directory.next(findings);
+    } catch (IOException e) {
+      report(directory.path, e);
+      return null;
+    }
+    if (first && isArgument(directory.path)) {
+      shares.listed(directory.path, name == null);
+    }
+    return name;
+  }
+
+  /** Returns the entry if it is a directory of this branch that is to be walked. */
+  private @Nullable WalkedPath visit(OpenDirectory directory, byte[] name, Branch branch)
+      throws IOException {
+    WalkedPath entry = directory.path.resolve(name);
+    FileInfo parent = directory.listing.info();
+    if (filter.skipsByName(entry, PathNames.name(name), directory.real, parent)) {
+      return null;
+    }
+    if (context.earlier().isResumed() && context.earlier().canWait(entry.hash(), entry::name)) {
+      branch.postpone(record(entry, parent, directory.seen), directory.seen != Seen.FIRST);
+      return null;
+    }
+    return InliningBarrier.call(
+            () -> lookAt(entry, directory.listing, parent, directory.seen, branch))
+        ? entry
+        : null;
+  }
+
+  private static byte[] record(WalkedPath entry, FileInfo parent, Seen parentSeen) {
+    return parent
+        .writeTo(entry.encode(FileInfo.ENCODED_BYTES + 1).put((byte) parentSeen.ordinal()))
+        .array();
+  }
+
+  @Override
+  public void revisit(byte[] record, Branch branch) throws IOException {
+    ByteBuffer in = ByteBuffer.wrap(record);
+    WalkedPath entry = WalkedPath.decode(in);
+    Seen seen = Seen.values()[in.get()];
+    if (lookAt(entry, null, FileInfo.readFrom(in), seen, branch)) {
+      branch.add(entry.encode(0).array());
+    }
+  }
+
+  /**
+   * Passes a file on or skips it. Returns true for a directory of this branch that is to be walked.
+   */
+  private boolean lookAt(
+      WalkedPath entry,
+      SystemFiles.@Nullable Listing listing,
+      FileInfo parent,
+      Seen parentSeen,
+      Branch branch)
+      throws IOException {
+    queue.checkRunning();
+    byte[] rawName = entry.lastName();
+    FileInfo info;
+    long started = System.nanoTime();
+    try {
+      info = listing == null ? system.stat(entry.typed(), false) : listing.stat(rawName);
+    } catch (IOException e) {
+      report(entry, e);
+      return false;
+    }
+    branch.noteCall(started);
+    queue.checkRunning();
+    String name = PathNames.name(rawName);
+    switch (info.type()) {
+      case FILE -> {
+        if (listing != null
+            && (parentSeen != Seen.FIRST
+                || context.earlier().isResumed()
+                    && context.earlier().wasReadUnderOtherName(entry.hash(), info))) {
+          // A second name must not overtake the first, which another thread may still be listing,
+          // nor the one that the journal knows.
+          branch.postpone(record(entry, parent, parentSeen), true);
+        } else if (!filter.skipsFile(entry, name, info)) {
+          InliningBarrier.run(() -> duplicates.offer(entry, info, parentSeen));
+        }
+      }
+      case DIRECTORY -> {
+        return !filter.skipsDirectory(entry, name, info, parent) && staysIn(branch, entry, info);
+      }
+      case LINK -> findings.skip(Findings.Skip.LINK);
+      case BLOCK_DEVICE, PIPE, OTHER -> findings.skip(Findings.Skip.SPECIAL);
+    }
+    return false;
+  }
+
+  /** Gives a directory on another device to the branch of that. */
+  private boolean staysIn(Branch branch, WalkedPath directory, FileInfo info) throws IOException {
+    Branch own = branchOf(directory, info);
+    if (!own.equals(branch)) {
+      own.add(directory.encode(0).array());
+    }
+    return own.equals(branch);
+  }
+
+  private void report(WalkedPath path, IOException failure) {
+    if (isArgument(path)) {
+      shares.unreachable(path.name(), failure);
+    }
+    if (failure instanceof NoSuchFileException) {
+      findings.changed(path.name(), "vanished", false);
+    } else {
+      findings.error(path.name(), Failures.reason(failure), 0);
+    }
+  }
+}

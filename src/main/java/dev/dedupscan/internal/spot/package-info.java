@@ -1,5 +1,0 @@
-/** The spot check: draws blocks at random from a list of inputs, and reads only those. */
-@NullMarked
-package dev.dedupscan.internal.spot;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,493 @@
+package dev.dedupscan.internal.store.checkpoint;
+
+import static dev.dedupscan.internal.store.checkpoint.FileKeys.fileAndState;
+import static dev.dedupscan.internal.store.checkpoint.FileKeys.withState;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.index.DamagedFileException;
+import dev.dedupscan.internal.core.scratch.KeyTable;
+import dev.dedupscan.internal.core.scratch.ScratchSpace;
+import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.run.engine.ReadProgress;
+import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.walk.WalkContext;
+import dev.dedupscan.internal.store.format.Manifest;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far each input has been read: 40-byte records that are only ever added to, of which a
+ * manifest says how many count. Files are known by hashes, so the order of the walk does not
+ * matter. Look-ups see only the records of earlier runs, through a table of fixed memory.
+ * Thread-safe.
+ *
+ * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. A
+ * release that knows no facts takes it for a file that it never meets. One that ends in a negative
+ * number belongs to the {@link Gaps}.
+ */
+public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
+  private static final int RECORD_BYTES = 5 * Long.BYTES;
+
+  /**
+   * A journal has no magic, but the volume number of its first record begins with five zero bytes.
+   */
+  static final OutputKind KIND =
+      new OutputKind(
+          "the journal of a checkpoint",
+          true,
+          file -> OutputKind.head(file, RECORD_BYTES).startsWith("\0".repeat(5), 3 * Long.BYTES));
+
+  // A key in the table is a hash and one of these kinds. The first three add a volume's number.
+  private static final long OFFSET_OF_PATH = 1L << 32;
+  private static final long STATE_OF_PATH = 2L << 32;
+  private static final long OFFSET_OF_FILE = 3L << 32;
+  private static final long OFFSET_OF_FILE_IN_LATER_VOLUMES = 4L << 32;
+  private static final long OFFSET_OF_PATH_IN_LATER_VOLUMES = 5L << 32;
+  private static final long FACT = 6L << 32;
+
+  /** The state of a path whose parts were read from different versions of its file. */
+  private static final long MIXED = -2;
+
+  // Checkpoints store these numbers, so they must not change. See docs/file-formats.md.
+  private static final long NOTES_HARD_LINKS = 4;
+  private static final long IS_HARD_LINKED = 5;
+  private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
+  private static final long HAS_HUNG = 10;
+  private static final long IS_HARD_LINKED_INODE = 11;
+  private static final long IS_IN_PIECES = 12;
+  private static final long DECODES_CONTAINERS = 15;
+
+  private final @Nullable FileChannel file;
+  private final CRC32C crc = new CRC32C();
+  private final DataOutputStream out;
+  private final KeyTable earlier;
+  private final Gaps gaps;
+
+  /**
+   * On these devices one inode number has stood for two files, so files are known by path alone.
+   */
+  private final Set<Long> repeatingDevices = ConcurrentHashMap.newKeySet();
+
+  private final boolean resumed;
+  private boolean hasGaps;
+  private boolean anyHung;
+  private volatile boolean hasContainers;
+  private @Nullable Input lastMissed;
+  private long records;
+  private long recognised;
+
+  /** The journal of a scan that keeps no checkpoint. It knows nothing and saves nothing. */
+  public Journal(ScratchSpace scratch) {
+    file = null;
+    earlier = new KeyTable(scratch);
+    gaps = new Gaps(scratch);
+    resumed = false;
+    out = new DataOutputStream(OutputStream.nullOutputStream());
+  }
+
+  /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
+  Journal(
+      String name,
+      FileChannel file,
+      Manifest.JournalMark mark,
+      ScratchSpace scratch,
+      long spareHeapBytes)
+      throws IOException {
+    this.file = file;
+    this.earlier = KeyTable.withSpareHeap(scratch, spareHeapBytes);
+    this.gaps = new Gaps(scratch);
+    this.resumed = mark.records() > 0;
+    this.out =
+        new DataOutputStream(
+            new BufferedOutputStream(new CheckedOutputStream(Channels.newOutputStream(file), crc)));
+    if (file.size() < mark.records() * RECORD_BYTES) {
+      throw new DamagedFileException(name, "it is truncated");
+    }
+    file.truncate(mark.records() * RECORD_BYTES);
+    DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(new CheckedInputStream(Channels.newInputStream(file), crc)));
+    long[] record = new long[RECORD_BYTES / Long.BYTES];
+    for (; records < mark.records(); records++) {
+      for (int i = 0; i < record.length; i++) {
+        record[i] = in.readLong();
+      }
+      hasGaps |= record[4] < 0 && record[4] != Gaps.CHUNK_START;
+      if (record[4] < 0
+          ? !gaps.load(records, record)
+          : !load(record[0], record[1], record[2], record[3], record[4])) {
+        throw new DamagedFileException(name, "it holds an impossible record");
+      }
+    }
+    if (crc.getValue() != mark.checksum()) {
+      throw new DamagedFileException(name, "its checksum does not match");
+    }
+    if (!resumed) {
+      learn(NOTES_HARD_LINKS);
+    }
+    anyHung = knows(HAS_HUNG);
+    hasContainers = knows(DECODES_CONTAINERS);
+  }
+
+  private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
+      throws IOException {
+    if (offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
+      return false;
+    }
+    if (path == pathAndState && path == fileAndState) {
+      earlier.put(path, FACT, 0);
+      return true;
+    }
+    earlier.put(path, OFFSET_OF_PATH | volume, offset);
+    long state = earlier.put(path, STATE_OF_PATH | volume, pathAndState >>> 1);
+    if (state != KeyTable.ABSENT && state != pathAndState >>> 1) {
+      earlier.put(path, STATE_OF_PATH | volume, MIXED);
+    }
+    earlier.put(fileAndState, OFFSET_OF_FILE | volume, offset);
+    if (volume != 0) {
+      raise(fileAndState, OFFSET_OF_FILE_IN_LATER_VOLUMES, offset);
+      raise(path, OFFSET_OF_PATH_IN_LATER_VOLUMES, offset);
+    }
+    return true;
+  }
+
+  private void raise(long hash, long key, long offset) throws IOException {
+    earlier.put(hash, key, Math.max(offset, earlier.get(hash, key)));
+  }
+
+  private synchronized long offset(long hash, long key) throws IOException {
+    return resumed ? Math.max(0, earlier.get(hash, key)) : 0;
+  }
+
+  /** The heap that it has taken from the memory budget. */
+  public synchronized long borrowedBytes() {
+    return earlier.borrowedBytes();
+  }
+
+  @Override
+  public boolean isResumed() {
+    return resumed;
+  }
+
+  /**
+   * Is false for a hard-linked file, so that the walk does not postpone it. Another of its names
+   * would then be met first, and be counted again if the file or its device number had changed.
+   */
+  @Override
+  public synchronized boolean canWait(long pathHash, Supplier<String> name) throws IOException {
+    return (offsetOfPath(pathHash) == DONE || hasHung(name))
+        && knows(NOTES_HARD_LINKS)
+        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash))
+        && !knows(SplitMix.of(IS_IN_PIECES, pathHash));
+  }
+
+  @Override
+  public boolean beganInFirstRelease() throws IOException {
+    return resumed && !knows(NOTES_HARD_LINKS);
+  }
+
+  @Override
+  public boolean hasBegun(long pathHash) throws IOException {
+    return offsetOfPath(pathHash) > 0;
+  }
+
+  @Override
+  public boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
+    // Release 1.0.0 did not note hard links, so in its journals any may have been.
+    return info.links() != 1
+        && (beganInFirstRelease() || knows(hardLinkedInode(info)))
+        && offsetOfPath(pathHash) == 0;
+  }
+
+  /** It leaves out the device, whose number a share may change at every mount. */
+  private static long hardLinkedInode(FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    return SplitMix.of(IS_HARD_LINKED_INODE, identity == null ? 0 : identity.inode());
+  }
+
+  @Override
+  public boolean hasHung(Supplier<String> name) throws IOException {
+    return anyHung && knows(SplitMix.of(HAS_HUNG, SplitMix.of(name.get())));
+  }
+
+  /** Has later runs come to this path last, so that it cannot keep them from the others. */
+  public void noteHung(String name) throws IOException {
+    learn(HAS_HUNG);
+    learn(SplitMix.of(HAS_HUNG, SplitMix.of(name)));
+  }
+
+  /** How far earlier runs read the file at this path, in whichever volume. */
+  private long offsetOfPath(long pathHash) throws IOException {
+    return Math.max(
+        offset(pathHash, OFFSET_OF_PATH), offset(pathHash, OFFSET_OF_PATH_IN_LATER_VOLUMES));
+  }
+
+  /** How far they read the file with this inode, which may have been moved or hard-linked. */
+  private long offsetOfFile(long hash, FileInfo info) throws IOException {
+    if (!hasOwnInode(info)) {
+      return 0;
+    }
+    return Math.max(offset(hash, OFFSET_OF_FILE), offset(hash, OFFSET_OF_FILE_IN_LATER_VOLUMES));
+  }
+
+  /** Whether earlier runs read any of this file. */
+  public boolean wasBegun(FoundFile found) throws IOException {
+    return offsetOfPath(found.pathHash()) > 0
+        || offsetOfFile(fileAndState(found.pathHash(), found.info()), found.info()) > 0;
+  }
+
+  /** Whether earlier runs read any of this file, but only under another path. */
+  public boolean wasMoved(FoundFile found) throws IOException {
+    return wasBegun(found) && offsetOfPath(found.pathHash()) == 0;
+  }
+
+  /** How far earlier runs counted the input in its own volume. */
+  public long offsetInVolume(Input input) throws IOException {
+    return Math.max(
+        offset(input.pathHash(), OFFSET_OF_PATH | input.volume()),
+        hasOwnInode(input.info())
+            ? offset(fileAndState(input), OFFSET_OF_FILE | input.volume())
+            : 0);
+  }
+
+  @Override
+  public void inodesRepeat(long device) {
+    repeatingDevices.add(device);
+  }
+
+  private boolean hasOwnInode(FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    return identity == null
+        || repeatingDevices.isEmpty()
+        || !repeatingDevices.contains(identity.device());
+  }
+
+  private long offsetInTotals(Input input) throws IOException {
+    return Math.max(
+        offsetInVolume(input), input.alias() ? 0 : offsetOfFile(fileAndState(input), input.info()));
+  }
+
+  /** What earlier runs have left of an input, in rising order. */
+  public List<Input.Range> remaining(Input input) throws IOException {
+    long from = offsetInVolume(input);
+    long inTotals = offsetInTotals(input);
+    List<Input.Range> ranges = new ArrayList<>();
+    if (from < inTotals) {
+      // Another volume brought this much into the totals, so here it is an alias.
+      ranges.add(new Input.Range(input.withAlias(true), from, Math.min(inTotals, input.size())));
+    }
+    if (inTotals == 0 || inTotals < input.size()) {
+      ranges.add(new Input.Range(input, inTotals, input.size()));
+    }
+    return ranges;
+  }
+
+  /** The gaps that this run is to read in an input. Each is given only once. */
+  public synchronized List<Input.Range> takeGaps(Input input) throws IOException {
+    if (!hasGaps) {
+      return List.of();
+    }
+    long file = hasOwnInode(input.info()) ? fileAndState(input) : 0;
+    List<Input.Range> joined = new ArrayList<>();
+    for (Input.Range gap : gaps.take(input, file)) {
+      Input.Range last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
+      if (last != null
+          && last.to() == gap.from()
+          && last.cut() == gap.cut()
+          && last.input().alias() == gap.input().alias()) {
+        joined.set(joined.size() - 1, join(last, gap));
+      } else {
+        joined.add(gap);
+      }
+    }
+    return joined;
+  }
+
+  /** Replaces two gaps by one, so that a dead area is crossed in growing steps again. */
+  private Input.Range join(Input.Range first, Input.Range next) throws IOException {
+    reached(first, DONE);
+    reached(next, DONE);
+    missed(
+        new Missed(first.input(), first.from(), next.to(), first.cut(), false, first.opensFile()));
+    return new Input.Range(
+        first.input(),
+        first.from(),
+        next.to(),
+        new Input.Gap(records - 1, first.cut(), first.opensFile()));
+  }
+
+  /** How many gaps were due in inputs that this run has not met. */
+  synchronized long untakenGaps() {
+    return gaps.due();
+  }
+
+  synchronized boolean hasGaps() {
+    return hasGaps;
+  }
+
+  /**
+   * Call it if earlier runs had errors. Returns whether the journal says where all of those lie.
+   */
+  synchronized boolean locatesErrors() throws IOException {
+    // Release 1.0.0 records no gaps, and opens no checkpoint that has any.
+    if (!hasGaps) {
+      learn(HAS_ERRORS_WITHOUT_GAPS);
+    }
+    return hasGaps && !knows(HAS_ERRORS_WITHOUT_GAPS);
+  }
+
+  /** Makes all that errors have lost due again. */
+  synchronized void retryErrors() throws IOException {
+    long[] record = {0, 0, 0, 0, Gaps.RETRY};
+    gaps.load(records, record);
+    write(record);
+  }
+
+  /**
+   * Call it once for each input that the walk finds. Returns false, and reports a change, if
+   * earlier runs read another version of it.
+   */
+  public synchronized boolean recognise(Input input, Findings findings) throws IOException {
+    if (!resumed || input.alias()) {
+      return true;
+    }
+    recognised += input.startsFile() && offsetInTotals(input) > 0 ? 1 : 0;
+    long offset = offset(input.pathHash(), OFFSET_OF_PATH | input.volume());
+    long state = earlier.get(input.pathHash(), STATE_OF_PATH | input.volume());
+    if (offset == 0 || state == withState(input.pathHash(), input.info()) >>> 1) {
+      return true;
+    }
+    boolean whole = offset == DONE && state != MIXED;
+    String when =
+        whole ? "after an earlier run had read it" : "between two runs that each read a part";
+    findings.changed(input.name(), "changed " + when, !input.startsFile());
+    return false;
+  }
+
+  /** How many of the files that earlier runs counted have been found again. */
+  synchronized long recognised() {
+    return recognised;
+  }
+
+  @Override
+  public synchronized boolean knows(long fact) throws IOException {
+    return resumed && earlier.get(fact, FACT) != KeyTable.ABSENT;
+  }
+
+  @Override
+  public void learn(long fact) throws IOException {
+    if (!knows(fact)) {
+      write(fact, fact, fact, 0, DONE);
+    }
+  }
+
+  @Override
+  public void decodesContainers() throws IOException {
+    learn(DECODES_CONTAINERS);
+    hasContainers = true;
+  }
+
+  boolean hasContainers() {
+    return hasContainers;
+  }
+
+  @Override
+  public synchronized void missed(Missed blocks) throws IOException {
+    hasGaps = true;
+    Input input = blocks.input();
+    if (lastMissed == null || lastMissed.pathHash() != input.pathHash()) {
+      lastMissed = input;
+      write(fileAndState(input), input.pathHash(), 0, 0, Gaps.OWNER);
+    }
+    write(Gaps.record(blocks));
+  }
+
+  @Override
+  public void reached(Input.Range range, long offset) throws IOException {
+    Input.Gap gap = range.gap();
+    if (gap != null) {
+      write(gap.number(), offset, 0, 0, Gaps.PROGRESS);
+      return;
+    }
+    Input input = range.input();
+    long path = input.pathHash();
+    FileInfo info = input.info();
+    if (info.links() != 1) {
+      learn(SplitMix.of(IS_HARD_LINKED, path));
+      learn(hardLinkedInode(info));
+    }
+    if (input.piece() != null && input.startsFile()) {
+      learn(SplitMix.of(IS_IN_PIECES, path));
+    }
+    write(path, withState(path, info), fileAndState(input), input.volume(), offset);
+  }
+
+  @Override
+  public void noteChunkStart(Input input, int cut, long offset, ChunkStart start)
+      throws IOException {
+    // The path serves if the device's number changes, and the inode if the file is moved.
+    if (offset < input.size()) {
+      write(Gaps.chunkRecord(input.pathHash(), cut, offset, start));
+      write(Gaps.chunkRecord(fileAndState(input), cut, offset, start));
+    }
+  }
+
+  @Override
+  public synchronized ChunkStart chunkStart(Input input, int cut, long offset) throws IOException {
+    ChunkStart noted = gaps.chunkStart(input.pathHash(), cut, offset);
+    if (noted == null && hasOwnInode(input.info())) {
+      noted = gaps.chunkStart(fileAndState(input), cut, offset);
+    }
+    return Objects.requireNonNullElse(noted, ChunkStart.FIRST);
+  }
+
+  private synchronized void write(long... record) throws IOException {
+    try {
+      for (long number : record) {
+        out.writeLong(number);
+      }
+      records++;
+    } catch (IOException e) {
+      throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);
+    }
+  }
+
+  synchronized Manifest.JournalMark mark() throws IOException {
+    out.flush();
+    return new Manifest.JournalMark(records, crc.getValue());
+  }
+
+  void sync() throws IOException {
+    Objects.requireNonNull(file).force(true);
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try (file;
+        gaps) {
+      earlier.close();
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.dedupscan.internal.store.format;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.core.util.Json.object;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.ByteSource;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.util.Json;
+import dev.dedupscan.report.Origin;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The header of a checkpoint, which lists what counts in its other files.
+ *
+ * @param settings the values that a resumed scan must repeat
+ * @param read the findings of the readers; those of the walk are made anew by each run
+ * @param nextFile the number of the next run file
+ */
+public record Manifest(
+    Map<String, String> settings,
+    Origin origin,
+    Findings read,
+    List<String> volumes,
+    JournalMark journal,
+    long nextFile,
+    List<Tier> files) {
+  private static final long RECORD_LIMIT = 1L << 56;
+
+  /** How many of the journal's records count, and their checksum. */
+  public record JournalMark(long records, long checksum) {}
+
+  /** One run file, by its number, and the runs in it that count. */
+  public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {}
+
+  /** The envelope, which a reader must refuse unless it knows all of {@code features}. */
+  public Envelope.Sealed encode(Set<String> features) throws IOException {
+    Map<String, Object> json = object("settings", settings);
+    json.put("origin", CommonFields.writeOrigin(origin));
+    json.put("read", CommonFields.writeFindings(read));
+    json.put("volumes", volumes);
+    json.put("journal", object("records", journal.records, "checksum", journal.checksum));
+    json.put("nextFile", nextFile);
+    json.put("files", Lists.transform(files, Manifest::writeTier));
+    return Envelope.CHECKPOINT.wrap(json, features);
+  }
+
+  public static Manifest read(String name, ByteSource file, Set<String> knownFeatures)
+      throws IOException {
+    return Envelope.CHECKPOINT.open(name, file, knownFeatures, (json, end) -> read(json));
+  }
+
+  private static Manifest read(JsonFields json) {
+    JsonFields journal = json.fields("journal");
+    long nextFile = json.count("nextFile");
+    return new Manifest(
+        json.map("settings", JsonFields::text),
+        CommonFields.readOrigin(json.fields("origin")),
+        CommonFields.readFindings(json.fields("read")),
+        json.volumes(),
+        new JournalMark(journal.below("records", RECORD_LIMIT), journal.number("checksum")),
+        nextFile,
+        json.objects("files", tier -> readTier(tier, nextFile)));
+  }
+
+  private static Object writeTier(Tier tier) {
+    Map<String, Object> json =
+        object("stream", tier.stream, "shard", tier.shard, "tier", tier.tier, "file", tier.file);
+    json.put("runs", Lists.transform(tier.runs, Manifest::writeRun));
+    return json;
+  }
+
+  private static Object writeRun(Run run) {
+    Map<String, Object> json = object("offset", run.offset(), "bytes", run.bytes());
+    return Json.add(json, "entries", run.entries(), "checksum", run.checksum());
+  }
+
+  private static Tier readTier(JsonFields json, long nextFile) {
+    List<Run> runs = json.objects("runs", ScanHeader::readRun);
+    checkArgument(
+        runs.equals(Run.endToEnd(0, runs)) && runs.stream().allMatch(run -> run.bytes() > 0));
+    return new Tier(
+        (int) json.below("stream", Integer.MAX_VALUE),
+        (int) json.below("shard", EntryShape.SHARDS),
+        (int) json.below("tier", Long.SIZE),
+        json.below("file", nextFile),
+        runs);
+  }
+}

@@ -1,0 +1,244 @@
+package dev.dedupscan.internal.store.format;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.core.util.Json.object;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.io.ByteSource;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import dev.dedupscan.internal.core.block.Chunking;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.Request.NamedCodec;
+import dev.dedupscan.internal.core.model.Sampling;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.util.Json;
+import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The header of a saved scan.
+ *
+ * @param runs one for each shard of each stream, in the order in which they follow the header
+ */
+public record ScanHeader(ScanSummary scan, List<Run> runs) {
+  /**
+   * What a saved scan may require of its reader beyond format 1. Anything that would make an older
+   * reader report a wrong figure, such as a new kind of cut, gets a name here, with a test of
+   * whether a scan uses it.
+   */
+  private static final Map<String, Predicate<ScanSummary>> FEATURES =
+      Map.of(
+          "cuts-at-holes",
+          anyCut(cut -> cut.chunking() instanceof Chunking.AtHoles),
+          "cuts-by-content",
+          anyCut(cut -> cut.chunking() instanceof Chunking.ByContent),
+          "ceph-tail",
+          anyCut(cut -> cut.tail() == Tail.CEPH),
+          "order-sample",
+          anyCut(Cut::samplesOrder));
+
+  private static final long RUN_LIMIT = 1L << 47;
+
+  private static Predicate<ScanSummary> anyCut(Predicate<Cut> test) {
+    return scan -> scan.plan().cuts().stream().anyMatch(test);
+  }
+
+  /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
+  public Envelope.Sealed encode() throws IOException {
+    Map<String, Object> json = object("plan", writePlan(scan.plan()));
+    json.put("asked", writeRequest(scan.request()));
+    json.put("status", statusName(scan.status()));
+    json.put("input", CommonFields.writeFindings(scan.findings()));
+    json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
+    Object streams =
+        Lists.partition(Lists.transform(runs, ScanHeader::writeRun), EntryShape.SHARDS);
+    Set<String> used = Maps.filterValues(FEATURES, uses -> uses.test(scan)).keySet();
+    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams), used);
+  }
+
+  /** Reads the header of a file that messages call {@code name}, and places its runs. */
+  public static ScanHeader read(String name, ByteSource file) throws IOException {
+    return Envelope.SAVED_SCAN.open(name, file, FEATURES.keySet(), ScanHeader::read);
+  }
+
+  private static ScanHeader read(JsonFields header, long end) {
+    JsonFields json = header.fields("scan");
+    ScanSummary scan =
+        new ScanSummary(
+            readPlan(json.fields("plan")),
+            readRequest(json.fields("asked")),
+            json.constant("status", Report.Status.values(), ScanHeader::statusName),
+            CommonFields.readFindings(json.fields("input")),
+            json.objects("parts", ScanHeader::readPart));
+    check(scan);
+    List<Run> runs = new ArrayList<>();
+    for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
+      checkArgument(shards.size() == EntryShape.SHARDS);
+      shards.forEach(run -> runs.add(readRun(header.inner(run))));
+    }
+    checkArgument(runs.size() == scan.plan().runCount());
+    return new ScanHeader(scan, Run.endToEnd(end, runs));
+  }
+
+  private static void check(ScanSummary scan) {
+    ScanPlan plan = scan.plan();
+    checkArgument(Cut.share(plan.cuts()).equals(plan.cuts()));
+    for (int blockSize : scan.request().blockSizes()) {
+      Cut asked = scan.request().cut(blockSize);
+      checkArgument(!asked.codecs().isEmpty() && plan.holds(asked));
+    }
+    checkArgument(scan.volumeCount() <= (plan.volumes() ? VolumeNames.LIMIT : 0));
+    long ids = scan.parts().stream().map(part -> part.origin().id()).distinct().count();
+    checkArgument(ids > 0 && ids == scan.parts().size());
+  }
+
+  private static Object writePlan(ScanPlan plan) {
+    Sampling sampling = plan.sampling();
+    return object(
+        "cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut),
+        "digest", digestName(plan.digest()),
+        "sampling", object("compress", sampling.compress(), "index", sampling.index()),
+        "volumes", plan.volumes());
+  }
+
+  private static ScanPlan readPlan(JsonFields json) {
+    JsonFields sampling = json.fields("sampling");
+    return new ScanPlan(
+        json.objects("cuts", ScanHeader::readCut),
+        json.constant("digest", Digest.values(), ScanHeader::digestName),
+        new Sampling(sampling.number("compress"), sampling.number("index")),
+        json.flag("volumes"));
+  }
+
+  private static Object writeCut(Cut cut) {
+    String tail = CommonFields.tailName(cut.tail());
+    Map<String, Object> json =
+        object("blockSize", cut.blockSize(), "tail", tail, "codecs", cut.codecs());
+    if (cut.chunking() instanceof Chunking.AtHoles holes) {
+      json.put("atHoles", object("objectSize", holes.objectSize()));
+    }
+    if (cut.chunking() instanceof Chunking.ByContent content) {
+      json.put(
+          "byContent",
+          object(
+              "least",
+              content.least(),
+              "mean",
+              content.mean(),
+              "cutsInZeros",
+              content.cutsInZeros()));
+    }
+    return Json.add(json, "samplesOrder", cut.samplesOrder() ? true : null);
+  }
+
+  private static Cut readCut(JsonFields json) {
+    Tail tail = json.constant("tail", Tail.values(), CommonFields::tailName);
+    int blockSize = Cut.checkBlockSize(json.number("blockSize"));
+    return new Cut(
+        blockSize,
+        tail,
+        json.texts("codecs"),
+        readChunking(json, blockSize),
+        json.flag("samplesOrder"));
+  }
+
+  private static @Nullable Chunking readChunking(JsonFields cut, int blockSize) {
+    if (cut.json().has("atHoles")) {
+      return new Chunking.AtHoles(
+          (int) cut.fields("atHoles").below("objectSize", Integer.MAX_VALUE));
+    }
+    if (!cut.json().has("byContent")) {
+      return null;
+    }
+    JsonFields json = cut.fields("byContent");
+    Chunking.ByContent content =
+        new Chunking.ByContent(
+            (int) json.below("least", blockSize),
+            (int) json.below("mean", blockSize),
+            json.flag("cutsInZeros"));
+    checkArgument(content.fits(blockSize));
+    return content;
+  }
+
+  private static Object writeRequest(Request request) {
+    Object codecs =
+        Lists.transform(
+            request.codecs(),
+            codec -> object("typed", codec.typed(), "canonical", codec.canonical()));
+    return object(
+        "blockSizes", request.blockSizes(), "codecs", codecs, "targets", request.targetNames());
+  }
+
+  private static Request readRequest(JsonFields json) {
+    List<Integer> sizes =
+        json.list("blockSizes", size -> Cut.checkBlockSize(JsonFields.number(size)));
+    List<NamedCodec> codecs =
+        json.objects(
+            "codecs", codec -> new NamedCodec(codec.text("typed"), codec.text("canonical")));
+    return new Request(sizes, codecs, json.texts("targets"), List.of(), List.of());
+  }
+
+  private static Object writePart(ScanSummary.Part part) {
+    Object origin = CommonFields.writeOrigin(part.origin());
+    return object(
+        "origin",
+        origin,
+        "volumes",
+        part.volumes(),
+        "grouped",
+        part.grouped() ? true : null,
+        "fileMarks",
+        part.fileMarks());
+  }
+
+  private static ScanSummary.Part readPart(JsonFields json) {
+    Origin origin = CommonFields.readOrigin(json.fields("origin"));
+    return new ScanSummary.Part(
+        origin, json.volumes(), json.flag("grouped"), json.list("fileMarks", JsonFields::number));
+  }
+
+  private static Object writeRun(Run run) {
+    long checksum = Integer.toUnsignedLong(run.checksum());
+    return object("bytes", run.bytes(), "entries", run.entries(), "checksum", checksum);
+  }
+
+  static Run readRun(JsonFields json) {
+    return new Run(
+        json.count("offset"),
+        json.below("bytes", RUN_LIMIT),
+        json.below("entries", RUN_LIMIT),
+        (int) json.number("checksum"));
+  }
+
+  private static String digestName(Digest digest) {
+    return switch (digest) {
+      case SHA1 -> "SHA1";
+      case SHA256 -> "SHA256";
+      case XXH3 -> "XXH3";
+    };
+  }
+
+  private static String statusName(Report.Status status) {
+    return switch (status) {
+      case COMPLETE -> "COMPLETE";
+      case READ_ERRORS -> "READ_ERRORS";
+      case STOPPED -> "STOPPED";
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** The headers of saved scans and checkpoints, key by key. docs/file-formats.md describes them. */
+@NullMarked
+package dev.dedupscan.internal.store.format;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package dev.dedupscan.internal.store.saved;
+
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.index.MergeCursor;
+import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.RunStore.Directory;
+import dev.dedupscan.internal.core.model.ProgressCounter;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.RefusedFileException;
+import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.report.Progress;
+import dev.dedupscan.spi.ScanListener;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Saved scans read as one, in memory and open files that do not grow with their entries. */
+public final class MergedScans implements EntrySource {
+  private final List<SavedScanFile> scans = new ArrayList<>();
+  private final List<Integer> firstVolumes = new ArrayList<>();
+  public final ScanSummary summary;
+  private final RunStore store;
+  private final boolean staged;
+
+  /** Reads the headers. If one merge cannot take all files, groups are merged into {@code home}. */
+  public MergedScans(
+      List<Path> files,
+      boolean byScan,
+      Budget budget,
+      Directory home,
+      FileOpener disk,
+      ScanListener listener)
+      throws IOException {
+    require(!files.isEmpty(), "name at least one saved scan");
+    for (Path file : files) {
+      scans.add(SavedScanFile.open(file, disk));
+    }
+    summary = MergedSummary.of(scans, byScan, listener::onWarning);
+    int volume = 0;
+    for (SavedScanFile scan : scans) {
+      firstVolumes.add(summary.plan().volumes() ? volume : 0);
+      volume += scan.plan().volumes() ? scan.summary().volumeCount() : 1;
+    }
+    store = budget.newRunStore(summary.plan().shapes(), home, disk);
+    staged = scans.size() > budget.fanIn();
+    if (staged) {
+      stage(budget, listener);
+    }
+  }
+
+  /**
+   * Refuses to replace a saved scan by an unfinished merge, or one of the scans by less than it
+   * holds.
+   */
+  public void checkReplaceable(Path output) throws IOException {
+    for (SavedScanFile scan : scans) {
+      if (Files.exists(output) && Files.isSameFile(output, scan.path())) {
+        List<String> lost = lostOf(scan.plan());
+        if (lost.isEmpty()) {
+          return;
+        }
+        throw new RefusedFileException(
+            "%s would lose its %s, which not every scan has. Merge into another file, or scan with: %s",
+            output, String.join("; ", lost), scan.summary().options());
+      }
+    }
+    if (Replacement.wouldLose(summary, Replacement.siblingsOf(output))) {
+      throw new RefusedFileException(
+          "%s would be replaced by a merge that is empty or holds an unfinished scan. Merge into another file.",
+          output);
+    }
+  }
+
+  /** Describes what a scan has recorded beyond the merge. */
+  private List<String> lostOf(ScanPlan own) {
+    ScanPlan merged = summary.plan();
+    List<String> lost = new ArrayList<>();
+    for (Cut cut : own.cuts()) {
+      if (!merged.holds(cut)) {
+        List<String> codecs =
+            cut.codecs().stream()
+                .filter(codec -> !merged.holds(cut.withCodecs(List.of(codec))))
+                .toList();
+        lost.add(cut.withCodecs(codecs).describe());
+      }
+    }
+    if (!own.sampling().equals(merged.sampling())) {
+      lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
+    }
+    if (own.volumes() && !merged.volumes()) {
+      lost.add("volumes");
+    }
+    return lost;
+  }
+
+  private void stage(Budget budget, ScanListener listener) throws IOException {
+    int runs = summary.plan().runCount();
+    ProgressCounter steps = new ProgressCounter(Progress.Phase.MERGING, runs, listener);
+    Threads.runAll(
+        budget.threads(),
+        runs,
+        (thread, number) -> {
+          int stream = number / EntryShape.SHARDS;
+          int shard = number % EntryShape.SHARDS;
+          for (int from = 0; from < scans.size(); from += budget.fanIn()) {
+            int to = Math.min(scans.size(), from + budget.fanIn());
+            store.append(stream, shard, openGroup(stream, shard, from, to));
+          }
+          steps.step();
+        });
+  }
+
+  @Override
+  public EntryCursor open(int stream, int shard) throws IOException {
+    return staged
+        ? MergeCursor.of(store.open(stream, shard), store.shapes().get(stream).codecs())
+        : openGroup(stream, shard, 0, scans.size());
+  }
+
+  private EntryCursor openGroup(int stream, int shard, int from, int to) {
+    List<EntryCursor> cursors = new ArrayList<>();
+    for (int i = from; i < to; i++) {
+      cursors.add(
+          new AlignedScan(scans.get(i), summary.plan(), firstVolumes.get(i), store.buffers())
+              .open(stream, shard));
+    }
+    return MergeCursor.of(cursors, store.shapes().get(stream).codecs());
+  }
+}

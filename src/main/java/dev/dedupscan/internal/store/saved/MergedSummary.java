@@ -1,0 +1,187 @@
+package dev.dedupscan.internal.store.saved;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.TreeMultimap;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.Sampling;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.util.RefusedFileException;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Decides whether saved scans may be merged, and what the merged scan says of itself. */
+final class MergedSummary {
+  private MergedSummary() {}
+
+  /** With {@code byScan}, a scan that has no volumes becomes one, even if no other has any. */
+  static ScanSummary of(List<SavedScanFile> scans, boolean byScan, Consumer<String> warnings)
+      throws IOException {
+    SavedScanFile first = scans.get(0);
+    if (scans.size() == 1) {
+      return first.summary();
+    }
+    Findings input = new Findings(warnings);
+    Report.Status status = Report.Status.COMPLETE;
+    SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.MERGED, input);
+    boolean volumes = byScan;
+    Sampling sampling = Sampling.EXACT;
+    for (SavedScanFile scan : scans) {
+
+      input.addScan(scan.summary().findings());
+      status = Collections.max(List.of(status, scan.summary().status()));
+      volumes |= scan.plan().volumes();
+      sampling = sampling.coarser(scan.plan().sampling());
+    }
+    for (SavedScanFile scan : scans) {
+      if (!scan.plan().sampling().equals(sampling)) {
+        input.note(
+            NoteKind.MERGED_SETTINGS,
+            "The scans differ in sampling, so they are merged at the coarsest among them.");
+      }
+    }
+    if (volumes && !sampling.isExact()) {
+      input.note(
+          NoteKind.FIGURE_LEFT_OUT,
+          "Figures per volume are left out, since they need every merged scan to be exact.");
+      volumes = false;
+    }
+    checkEachScanOnce(scans);
+    warnOfSharedData(scans, input);
+    warnOfOptions(scans, input);
+    ScanPlan plan = new ScanPlan(shared.cuts(), first.plan().digest(), sampling, volumes);
+    List<ScanSummary.Part> parts = parts(scans, volumes);
+    if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
+      input.note(
+          NoteKind.MERGED_SETTINGS,
+          "A scan that was made without --volumes is listed as one volume, under its label.");
+    }
+    warnOfCodecVersions(parts, input);
+    ScanSummary merged = new ScanSummary(plan, shared.request(), status, input, parts);
+    if (merged.volumeCount() > VolumeNames.LIMIT) {
+      throw new RefusedFileException(
+          "these scans have more than 1,000,000 volumes between them; merge fewer");
+    }
+    return merged;
+  }
+
+  /** Beside scans that have volumes, a file that has none becomes one volume. */
+  private static List<ScanSummary.Part> parts(List<SavedScanFile> scans, boolean volumes) {
+    List<ScanSummary.Part> parts = new ArrayList<>();
+    for (SavedScanFile scan : scans) {
+      List<ScanSummary.Part> own = scan.summary().parts();
+      Set<String> labels = new LinkedHashSet<>(Lists.transform(own, part -> part.origin().label()));
+      for (int i = 0; i < own.size(); i++) {
+        List<String> names = volumes ? own.get(i).volumes() : List.of();
+        if (i == 0 && volumes && !scan.plan().volumes()) {
+          names = List.of(String.join("+", labels));
+        }
+        parts.add(
+            new ScanSummary.Part(
+                own.get(i).origin(), names, own.get(i).grouped(), own.get(i).fileMarks()));
+      }
+    }
+    return parts;
+  }
+
+  private static void checkEachScanOnce(List<SavedScanFile> scans) throws IOException {
+    Map<String, SavedScanFile> holders = new HashMap<>();
+    for (SavedScanFile scan : scans) {
+      for (ScanSummary.Part part : scan.summary().parts()) {
+        SavedScanFile earlier = holders.put(part.origin().id(), scan);
+        if (earlier != null) {
+          throw new RefusedFileException(
+              "%s and %s both hold the same scan, labelled '%s'. Given twice, all its blocks would"
+                  + " look like duplicates; leave one out.",
+              earlier.path(), scan.path(), part.origin().label());
+        }
+      }
+    }
+  }
+
+  private static void warnOfSharedData(List<SavedScanFile> scans, Findings input) {
+    Map<Long, SavedScanFile> byMark = new HashMap<>();
+    Map<Long, SavedScanFile> bySize = new HashMap<>();
+    for (SavedScanFile scan : scans) {
+      SavedScanFile twin = bySize.put(scan.summary().input().bytes(), scan);
+      SavedScanFile overlapping =
+          twin != null && scan.summary().input().bytes() > 0 && twin.sameEntries(scan)
+              ? twin
+              : null;
+      for (ScanSummary.Part part : scan.summary().parts()) {
+        for (Long mark : part.fileMarks()) {
+          SavedScanFile earlier = byMark.putIfAbsent(mark, scan);
+          overlapping =
+              earlier == null || earlier.path().equals(scan.path()) ? overlapping : earlier;
+        }
+      }
+      if (overlapping != null) {
+        input.note(
+            NoteKind.SAME_DATA_MERGED,
+            "%s and %s seem to have scanned the same data. If both saw one shared copy, the"
+                + " merge invents duplicates; scan shared storage from one host only.",
+            describe(overlapping),
+            describe(scan));
+      }
+    }
+  }
+
+  static void warnOfOptions(List<SavedScanFile> scans, Findings input) {
+    warnIfOnlySome(scans, NoteKind.FREE_SPACE_SKIPPED, "--skip-free-space", input);
+    warnIfOnlySome(scans, NoteKind.PARTITIONS_ALIGNED, "--align-partitions", input);
+  }
+
+  /** A scan that applied such an option to a disk has a note of this kind. */
+  private static void warnIfOnlySome(
+      List<SavedScanFile> scans, NoteKind applied, String option, Findings input) {
+    SavedScanFile with = null;
+    SavedScanFile without = null;
+    for (SavedScanFile scan : scans) {
+      List<NoteKind> kinds = Lists.transform(scan.summary().findings().notes(), Notes.Group::kind);
+      if (kinds.contains(applied)) {
+        with = scan;
+      } else if (kinds.contains(NoteKind.FREE_SPACE_UNKNOWN)
+          || !scan.summary().findings().disks().isEmpty()) {
+        without = scan;
+      }
+    }
+    if (with != null && without != null) {
+      input.note(
+          NoteKind.OPTIONS_DIFFER,
+          "%s was scanned with %s and %s without, so their disks are not counted alike.",
+          describe(with),
+          option,
+          describe(without));
+    }
+  }
+
+  private static String describe(SavedScanFile scan) {
+    return scan.path() + " (" + scan.summary().parts().get(0).origin().label() + ")";
+  }
+
+  private static void warnOfCodecVersions(List<ScanSummary.Part> parts, Findings input) {
+    TreeMultimap<String, String> versions = TreeMultimap.create();
+    parts.forEach(part -> part.origin().codecVersions().forEach(versions::put));
+    for (String codec : versions.keySet()) {
+      if (versions.get(codec).size() > 1) {
+        input.note(
+            NoteKind.CODEC_VERSIONS,
+            "The scans used different versions of %s (%s). Where they sized the same block, the"
+                + " smaller size is kept.",
+            codec,
+            String.join(", ", versions.get(codec)));
+      }
+    }
+  }
+}

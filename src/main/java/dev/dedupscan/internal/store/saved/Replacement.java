@@ -1,0 +1,98 @@
+package dev.dedupscan.internal.store.saved;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.ByteSource;
+import com.google.common.io.MoreFiles;
+import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.store.format.ScanHeader;
+import dev.dedupscan.report.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a saved scan from being replaced by a poorer one. A scan is <i>unfinished</i> if it was
+ * stopped, lost a share or read nothing. It replaces only another unfinished scan that read no
+ * more.
+ */
+public final class Replacement {
+  private Replacement() {}
+
+  /** Finds files by what is added to the name of an output. */
+  public interface Siblings {
+    /** Null if nothing has that name. */
+    @Nullable ByteSource withSuffix(String suffix) throws IOException;
+  }
+
+  public static Siblings siblingsOf(Path file) {
+    return suffix -> {
+      Path sibling = withSuffix(file, suffix);
+      if (Files.isRegularFile(sibling)) {
+        return MoreFiles.asByteSource(sibling);
+      }
+      return Files.exists(sibling, LinkOption.NOFOLLOW_LINKS) ? ByteSource.empty() : null;
+    };
+  }
+
+  public static Path withSuffix(Path file, String suffix) {
+    byte[] name = Bytes.concat(PathNames.bytes(file), suffix.getBytes(UTF_8));
+    return PathNames.path(name);
+  }
+
+  /** Whether saving the scan would replace a better one. A file that cannot be read may be one. */
+  public static boolean wouldLose(ScanSummary scan, Siblings files) throws IOException {
+    ByteSource existing = isUnfinished(scan) ? files.withSuffix("") : null;
+    return existing != null && !existing.isEmpty() && !supersedes(scan, existing);
+  }
+
+  /** Says why a scan does not replace the file of this name. */
+  public static String explain(ScanSummary scan, Object name) {
+    String cause = scan.input().bytes() == 0 ? "read nothing" : "did not finish";
+    return "This scan " + cause + ", so the earlier one in " + name + " is kept.";
+  }
+
+  /**
+   * The failure of a command that found a foreign file in place of its output, and saved beside
+   * that.
+   */
+  public static ForeignFileException savedBeside(Object name, Object beside) {
+    return new ForeignFileException(
+        "%s appeared during the scan and is not a saved scan, so it is left as it is. The scan is saved in %s.",
+        name, beside);
+  }
+
+  /** What to add to an output's name, for a scan that cannot be saved under the name itself. */
+  public static String suffixBeside(ScanSummary scan, Siblings files) throws IOException {
+    for (int number = 1; ; number++) {
+      String suffix = (isUnfinished(scan) ? ".partial" : ".new") + (number == 1 ? "" : number);
+      ByteSource existing = files.withSuffix(suffix);
+      if (existing == null || supersedes(scan, existing)) {
+        return suffix;
+      }
+    }
+  }
+
+  /** Whether the file holds an unfinished scan that read no more than this one. */
+  private static boolean supersedes(ScanSummary scan, ByteSource file) {
+    try {
+      ScanSummary old = ScanHeader.read("", file).scan();
+      return isUnfinished(old) && old.input().bytes() <= scan.input().bytes();
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+
+  private static boolean isUnfinished(ScanSummary scan) {
+    return scan.status() == Report.Status.STOPPED
+        || scan.input().bytes() == 0
+        || scan.findings().notes().stream()
+            .anyMatch(notes -> notes.kind() == NoteKind.SHARE_MISSING);
+  }
+}

@@ -1,0 +1,195 @@
+package dev.dedupscan.internal.store.saved;
+
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.Sampling;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.RefusedFileException;
+import dev.dedupscan.internal.figures.targets.Target;
+import dev.dedupscan.internal.figures.targets.Targets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
+record SharedCuts(List<Cut> cuts, Request request) {
+  /** What the scans are wanted for. */
+  enum Use {
+    MERGED,
+    /** Blocks can be compared without any codec. */
+    COMPARED
+  }
+
+  /** Notes what each scan has beyond them. Refuses scans that share no figure. */
+  static SharedCuts of(List<SavedScanFile> scans, Use use, Findings findings) throws IOException {
+    SavedScanFile first = scans.get(0);
+    List<Cut> shared = first.plan().cuts();
+    for (SavedScanFile scan : scans) {
+      if (scan.plan().digest() != first.plan().digest()) {
+        throw refusal(first, scan, use, "hash (--hash)");
+      }
+      List<Cut> common = common(shared, scan.plan().cuts(), use);
+      if (common.isEmpty()) {
+        boolean sameSize =
+            shared.stream()
+                .anyMatch(
+                    cut ->
+                        scan.plan().cuts().stream()
+                            .anyMatch(own -> own.blockSize() == cut.blockSize()));
+        boolean sameCut = shared.stream().anyMatch(cut -> cut.indexIn(scan.plan().cuts()) >= 0);
+        throw refusal(
+            first,
+            scan,
+            use,
+            sameCut
+                ? "codec (--codec)"
+                : sameSize ? "what their targets need (--target)" : "block size (--block-size)");
+      }
+      shared = common;
+    }
+    for (SavedScanFile scan : scans) {
+      List<Cut> own = scan.plan().cuts();
+      // A codec that one scan lacks changes no figure of a diff, unless a target is lost with it.
+      boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targetNames().isEmpty();
+      List<String> lost =
+          beyond(shared, onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own);
+      if (!lost.isEmpty()) {
+        findings.note(
+            NoteKind.CUTS_LEFT_OUT,
+            "Left out of %s, since not every scan has them: %s.",
+            scan.path(),
+            String.join("; ", lost));
+      }
+    }
+    return new SharedCuts(shared, request(first.summary(), shared));
+  }
+
+  /** The place of the cut whose blocks go into a shared one, or -1. */
+  static int sourceOf(Cut shared, List<Cut> own) {
+    int at = shared.indexIn(own);
+    return at >= 0 ? at : shared.indexIn(Lists.transform(own, Cut::simplified));
+  }
+
+  /**
+   * Where one scan has less than the other, as those of release 1.0.0 do, the simpler form is
+   * shared. A cut that is left without any of its codecs gives no figure that was asked for.
+   */
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use) {
+    List<Cut> common = new ArrayList<>();
+    for (Cut cut : cuts) {
+      Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
+      int at = sourceOf(blocks, others);
+      if (at < 0) {
+        continue;
+      }
+      Cut other = others.get(at);
+      // Cut at holes or not, a sparse file has the same bytes but other blocks.
+      if (use == Use.COMPARED && !Objects.equals(cut.chunking(), other.chunking())) {
+        continue;
+      }
+      List<String> codecs =
+          cut.codecs().stream()
+              .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))
+              .filter(
+                  codec ->
+                      other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
+              .distinct()
+              .toList();
+      if (use == Use.COMPARED
+          || !codecs.isEmpty()
+          || cut.codecs().isEmpty()
+          || other.codecs().isEmpty()) {
+        boolean order = cut.samplesOrder() && other.samplesOrder();
+        common.add(new Cut(cut.blockSize(), cut.tail(), codecs, blocks.chunking(), order));
+      }
+    }
+    return Cut.share(common);
+  }
+
+  /** Describes what a scan's cuts have beyond the shared ones. */
+  static List<String> beyond(List<Cut> shared, List<Cut> own) {
+    List<String> lost = new ArrayList<>();
+    for (Cut cut : own) {
+      int at = Math.max(cut.indexIn(shared), cut.simplified().indexIn(shared));
+      List<String> kept = at < 0 ? List.of() : shared.get(at).simplified().codecs();
+      List<String> codecs = new ArrayList<>(cut.codecs());
+      codecs.removeIf(codec -> kept.contains(Codecs.standIn(codec)));
+      if (at < 0 || !codecs.isEmpty()) {
+        lost.add(cut.withCodecs(codecs).describe());
+      }
+    }
+    return lost;
+  }
+
+  /** What the first scan was asked for, as far as it is shared. */
+  private static Request request(ScanSummary first, List<Cut> shared) {
+    Request asked = first.request();
+    ScanPlan plan = new ScanPlan(shared, first.plan().digest(), Sampling.EXACT, false);
+    List<String> targets =
+        asked.targetNames().stream().filter(name -> !isLost(name, first.plan(), plan)).toList();
+    List<Cut> plain =
+        shared.stream()
+            .filter(
+                cut -> cut.tail() == Tail.KEEP && cut.chunking() == null && !cut.codecs().isEmpty())
+            .toList();
+    List<Integer> sizes = new ArrayList<>(asked.blockSizes());
+    List<Request.NamedCodec> codecs = new ArrayList<>(asked.codecs());
+    if (sizes.isEmpty() && targets.isEmpty() && !plain.isEmpty()) {
+      sizes.add(plain.get(0).blockSize());
+      plain.get(0).codecs().forEach(codec -> codecs.add(new Request.NamedCodec(codec, codec)));
+    }
+    // Every block size of a report has the same codecs, so the first that is shared chooses them.
+    List<Request.NamedCodec> held = List.of();
+    for (int i = 0; i < sizes.size() && held.isEmpty(); i++) {
+      int size = sizes.get(i);
+      held =
+          codecs.stream()
+              .filter(codec -> plan.holds(new Cut(size, Tail.KEEP, List.of(codec.canonical()))))
+              .toList();
+    }
+    Request kept = new Request(sizes, held, targets, List.of(), List.of());
+    List<Integer> heldSizes =
+        held.isEmpty()
+            ? List.of()
+            : sizes.stream().filter(size -> plan.holds(kept.cut(size))).toList();
+    return new Request(heldSizes, held, targets, List.of(), List.of());
+  }
+
+  private static boolean isLost(String target, ScanPlan own, ScanPlan shared) {
+    try {
+      Target parsed = Targets.parse(target);
+      return parsed.formFor(own::holds) != null && parsed.formFor(shared::holds) == null;
+    } catch (InvalidSettingException namedInTheReport) {
+      return false;
+    }
+  }
+
+  private static RefusedFileException refusal(
+      SavedScanFile first, SavedScanFile other, Use use, String setting) {
+    String cannot = "%s and %s cannot be " + use.name().toLowerCase(Locale.ROOT);
+    if (first.summary().options().equals(other.summary().options())) {
+      return new RefusedFileException(
+          cannot
+              + ": their targets need other blocks, since the definitions have changed between the scans. Scan the data of the older again with: %s",
+          first.path(),
+          other.path(),
+          first.summary().options());
+    }
+    return new RefusedFileException(
+        cannot + ": they differ in %s. The second has %s; scan its data again with: %s",
+        first.path(),
+        other.path(),
+        setting,
+        other.summary().options(),
+        first.summary().options());
+  }
+}

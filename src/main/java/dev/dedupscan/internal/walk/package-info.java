@@ -1,5 +1,0 @@
-/** Finds the files under the paths that a scan is given, each once, and assigns their volumes. */
-@NullMarked
-package dev.dedupscan.internal.walk;
-
-import org.jspecify.annotations.NullMarked;

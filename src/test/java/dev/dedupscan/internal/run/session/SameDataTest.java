@@ -1,0 +1,224 @@
+package dev.dedupscan.internal.run.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dedupscan.SavedScans;
+import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.report.BlockSizeResult;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.report.ReportFormat;
+import dev.dedupscan.testing.Qemu;
+import dev.dedupscan.testing.Shell;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Data counts once where it is one thing, and the report names what may show it twice. */
+class SameDataTest extends StorageTest {
+  /** Shows the folder as a share of subvolumes, in each of which the inode numbers start again. */
+  private void repeatInodes(boolean timesToo) {
+    storage.mount("/ " + data + " nfs4 server:/export rw");
+    storage.shown =
+        info -> {
+          FileInfo.Identity identity =
+              new FileInfo.Identity(7, info.type() == FileInfo.Type.DIRECTORY ? 256 : 257);
+          boolean file = info.type() == FileInfo.Type.FILE;
+          // Real times can be equal by chance, so the real inode stands in for them.
+          long time = file && timesToo ? 1 : info.identity().inode();
+          return new FileInfo(
+              info.type(), info.size(), info.allocated(), time, time, info.links(), identity);
+        };
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+  void filesWithOneInodeNumberAllCountAndHardLinksOnce(boolean oneByOne, boolean timesToo)
+      throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (String volume : List.of("home", "media", "home/nested")) {
+      files.add(write(volume + "/plain", 65_536));
+      files.add(write(volume + "/linked", 65_536));
+      files.add(Files.createLink(data.resolve(volume + "/link"), data.resolve(volume + "/linked")));
+    }
+    repeatInodes(timesToo);
+    if (oneByOne) {
+      options.paths.clear();
+      options.paths.addAll(files);
+    }
+    options.paths.add(data.resolve("media"));
+    Report report = run();
+    assertWhole(report);
+    assertThat(codes(report)).isEmpty();
+  }
+
+  @Test
+  void aResumeDoesNotTakeALookAlikeForAFileThatItHasRead() throws IOException {
+    write("a/file", 5000);
+    write("b/file", 5000);
+    repeatInodes(true);
+    options.checkpoint = dir.resolve("checkpoint");
+    options.retryErrors = true;
+    storage.beforeStat =
+        name -> {
+          if (name.equals("b")) {
+            throw new AccessDeniedException(name);
+          }
+        };
+    assertThat(run().input().files()).isEqualTo(1);
+    storage.beforeStat = name -> {};
+    assertWhole(run());
+  }
+
+  @Test
+  void aDiskWithTheInodeNumberOfABaseIsStillADisk() throws IOException {
+    Qemu qemu = new Qemu(dir);
+    write("a/base.img", 1 << 20);
+    write("b/other.img", 1 << 20);
+    qemu.img("create -f qcow2 -F raw -b base.img data/a/clone.qcow2");
+    repeatInodes(false);
+    assertWhole(run());
+  }
+
+  @Test
+  void aFolderThatLeadsBackToItsAncestorIsSkippedByName() throws IOException {
+    write("file", 1000);
+    Files.write(Files.createDirectory(data.resolve("loop")).resolve("file"), contents.get(0));
+    storage.mount("/ " + data + " cifs //server/share rw");
+    storage.shown =
+        info ->
+            info.type() == FileInfo.Type.FILE
+                ? info
+                : new FileInfo(info.type(), 0, 0, 1, 1, 2, new FileInfo.Identity(7, 2));
+    Report report = run();
+    assertWhole(report);
+    assertThat(report.input().notes()).singleElement().asString().contains("data/loop was skipped");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ".snapshots",
+        "#snapshot",
+        "~SNAPSHOT",
+        "@Recently-Snapshot",
+        ".snap",
+        "@GMT-2026.01.31-12.00.00",
+        "timeshift/snapshots"
+      })
+  void aSnapshotFolderIsSkippedOrCountedByName(String name) throws IOException {
+    write("snapshots/file", 1000);
+    Files.write(
+        Files.createDirectories(data.resolve(name + "/daily")).resolve("file"), contents.get(0));
+    Report report = run();
+    assertWhole(report);
+    assertThat(ReportFormat.TEXT.render(report)).startsWith("WARNING:").contains(name);
+    options.paths.add(data.resolve(name));
+    assertThat(codes(run())).contains("snapshots-counted");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "overlay overlay rw,lowerdir=DATA/lower,upperdir=/elsewhere|true",
+        "overlay overlay rw,lowerdir=relative|true",
+        "overlay overlay rw,lowerdir=/elsewhere|false",
+        "fuse.mergerfs 1:2 rw|true",
+        "fuse DATA/lower rw|true",
+        "fuse.sshfs host:/home rw|false"
+      })
+  void aViewIsNamedOnlyIfItsSourceMayBeInTheScan(String mount, boolean warned) throws IOException {
+    write("lower/file", 1000);
+    write("view/file", 1000);
+    storage.mount("/ " + data + "/view " + mount.replace("DATA", data.toString()));
+    assertThat(run().input().notes())
+        .filteredOn(note -> note.startsWith(data + "/view shows"))
+        .hasSize(warned ? 1 : 0);
+    options.paths.set(0, data.resolve("view"));
+    assertThat(codes(run())).isEmpty();
+  }
+
+  @Test
+  void aLoopDeviceIsNamedBesideItsFile() throws IOException {
+    write("disk.img", 1 << 20);
+    try (Shell shell = new Shell(dir)) {
+      Path device = shell.loopDevice("data/disk.img");
+      options.paths.add(device);
+      assertThat(run().input().notes())
+          .anyMatch(note -> note.startsWith(device + " shows") && note.contains("disk.img"));
+      options.paths.remove(data);
+      assertThat(codes(run())).isEmpty();
+    }
+  }
+
+  @Test
+  void aFileThatIsListedAsEmptyButHoldsDataIsAnError() throws IOException {
+    write("document", 1000);
+    write("empty", 0);
+    storage.mount("/ " + data + " fuse.gcsfuse bucket rw");
+    storage.shown = info -> info.withSize(0);
+    assertThat(run().input().errors())
+        .singleElement()
+        .asString()
+        .contains("document", "listed as empty");
+  }
+
+  @Test
+  void reflinksCountOnceForEachFurtherFileOfTheScan() throws IOException {
+    options.storage = FileSystemAccess::bestSystem;
+    try (Shell shell = new Shell(dir)) {
+      shell.assume("truncate -s 320M xfs; mkfs.xfs -q -m reflink=1 xfs");
+      shell.mount("-o loop xfs", "data");
+      write("in/a", 5_000_001);
+      write("in/alone", 70_000);
+      shell.run(
+          "cd data; for copy in in/b in/c outside; do cp --reflink=always in/a $copy; done;"
+              + "cp --reflink=always in/alone beyond; ln in/a in/link;"
+              + "for i in $(seq 0 2 599); do dd if=/dev/urandom of=in/c bs=4k count=1 seek=$i conv=notrunc status=none; done; sync -f .");
+      options.paths.set(0, data.resolve("in"));
+      try (Session session = start()) {
+        session.withIndex().save(dir.resolve("saved"));
+      }
+    }
+    Report report = SavedScans.of(List.of(dir.resolve("saved"))).report();
+    BlockSizeResult result = report.results().get(0);
+    assertThat(report.input().reflinkBytes())
+        .isEqualTo(2 * 5_000_001 - 300 * 4096)
+        .isEqualTo(result.dataBytes().value() - result.uniqueBytes().value());
+  }
+
+  @Test
+  void aBaseIsShownAsOneOrCountedOnRequest() throws IOException {
+    Qemu qemu = new Qemu(dir);
+    write("template/base.img", 1 << 20);
+    for (String vm : List.of("a", "b")) {
+      Files.createDirectory(data.resolve(vm));
+      qemu.img("create -f qcow2 -F raw -b ../template/base.img data/" + vm + "/disk.qcow2");
+    }
+    contents.add(contents.get(0));
+    options.volumes = VolumeMode.CHILDREN;
+    try (Session session = start()) {
+      session.withIndex().save(dir.resolve("saved"));
+    }
+    Report report = SavedScans.of(List.of(dir.resolve("saved"))).report();
+    assertWhole(report);
+    assertThat(ReportFormat.TEXT.render(report))
+        .containsPattern("- +- +\\S+/template \\(base of \\S+/a/disk.qcow2, \\S+/b/disk.qcow2\\)");
+    options.countBases = true;
+    contents.add(contents.get(0));
+    report = run();
+    assertWhole(report);
+    assertThat(report.input().sharedBaseBytes()).isEqualTo(2 << 20);
+    assertThat(report.input().bases()).isEmpty();
+    assertThat(codes(report)).isEmpty();
+  }
+}

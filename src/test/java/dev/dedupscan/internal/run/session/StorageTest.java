@@ -1,0 +1,73 @@
+package dev.dedupscan.internal.run.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.report.NoteGroup;
+import dev.dedupscan.report.Report;
+import dev.dedupscan.spi.ScanListener;
+import dev.dedupscan.testing.FaultyStorage;
+import dev.dedupscan.testing.NaiveCount;
+import dev.dedupscan.testing.TestData;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Scans a folder through storage that misbehaves as a test says. */
+abstract class StorageTest {
+  static final int MIB = 1 << 20;
+
+  @TempDir Path dir;
+  Path data;
+  FaultyStorage storage = new FaultyStorage();
+  final List<byte[]> contents = new ArrayList<>();
+  final ScanOptions options = new ScanOptions();
+
+  @BeforeEach
+  void makeFolder() throws IOException {
+    dir = dir.toRealPath();
+    data = Files.createDirectory(dir.resolve("data"));
+    options.paths.add(data);
+    options.spillDirectories.add(dir);
+    options.memory = 64L << 20;
+    options.storage = findings -> storage;
+  }
+
+  Path write(String name, int length) throws IOException {
+    contents.add(TestData.noise(contents.size(), length));
+    Files.createDirectories(data.resolve(name).getParent());
+    return Files.write(data.resolve(name), contents.get(contents.size() - 1));
+  }
+
+  Session start() throws IOException {
+    return Session.start(options.build(), ScanListener.NONE);
+  }
+
+  Report run() throws IOException {
+    try (Session session = start()) {
+      return session.finish();
+    }
+  }
+
+  static List<String> codes(Report report) {
+    return report.noteGroups().stream().filter(NoteGroup::isWarning).map(NoteGroup::code).toList();
+  }
+
+  void assertWhole(Report report) throws IOException {
+    assertThat(report.status()).isEqualTo(Report.Status.COMPLETE);
+    assertThat(report.input().unreadableBytes()).isZero();
+    NaiveCount.assertAgrees(report, contents);
+  }
+
+  void keepCheckpoint() {
+    options.checkpoint = dir.resolve("checkpoint");
+  }
+
+  void heal() {
+    storage = new FaultyStorage();
+  }
+}
