@@ -4,7 +4,7 @@ import dev.dedupscan.internal.core.block.BlockList;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Fingerprinter;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -67,7 +67,7 @@ public final class Baseline extends Thread {
   }
 
   private void measure(Fingerprinter sha1, LZ4Compressor lz4) throws IOException {
-    ByteBuffer stripe = SystemFiles.alignedBuffer(STRIPE).slice(0, STRIPE);
+    ByteBuffer stripe = Storage.alignedBuffer(STRIPE).slice(0, STRIPE);
     ByteBuffer out = ByteBuffer.allocateDirect(lz4.maxCompressedLength(BLOCK));
     BlockList blocks = new BlockList(STRIPE / BLOCK);
     while (file.read(stripe.clear(), cursor.getAndAdd(STRIPE)) > 0) {

@@ -2,20 +2,20 @@ package dev.dedupscan;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.SpillArea;
-import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.FileOpener;
-import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.figures.analysis.Comparison;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
+import dev.dedupscan.internal.figures.fold.VolumeSelection;
+import dev.dedupscan.internal.figures.targets.SavedTargets;
 import dev.dedupscan.internal.figures.targets.Sweep;
 import dev.dedupscan.internal.figures.targets.Target;
-import dev.dedupscan.internal.figures.targets.Targets;
-import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.internal.store.saved.MergedScans;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.internal.store.saved.ScanPair;
@@ -24,12 +24,11 @@ import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Saved scans taken together, as if one scan had read all their data. Immutable: each {@code with}
@@ -81,13 +80,13 @@ public final class SavedScans {
    * be a sweep, as for {@link ScanSettings.Builder#targets}.
    */
   public SavedScans withTargets(String... names) {
-    List<Target> parsed = Stream.of(names).flatMap(name -> Sweep.parse(name).stream()).toList();
+    List<Target> parsed = Sweep.parseAll(List.of(names));
     return new SavedScans(files, parsed, without, budget, spillDirectories, listener);
   }
 
   /**
-   * Also reports what deleting these volumes together would free. Each is a name, a scan's label or
-   * a glob.
+   * Has a report say what deleting these volumes together would free, and a difference leave them
+   * out of both scans. Each is a name, a scan's label or a glob.
    */
   public SavedScans without(String... volumes) {
     return new SavedScans(files, targets, List.of(volumes), budget, spillDirectories, listener);
@@ -117,13 +116,20 @@ public final class SavedScans {
     try (SpillArea spillArea = spillArea()) {
       Budget fitted = budget.withinOpenFiles(files.size());
       MergedScans merged =
-          new MergedScans(files, !without.isEmpty(), fitted, spillArea, FileOpener.REAL, listener);
+          new MergedScans(
+              files,
+              !without.isEmpty(),
+              SavedTargets::isServed,
+              fitted,
+              spillArea,
+              FileOpener.REAL,
+              listener);
       ScanSummary summary = merged.summary;
       Notes notes = new Notes();
-      List<Target> wanted = targets.isEmpty() ? savedTargets(summary, notes) : targets;
-      Request request = summary.request().with(wanted, without);
+      List<Target> wanted = targets.isEmpty() ? SavedTargets.of(summary, notes) : targets;
+      ReportPlan plan = ReportPlan.of(summary, wanted, without, merged);
       return ReportFolds.run(
-              summary, merged, request, fitted.threads(), budget.totalBytes() / 2, listener)
+              summary, merged, plan, fitted.threads(), budget.totalBytes() / 2, listener)
           .report(summary, notes);
     }
   }
@@ -144,16 +150,19 @@ public final class SavedScans {
 
   private Difference compare(int keep) throws IOException {
     require(
-        files.size() == 2 && without.isEmpty(),
-        "a difference takes two saved scans, the older first, and no volumes to leave out");
+        files.size() == 2,
+        "a difference takes two saved scans, the older first, not %s",
+        files.size());
     Budget fitted = budget.withinOpenFiles(2 * files.size());
-    ScanPair pair = ScanPair.open(files.get(0), files.get(1), fitted);
+    ScanPair pair = new ScanPair(files.get(0), files.get(1), SavedTargets::isServed, fitted);
+    List<BitSet> leftOut = VolumeSelection.inEach(pair.summaries(), without);
+    ComparedScan older = pair.side(0, leftOut.get(0));
     List<Target> wanted =
-        targets.isEmpty() ? savedTargets(pair.older().summary(), pair.notes()) : targets;
+        targets.isEmpty() ? SavedTargets.of(older.summary(), pair.notes) : targets;
     Set<String> named = new HashSet<>();
     Comparison.Resources resources =
         new Comparison.Resources(fitted.threads(), budget.totalBytes() / 2, listener);
-    return new Comparison(pair.older(), pair.newer(), pair.notes(), resources)
+    return new Comparison(older, pair.side(1, leftOut.get(1)), pair.notes, resources)
         .run(wanted.stream().filter(target -> named.add(target.name())).toList(), keep);
   }
 
@@ -168,7 +177,8 @@ public final class SavedScans {
     try (SpillArea spillArea = spillArea()) {
       Budget fitted = budget.withinOpenFiles(files.size());
       MergedScans merged =
-          new MergedScans(files, false, fitted, spillArea, FileOpener.REAL, listener);
+          new MergedScans(
+              files, false, SavedTargets::isServed, fitted, spillArea, FileOpener.REAL, listener);
       merged.checkReplaceable(file);
       SavedScanWriter.write(file, merged.summary, merged, fitted, FileOpener.REAL, listener);
       return merged.summary.status();
@@ -179,32 +189,5 @@ public final class SavedScans {
     SpillArea area = new SpillArea(spillDirectories, listener::onWarning);
     area.clearAbandoned(listener::onWarning);
     return area;
-  }
-
-  /** A definition file that the scan used may be missing on this host, or have changed. */
-  private static List<Target> savedTargets(ScanSummary summary, Notes notes) {
-    List<Target> found = new ArrayList<>();
-    for (String name : summary.request().targetNames()) {
-      try {
-        Target target = Targets.parse(name);
-        if (target.formFor(summary.plan()::holds) != null) {
-          found.add(target);
-        } else {
-          notes.add(
-              NoteKind.FIGURE_LEFT_OUT,
-              "Target %s is left out: its definition has changed, and now needs %s. Give the one"
-                  + " that the scan used with -t.",
-              name,
-              target.cut().describe());
-        }
-      } catch (InvalidSettingException e) {
-        notes.add(
-            NoteKind.FIGURE_LEFT_OUT,
-            "Target %s is left out: a saved scan keeps only a target's name, and its definition"
-                + " cannot be loaded here. Copy the file to this host, and give it with -t.",
-            name);
-      }
-    }
-    return found;
   }
 }

@@ -1,13 +1,21 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOption;
 import dev.dedupscan.internal.core.settings.ScanOptions;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
+import dev.dedupscan.internal.figures.targets.Sweep;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.Stream;
 
 /** What to scan and how. Immutable. Each setting mirrors the command-line option of its name. */
 public final class ScanSettings {
@@ -63,96 +71,90 @@ public final class ScanSettings {
 
     private Builder() {}
 
+    private <T> Builder set(ScanOption<T> option, T value) {
+      options.set(option, value);
+      return this;
+    }
+
+    private static List<Location> locations(Path... paths) {
+      return Stream.of(paths).map(Location::of).toList();
+    }
+
     /** Adds directories, files, block devices or named pipes; {@code -} is standard input. */
     public Builder paths(Path... more) {
-      options.paths.addAll(List.of(more));
+      options.paths.addAll(locations(more));
       return this;
     }
 
     /** Adds files that list more paths, in lines or separated by NUL. */
     public Builder filesFrom(Path... lists) {
-      options.pathLists.addAll(List.of(lists));
-      return this;
+      return set(Options.FILES_FROM, locations(lists));
     }
 
     /** Leaves out what matches these globs. */
     public Builder exclude(String... globs) {
-      options.excludes.addAll(List.of(globs));
-      return this;
+      return set(Options.EXCLUDE, List.of(globs));
     }
 
     /** Leaves out files that the caller will write, such as the report. They need not exist. */
     public Builder outputFiles(Path... files) {
-      options.outputFiles.addAll(List.of(files));
+      options.ownPaths.addAll(locations(files));
       return this;
     }
 
     /** Leaves out files smaller than this. */
     public Builder minSize(long bytes) {
-      options.minSize(bytes);
-      return this;
+      return set(Options.MIN_SIZE, bytes);
     }
 
     /** Whether to stay on the file system of each path given. */
     public Builder oneFileSystem(boolean stay) {
-      options.oneFileSystem = stay;
-      return this;
+      return set(Options.ONE_FILE_SYSTEM, stay);
     }
 
     /** Whether to enter pseudo file systems and snapshot directories too. */
     public Builder skipNothing(boolean enter) {
-      options.skipNothing = enter;
-      return this;
+      return set(Options.SKIP_NOTHING, enter);
     }
 
     /** Sets how disk images are read. */
     public Builder images(Images mode) {
-      options.decodeImages = Objects.requireNonNull(mode) == Images.AUTO;
-      return this;
+      return set(Options.IMAGES, ImageMode.valueOf(mode.name()));
     }
 
     /** Whether an image may refer to files outside its folder and the scanned paths. */
     public Builder allowOutsideImages(boolean allow) {
-      options.allowOutsideImages = allow;
-      return this;
+      return set(Options.ALLOW_OUTSIDE_IMAGES, allow);
     }
 
     /** Whether the base of linked clones counts as a disk too, and not only through them. */
     public Builder countBases(boolean count) {
-      options.countBases = count;
-      return this;
+      return set(Options.COUNT_BASES, count);
     }
 
     /** Whether the free space and swap of disks count as holes, and are not read. */
     public Builder skipFreeSpace(boolean skip) {
-      options.skipFreeSpace = skip;
-      return this;
+      return set(Options.SKIP_FREE_SPACE, skip);
     }
 
     /** Whether each partition and logical volume of a disk is cut from its own start. */
     public Builder alignPartitions(boolean align) {
-      options.alignPartitions = align;
-      return this;
+      return set(Options.ALIGN_PARTITIONS, align);
     }
 
-    /**
-     * Whether tar and zip archives count as the files that they hold. Such a scan cannot resume.
-     */
+    /** Whether tar and zip archives count as the files that they hold. */
     public Builder openArchives(boolean open) {
-      options.openArchives = open;
-      return this;
+      return set(Options.OPEN_ARCHIVES, open);
     }
 
     /** Adds block sizes, each from 512 bytes to 16 MiB. */
     public Builder blockSizes(long... bytes) {
-      Arrays.stream(bytes).forEach(options::addBlockSize);
-      return this;
+      return set(Options.BLOCK_SIZE, Arrays.stream(bytes).mapToObj(Cut::checkBlockSize).toList());
     }
 
     /** Adds codecs, such as {@code lz4} or {@code zstd:3}. */
     public Builder codecs(String... names) {
-      List.of(names).forEach(options::addCodec);
-      return this;
+      return set(Options.CODEC, List.of(names));
     }
 
     /**
@@ -161,14 +163,13 @@ public final class ScanSettings {
      * With targets and no block size or codec, only what the targets need is computed.
      */
     public Builder targets(String... names) {
-      List.of(names).forEach(options::addTarget);
-      return this;
+      List.of(names).forEach(Sweep::parse); // This refuses a wrong one at once.
+      return set(Options.TARGET, List.of(names));
     }
 
     /** Asks for figures per volume, which only an exact scan can give. */
     public Builder volumes(Volumes mode) {
-      options.volumes(VolumeMode.valueOf(mode.name()));
-      return this;
+      return set(Options.VOLUMES, VolumeRule.of(VolumeMode.valueOf(mode.name())));
     }
 
     /**
@@ -176,32 +177,27 @@ public final class ScanSettings {
      * those. A depth of 1 is {@link Volumes#CHILDREN}, and the most is 100.
      */
     public Builder volumesAtDepth(int depth) {
-      options.volumesAtDepth(depth);
-      return this;
+      return set(Options.VOLUMES, VolumeRule.atDepth(depth));
     }
 
     /** Sets the hash: {@code sha1}, {@code sha256} or {@code xxh3}. */
     public Builder hash(String name) {
-      options.hash(name);
-      return this;
+      return set(Options.HASH, Digest.parse(name));
     }
 
     /** Compresses only one distinct block in {@code n}. Dedup figures stay exact. */
     public Builder compressSample(long n) {
-      options.compressSample(n);
-      return this;
+      return set(Options.COMPRESS_SAMPLE, n);
     }
 
     /** Indexes only one distinct block in {@code n}. */
     public Builder indexSample(long n) {
-      options.indexSample(n);
-      return this;
+      return set(Options.INDEX_SAMPLE, n);
     }
 
     /** Whether XXH3 and a compression sample of one in 32 are the defaults. */
     public Builder fast(boolean estimate) {
-      options.fast = estimate;
-      return this;
+      return set(Options.FAST, estimate);
     }
 
     /**
@@ -210,58 +206,49 @@ public final class ScanSettings {
      * saved.
      */
     public Builder spotCheck(boolean sample) {
-      options.spotCheck = sample;
-      return this;
+      return set(Options.SPOT_CHECK, sample);
     }
 
     /** Sets the most threads that hash and compress; by default, one for each core. */
     public Builder threads(int count) {
-      options.threads(count);
-      return this;
+      return set(Options.THREADS, count);
     }
 
     /**
      * Sets the most reads in flight on each device; by default 8. One reader suits a spinning disk.
      */
     public Builder readers(int count) {
-      options.readers(count);
-      return this;
+      return set(Options.READERS, count);
     }
 
     /** Sets the budget for index, buffers and merging; by default a quarter of the machine's. */
     public Builder memory(long bytes) {
-      options.memory = bytes;
-      return this;
+      return set(Options.MEMORY, bytes);
     }
 
     /** Adds directories over which the index spills; by default, one on a real disk is found. */
     public Builder spillDirectories(Path... directories) {
-      options.spillDirectories.addAll(List.of(directories));
-      return this;
+      return set(Options.SPILL_DIR, List.of(directories));
     }
 
     /** Caps all reading, in bytes a second. */
     public Builder rate(long bytesPerSecond) {
-      options.rate(bytesPerSecond);
-      return this;
+      return set(Options.RATE, bytesPerSecond);
     }
 
     /** Whether to read past the page cache. */
     public Builder direct(boolean bypass) {
-      options.direct = bypass;
-      return this;
+      return set(Options.DIRECT, bypass);
     }
 
     /** Whether to read holes like data. */
     public Builder readHoles(boolean read) {
-      options.readHoles = read;
-      return this;
+      return set(Options.READ_HOLES, read);
     }
 
     /** Keeps a checkpoint in this directory, and resumes from one that is there. */
     public Builder checkpoint(Path directory) {
-      options.checkpoint = Objects.requireNonNull(directory);
-      return this;
+      return set(Options.CHECKPOINT, directory);
     }
 
     /**
@@ -269,31 +256,27 @@ public final class ScanSettings {
      * that ended with errors is followed by a new one.
      */
     public Builder retryErrors(boolean retry) {
-      options.retryErrors = retry;
-      return this;
+      return set(Options.RETRY_ERRORS, retry);
     }
 
     /** Sets the time between checkpoints; by default a minute. */
     public Builder checkpointInterval(Duration interval) {
-      options.checkpointInterval(interval);
-      return this;
+      return set(Options.CHECKPOINT_INTERVAL, interval);
     }
 
     /** Stops the scan after this long. */
     public Builder timeLimit(Duration limit) {
-      options.timeLimit(limit);
-      return this;
+      return set(Options.TIME_LIMIT, limit);
     }
 
     /** Names the scan in reports and merges; by default it has the host's name. */
     public Builder label(String name) {
-      options.label(name);
-      return this;
+      return set(Options.LABEL, name.strip());
     }
 
     /** Checks the settings together. Paths are looked at only when the scan starts. */
     public ScanSettings build() {
-      return new ScanSettings(options.build());
+      return new ScanSettings(ScanConfig.of(options));
     }
   }
 }

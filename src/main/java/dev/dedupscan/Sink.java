@@ -54,7 +54,7 @@ public final class Sink implements Closeable {
   public void fail(Throwable cause) {
     if (!failed) {
       failed = true;
-      splitter.reportError(name, cause);
+      splitter.reportError(cause);
     }
     close();
   }

@@ -1,8 +1,10 @@
 package dev.dedupscan;
 
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.util.Clock;
 import dev.dedupscan.internal.core.util.FileOpener;
-import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.run.session.ScanConfig;
+import dev.dedupscan.internal.source.storage.Storage;
 
 /** Gives tests the settings that the public builder does not offer. */
 public final class Configs {
@@ -19,14 +21,25 @@ public final class Configs {
 
   public static ScanConfig of(ScanConfig built, Budget budget, FileOpener disk) {
     return new ScanConfig(
-        built.request(),
+        built.options(),
+        built.targets(),
         built.plan(),
-        built.spotCheck(),
-        built.inputs(),
+        built.fallbacks(),
         budget,
-        built.spillDirectories(),
-        built.schedule(),
-        built.label(),
-        disk);
+        built.storage(),
+        disk,
+        built.clock());
+  }
+
+  public static ScanConfig of(ScanConfig built, Storage storage, Clock clock) {
+    return new ScanConfig(
+        built.options(),
+        built.targets(),
+        built.plan(),
+        built.fallbacks(),
+        built.budget(),
+        findings -> storage,
+        built.disk(),
+        clock);
   }
 }

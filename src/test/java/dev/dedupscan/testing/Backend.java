@@ -3,25 +3,23 @@ package dev.dedupscan.testing;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.os.LinuxFiles;
-import dev.dedupscan.internal.source.os.PortableFiles;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.os.LinuxStorage;
+import dev.dedupscan.internal.source.os.PortableStorage;
 
 /** The two ways to the operating system, which must agree. */
 public enum Backend {
   LINUX,
   PORTABLE;
 
-  public static final FileSystemAccess.Options PLAIN =
-      new FileSystemAccess.Options(false, 0, false);
-
-  public FileSystemAccess access(FileSystemAccess.Options options, Findings findings) {
-    assumeTrue(this == PORTABLE || LinuxFiles.suitsThisSystem());
-    return new FileSystemAccess(
-        options, findings, this == LINUX ? new LinuxFiles() : new PortableFiles());
+  public FileAccess access(ScanOptions options, Findings findings) {
+    assumeTrue(this == PORTABLE || LinuxStorage.suitsThisSystem());
+    return new FileAccess(
+        options, findings, this == LINUX ? new LinuxStorage() : new PortableStorage());
   }
 
-  public FileSystemAccess access() {
-    return access(PLAIN, new Findings());
+  public FileAccess access() {
+    return access(new ScanOptions(), new Findings());
   }
 }

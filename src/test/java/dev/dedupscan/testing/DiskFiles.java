@@ -1,10 +1,12 @@
 package dev.dedupscan.testing;
 
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
 import dev.dedupscan.internal.source.content.Structures;
+import dev.dedupscan.internal.source.os.LocalStorage;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -20,8 +22,8 @@ public final class DiskFiles {
 
   public static Content open(Path file) throws IOException {
     FileAccess access =
-        new FileSystemAccess(new FileSystemAccess.Options(false, 0, false), new Findings());
-    return access.open(file, access.stat(file, true), true);
+        new FileAccess(new ScanOptions(), new Findings(), LocalStorage.best(new Findings()));
+    return access.open(Location.of(file), access.stat(Location.of(file), true), true);
   }
 
   public static byte[] read(Path file, long offset, int length) throws IOException {

@@ -1,18 +1,20 @@
 package dev.dedupscan.testing;
 
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.LinuxFiles;
-import dev.dedupscan.internal.source.os.MountTable;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemError;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.os.LinuxStorage;
+import dev.dedupscan.internal.source.os.LocalStorage;
+import dev.dedupscan.internal.source.storage.MountTable;
+import dev.dedupscan.internal.source.storage.Storage;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
 /** This machine's files, as a share or a failing disk would show them. A test sets the faults. */
-public final class FaultyStorage implements SystemFiles {
+public final class FaultyStorage extends LocalStorage {
   public static final int EIO = 5;
   public static final int ENODEV = 19;
   public static final int ESTALE = 116;
@@ -20,7 +22,7 @@ public final class FaultyStorage implements SystemFiles {
   /** EUCLEAN, which a scan does not wait for. */
   public static final int LASTING = 117;
 
-  private final SystemFiles real = new LinuxFiles();
+  private final Storage real = new LinuxStorage();
   public final AtomicLong failedReads = new AtomicLong();
   public final AtomicLong bytesRead = new AtomicLong();
   public final AtomicLong seeks = new AtomicLong();
@@ -57,24 +59,24 @@ public final class FaultyStorage implements SystemFiles {
 
   @Override
   public MountTable mounts() {
-    return mountTable == null ? real.mounts() : new MountTable(mountTable);
+    return mountTable == null ? super.mounts() : new MountTable(mountTable);
   }
 
   @Override
-  public FileInfo stat(byte[] path, boolean followLink) throws IOException {
-    beforeStat.run(PathNames.name(path));
+  public FileInfo stat(Location path, boolean followLink) throws IOException {
+    beforeStat.run(path.name());
     return shown.apply(real.stat(path, followLink));
   }
 
   @Override
-  public OpenFile open(byte[] path, FileInfo.Type type, boolean followLink, boolean direct)
+  public OpenFile open(Location path, FileInfo.Type type, boolean followLink, boolean direct)
       throws IOException {
-    beforeOpen.run(PathNames.name(path));
-    return new Opened(PathNames.name(path), real.open(path, type, followLink, direct));
+    beforeOpen.run(path.name());
+    return new Opened(path.name(), real.open(path, type, followLink, direct));
   }
 
   @Override
-  public Listing list(byte[] path, boolean followLink) throws IOException {
+  public Listing list(Location path, boolean followLink) throws IOException {
     return new Listed(real.list(path, followLink));
   }
 

@@ -1,8 +1,11 @@
 package dev.dedupscan.testing;
 
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.findings.NotePrinter;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.walk.ArgumentCheck;
 import dev.dedupscan.internal.source.walk.ShareCheck;
 import dev.dedupscan.internal.source.walk.WalkContext;
@@ -18,12 +21,12 @@ public final class PrintInputs {
 
   public static void main(String[] arguments) throws IOException {
     PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
-    Findings findings = new Findings(out::println);
+    Findings findings = new Findings(new NotePrinter(out::println));
     String backend = System.getProperty("backend");
-    FileSystemAccess access =
+    FileAccess access =
         backend == null
-            ? new FileSystemAccess(Backend.PLAIN, findings)
-            : Backend.valueOf(backend).access(Backend.PLAIN, findings);
+            ? new FileAccess(new ScanOptions(), findings, LocalStorage.best(findings))
+            : Backend.valueOf(backend).access(new ScanOptions(), findings);
     Walk walk = new Walk(Backend.PORTABLE, Path.of(""), arguments);
     if (System.getProperty("list") != null) {
       walk.lists.add(Path.of(System.getProperty("list")));
@@ -31,15 +34,14 @@ public final class PrintInputs {
     if (ArgumentCheck.check(walk.options(), access)) {
       out.println("streams");
     }
-    WalkContext context = Walk.context(findings, walk.volumes, () -> Path.of("scratch"));
+    WalkContext context =
+        Walk.context(walk.options(), access, findings, walk.volumes, 4, () -> Path.of("scratch"));
     new Walker(
-            walk.options(),
-            access,
-            new ShareCheck(access.system(), context),
-            4,
             context,
+            new ShareCheck(context),
+            (path, info) -> false,
             (file, mount) -> {
-              Input input = file.asInput(access, walk.volumes);
+              Input input = file.asInput(access, context.volumes());
               String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
               out.println(input.name() + " holds " + text);
             })

@@ -1,16 +1,24 @@
 package dev.dedupscan.testing;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
+import dev.dedupscan.internal.core.util.Clock;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.walk.ArgumentCheck;
 import dev.dedupscan.internal.source.walk.ShareCheck;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
-import dev.dedupscan.internal.source.walk.WalkOptions;
 import dev.dedupscan.internal.source.walk.Walker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,7 +40,7 @@ public final class Walk {
   public final List<Path> lists = new ArrayList<>();
   public final List<String> excludes = new ArrayList<>();
   public final List<Path> own = new ArrayList<>();
-  final FileSystemAccess access;
+  final FileAccess access;
   public boolean oneFileSystem;
   public boolean skipNothing;
   public long minSize;
@@ -45,7 +53,7 @@ public final class Walk {
 
   public Walk(Backend backend, Path base, String... arguments) {
     this.base = base;
-    access = backend.access(Backend.PLAIN, findings);
+    access = backend.access(new ScanOptions(), findings);
     for (String argument : arguments) {
       paths.add(base.resolve(argument));
     }
@@ -73,9 +81,18 @@ public final class Walk {
     return all.toByteArray();
   }
 
-  WalkOptions options() {
-    return new WalkOptions(
-        paths, lists, excludes, oneFileSystem, minSize, skipNothing, mode, depth, filter, own);
+  ScanOptions options() {
+    ScanOptions options = new ScanOptions();
+    options.paths.addAll(Lists.transform(paths, Location::of));
+    options.ownPaths.addAll(Lists.transform(own, Location::of));
+    options.fileFilter = file -> filter.test(PathNames.path(file.bytes()));
+    return options
+        .set(Options.FILES_FROM, Lists.transform(lists, Location::of))
+        .set(Options.EXCLUDE, excludes)
+        .set(Options.ONE_FILE_SYSTEM, oneFileSystem)
+        .set(Options.MIN_SIZE, minSize)
+        .set(Options.SKIP_NOTHING, skipNothing)
+        .set(Options.VOLUMES, new VolumeRule(mode, depth));
   }
 
   public boolean check() {
@@ -84,20 +101,18 @@ public final class Walk {
 
   public Walk run() throws IOException {
     ScratchSpace scratch = () -> base.resolve("scratch-" + UUID.randomUUID());
-    WalkContext context = context(findings, volumes, scratch);
+    WalkContext context = context(options(), access, findings, volumes, 4, scratch);
     new Walker(
-            options(),
-            access,
-            new ShareCheck(access.system(), context),
-            4,
             context,
+            new ShareCheck(context),
+            (path, info) -> false,
             (file, mount) -> {
-              Input input = file.asInput(access, volumes);
+              Input input = file.asInput(access, context.volumes());
               inputs.add(input);
               observer.accept(input);
             })
         .walk();
-    access.system().close();
+    access.storage.close();
     return this;
   }
 
@@ -118,7 +133,23 @@ public final class Walk {
   }
 
   /** For a walk that resumes nothing and is not stopped. */
-  public static WalkContext context(Findings findings, VolumeNames volumes, ScratchSpace scratch) {
-    return new WalkContext(findings, volumes, scratch, WalkContext.EarlierRuns.NONE, () -> false);
+  public static WalkContext context(
+      ScanOptions options,
+      FileAccess access,
+      Findings findings,
+      VolumeNames names,
+      int readers,
+      ScratchSpace scratch) {
+    Volumes volumes = new Volumes(options.get(Options.VOLUMES), names, System.currentTimeMillis());
+    return WalkContext.of(
+        options,
+        access,
+        findings,
+        volumes,
+        readers,
+        scratch,
+        History.NONE,
+        () -> false,
+        Clock.SYSTEM);
   }
 }

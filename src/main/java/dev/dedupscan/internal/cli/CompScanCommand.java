@@ -6,17 +6,20 @@ import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.compscan.HashListing;
 import dev.dedupscan.internal.compscan.OutputFolder;
 import dev.dedupscan.internal.compscan.ResultFiles;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ScanSummary;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.settings.Values;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import dev.dedupscan.internal.run.session.ScanSession;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
@@ -161,13 +164,11 @@ final class CompScanCommand implements Callable<Integer> {
     ProgressBar progress = new ProgressBar(terminal, terminal.interactive(), System::nanoTime);
     ScanOptions settings = new ScanOptions();
     limits.applyTo(settings);
-    run.applyTo(
-        settings,
-        verbose ? file -> progress.onWarning("Found " + PathNames.name(file)) : file -> {});
     if (log != null) {
-      settings.outputFiles.add(log);
+      settings.ownPaths.add(Location.of(log));
     }
-    ScanConfig config = settings.build();
+    ScanConfig config =
+        run.configure(settings, verbose ? file -> progress.onWarning("Found " + file) : file -> {});
     OutputFolder folder = new OutputFolder(output, overwrite);
     ResultFiles.checkReplaceable(run, folder);
     if (limits.obsolete != null) {
@@ -291,14 +292,21 @@ final class CompScanCommand implements Callable<Integer> {
 
     void applyTo(ScanOptions settings) throws IOException {
       if (mapDirectory != null) {
-        settings.spillDirectories.add(
-            Files.isDirectory(mapDirectory) ? mapDirectory : Files.createDirectories(mapDirectory));
+        settings.set(
+            Options.SPILL_DIR,
+            List.of(
+                Files.isDirectory(mapDirectory)
+                    ? mapDirectory
+                    : Files.createDirectories(mapDirectory)));
       }
       long cap = Values.read("--mapMemoryMax", mapMemoryMax, Sizes::parse, Long.MAX_VALUE);
       long usual = Math.min(Budget.defaultBytes(), Math.max(cap, LEAST_MAP_MEMORY));
-      settings.memory = Values.read("--memory", memory, Sizes::parse, usual);
-      settings.threads(Values.threads(threads));
-      settings.bytesPerSecond = Values.read("--rate", rate, Limits::bytesPerSecond, 0L);
+      settings.set(Options.MEMORY, Values.read("--memory", memory, Sizes::parse, usual));
+      settings.set(Options.THREADS, Values.threads(threads));
+      long bytesPerSecond = Values.read("--rate", rate, Limits::bytesPerSecond, 0L);
+      if (bytesPerSecond > 0) {
+        settings.set(Options.RATE, Math.max(Options.LEAST_RATE, bytesPerSecond));
+      }
     }
 
     private static long bytesPerSecond(String typed) {

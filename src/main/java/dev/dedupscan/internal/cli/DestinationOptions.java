@@ -2,9 +2,10 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.core.settings.Values;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Threads;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;

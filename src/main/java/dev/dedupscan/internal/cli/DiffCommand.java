@@ -52,7 +52,7 @@ final class DiffCommand implements Callable<Integer> {
   @Nullable String keep;
 
   @Mixin final DestinationOptions output = new DestinationOptions();
-  @Mixin final ResourceOptions resources = new ResourceOptions();
+  @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
 
@@ -67,7 +67,7 @@ final class DiffCommand implements Callable<Integer> {
         resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Difference difference;
     try (ProgressBar progress =
-        resources.progressBar(terminal, output.quiet).abandoningOnSignal()) {
+        resources.progress.newBar(terminal, output.quiet).abandoningOnSignal()) {
       scans = scans.withListener(progress);
       difference = keep == null ? scans.difference() : scans.difference(copies(keep));
     }

@@ -3,6 +3,8 @@ package dev.dedupscan.internal.cli;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.core.block.Codecs;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.settings.Values;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.generate.Compressibility;
@@ -12,7 +14,6 @@ import dev.dedupscan.internal.generate.Layout;
 import dev.dedupscan.internal.generate.Outputs;
 import dev.dedupscan.internal.generate.Ratios;
 import dev.dedupscan.internal.generate.Repeats;
-import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package dev.dedupscan.internal.cli;
 
 import dev.dedupscan.internal.core.block.Codecs;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.util.Threads;
-import dev.dedupscan.internal.run.engine.Budget;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
+import dev.dedupscan.internal.source.os.LocalStorage;
 
 /** The entry point of the executable jar. */
 public final class Main {
@@ -31,7 +31,7 @@ public final class Main {
   private static void load() {
     try {
       Budget.defaultBytes();
-      FileSystemAccess.warmUp();
+      LocalStorage.warmUp();
       Codecs.parse("lz4").newSizer(Cut.MIN_BLOCK_SIZE).close();
     } catch (LinkageError | AssertionError e) {
       // The scan meets the same fault if it needs the library, and explains it.

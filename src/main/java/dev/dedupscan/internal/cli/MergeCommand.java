@@ -35,7 +35,7 @@ final class MergeCommand implements Callable<Integer> {
       description = "The saved scan to write.")
   Path output;
 
-  @Mixin final ResourceOptions resources = new ResourceOptions();
+  @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
 
@@ -47,7 +47,7 @@ final class MergeCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     // The output may be one of the inputs: that is how a running total grows.
     ReportOutput.checkFile(output, SavedScanWriter.KIND, List.of());
-    try (ProgressBar progress = resources.progressBar(terminal, false).abandoningOnSignal()) {
+    try (ProgressBar progress = resources.progress.newBar(terminal, false).abandoningOnSignal()) {
       Report.Status status =
           resources.applyTo(SavedScans.of(files)).withListener(progress).mergeInto(output);
       if (status != Report.Status.COMPLETE) {

@@ -2,7 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.util.PathNames;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

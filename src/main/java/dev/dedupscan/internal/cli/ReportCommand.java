@@ -46,7 +46,7 @@ final class ReportCommand implements Callable<Integer> {
   List<String> without = new ArrayList<>();
 
   @Mixin final OutputOptions output = new OutputOptions();
-  @Mixin final ResourceOptions resources = new ResourceOptions();
+  @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
 
@@ -61,7 +61,7 @@ final class ReportCommand implements Callable<Integer> {
         resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Report report;
     try (ProgressBar progress =
-        resources.progressBar(terminal, output.quiet).abandoningOnSignal()) {
+        resources.progress.newBar(terminal, output.quiet).abandoningOnSignal()) {
       report = scans.without(without.toArray(new String[0])).withListener(progress).report();
     }
     output.deliver(report, terminal);

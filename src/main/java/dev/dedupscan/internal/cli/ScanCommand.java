@@ -2,13 +2,16 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.ScanSettings.Images;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.ForeignFileException;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.figures.render.DryRunReport;
+import dev.dedupscan.internal.figures.targets.Targets;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import dev.dedupscan.internal.run.session.Session;
 import dev.dedupscan.internal.store.saved.Replacement;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
@@ -18,9 +21,12 @@ import dev.dedupscan.report.ReportFormat;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
@@ -54,10 +60,15 @@ import picocli.CommandLine.Parameters;
       "  ssh nas tar -cS /data | dedupscan scan --open-archives --fast -f json -"
     })
 final class ScanCommand implements Callable<Integer> {
-  @Mixin final FigureOptions figures = new FigureOptions();
+  @Parameters(
+      paramLabel = "PATH",
+      preprocessor = RefuseNonPaths.class,
+      description = "A directory, file, block device or named pipe, or - for standard input.")
+  List<Path> paths = new ArrayList<>();
+
+  @Mixin final OptionFlags flags = new OptionFlags(Options.ALL);
   @Mixin final OutputOptions output = new OutputOptions();
-  @Mixin final InputOptions input = new InputOptions();
-  @Mixin final ResourceOptions resources = new ResourceOptions();
+  @Mixin final ProgressOption progressOption = new ProgressOption();
 
   @Option(
       names = "--dry-run",
@@ -70,35 +81,6 @@ final class ScanCommand implements Callable<Integer> {
       description = "Keep the scan, for 'report' and 'merge'.")
   @Nullable Path save;
 
-  @Option(
-      names = "--label",
-      paramLabel = "NAME",
-      description = "The scan's name in merges. Default: the host name.")
-  @Nullable String label;
-
-  @Option(
-      names = "--checkpoint",
-      paramLabel = "DIR",
-      description = "Keep checkpoints here; the same command then resumes.")
-  @Nullable Path checkpoint;
-
-  @Option(
-      names = "--checkpoint-interval",
-      paramLabel = "TIME",
-      description = "Time between checkpoints. Default: 60s.")
-  @Nullable String checkpointInterval;
-
-  @Option(
-      names = "--retry-errors",
-      description = "Go on from the checkpoint, and read again only what failed.")
-  boolean retryErrors;
-
-  @Option(
-      names = "--time-limit",
-      paramLabel = "TIME",
-      description = "Stop and report after this long, such as 90m or 6h.")
-  @Nullable String timeLimit;
-
   private final Terminal terminal;
 
   ScanCommand(Terminal terminal) {
@@ -108,10 +90,10 @@ final class ScanCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     ScanConfig settings = settings();
-    try (ProgressBar progress = resources.progressBar(terminal, output.quiet)) {
-      if (input.paths.size() == 1 && isSavedScan(input.paths.get(0))) {
+    try (ProgressBar progress = progressOption.newBar(terminal, output.quiet)) {
+      if (paths.size() == 1 && isSavedScan(paths.get(0))) {
         progress.onWarning(
-            input.paths.get(0)
+            paths.get(0)
                 + " is a saved scan, read here as plain data; 'dedupscan report' shows its figures.");
       }
       if (dryRun) {
@@ -160,18 +142,20 @@ final class ScanCommand implements Callable<Integer> {
     ReportFormat format = outputs.isEmpty() ? ReportFormat.TEXT : outputs.get(0).format();
     boolean json = format == ReportFormat.JSON;
     if (save != null
-        || timeLimit != null
+        || settings.options().isSet(Options.TIME_LIMIT)
         || !output.files.isEmpty()
         || !json && format != ReportFormat.TEXT) {
       progress.onWarning(
           "A dry run only prints text or JSON. It writes no file, and has no time limit.");
     }
-    if (input.openArchives) {
+    if (settings.options().get(Options.OPEN_ARCHIVES)) {
       progress.onWarning("A dry run opens no archive, and counts each at its own size.");
     }
     DryRun estimate = Session.dryRun(settings, progress);
     terminal.print(
-        json ? DryRunReport.json(estimate) : DryRunReport.text(estimate, checkpoint != null));
+        json
+            ? DryRunReport.json(estimate)
+            : DryRunReport.text(estimate, settings.options().isSet(Options.CHECKPOINT)));
     if (output.failIfEmpty && estimate.bytes() == 0 && estimate.streams() == 0) {
       progress.onWarning("There is nothing to read.");
       return ExitCode.FAILED;
@@ -189,147 +173,70 @@ final class ScanCommand implements Callable<Integer> {
   }
 
   private ScanConfig settings() throws IOException {
-    ScanOptions settings = new ScanOptions();
-    input.paths.forEach(figures::checkNotAStrayValue);
-    figures.applyTo(settings);
-    input.applyTo(settings);
-    resources.applyTo(settings);
-    Values.apply("--label", label, settings::label);
-    Values.apply("--time-limit", timeLimit, typed -> settings.timeLimit(Values.duration(typed)));
-    Values.apply(
-        "--checkpoint-interval",
-        checkpointInterval,
-        typed -> settings.checkpointInterval(Values.duration(typed)));
-    settings.checkpoint = checkpoint;
-    settings.retryErrors = retryErrors;
+    ScanOptions options = flags.read();
+    paths.forEach(path -> checkNotAStrayValue(path, options));
+    paths.forEach(path -> options.paths.add(Location.of(path)));
+    List<Path> inUse = new ArrayList<>(paths);
+    options.get(Options.FILES_FROM).forEach(list -> inUse.add(PathNames.path(list.bytes())));
+    require(!inUse.isEmpty(), "nothing to scan; name a path, as in: dedupscan scan /data");
     require(
-        checkpoint != null || checkpointInterval == null,
+        options.isSet(Options.CHECKPOINT) || !options.isSet(Options.CHECKPOINT_INTERVAL),
         "--checkpoint-interval has no effect alone; add --checkpoint DIR");
-    List<Path> inUse = new ArrayList<>(input.paths);
-    inUse.addAll(input.pathLists);
     if (save != null) {
-      figures.checkSavable();
+      require(
+          !options.get(Options.SPOT_CHECK),
+          "a spot check has no index to save; drop --save or --spot-check");
       ReportOutput.checkFile(save, SavedScanWriter.KIND, inUse);
       inUse.add(save);
-      settings.outputFiles.add(save);
+      options.ownPaths.add(Location.of(save));
+      options.ownPaths.add(Location.of(Replacement.withSuffix(save, Replacement.PARTIAL)));
     }
-    settings.outputFiles.addAll(output.check(inUse, terminal));
-    return settings.build();
+    output.check(inUse, terminal).forEach(report -> options.ownPaths.add(Location.of(report)));
+    return ScanConfig.of(options);
   }
 
-  /** The options that say what a scan reads, and how gently. */
-  static final class InputOptions {
-    @Parameters(
-        paramLabel = "PATH",
-        preprocessor = RefuseNonPaths.class,
-        description = "A directory, file, block device or named pipe, or - for standard input.")
-    List<Path> paths = new ArrayList<>();
-
-    @Option(
-        names = "--files-from",
-        paramLabel = "FILE",
-        description = "Also scan the paths listed here, in lines or separated by NUL.")
-    List<Path> pathLists = new ArrayList<>();
-
-    @Mixin final FilterOptions filter = new FilterOptions();
-
-    @Option(
-        names = {"-x", "--one-file-system"},
-        description = "Do not cross into other mounts.")
-    boolean oneFileSystem;
-
-    @Option(
-        names = "--images",
-        paramLabel = "auto|raw",
-        description =
-            "Read qcow2, VMDK, VHD, VHDX, VDI and OVA as the guest sees them, or as plain files. Default: auto.")
-    @Nullable String images;
-
-    @Option(
-        names = "--allow-outside-images",
-        description = "Follow an image's references beyond its folder and the scanned paths.")
-    boolean allowOutsideImages;
-
-    @Option(
-        names = "--count-bases",
-        description = "Count the base of linked clones as a disk too, not only through them.")
-    boolean countBases;
-
-    @Option(
-        names = "--skip-free-space",
-        description = "Count the free space and swap of disks as empty, as after a trim.")
-    boolean skipFreeSpace;
-
-    @Option(
-        names = "--align-partitions",
-        description = "Cut each partition and logical volume from its own start.")
-    boolean alignPartitions;
-
-    @Option(
-        names = "--open-archives",
-        description = "Count tar and zip archives as the files that they hold.")
-    boolean openArchives;
-
-    @Option(
-        names = "--read-holes",
-        description = "Read holes in sparse files instead of skipping them.")
-    boolean readHoles;
-
-    @Option(names = "--direct", description = "Read past the page cache, leaving it as it is.")
-    boolean direct;
-
-    @Option(
-        names = "--rate",
-        paramLabel = "SIZE",
-        description = "Read at most this much a second, such as 200m.")
-    @Nullable String rate;
-
-    @Option(
-        names = "--readers",
-        paramLabel = "N",
-        description =
-            "Reads in flight on each device; 1 reads a spinning disk in sequence. Default: 8.")
-    @Nullable String readers;
-
-    /** Refuses an empty path, which picocli would only call "unmatched", and a URL. */
-    static final class RefuseNonPaths implements IParameterPreprocessor {
-      @Override
-      public boolean preprocess(
-          Stack<String> args, CommandSpec command, ArgSpec path, Map<String, Object> info) {
-        if (args.peek().isEmpty()) {
-          throw new ParameterException(command.commandLine(), RawArguments.EMPTY_PATH);
-        }
-        if (args.peek().matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")
-            && !new File(args.peek()).exists()) {
-          String remedy =
-              " is a URL, and scan reads only local paths. Mount it, pipe it to 'scan -', or use the Spark job for HDFS and object stores.";
-          throw new ParameterException(command.commandLine(), args.peek() + remedy);
-        }
-        return false;
-      }
+  /** In {@code -b 4k 8k}, the second value is taken for a path, which then is missing. */
+  private static void checkNotAStrayValue(Path path, ScanOptions options) {
+    String word = path.toString();
+    String name = word.split(":", 2)[0].toLowerCase(Locale.ROOT);
+    String remedy;
+    if (options.isSet(Options.BLOCK_SIZE) && name.matches("\\d[\\d.]*[kmib]*,?")) {
+      remedy = "join block sizes with commas, as in -b 4k,8k";
+    } else if (options.isSet(Options.CODEC)
+        && name.matches("(lz4|lz4hc|zstd|deflate|snappy|lzw|none),?")) {
+      remedy = "join codecs with commas, as in -c lz4,zstd";
+    } else if (options.isSet(Options.TARGET) && Targets.isBuiltIn(name)) {
+      remedy = "give each target a -t of its own, as in -t zfs -t vdo";
+    } else if (options.isSet(Options.TARGET) && name.matches("[\\w-]+=[^/]*")) {
+      remedy = "write a target without spaces, as in -t zfs:dedup=on,ashift=12";
+    } else {
+      return;
     }
+    // Asked last, since a path on a hung mount would not answer.
+    require(
+        Files.exists(path, LinkOption.NOFOLLOW_LINKS),
+        "there is no path '%s' to scan; %s",
+        word,
+        remedy);
+  }
 
-    void applyTo(ScanOptions settings) {
-      require(
-          !paths.isEmpty() || !pathLists.isEmpty(),
-          "nothing to scan; name a path, as in: dedupscan scan /data");
-      settings.paths.addAll(paths);
-      settings.pathLists.addAll(pathLists);
-      settings.oneFileSystem = oneFileSystem;
-      settings.allowOutsideImages = allowOutsideImages;
-      settings.countBases = countBases;
-      settings.skipFreeSpace = skipFreeSpace;
-      settings.alignPartitions = alignPartitions;
-      settings.openArchives = openArchives;
-      settings.readHoles = readHoles;
-      settings.direct = direct;
-      filter.applyTo(settings);
-      Images mode =
-          Values.read(
-              "--images", images, typed -> Values.choice(typed, Images.values()), Images.AUTO);
-      settings.decodeImages = mode == Images.AUTO;
-      Values.apply("--rate", rate, typed -> settings.rate(Values.rate(typed)));
-      Values.apply("--readers", readers, typed -> settings.readers(Values.count(typed)));
+  @Nullable String readers;
+
+  /** Refuses an empty path, which picocli would only call "unmatched", and a URL. */
+  static final class RefuseNonPaths implements IParameterPreprocessor {
+    @Override
+    public boolean preprocess(
+        Stack<String> args, CommandSpec command, ArgSpec path, Map<String, Object> info) {
+      if (args.peek().isEmpty()) {
+        throw new ParameterException(command.commandLine(), RawArguments.EMPTY_PATH);
+      }
+      if (args.peek().matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")
+          && !new File(args.peek()).exists()) {
+        String remedy =
+            " is a URL, and scan reads only local paths. Mount it, pipe it to 'scan -', or use the Spark job for HDFS and object stores.";
+        throw new ParameterException(command.commandLine(), args.peek() + remedy);
+      }
+      return false;
     }
   }
 }

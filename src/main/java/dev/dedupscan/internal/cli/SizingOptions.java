@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.core.settings.Values;
 import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.Sizing;
 import java.math.BigDecimal;

@@ -4,11 +4,17 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.core.block.Codecs;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,20 +56,21 @@ public record CompScanRun(
    *
    * @param onFile hears of each file whose name the mode admits
    */
-  public void applyTo(ScanOptions settings, Consumer<Path> onFile) {
+  public ScanConfig configure(ScanOptions settings, Consumer<Location> onFile) {
     List<Cut> cuts = new ArrayList<>();
     for (int blockSize : blockSizes) {
       cuts.add(new Cut(blockSize, Tail.PAD, List.of()));
     }
     cuts.add(new Cut(superblockSize, Tail.PAD, List.of(format.codec())));
-    settings.cuts = Cut.share(cuts);
+
     // Every byte is hashed at least twice, so SHA-1 is used only where it can be seen.
-    settings.hash(listsHashes ? "sha1" : "xxh3");
-    settings.paths.add(input);
-    settings.minSize(mode.minSize());
-    settings.volumes = mode.perFile() ? VolumeMode.FILES : VolumeMode.NONE;
-    settings.decodeImages = false;
-    settings.label("compscan");
+    settings.set(Options.HASH, listsHashes ? Digest.SHA1 : Digest.XXH3);
+    settings.paths.add(Location.of(input));
+    settings.set(Options.MIN_SIZE, mode.minSize());
+    settings.set(
+        Options.VOLUMES, VolumeRule.of(mode.perFile() ? VolumeMode.FILES : VolumeMode.NONE));
+    settings.set(Options.IMAGES, ImageMode.RAW);
+    settings.set(Options.LABEL, "compscan");
     settings.fileFilter =
         file -> {
           boolean admitted = mode.admitsName(file);
@@ -72,6 +79,7 @@ public record CompScanRun(
           }
           return admitted;
         };
+    return ScanConfig.of(settings, Cut.share(cuts));
   }
 
   /**
@@ -89,8 +97,8 @@ public record CompScanRun(
       return new Mode(true, minSize, false);
     }
 
-    public boolean admitsName(Path file) {
-      return !disksOnly || DISK.matcher(String.valueOf(file.getFileName())).matches();
+    public boolean admitsName(Location file) {
+      return !disksOnly || DISK.matcher(file.lastName()).matches();
     }
   }
 

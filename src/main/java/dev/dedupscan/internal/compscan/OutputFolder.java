@@ -3,7 +3,7 @@ package dev.dedupscan.internal.compscan;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.util.PathNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

@@ -4,9 +4,9 @@ import com.google.common.base.Joiner;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.figures.fold.ShardFold;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.File;
@@ -50,7 +50,7 @@ public final class ResultFiles {
   private final String timestamp;
   private final CompScanFold counted;
 
-  /** Counts the entries of a scan that ran with {@link CompScanRun#applyTo}. */
+  /** Counts the entries of a scan that ran with {@link CompScanRun#configure}. */
   public ResultFiles(
       CompScanRun run,
       ScanSummary summary,

@@ -2,9 +2,9 @@ package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
-import dev.dedupscan.internal.run.engine.ReadProgress;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
 import java.io.IOException;
 import java.util.List;
 

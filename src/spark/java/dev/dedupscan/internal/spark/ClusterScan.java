@@ -7,6 +7,7 @@ import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -28,17 +29,18 @@ import org.jspecify.annotations.Nullable;
 final class ClusterScan implements AutoCloseable {
   private final JavaSparkContext spark;
   private final ClusterConfig config;
-  private final Listing listing;
-  private final long startedMillis = System.currentTimeMillis();
+  private final ScanConfig scan;
+  private final ClusterListing listing;
   private @Nullable JavaPairRDD<Long, byte[]> folded;
 
   /** A finished scan. */
   record Result(Report report, ScanSummary summary, AtomicFile.Content savedScan) {}
 
-  ClusterScan(JavaSparkContext spark, ClusterConfig config) {
+  ClusterScan(JavaSparkContext spark, ClusterConfig config, ScanConfig scan) {
+    this.scan = scan;
     this.spark = spark;
     this.config = config;
-    this.listing = new Listing(spark, config);
+    this.listing = new ClusterListing(spark, config);
   }
 
   /**
@@ -52,7 +54,8 @@ final class ClusterScan implements AutoCloseable {
       throws IOException {
     spark.setJobDescription("dedupscan: listing");
     listing.run();
-    List<String> volumes = listing.volumeNames();
+    JavaRDD<String> files = new ClusterImages(spark, config, listing).resolve();
+    List<String> volumes = listing.volumeNames(files);
     TaskSplitter splitter =
         TaskSplitter.of(config.plan(), listing.learned.weight, slots(), taskBytes);
     progress.accept(
@@ -66,8 +69,8 @@ final class ClusterScan implements AutoCloseable {
     JavaPairRDD<Long, byte[]> output =
         scanAndFold(
             config,
-            splitter.apply(config, listing.files(), volumes),
-            ReportPlan.of(config.plan(), config.request(), volumes),
+            splitter.apply(config, files, volumes),
+            ReportPlan.of(config.plan(), scan.request(), scan.targets(), volumes.size()),
             save);
     folded = save ? output.persist(StorageLevel.DISK_ONLY()) : null;
     ReducerResult result =
@@ -117,8 +120,8 @@ final class ClusterScan implements AutoCloseable {
             config.label(),
             config.roots().stream().limit(Findings.LIST_LIMIT).map(ScanArgument::typed).toList(),
             input.bytes(),
-            startedMillis,
-            System.currentTimeMillis() - startedMillis,
+            config.startedMillis(),
+            scan.clock().millisSince1970() - config.startedMillis(),
             tasksAtOnce * config.budget().threads(),
             tasksAtOnce * config.budget().totalBytes(),
             learned.spilledBytes,
@@ -126,10 +129,17 @@ final class ClusterScan implements AutoCloseable {
             "");
     return new ScanSummary(
         config.plan(),
-        config.request(),
+        scan.request(),
+        List.of(),
         ScanSummary.statusOf(true, input),
         learned.findings,
-        List.of(new ScanSummary.Part(origin, volumes, learned.marks.marks())));
+        List.of(
+            new ScanSummary.Part(
+                origin,
+                scan.savedSettings(),
+                volumes,
+                config.volumes().mode().isGroup(),
+                learned.marks.marks())));
   }
 
   @Override

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.spark;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
@@ -9,10 +11,9 @@ import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.ForeignFileException;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.OutputKind;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.store.saved.Replacement;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,9 @@ final class Destination {
   private final String typed;
   private final OutputKind kind;
   private final Configuration hadoop;
-  private final URI uri;
+
+  /** Where it is, without links. */
+  final Location location;
 
   /**
    * Fails now, without touching the file, if it could not be written later or is of another kind.
@@ -33,22 +36,20 @@ final class Destination {
     this.typed = typed;
     this.kind = kind;
     this.hadoop = hadoop;
-    URI named =
-        ScanArgument.hasScheme(typed)
-            ? ScanArgument.locate(typed, hadoop)
-            : PathNames.path(typed.getBytes(StandardCharsets.UTF_8)).toUri();
-    if (Storages.isLocal(named)) {
-      AtomicFile.checkWritable(Path.of(named), kind);
-      uri = AtomicFile.destinationOf(Path.of(named)).toUri();
+    Location named =
+        ScanArgument.hasScheme(typed) ? ScanArgument.locate(typed, hadoop) : Location.parse(typed);
+    if (!named.isUri()) {
+      AtomicFile.checkWritable(pathOf(named), kind);
+      location = Location.of(AtomicFile.destinationOf(pathOf(named)));
     } else {
-      uri = named;
+      location = named;
       checkRemote();
     }
   }
 
   private void checkRemote() throws ForeignFileException {
     try {
-      new RemoteFile(uri, hadoop).checkWritable(kind);
+      new RemoteFile(location, hadoop).checkWritable(kind);
     } catch (ForeignFileException e) {
       throw e;
     } catch (IOException e) {
@@ -60,24 +61,28 @@ final class Destination {
     }
   }
 
-  /** Where it is, in the form of {@link FileEntry#uri}. */
-  URI uri() {
-    return uri;
+  private static Path pathOf(Location local) {
+    return PathNames.path(local.bytes());
   }
 
-  void checkIsNot(List<URI> inUse) {
+  /** The location of the file whose name is this one's with a suffix. */
+  Location beside(String suffix) {
+    return Location.of(Bytes.concat(location.bytes(), suffix.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  void checkIsNot(List<Location> inUse) {
     require(
-        !inUse.contains(uri),
+        !inUse.contains(location),
         "writing %s would replace a file that this command also uses; choose another name",
         typed);
   }
 
   void write(AtomicFile.Content writer) throws IOException {
     try {
-      if (Storages.isLocal(uri)) {
-        AtomicFile.write(Path.of(uri), kind, writer, FileOpener.REAL);
+      if (!location.isUri()) {
+        AtomicFile.write(pathOf(location), kind, writer, FileOpener.REAL);
       } else {
-        new RemoteFile(uri, hadoop).write(kind, writer);
+        new RemoteFile(location, hadoop).write(kind, writer);
       }
     } catch (ForeignFileException e) {
       throw e;
@@ -94,9 +99,9 @@ final class Destination {
   void save(ScanSummary scan, AtomicFile.Content writer, Consumer<String> warnings)
       throws IOException {
     Replacement.Siblings files =
-        Storages.isLocal(uri)
-            ? Replacement.siblingsOf(Path.of(uri))
-            : suffix -> new RemoteFile(URI.create(uri + suffix), hadoop).existing();
+        !location.isUri()
+            ? Replacement.siblingsOf(pathOf(location))
+            : suffix -> new RemoteFile(beside(suffix), hadoop).existing();
     try {
       if (Replacement.wouldLose(scan, files)) {
         String beside = saveBeside(scan, files, writer);
@@ -112,7 +117,7 @@ final class Destination {
   private String saveBeside(ScanSummary scan, Replacement.Siblings files, AtomicFile.Content writer)
       throws IOException {
     String suffix = Replacement.suffixBeside(scan, files);
-    String beside = (Storages.isLocal(uri) ? Path.of(uri).toString() : typed) + suffix;
+    String beside = (!location.isUri() ? pathOf(location).toString() : typed) + suffix;
     new Destination(beside, kind, hadoop).write(writer);
     return beside;
   }

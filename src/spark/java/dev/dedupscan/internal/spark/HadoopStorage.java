@@ -1,12 +1,17 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.os.LocalStorage;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 import java.net.URI;
-import java.util.Locale;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -18,15 +23,26 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.jspecify.annotations.Nullable;
 
-/** HDFS, an object store, or whatever else Hadoop has a file system for. */
-final class HadoopStorage implements Storage {
-  private static final int HDFS_PORT = 8020;
+/**
+ * HDFS, an object store, or whatever else Hadoop has a file system for. A location that is no URI
+ * is left to this machine's storage: Hadoop's local file system would hide {@code .crc} files,
+ * follow links, wait on pipes and know nothing of holes or hard links.
+ *
+ * @param requestBytes how much of an object to ask for at once
+ * @param overhang how far a reader may step back without a new request
+ */
+record HadoopStorage(Configuration hadoop, Storage local, long requestBytes, int overhang)
+    implements Storage {
+  private static final FileInfo DIRECTORY = new FileInfo(FileInfo.Type.DIRECTORY, 0, 0, 0, 1, null);
 
-  /** Shared through Hadoop's cache, so never closed here. */
-  private final FileSystem system;
+  /** A storage for listing, and for the scattered reads of disk images. */
+  HadoopStorage(Configuration hadoop, Findings findings) {
+    this(hadoop, LocalStorage.best(findings), Sizes.MIB, 0);
+  }
 
-  HadoopStorage(FileSystem system) {
-    this.system = system;
+  /** The same storage for reading a range of this length in sequence. */
+  HadoopStorage forRange(long bytes, int stepBack) {
+    return new HadoopStorage(hadoop, local, bytes + stepBack, stepBack);
   }
 
   /** Sets what suits a scan, where the user has not chosen. */
@@ -37,23 +53,82 @@ final class HadoopStorage implements Storage {
     hadoop.setIfUnset("fs.viewfs.mount.links.as.symlinks", "false");
   }
 
-  @Override
-  public FileEntry resolve(URI uri) throws IOException {
-    Path real = system.resolvePath(new Path(uri));
-    return entry(real.getFileSystem(system.getConf()).getFileStatus(real));
+  /** The location of a qualified path. That of a {@code file:} URI is a plain path. */
+  static Location locationOf(Path path) {
+    URI uri = path.toUri();
+    return uri.getScheme().equals("file")
+        ? Location.parse(uri.getPath())
+        : Location.of(
+            (uri.getScheme() + "://" + Objects.toString(uri.getAuthority(), "") + uri.getPath())
+                .getBytes(StandardCharsets.UTF_8));
+  }
+
+  static Path pathOf(Location uri) {
+    return new Path(new String(uri.bytes(), StandardCharsets.UTF_8));
+  }
+
+  static FileInfo infoOf(FileStatus status) {
+    FileInfo.Type type =
+        status.isSymlink()
+            ? FileInfo.Type.LINK
+            : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
+    long modified = TimeUnit.MILLISECONDS.toNanos(status.getModificationTime());
+    return new FileInfo(type, status.getLen(), status.getLen(), modified, 1, null);
+  }
+
+  /** It is shared through Hadoop's cache, and so never closed here. */
+  private FileSystem systemOf(Location uri) throws IOException {
+    return pathOf(uri).getFileSystem(hadoop);
   }
 
   @Override
-  public Children list(FileEntry directory) throws IOException {
-    RemoteIterator<FileStatus> statuses = system.listStatusIterator(new Path(directory.uri()));
-    return new Children() {
+  public FileInfo stat(Location path, boolean followLink) throws IOException {
+    return path.isUri()
+        ? infoOf(systemOf(path).getFileStatus(pathOf(path)))
+        : local.stat(path, followLink);
+  }
+
+  @Override
+  public Location real(Location path) throws IOException {
+    return path.isUri() ? locationOf(systemOf(path).resolvePath(pathOf(path))) : local.real(path);
+  }
+
+  @Override
+  public Listing list(Location path, boolean followLink) throws IOException {
+    if (!path.isUri()) {
+      return local.list(path, followLink);
+    }
+    RemoteIterator<FileStatus> statuses = systemOf(path).listStatusIterator(pathOf(path));
+    return new Listing() {
+      private byte[] lastName = new byte[0];
+      private FileInfo lastInfo = DIRECTORY;
+
       @Override
-      public @Nullable Child next() throws IOException {
+      public FileInfo info() {
+        return DIRECTORY;
+      }
+
+      @Override
+      public byte @Nullable [] next() throws IOException {
         if (!statuses.hasNext()) {
           return null;
         }
-        FileEntry entry = entry(statuses.next());
-        return new Child(entry.name(), entry.real(), () -> entry);
+        FileStatus status = statuses.next();
+        lastName = status.getPath().getName().getBytes(StandardCharsets.UTF_8);
+        lastInfo = infoOf(status);
+        return lastName;
+      }
+
+      @Override
+      public FileInfo stat(byte[] name) throws IOException {
+        return Arrays.equals(name, lastName)
+            ? lastInfo
+            : HadoopStorage.this.stat(path.child(name), false);
+      }
+
+      @Override
+      public Listing list(byte[] name) throws IOException {
+        return HadoopStorage.this.list(path.child(name), false);
       }
 
       @Override
@@ -61,46 +136,29 @@ final class HadoopStorage implements Storage {
     };
   }
 
-  private static FileEntry entry(FileStatus status) {
-    URI uri = status.getPath().toUri();
-    boolean usualPort = "hdfs".equals(uri.getScheme()) && uri.getPort() == HDFS_PORT;
-    String server = usualPort ? uri.getHost() : Objects.toString(uri.getAuthority(), "");
-    String identity = uri.getScheme() + "://" + server.toLowerCase(Locale.ROOT) + uri.getPath();
-    FileInfo.Type type =
-        status.isSymlink()
-            ? FileInfo.Type.LINK
-            : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
-    long pathHash = SplitMix.of(identity);
-    return new FileEntry(
-        type,
-        uri,
-        status.getPath().getName(),
-        uri.getPath(),
-        status.getLen(),
-        status.getModificationTime(),
-        identity,
-        pathHash,
-        pathHash,
-        false);
-  }
-
   @Override
-  public Content open(FileEntry file, long from, long to, int overhang) throws IOException {
-    Path path = new Path(file.uri());
-    FileStatus now = system.getFileStatus(path);
-    FutureDataInputStreamBuilder opening = system.openFile(path).withFileStatus(now);
+  public OpenFile open(Location path, FileInfo.Type type, boolean followLink, boolean direct)
+      throws IOException {
+    if (!path.isUri()) {
+      return local.open(path, type, followLink, direct);
+    }
+    FileStatus now = systemOf(path).getFileStatus(pathOf(path));
+    FutureDataInputStreamBuilder opening =
+        systemOf(path).openFile(pathOf(path)).withFileStatus(now);
     String policy = OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_SEQUENTIAL;
-    if ("s3a".equals(file.uri().getScheme())) {
-      // Asks for just the range, in one request. "Sequential" asks for the rest of the object.
+    if (path.name().startsWith("s3a:")) {
+      // This asks for just the range, in one request. "Sequential" asks for the rest of the object.
       policy = OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_RANDOM;
-      opening.optLong("fs.s3a.readahead.range", to - from + overhang);
+      opening.optLong("fs.s3a.readahead.range", requestBytes);
     }
     FSDataInputStream in =
         FutureIO.awaitFuture(
             opening.opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, policy).build());
-    // Whole seconds, since an object store's listing may be more precise than its look-up.
-    boolean changed =
-        now.getLen() != file.size() || now.getModificationTime() / 1000 != file.modified() / 1000;
-    return new HadoopContent(in, now.getLen(), changed, overhang);
+    return new HadoopFile(in, infoOf(now), overhang);
+  }
+
+  @Override
+  public void close() {
+    local.close();
   }
 }

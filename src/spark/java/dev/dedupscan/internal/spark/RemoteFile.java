@@ -1,13 +1,13 @@
 package dev.dedupscan.internal.spark;
 
 import com.google.common.io.ByteSource;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.OutputKind;
 import dev.dedupscan.internal.core.util.TemporaryNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URI;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -23,8 +23,8 @@ final class RemoteFile {
   private final Path path;
   private final FileSystem system;
 
-  RemoteFile(URI uri, Configuration hadoop) throws IOException {
-    path = new Path(uri);
+  RemoteFile(Location uri, Configuration hadoop) throws IOException {
+    path = HadoopStorage.pathOf(uri);
     system = path.getFileSystem(hadoop);
   }
 

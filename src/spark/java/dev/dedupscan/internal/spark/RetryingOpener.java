@@ -1,37 +1,20 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.run.engine.RangeLayout;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * Opens a range of a file, and turns a fault that may pass into a failure of the task, for Spark to
- * retry.
+ * Opens an input, and turns a fault that may pass into a failure of the task, for Spark to retry.
  */
-record RetryingOpener(FileRange range, ClusterConfig config, Storage storage, TaskAttempt attempt)
+record RetryingOpener(String name, Input.Opener opener, TaskAttempt attempt)
     implements Input.Opener {
-  Input.Range range(boolean alias) {
-    FileEntry entry = range.file().entry();
-    FileInfo info =
-        new FileInfo(entry.type(), entry.size(), entry.size(), entry.modified(), 1, null);
-    Input input =
-        new Input(config.nameOf(range.file()), entry.pathHash(), info, range.volume(), alias, this);
-    return new Input.Range(input, range.from(), range.to());
-  }
-
   @Override
   public Content open() throws IOException {
     Content file;
     try {
-      file =
-          storage.open(
-              range.file().entry(),
-              range.from(),
-              range.to(),
-              RangeLayout.overhang(config.plan().cuts()));
+      file = opener.open();
     } catch (IOException e) {
       throw lasting(e);
     }
@@ -52,6 +35,6 @@ record RetryingOpener(FileRange range, ClusterConfig config, Storage storage, Ta
    * host may lack the mount that the file is on.
    */
   private IOException lasting(IOException fault) {
-    return new IOException(attempt.accept(config.nameOf(range.file()), fault), fault);
+    return new IOException(attempt.accept(name, fault), fault);
   }
 }

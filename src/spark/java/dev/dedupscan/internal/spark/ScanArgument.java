@@ -3,15 +3,13 @@ package dev.dedupscan.internal.spark;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -20,7 +18,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 
 /** One argument: as it was typed, and what it leads to. */
-record ScanArgument(String typed, FileEntry entry) implements Serializable {
+record ScanArgument(String typed, Location real, FileInfo info) implements Serializable {
   private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+(?=:/)");
 
   static boolean hasScheme(String typed) {
@@ -28,7 +26,7 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
   }
 
   /** Reads a URI as Hadoop's own commands do: a plain path is on {@code fs.defaultFS}. */
-  static URI locate(String typed, Configuration hadoop) {
+  static Location locate(String typed, Configuration hadoop) {
     require(!typed.isBlank(), "a URI is empty; check the shell variable that should hold it");
     try {
       Path path =
@@ -38,10 +36,7 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
                       .matcher(typed)
                       .replaceFirst(found -> found.group().toLowerCase(Locale.ROOT)))
               : new Path(null, null, typed);
-      URI uri = path.getFileSystem(hadoop).makeQualified(path).toUri();
-      return Storages.isLocal(uri)
-          ? PathNames.path(uri.getPath().getBytes(StandardCharsets.UTF_8)).toUri()
-          : uri;
+      return HadoopStorage.locationOf(path.getFileSystem(hadoop).makeQualified(path));
     } catch (IOException | RuntimeException e) {
       boolean noConnector =
           e instanceof UnsupportedFileSystemException
@@ -58,29 +53,23 @@ record ScanArgument(String typed, FileEntry entry) implements Serializable {
   }
 
   /** Refuses what is missing, or cannot be read by ranges from any host. */
-  static ScanArgument find(String typed, Configuration hadoop, Storages storages)
-      throws IOException {
+  static ScanArgument find(String typed, HadoopStorage storage) throws IOException {
     require(!typed.equals("-"), "executors cannot read standard input; name a URI");
-    URI uri = locate(typed, hadoop);
-    FileEntry entry;
+    Location real;
     try {
-      entry = storages.of(uri).resolve(uri);
+      real = storage.real(locate(typed, storage.hadoop()));
     } catch (FileNotFoundException | NoSuchFileException e) {
       throw new InvalidSettingException(
           e,
           "cannot scan %s: No such file or directory. Check the URI; wildcards are not expanded.",
           typed);
     }
+    FileInfo info = storage.stat(real, false);
     require(
-        entry.isDirectory() || entry.type() == FileInfo.Type.FILE,
+        info.type() == FileInfo.Type.DIRECTORY || info.type() == FileInfo.Type.FILE,
         "cannot scan %s: a device or pipe belongs to one host. Run 'dedupscan scan --save'"
             + " there, and merge the scans.",
         typed);
-    return new ScanArgument(typed, entry);
-  }
-
-  /** The name of what lies {@code below} it. */
-  String name(String below) {
-    return below.isEmpty() || typed.endsWith("/") ? typed + below : typed + "/" + below;
+    return new ScanArgument(typed, real, info);
   }
 }

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.run.engine.Engine;
@@ -77,14 +78,21 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   }
 
   private void feed(Engine engine, List<FileRange> ranges, Findings findings) throws IOException {
-    Storages storages = new Storages(config.hadoop().value(), findings);
+    TaskInputs inputs = new TaskInputs(config, attempt, findings, ranges);
     FileRange previous = null;
     for (FileRange range : ranges) {
       attempt.checkNotKilled();
       boolean alias = previous != null && range.sameRange(previous);
-      if (previous == null || !alias || range.volume() != previous.volume()) {
-        Storage storage = storages.of(range.file().entry().uri());
-        engine.add(new RetryingOpener(range, config, storage, attempt).range(alias));
+      if (config.isTooSmall(range.file())) {
+        findings.skip(Findings.Skip.TOO_SMALL);
+      } else if (previous == null || !alias || range.volume() != previous.volume()) {
+        Input.Range input = inputs.of(range, alias);
+        if (input != null) {
+          engine.add(input);
+        }
+        if (range.from() == 0 && range.to() > 0) {
+          range.file().addTo(learned.marks, config);
+        }
       } else if (range.from() == 0) {
         findings.skip(Findings.Skip.REACHED_TWICE);
       }

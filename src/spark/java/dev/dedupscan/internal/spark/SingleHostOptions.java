@@ -12,21 +12,25 @@ import picocli.CommandLine.Model.OptionSpec;
 final class SingleHostOptions {
   private static final Map<String, String> INSTEAD =
       Map.of(
-          "--threads", "set spark.task.cpus and the executors' cores",
-          "--spill-dir", "set spark.local.dir",
-          "--checkpoint", "Spark repeats lost tasks by itself",
-          "--checkpoint-interval", "Spark repeats lost tasks by itself",
-          "--files-from", "name the URIs as arguments",
-          "--rate", "give the job fewer cores");
+          "--threads",
+          "set spark.task.cpus and the executors' cores",
+          "--spill-dir",
+          "set spark.local.dir",
+          "--checkpoint",
+          "Spark repeats lost tasks by itself",
+          "--checkpoint-interval",
+          "Spark repeats lost tasks by itself",
+          "--files-from",
+          "name the URIs as arguments",
+          "--spot-check",
+          "it reads little, so run it on one host",
+          "--rate",
+          "give the job fewer cores");
 
   private SingleHostOptions() {}
 
   /** Adds each as a hidden option that throws when it is given. */
   static void refuseIn(CommandSpec command, Terminal terminal) {
-    // It comes with the figure options, and the command refuses it.
-    OptionSpec spotCheck = command.findOption("--spot-check");
-    command.remove(spotCheck).addOption(spotCheck.toBuilder().hidden(true).build());
-
     CommandLine single =
         Objects.requireNonNull(new Cli(terminal).commandLine().getSubcommands().get("scan"));
     for (OptionSpec option : single.getCommandSpec().options()) {

@@ -4,27 +4,28 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.cli.FigureOptions;
-import dev.dedupscan.internal.cli.FilterOptions;
+import dev.dedupscan.internal.cli.OptionFlags;
 import dev.dedupscan.internal.cli.OutputOptions;
 import dev.dedupscan.internal.cli.ReportOutput;
 import dev.dedupscan.internal.cli.Terminal;
-import dev.dedupscan.internal.cli.Values;
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.settings.Values;
+import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.ForeignFileException;
 import dev.dedupscan.internal.core.util.OutputKind;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.figures.render.WrittenReports;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.walk.WalkOptions;
+import dev.dedupscan.internal.run.session.ScanConfig;
+import dev.dedupscan.internal.store.saved.Replacement;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,21 +53,31 @@ import picocli.CommandLine.Spec;
         "Reads data on a Spark cluster, and reports what deduplication and compression would save.",
     footer = "%n-o and --save take a path on the driver, or a URI with a scheme.")
 final class SparkScanCommand implements Callable<Integer> {
-  @Mixin final FigureOptions figures = new FigureOptions();
+  @Mixin
+  final OptionFlags flags =
+      new OptionFlags(
+          List.of(
+              Options.BLOCK_SIZE,
+              Options.CODEC,
+              Options.TARGET,
+              Options.VOLUMES,
+              Options.FAST,
+              Options.HASH,
+              Options.COMPRESS_SAMPLE,
+              Options.INDEX_SAMPLE,
+              Options.EXCLUDE,
+              Options.MIN_SIZE,
+              Options.SKIP_NOTHING,
+              Options.IMAGES,
+              Options.ALLOW_OUTSIDE_IMAGES,
+              Options.COUNT_BASES));
+
   @Mixin final OutputOptions output = new OutputOptions();
 
   @Parameters(
       paramLabel = "URI",
       description = "A directory or file: file:, hdfs:, s3a: and so on.")
   List<String> uris = new ArrayList<>();
-
-  @Mixin final FilterOptions filter = new FilterOptions();
-
-  @Option(
-      names = "--images",
-      paramLabel = "raw",
-      description = "Disk images are always read as plain files here.")
-  @Nullable String images;
 
   @Option(
       names = "--memory",
@@ -105,7 +116,6 @@ final class SparkScanCommand implements Callable<Integer> {
   private final Terminal terminal;
   private final Supplier<JavaSparkContext> cluster;
 
-  private final ScanOptions settings = new ScanOptions();
   private @Nullable Long taskBytes;
 
   SparkScanCommand(Terminal terminal, Supplier<JavaSparkContext> cluster) {
@@ -116,9 +126,9 @@ final class SparkScanCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
 
-    readOptions();
+    ScanOptions options = readOptions();
     try {
-      return scan(cluster.get());
+      return scan(cluster.get(), options);
     } catch (SparkException e) {
       throw new IOException(
           "Spark gave up: "
@@ -129,43 +139,32 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   /** Refuses all that it can before Spark is started, which takes a while. */
-  private void readOptions() {
-    figures.applyTo(settings);
-    require(
-        !settings.spotCheck,
-        "--spot-check does not apply on Spark; it reads little, so run it on one host");
-    require(
-        !settings.volumes.isGroup() && settings.volumeDepth() == 1,
-        "--volumes types, age and depth=N do not apply on Spark; use arguments, children or files");
-    // This refuses figure options that conflict.
-    settings.plan();
+  private ScanOptions readOptions() {
+    ScanOptions options = flags.read().setTyped(Options.READERS, readers == null ? "1" : readers);
+    // This refuses options that conflict.
+    ScanConfig.of(options);
     require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");
-    require(
-        images == null || images.strip().equalsIgnoreCase("raw"),
-        "--images: on Spark, disk images are only read raw; to read them as their guests do,"
-            + " run 'dedupscan scan --save' and merge the scans");
     output.warnOfGuesses(terminal);
-    Values.apply("--label", label, settings::label);
-    filter.applyTo(settings);
-    Values.apply("--memory", memory, typed -> settings.memory = Sizes.parse(typed));
-    Values.apply(
-        "--readers",
-        readers == null ? "1" : readers,
-        typed -> settings.readers(Values.count(typed)));
+    if (label != null) {
+      options.setTyped(Options.LABEL, label);
+    }
+    if (memory != null) {
+      options.setTyped(Options.MEMORY, memory);
+    }
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
     require(
         taskBytes == null || taskBytes >= TaskSplitter.MIN_TASK_BYTES,
         "--task-size is in bytes and starts at 1m; for 4 GiB, write 4g");
-    // This refuses a malformed glob.
-    new NameRules(settings.excludes, settings.skipNothing);
+    return options;
   }
 
-  private int scan(JavaSparkContext spark) throws IOException, SparkException {
+  private int scan(JavaSparkContext spark, ScanOptions options) throws IOException, SparkException {
     Configuration hadoop = spark.hadoopConfiguration();
     HadoopStorage.tune(hadoop);
     TaskSummary found = new TaskSummary();
     List<ScanArgument> roots = findRoots(hadoop, found);
-    List<URI> inUse = new ArrayList<>(Lists.transform(roots, root -> root.entry().uri()));
+    options.paths.addAll(Lists.transform(roots, ScanArgument::real));
+    List<Location> inUse = new ArrayList<>(options.paths);
     Destination saved = destination(save, SavedScanWriter.KIND, hadoop, inUse);
     List<ReportOutput> outputs = output.outputs();
     List<@Nullable Destination> remote = new ArrayList<>();
@@ -174,13 +173,21 @@ final class SparkScanCommand implements Callable<Integer> {
       if (remote.get(i) == null && !outputs.get(i).isStandard()) {
         Path file = outputs.get(i).path();
         ReportOutput.check(
-            file, new ArrayList<>(inUse.stream().filter(Storages::isLocal).map(Path::of).toList()));
-        inUse.add(PathNames.real(file).toUri());
+            file,
+            new ArrayList<>(
+                inUse.stream()
+                    .filter(path -> !path.isUri())
+                    .map(path -> PathNames.path(path.bytes()))
+                    .toList()));
+        inUse.add(Location.of(AtomicFile.destinationOf(file)));
       }
     }
-    List<URI> ownFiles = List.copyOf(inUse.subList(roots.size(), inUse.size()));
+    options.ownPaths.addAll(inUse.subList(roots.size(), inUse.size()));
+    if (saved != null) {
+      options.ownPaths.add(saved.beside(Replacement.PARTIAL));
+    }
 
-    try (ClusterScan scan = new ClusterScan(spark, config(spark, roots, ownFiles))) {
+    try (ClusterScan scan = newScan(spark, roots, options)) {
       ClusterScan.Result result = scan.run(found, taskBytes, saved != null, terminal::say);
       for (InputSummary.Problem error : result.report().input().errors()) {
         terminal.say("cannot read " + error.path() + ": " + error.message());
@@ -199,11 +206,11 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   private List<ScanArgument> findRoots(Configuration hadoop, TaskSummary found) throws IOException {
-    Storages storages = new Storages(hadoop, new Findings());
+    HadoopStorage storage = new HadoopStorage(hadoop, new Findings());
     List<ScanArgument> roots = new ArrayList<>();
     for (String typed : uris) {
       try {
-        roots.add(ScanArgument.find(typed, hadoop, storages));
+        roots.add(ScanArgument.find(typed, storage));
       } catch (IOException e) {
         if (!TaskAttempt.isLasting(e)) {
           throw new IOException(
@@ -231,37 +238,35 @@ final class SparkScanCommand implements Callable<Integer> {
   }
 
   private static @Nullable Destination destination(
-      @Nullable String typed, OutputKind kind, Configuration hadoop, List<URI> inUse)
+      @Nullable String typed, OutputKind kind, Configuration hadoop, List<Location> inUse)
       throws IOException {
     if (typed == null) {
       return null;
     }
     Destination destination = new Destination(typed, kind, hadoop);
     destination.checkIsNot(inUse);
-    inUse.add(destination.uri());
+    inUse.add(destination.location);
     return destination;
   }
 
-  private ClusterConfig config(
-      JavaSparkContext spark, List<ScanArgument> roots, List<URI> ownFiles) {
+  private static ClusterScan newScan(
+      JavaSparkContext spark, List<ScanArgument> roots, ScanOptions options) {
     ExecutorSettings executors = new ExecutorSettings(spark.getConf());
-    if (settings.memory == null) {
-      settings.memory = executors.bytesPerTask(spark.defaultParallelism());
+    if (!options.isSet(Options.MEMORY)) {
+      options.set(Options.MEMORY, executors.bytesPerTask(spark.defaultParallelism()));
     }
-    settings.threads(executors.threadsPerTask());
-    ScanConfig config = settings.build();
-    WalkOptions walk = config.inputs().walk();
-    return new ClusterConfig(
-        roots,
-        new ClusterConfig.Filter(walk.excludes(), walk.minSize(), walk.skipNothing()),
-        ownFiles,
-        walk.volumes(),
-        config.request(),
-        config.plan(),
-        Objects.requireNonNullElse(config.label(), spark.sc().applicationId()),
-        config.budget(),
-        executors.attempts(),
-        new SerializableConfiguration(spark.hadoopConfiguration()));
+    ScanConfig scan = ScanConfig.of(options.set(Options.THREADS, executors.threadsPerTask()));
+    ClusterConfig config =
+        new ClusterConfig(
+            roots,
+            scan.options(),
+            scan.plan(),
+            Objects.requireNonNullElse(options.find(Options.LABEL), spark.sc().applicationId()),
+            scan.clock().millisSince1970(),
+            scan.budget(),
+            executors.attempts(),
+            new SerializableConfiguration(spark.hadoopConfiguration()));
+    return new ClusterScan(spark, config, scan);
   }
 
   private void write(Report report, ReportOutput place, @Nullable Destination destination)

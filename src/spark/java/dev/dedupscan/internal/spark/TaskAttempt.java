@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.util.Failures;
+import java.io.Closeable;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -21,9 +23,11 @@ import org.apache.spark.util.TaskCompletionListener;
 /** One try at a task: what it must release, whether it was killed, and which faults end it. */
 final class TaskAttempt {
   private final TaskContext context = TaskContext.get();
+  private final ClusterConfig config;
   private final boolean last;
 
   TaskAttempt(ClusterConfig config) {
+    this.config = config;
     last = context.attemptNumber() + 1 >= config.attempts();
   }
 
@@ -48,6 +52,12 @@ final class TaskAttempt {
       directories.add(directory.toPath());
     }
     return own(new SpillArea(directories, warning -> {}));
+  }
+
+  HadoopStorage newStorage(Findings findings) {
+    HadoopStorage storage = config.storage(findings);
+    this.<Closeable>own(storage::close);
+    return storage;
   }
 
   void checkNotKilled() {

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.spark;
 
+import com.google.common.collect.Iterators;
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.run.engine.RangeLayout;
-import dev.dedupscan.internal.source.os.SystemFiles;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
   private static final int RANGES_PER_TASK = 16;
   private static final int MAX_TASKS = 1_000_000;
 
-  static long weight(FileEntry file) {
+  static long weight(ListedPath file) {
     return file.size() + FILE_WEIGHT;
   }
 
@@ -61,7 +61,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
       range = cut.chunking() instanceof Chunking.ByContent ? WHOLE_FILE : range;
     }
     // A power of two that holds any block, so that ranges start where all usual blocks do.
-    return new TaskSplitter(tasks, Long.highestOneBit(Math.max(SystemFiles.ALIGNMENT, range)));
+    return new TaskSplitter(tasks, Long.highestOneBit(Math.max(RangeLayout.ALIGNMENT, range)));
   }
 
   /** One partition of {@link FileRange}s for each task. */
@@ -72,26 +72,32 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
         .flatMapToPair(
             json -> {
               ListedPath file = Serialization.parse(json, ListedPath.class);
-              ListedPath.Volume volume = file.volume(config.volumes());
               Integer number =
-                  volume == null ? Integer.valueOf(0) : numbers.get(volume.name(config.roots()));
+                  numbers.isEmpty() ? Integer.valueOf(0) : numbers.get(file.volume(config));
+              if (config.isTooSmall(file)) {
+                // One task gets it, to count it as skipped.
+                return Iterators.limit(ranges(config, file, 0), 1);
+              }
               // Only a listing that was computed again can hold a volume that is newer than the
               // scan.
-              return number == null ? Collections.emptyIterator() : ranges(file, number);
+              return number == null ? Collections.emptyIterator() : ranges(config, file, number);
             })
         .partitionBy(new HashPartitioner(tasks))
         .values();
   }
 
-  private Iterator<Tuple2<Integer, String>> ranges(ListedPath file, int volume) {
-    long size = file.entry().size();
-    long firstTask = Math.floorMod(file.entry().taskKey(), tasks);
+  private Iterator<Tuple2<Integer, String>> ranges(
+      ClusterConfig config, ListedPath file, int volume) {
+    long size = file.size();
+    String identity = file.identity(config);
+    long firstTask = Math.floorMod(file.taskKey(config), tasks);
     return LongStream.range(0, Math.max(1, Sizes.ceilDiv(size, rangeBytes)))
         .mapToObj(
             i -> {
               long from = i * rangeBytes;
               FileRange range =
-                  new FileRange(file, volume, from, from + Math.min(rangeBytes, size - from));
+                  new FileRange(
+                      file, identity, volume, from, from + Math.min(rangeBytes, size - from));
               return new Tuple2<>((int) ((firstTask + i) % tasks), Serialization.json(range));
             })
         .iterator();

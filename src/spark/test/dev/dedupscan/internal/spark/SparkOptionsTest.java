@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,7 +80,7 @@ class SparkOptionsTest {
 
   @Test
   void tasksGrowWithTheLakeUpToALimit() {
-    ScanPlan plan = new ScanOptions().plan();
+    ScanPlan plan = ScanConfig.of(new ScanOptions()).plan();
     assertThat(TaskSplitter.of(plan, 0, 8, null).tasks()).isEqualTo(1);
     assertThat(TaskSplitter.of(plan, 100 * MIB, 8, null).tasks()).isEqualTo(2);
     assertThat(TaskSplitter.of(plan, 10_000 * MIB, 8, null))

@@ -322,7 +322,7 @@ class SparkScanTest {
     assertThat(running.get().code()).isEqualTo(1);
     assertThat(running.get().err()).contains("Spark gave up");
     while (engineThreads() > 0 || MockLake.OPEN_STREAMS.get() > 0) {
-      Thread.sleep(20);
+      Thread.yield();
     }
     // Reading it all would have taken 8192.
     assertThat(MockLake.SLOW_READS.availablePermits()).isLessThan(4096);

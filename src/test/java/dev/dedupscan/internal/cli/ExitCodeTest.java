@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.settings.Values;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

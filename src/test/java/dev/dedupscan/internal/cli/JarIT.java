@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -99,7 +100,7 @@ public class JarIT {
     Command await(Callable<Boolean> condition) throws Exception {
       while (!condition.call()) {
         assertThat(process.isAlive()).as(Files.readString(err)).isTrue();
-        Thread.sleep(10);
+        process.waitFor(10, TimeUnit.MILLISECONDS);
       }
       return this;
     }

@@ -3,21 +3,46 @@ package dev.dedupscan.internal.core.block;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.Serializable;
 
-/**
- * How a cut places its boundaries if they are not at multiples of its block size. Each depends on
- * the one before, so an input is cut in order. The cut's block size is the greatest length.
- */
+/** How a cut places its boundaries. The cut's block size is the greatest length of a block. */
 public sealed interface Chunking extends Serializable {
-  /** No block but an input's last is shorter. */
-  int least();
+  Chunking FIXED = new Fixed();
 
-  /** The furthest that a block can reach from this offset. */
-  default long limit(long start, int blockSize) {
-    return start + blockSize;
+  /** No block but an input's last is shorter. */
+  int least(int blockSize);
+
+  /** The length of a block of random data in a large file. */
+  default int usualLength(int blockSize) {
+    return blockSize;
   }
 
-  /** Its part in the name of a cut, which checkpoints store. */
+  /**
+   * Whether blocks start at multiples of the block size. Otherwise each boundary depends on the one
+   * before, so an input is cut in order and a block is carried from range to range.
+   */
+  default boolean isFixed() {
+    return false;
+  }
+
+  /** What it adds to the name of a cut, which checkpoints store. */
   String label();
+
+  /** Blocks start at multiples of the block size. */
+  record Fixed() implements Chunking {
+    @Override
+    public int least(int blockSize) {
+      return blockSize;
+    }
+
+    @Override
+    public boolean isFixed() {
+      return true;
+    }
+
+    @Override
+    public String label() {
+      return "";
+    }
+  }
 
   /**
    * Blocks end at a hole and start anew after it, as they do where each stretch of data is written
@@ -30,11 +55,11 @@ public sealed interface Chunking extends Serializable {
     public static final int SECTOR = 4 * Sizes.KIB;
 
     @Override
-    public int least() {
-      return SECTOR;
+    public int least(int blockSize) {
+      return Math.min(SECTOR, blockSize);
     }
 
-    @Override
+    /** The furthest that a block can reach from this offset. */
     public long limit(long start, int blockSize) {
       long end = start + blockSize;
       return objectSize == 0 ? end : Math.min(end, Sizes.roundUp(start + 1, objectSize));
@@ -42,7 +67,7 @@ public sealed interface Chunking extends Serializable {
 
     @Override
     public String label() {
-      return "holes/" + objectSize;
+      return " holes/" + objectSize;
     }
   }
 
@@ -57,6 +82,16 @@ public sealed interface Chunking extends Serializable {
     /** The mean of a chunker that cuts with this chance at each byte from its least size on. */
     public static int meanOf(int least, double chance, int greatest) {
       return least + (int) Math.round(-StrictMath.expm1(-chance * (greatest - least)) / chance);
+    }
+
+    @Override
+    public int least(int blockSize) {
+      return least;
+    }
+
+    @Override
+    public int usualLength(int blockSize) {
+      return mean;
     }
 
     public boolean fits(int greatest) {
@@ -80,7 +115,7 @@ public sealed interface Chunking extends Serializable {
 
     @Override
     public String label() {
-      return "content/" + least + "/" + mean + (cutsInZeros ? "/zeros" : "");
+      return " content/" + least + "/" + mean + (cutsInZeros ? "/zeros" : "");
     }
   }
 }

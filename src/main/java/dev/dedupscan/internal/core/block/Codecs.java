@@ -86,12 +86,12 @@ public final class Codecs {
 
   /** The codec that comes closest among those that users are offered. */
   public static String standIn(String codec) {
-    return OlderLz4.ALL.stream().anyMatch(older -> older.name().equals(codec)) ? "lz4" : codec;
+    return EmbeddedLz4.ALL.stream().anyMatch(older -> older.name().equals(codec)) ? "lz4" : codec;
   }
 
   private static Codec find(String name) {
     // Only storage targets ask for these, so users are not offered them.
-    for (Codec model : Iterables.concat(BtrfsCodec.ALL, OlderLz4.ALL)) {
+    for (Codec model : Iterables.concat(BtrfsCodec.ALL, EmbeddedLz4.ALL)) {
       if (model.name().equals(name)) {
         return model;
       }

@@ -8,24 +8,17 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One way of cutting files into blocks, with the codecs that size them. Each cut has its own index,
  * and all are fed from one read.
  *
  * @param codecs names in the form of {@link Codecs#canonical}; may be empty
- * @param chunking null if blocks start at multiples of the block size
  * @param samplesOrder whether it also keeps the sample that {@link WritePlace} describes
  */
 public record Cut(
-    int blockSize,
-    Tail tail,
-    List<String> codecs,
-    @Nullable Chunking chunking,
-    boolean samplesOrder)
+    int blockSize, Tail tail, List<String> codecs, Chunking chunking, boolean samplesOrder)
     implements Serializable {
   public static final int MIN_BLOCK_SIZE = 512;
   public static final int MAX_BLOCK_SIZE = 16 * Sizes.MIB;
@@ -37,7 +30,7 @@ public record Cut(
   }
 
   public Cut(int blockSize, Tail tail, List<String> codecs) {
-    this(blockSize, tail, codecs, null, false);
+    this(blockSize, tail, codecs, Chunking.FIXED, false);
   }
 
   public Cut withCodecs(List<String> others) {
@@ -45,12 +38,12 @@ public record Cut(
   }
 
   /**
-   * The nearest cut that release 1.0.0 could record: it has the bundled LZ4, ignores holes within a
-   * block, and keeps no order.
+   * The same cut with the bundled LZ4 in place of a system's own, blind to holes within a block,
+   * and without an order.
    */
   public Cut simplified() {
     List<String> standIns = codecs.stream().map(Codecs::standIn).distinct().toList();
-    Chunking kept = chunking instanceof Chunking.AtHoles ? null : chunking;
+    Chunking kept = chunking instanceof Chunking.AtHoles ? Chunking.FIXED : chunking;
     return new Cut(blockSize, tail, standIns, kept, false);
   }
 
@@ -66,7 +59,7 @@ public record Cut(
   public boolean cutsLike(Cut other) {
     return blockSize == other.blockSize
         && tail == other.tail
-        && Objects.equals(chunking, other.chunking);
+        && chunking.label().equals(other.chunking.label());
   }
 
   /** Whether it has all that another cut records of the same blocks. */
@@ -91,7 +84,27 @@ public record Cut(
 
   /** The length of a block of random data in a large file. */
   public int usualLength() {
-    return chunking instanceof Chunking.ByContent content ? content.mean() : blockSize;
+    return chunking.usualLength(blockSize);
+  }
+
+  /** No block but an input's last is shorter. */
+  public int leastLength() {
+    return chunking.least(blockSize);
+  }
+
+  public boolean isFixed() {
+    return chunking.isFixed();
+  }
+
+  /** Its name in checkpoints, such as {@code 4096 PAD [linux-lz4] order}. */
+  public String label() {
+    return blockSize
+        + " "
+        + tail.name()
+        + " "
+        + codecs
+        + chunking.label()
+        + (samplesOrder ? " order" : "");
   }
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */
@@ -105,7 +118,7 @@ public record Cut(
           + sized;
     }
     String blocks = "blocks of " + Sizes.asOption(blockSize);
-    return chunking != null
+    return !isFixed()
         ? blocks + " that end at holes" + sized
         : (tail == Tail.KEEP ? "" : "padded ")
             + blocks

@@ -40,4 +40,10 @@ public enum Digest {
       case XXH3 -> Xxh3.fastest();
     };
   }
+
+  /** The label, which saved scans and checkpoints store as the value of {@code --hash}. */
+  @Override
+  public String toString() {
+    return label();
+  }
 }

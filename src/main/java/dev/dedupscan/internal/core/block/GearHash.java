@@ -45,7 +45,7 @@ public final class GearHash {
 
   /**
    * Sets a bit in {@code marks} for each byte of the buffer after which the hash passes, and clears
-   * the others. Both ends are multiples of 8. The first 63 bits are unsound, for want of a window.
+   * the others. Both ends are multiples of 8. Ignore the first 63 marks: the hash needs 64 bytes.
    *
    * @param data in little-endian order
    */

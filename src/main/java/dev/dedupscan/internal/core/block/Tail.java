@@ -2,7 +2,7 @@ package dev.dedupscan.internal.core.block;
 
 import dev.dedupscan.internal.core.util.Sizes;
 
-/** What becomes of a file's last, short block. */
+/** What becomes of a file's last, short block. Files store the names of the constants. */
 public enum Tail {
   /** It keeps its real length. */
   KEEP,
@@ -32,12 +32,11 @@ public enum Tail {
   /** The length, at most the block size, at which a block is hashed, compressed and stored. */
   public int paddedLength(int length, boolean wholeFile, Cut cut) {
     int blockSize = cut.blockSize();
-    Chunking chunking = cut.chunking();
-    int least = chunking == null ? blockSize : chunking.least();
+
     return switch (this) {
       case KEEP, CEPH -> length;
       case PAD -> blockSize;
-      case LEAST -> wholeFile ? length : Math.max(length, least);
+      case LEAST -> wholeFile ? length : Math.max(length, cut.leastLength());
       case ZFS -> wholeFile ? (int) Math.min(blockSize, Sizes.roundUp(length, SECTOR)) : blockSize;
       case BTRFS -> Math.min(blockSize, btrfsLength(length, wholeFile));
     };

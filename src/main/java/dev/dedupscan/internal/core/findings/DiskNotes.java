@@ -33,8 +33,27 @@ public final class DiskNotes {
 
   private DiskNotes() {}
 
-  /** {@code skipped} says whether free space was counted as holes. */
-  public static void addTo(Findings findings, boolean skipped) {
+  /**
+   * Adds what can be said only once all disks are known.
+   *
+   * @param skipped whether free space was counted as holes
+   * @param aligned whether partitions were cut from their own start
+   */
+  public static void addTo(Findings findings, boolean skipped, boolean aligned) {
+    noteFileSystems(findings, skipped);
+    if ((skipped || aligned) && findings.disks().isEmpty()) {
+      findings.note(
+          NoteKind.OPTION_UNUSED,
+          "No disk was found, so %s changed nothing.",
+          skipped ? "--skip-free-space" : "--align-partitions");
+    } else if (aligned) {
+      findings.note(
+          NoteKind.PARTITIONS_ALIGNED,
+          "Under --align-partitions, each partition and logical volume was cut from its own start, as if it were aligned.");
+    }
+  }
+
+  private static void noteFileSystems(Findings findings, boolean skipped) {
     List<FoundDisk> disks = new ArrayList<>(findings.disks());
     if (disks.isEmpty()) {
       return;

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +18,7 @@ public final class Findings implements Serializable {
   /** How many errors, changed files and notes of one kind are listed. */
   public static final int LIST_LIMIT = 100;
 
-  /** The listener hears so many notes of one kind. The report counts the others. */
-  private static final int WARNING_LIMIT = 5;
-
-  private final transient @Nullable Consumer<String> warnings;
+  private final transient @Nullable NotePrinter printer;
   private final Problems errors = new Problems();
   private final Problems changed = new Problems();
   private final Map<String, Long> skipped = new TreeMap<>();
@@ -44,9 +40,14 @@ public final class Findings implements Serializable {
     this(null);
   }
 
-  /** Passes each error and note to {@code warnings} as it is listed. */
-  public Findings(@Nullable Consumer<String> warnings) {
-    this.warnings = warnings;
+  /** Passes each error and note to the printer as it is listed. */
+  public Findings(@Nullable NotePrinter printer) {
+    this.printer = printer;
+  }
+
+  /** Empty findings with the same printer, for work whose findings are added later as a whole. */
+  public Findings newSibling() {
+    return new Findings(printer);
   }
 
   /** Restores findings from their summary, and its notes with their kinds. */
@@ -95,7 +96,9 @@ public final class Findings implements Serializable {
       unreadableBytes += lostBytes;
       listed = errors.add(path, message, laterRange);
     }
-    warn(listed ? "cannot read " + path + ": " + message : null);
+    if (listed && printer != null) {
+      printer.error(path, message);
+    }
   }
 
   /** Records that a path grew, shrank, vanished or was written to during the scan. */
@@ -108,15 +111,9 @@ public final class Findings implements Serializable {
     String added;
     synchronized (this) {
       added = notes.add(kind, template, args);
-      added = notes.count(kind) <= WARNING_LIMIT ? added : null;
     }
-    warn(added);
-  }
-
-  /** The listener is the user's code, so it is called outside the lock. */
-  private void warn(@Nullable String message) {
-    if (warnings != null && message != null) {
-      warnings.accept(message);
+    if (added != null && printer != null) {
+      printer.note(kind, added);
     }
   }
 
@@ -135,7 +132,7 @@ public final class Findings implements Serializable {
   }
 
   /** Takes out the files that a second reading has counted, to undo the first. */
-  public synchronized void retract(Findings reread) {
+  public synchronized void subtract(Findings reread) {
     count(-reread.summary().files(), -reread.summary().bytes(), 0);
     fileSizes.add(reread.inventory().files(), -1);
   }

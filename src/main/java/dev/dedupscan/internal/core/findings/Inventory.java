@@ -24,7 +24,7 @@ public record Inventory(List<SizeClass> files, List<SizeClass> listings) impleme
     return nameLength + BYTES_BESIDE_NAME;
   }
 
-  /** Fewer than a scan has read, if release 1.0.0 read some. It kept no inventory. */
+  /** It is less than the files of a scan whose saved parts lack an inventory. */
   public long fileCount() {
     return files.stream().mapToLong(SizeClass::count).sum();
   }

@@ -79,6 +79,25 @@ public enum NoteKind {
     this.severity = severity;
   }
 
+  /**
+   * Whether a checkpoint keeps such notes. The others say how the storage or the scan stood in one
+   * run, and would mislead in the next.
+   */
+  public boolean outlastsTheRun() {
+    return switch (this) {
+      case SHARE_MISSING,
+          EMPTY_INPUT,
+          STORAGE_HUNG,
+          MERGE_UNFINISHED,
+          ERRORS_NOT_RETRIED,
+          FILES_GONE,
+          TIME_LIMIT_TOO_SHORT,
+          IMAGE_PART_COUNTED_TWICE ->
+          false;
+      default -> true;
+    };
+  }
+
   public static NoteKind ofCode(String code) {
     return Arrays.stream(values()).filter(kind -> kind.code.equals(code)).findAny().orElse(OTHER);
   }

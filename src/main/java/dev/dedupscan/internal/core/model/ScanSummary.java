@@ -3,10 +3,10 @@ package dev.dedupscan.internal.core.model;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Versions;
-import dev.dedupscan.internal.figures.targets.ScanFacts;
 import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
@@ -16,9 +16,18 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** Everything about one scan, or several merged, except its entries. */
+/**
+ * Everything about one scan, or several merged, except its entries.
+ *
+ * @param fallbacks how to predict the targets for which it holds less than they need
+ */
 public record ScanSummary(
-    ScanPlan plan, Request request, Report.Status status, Findings findings, List<Part> parts) {
+    ScanPlan plan,
+    Request request,
+    List<Fallback> fallbacks,
+    Report.Status status,
+    Findings findings,
+    List<Part> parts) {
   public InputSummary input() {
     return findings.summary();
   }
@@ -28,15 +37,6 @@ public record ScanSummary(
       return Report.Status.STOPPED;
     }
     return input.errorCount() > 0 ? Report.Status.READ_ERRORS : Report.Status.COMPLETE;
-  }
-
-  public ScanFacts facts() {
-    InputSummary input = input();
-    long links =
-        input.skipped().getOrDefault(Findings.Skip.LINK.key, 0L)
-            + input.skipped().getOrDefault(Findings.Skip.REACHED_TWICE.key, 0L);
-    return new ScanFacts(
-        input.files(), links, input.bytes(), findings.inventory(), usedZlibVariant());
   }
 
   public boolean usedZlibVariant() {
@@ -105,7 +105,7 @@ public record ScanSummary(
                   String.join(
                       ",", Lists.transform(request.codecs(), Request.NamedCodec::canonical))));
     }
-    request.targetNames().forEach(target -> words.add("-t " + PlainText.forShell(target)));
+    request.targets().forEach(target -> words.add("-t " + PlainText.forShell(target.name())));
     words.add("--hash " + plan.digest().label());
     return String.join(" ", words);
   }
@@ -121,13 +121,19 @@ public record ScanSummary(
   /**
    * One of the scans that a summary covers.
    *
+   * @param settings the options that chose its input, and the parameters of its targets
    * @param volumes its volumes; those of all parts are numbered in a row
    * @param grouped whether those are types or ages of files, and not places
    * @param fileMarks a sample of its files, from {@link FileMarks}
    */
-  public record Part(Origin origin, List<String> volumes, boolean grouped, List<Long> fileMarks) {
-    public Part(Origin origin, List<String> volumes, List<Long> fileMarks) {
-      this(origin, volumes, false, fileMarks);
+  public record Part(
+      Origin origin,
+      FigureSettings settings,
+      List<String> volumes,
+      boolean grouped,
+      List<Long> fileMarks) {
+    public Part withVolumes(List<String> names) {
+      return new Part(origin, settings, names, grouped, fileMarks);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.figures.analysis;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.figures.targets.Target;
 import dev.dedupscan.report.CodecSpeed;
 import java.util.ArrayList;
@@ -18,7 +19,8 @@ final class CodecSpeeds {
   private record Speed(@Nullable String target, int blockSize, String codec, long bytesPerSecond)
       implements CodecSpeed {}
 
-  static List<CodecSpeed> of(Request request, Findings findings) {
+  static List<CodecSpeed> of(ReportPlan report, Findings findings) {
+    Request request = report.request();
     List<CodecSpeed> speeds = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
       for (Request.NamedCodec codec : request.codecs()) {
@@ -26,7 +28,7 @@ final class CodecSpeeds {
             .ifPresent(rate -> speeds.add(new Speed(null, blockSize, codec.typed(), rate)));
       }
     }
-    for (Target target : request.targets()) {
+    for (Target target : report.targets()) {
       Cut cut = target.cut();
       if (!cut.codecs().isEmpty()) {
         Map<String, String> parameters = target.parameters();

@@ -6,17 +6,15 @@ import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
-import dev.dedupscan.internal.core.index.EntrySource;
-import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.BlockReader;
+import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.ScanPlan;
-import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.figures.fold.BlockReader;
 import dev.dedupscan.internal.figures.fold.CutColumns;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.figures.fold.ShardFold;
 import dev.dedupscan.internal.figures.targets.Target;
-import dev.dedupscan.internal.source.walk.VolumeMode;
 import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.NoteGroup;
@@ -38,24 +36,16 @@ public final class Comparison {
 
   private static final int SECTOR = 4 * Sizes.KIB;
 
-  private final Side older;
-  private final Side newer;
+  private final ComparedScan older;
+  private final ComparedScan newer;
   private final Notes notes;
   private final Resources resources;
-
-  /**
-   * One scan, with the cuts and the sampling that both have.
-   *
-   * @param summary has no volumes in its plan, and describes {@code totals}
-   * @param plan has volumes if both scans do, and describes {@code entries}
-   */
-  public record Side(ScanSummary summary, EntrySource totals, ScanPlan plan, EntrySource entries) {}
 
   /** What the passes over the entries may use. */
   public record Resources(int threads, long spareBytes, ScanListener listener) {}
 
   /** It adds to the notes. */
-  public Comparison(Side older, Side newer, Notes notes, Resources resources) {
+  public Comparison(ComparedScan older, ComparedScan newer, Notes notes, Resources resources) {
     this.older = older;
     this.newer = newer;
     this.notes = notes;
@@ -64,17 +54,13 @@ public final class Comparison {
 
   /** {@code keep} is 0 for no projection. */
   public Difference run(List<Target> targets, int keep) throws IOException {
-    ScanPlan plan = older.plan;
-    Request request = new Request(List.of(), List.of(), List.of(), targets, List.of());
-    ReportPlan matched =
-        ReportPlan.ofBoth(older.summary, older.totals, newer.summary, newer.totals, request);
+    ScanPlan plan = older.plan();
+    ReportPlan matched = ReportPlan.ofBoth(older, newer, targets);
 
     List<Integer> plain =
         IntStream.range(0, plan.cuts().size())
             .filter(
-                cut ->
-                    plan.cuts().get(cut).tail() == Tail.KEEP
-                        && plan.cuts().get(cut).chunking() == null)
+                cut -> plan.cuts().get(cut).tail() == Tail.KEEP && plan.cuts().get(cut).isFixed())
             .boxed()
             .toList();
     require(
@@ -84,10 +70,10 @@ public final class Comparison {
     Report after = report(newer, matched);
     VolumePairs pairs = pairVolumes();
     Supplier<ChangeFolds> newFolds =
-        () -> new ChangeFolds(plan, newer.entries, pairs, sections(plain, matched, pairs));
+        () -> new ChangeFolds(plan, newer.entries(), pairs, sections(plain, matched, pairs));
     List<ChangeSection> sections =
         ShardFold.run(
-                older.entries,
+                older.entries(),
                 newFolds,
                 resources.threads,
                 resources.spareBytes,
@@ -111,7 +97,7 @@ public final class Comparison {
       ChangeSection section = sections.get(plain.size() + i);
       Changes.Stored stored =
           new Changes.Stored(
-              matched.request().targets().get(i), before.targets().get(i), after.targets().get(i));
+              matched.targets().get(i), before.targets().get(i), after.targets().get(i));
       onTargets.add(changes.onTarget(stored, section, dataBlocks(section), sectors, notes));
     }
     addNotes("older", before);
@@ -130,7 +116,7 @@ public final class Comparison {
   }
 
   private VolumePairs pairVolumes() {
-    if (!older.plan.volumes()) {
+    if (!older.plan().volumes()) {
       return VolumePairs.none();
     }
     if (isByAge(older) || isByAge(newer)) {
@@ -139,28 +125,28 @@ public final class Comparison {
           "Figures per volume are left out, since files pass from one age to the next without changing.");
       return VolumePairs.none();
     }
-    return VolumePairs.of(older.summary, newer.summary);
+    return VolumePairs.of(older.summary(), newer.summary());
   }
 
-  private static boolean isByAge(Side side) {
-    return side.summary.parts().stream()
+  private static boolean isByAge(ComparedScan side) {
+    return side.summary().parts().stream()
         .anyMatch(part -> part.grouped() && part.volumes().stream().anyMatch(VolumeMode::isAge));
   }
 
-  private Report report(Side side, ReportPlan matched) throws IOException {
+  private Report report(ComparedScan side, ReportPlan matched) throws IOException {
     return ReportFolds.run(
-            side.summary,
-            side.totals,
+            side.summary(),
+            side.totals(),
             matched,
             resources.threads,
             resources.spareBytes,
             resources.listener)
-        .report(side.summary, new Notes());
+        .report(side.summary(), new Notes());
   }
 
   private List<ChangeSection> sections(
       List<Integer> plainCuts, ReportPlan matched, VolumePairs pairs) {
-    ScanPlan plan = older.plan;
+    ScanPlan plan = older.plan();
     List<ChangeSection> sections = new ArrayList<>();
     for (int cut : plainCuts) {
       sections.add(
@@ -172,7 +158,7 @@ public final class Comparison {
               pairs.names.size()));
     }
     for (int i = 0; i < matched.sources().size(); i++) {
-      Target target = matched.request().targets().get(i);
+      Target target = matched.targets().get(i);
       sections.add(
           new ChangeSection(
               matched.sources().get(i),
@@ -185,10 +171,10 @@ public final class Comparison {
   }
 
   private Changes.DataBlocks dataBlocks(ChangeSection section) throws IOException {
-    ScanPlan.EntryStream stream = older.summary.plan().blockStream(section.source.cut());
+    ScanPlan.EntryStream stream = older.summary().plan().blockStream(section.source.cut());
     return new Changes.DataBlocks(
-        BlockReader.tally(older.totals, stream, Tally.DATA_BLOCKS),
-        BlockReader.tally(newer.totals, stream, Tally.DATA_BLOCKS));
+        BlockReader.tally(older.totals(), stream, Tally.DATA_BLOCKS),
+        BlockReader.tally(newer.totals(), stream, Tally.DATA_BLOCKS));
   }
 
   private @Nullable Double days() {
@@ -206,8 +192,8 @@ public final class Comparison {
   }
 
   /** The scans of several hosts count from the last to begin. */
-  private static long started(Side side) {
-    return side.summary.parts().stream()
+  private static long started(ComparedScan side) {
+    return side.summary().parts().stream()
         .mapToLong(part -> part.origin().startedMillis())
         .max()
         .orElseThrow();

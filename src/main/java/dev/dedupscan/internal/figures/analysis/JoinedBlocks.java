@@ -2,7 +2,7 @@ package dev.dedupscan.internal.figures.analysis;
 
 import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.figures.fold.BlockReader;
+import dev.dedupscan.internal.core.model.BlockReader;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

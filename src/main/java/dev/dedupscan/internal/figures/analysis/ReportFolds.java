@@ -5,19 +5,20 @@ import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.figures.estimate.SampledResultSection;
 import dev.dedupscan.internal.figures.estimate.SampledTargetSection;
-import dev.dedupscan.internal.figures.fold.BlockReader;
 import dev.dedupscan.internal.figures.fold.CutColumns;
 import dev.dedupscan.internal.figures.fold.OrderReader;
 import dev.dedupscan.internal.figures.fold.ReportParts;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.figures.fold.Section;
 import dev.dedupscan.internal.figures.fold.ShardFold;
+import dev.dedupscan.internal.figures.targets.ScanFacts;
 import dev.dedupscan.internal.figures.targets.Target;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
@@ -54,7 +55,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
           ? new ResultSection(blockSize, source, reportPlan)
           : new SampledResultSection(blockSize, request.codecs(), source, sampling);
     }
-    Target target = request.targets().get(number - request.blockSizes().size());
+    Target target = reportPlan.targets().get(number - request.blockSizes().size());
     // A target that does not compress loses nothing to a compression sample.
     boolean exact = target.cut().codecs().isEmpty() ? sampling.index() == 1 : sampling.isExact();
     return exact
@@ -67,17 +68,6 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
    * section, the sections take turns, in several passes.
    */
   public static ReportParts run(
-      ScanSummary scan,
-      EntrySource entries,
-      Request request,
-      int threads,
-      long spareBytes,
-      ScanListener listener)
-      throws IOException {
-    return run(scan, entries, ReportPlan.of(scan, request, entries), threads, spareBytes, listener);
-  }
-
-  static ReportParts run(
       ScanSummary scan,
       EntrySource entries,
       ReportPlan plan,
@@ -166,8 +156,8 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
 
   private void addTo(ReportParts parts, List<String> volumeNames, ScanSummary summary) {
     for (Section section : sections) {
-      section.report(parts, volumeNames, summary.facts());
+      section.report(parts, volumeNames, ScanFacts.of(summary));
     }
-    parts.speeds = CodecSpeeds.of(reportPlan.request(), summary.findings());
+    parts.speeds = CodecSpeeds.of(reportPlan, summary.findings());
   }
 }

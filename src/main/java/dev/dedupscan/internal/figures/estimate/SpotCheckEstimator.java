@@ -59,8 +59,8 @@ public final class SpotCheckEstimator {
     for (int blockSize : reportPlan.request().blockSizes()) {
       estimator.addResult(blockSize, sources.next());
     }
-    for (Target target : reportPlan.request().targets()) {
-      estimator.addTarget(target, sources.next(), summary.facts());
+    for (Target target : reportPlan.targets()) {
+      estimator.addTarget(target, sources.next(), ScanFacts.of(summary));
     }
     return estimator.parts.report(summary, true);
   }

@@ -26,8 +26,8 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
       boolean sameBlocks =
           held.cutsLike(wanted)
               || (held.blockSize() == wanted.blockSize()
-                  && held.chunking() == null
-                  && wanted.chunking() == null
+                  && held.isFixed()
+                  && wanted.isFixed()
                   && withoutShortBlocks.get(cut));
       if (sameBlocks && held.measuresAllOf(wanted)) {
         return new CutColumns(cut, held.columnsOf(wanted));

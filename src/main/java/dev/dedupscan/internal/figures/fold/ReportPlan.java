@@ -2,6 +2,9 @@ package dev.dedupscan.internal.figures.fold;
 
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.model.BlockReader;
+import dev.dedupscan.internal.core.model.ComparedScan;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -9,6 +12,7 @@ import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.targets.Target;
+import dev.dedupscan.internal.figures.targets.Targets;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -17,66 +21,83 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A request matched to what a scan holds: all that is needed to start folding, on any thread or
- * host.
+ * The figures of a report, matched to what a scan holds. That is all that is needed to start
+ * folding, on any thread or host.
  *
+ * @param request gives the block sizes and codecs
+ * @param targets each in the form that the scan can serve
  * @param sources one for each block size, then one for each target
- * @param removed the volumes of {@link Request#without}
+ * @param removed the volumes whose joint deletion is to be measured
  */
 public record ReportPlan(
-    ScanPlan plan, Request request, List<CutColumns> sources, VolumeGroups groups, BitSet removed)
+    ScanPlan plan,
+    Request request,
+    List<Target> targets,
+    List<CutColumns> sources,
+    VolumeGroups groups,
+    BitSet removed)
     implements Serializable {
+
   /** How many volumes the report shows. */
   public int volumes() {
     return groups.count();
   }
 
-  /** Matches a request to a plan that was made for it. */
-  public static ReportPlan of(ScanPlan plan, Request request, List<String> volumeNames) {
-    return of(plan, request, VolumeGroups.apart(volumeNames.size()), new BitSet(), new BitSet());
+  /** For a plan that was made for this request and these targets. */
+  public static ReportPlan of(ScanPlan plan, Request request, List<Target> targets, int volumes) {
+    return match(plan, request, targets, List.of(), new BitSet())
+        .with(VolumeGroups.apart(volumes), new BitSet());
   }
 
-  /** Matches a request to any scan, or says which scan options would answer it. */
-  public static ReportPlan of(ScanSummary scan, Request request, EntrySource entries)
+  /** Matches targets to any scan, or says which scan options would answer them. */
+  public static ReportPlan of(
+      ScanSummary scan, List<Target> targets, List<String> without, EntrySource entries)
       throws IOException {
-    return of(
+    VolumeGroups groups =
+        without.isEmpty() ? VolumeGroups.of(scan) : VolumeGroups.apart(scan.volumeCount());
+    BitSet removed = VolumeSelection.of(scan, without);
+    return match(
+            scan.plan(),
+            scan.request(),
+            targets,
+            scan.fallbacks(),
+            withoutShortBlocks(scan, targets, entries))
+        .with(groups, removed);
+  }
+
+  /** Matches targets to two scans in the same way, and leaves out block sizes and volumes. */
+  public static ReportPlan ofBoth(ComparedScan older, ComparedScan newer, List<Target> targets)
+      throws IOException {
+    ScanSummary scan = older.summary();
+    BitSet withoutShortBlocks = withoutShortBlocks(scan, targets, older.totals());
+    withoutShortBlocks.and(withoutShortBlocks(newer.summary(), targets, newer.totals()));
+    return match(
         scan.plan(),
-        request,
-        request.without().isEmpty()
-            ? VolumeGroups.of(scan)
-            : VolumeGroups.apart(scan.volumeCount()),
-        VolumeSelection.of(scan, request.without()),
-        withoutShortBlocks(scan, request, entries));
+        new Request(List.of(), List.of(), List.of()),
+        targets,
+        scan.fallbacks(),
+        withoutShortBlocks);
   }
 
-  /** Matches a request to two scans with one plan and no volumes, in the same way for both. */
-  public static ReportPlan ofBoth(
-      ScanSummary one,
-      EntrySource entries,
-      ScanSummary other,
-      EntrySource otherEntries,
-      Request request)
-      throws IOException {
-    BitSet withoutShortBlocks = withoutShortBlocks(one, request, entries);
-    withoutShortBlocks.and(withoutShortBlocks(other, request, otherEntries));
-    return of(one.plan(), request, VolumeGroups.apart(0), new BitSet(), withoutShortBlocks);
+  private ReportPlan with(VolumeGroups volumes, BitSet deleted) {
+    return new ReportPlan(plan, request, targets, sources, volumes, deleted);
   }
 
-  private static BitSet withoutShortBlocks(ScanSummary scan, Request request, EntrySource entries)
-      throws IOException {
+  private static BitSet withoutShortBlocks(
+      ScanSummary scan, List<Target> targets, EntrySource entries) throws IOException {
     BitSet cuts = new BitSet();
-    for (int cut = 0; cut < scan.plan().cuts().size() && !request.targets().isEmpty(); cut++) {
+    for (int cut = 0; cut < scan.plan().cuts().size() && !targets.isEmpty(); cut++) {
       cuts.set(
           cut, BlockReader.tally(entries, scan.plan().blockStream(cut), Tally.SHORT_BLOCKS) == 0);
     }
     return cuts;
   }
 
-  private static ReportPlan of(
+  private static ReportPlan match(
       ScanPlan plan,
       Request request,
-      VolumeGroups volumes,
-      BitSet removed,
+      List<Target> targets,
+      List<Fallback> fallbacks,
       BitSet withoutShortBlocks) {
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
@@ -88,8 +109,10 @@ public record ReportPlan(
       sources.add(source);
     }
     List<Target> forms = new ArrayList<>();
-    for (Target target : request.targets()) {
-      Target form = target.formFor(cut -> CutColumns.find(cut, plan, withoutShortBlocks) != null);
+    for (Target target : targets) {
+      Target form =
+          Targets.formFor(
+              target, fallbacks, cut -> CutColumns.find(cut, plan, withoutShortBlocks) != null);
       if (form == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
@@ -98,6 +121,6 @@ public record ReportPlan(
       forms.add(form);
       sources.add(Objects.requireNonNull(CutColumns.find(form.cut(), plan, withoutShortBlocks)));
     }
-    return new ReportPlan(plan, request.with(forms, request.without()), sources, volumes, removed);
+    return new ReportPlan(plan, request, forms, sources, VolumeGroups.apart(0), new BitSet());
   }
 }

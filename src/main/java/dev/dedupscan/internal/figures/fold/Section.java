@@ -4,6 +4,7 @@ import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.block.WritePlace;
+import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.util.LongArrays;
 import dev.dedupscan.internal.figures.targets.ScanFacts;
 import dev.dedupscan.report.BlockSizeResult;

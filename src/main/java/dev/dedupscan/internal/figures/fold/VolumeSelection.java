@@ -4,64 +4,77 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.Excludes;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
-import dev.dedupscan.internal.source.walk.Excludes;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** Finds the volumes that {@code --without} names: by name, by their scan's label, or by a glob. */
-final class VolumeSelection {
+public final class VolumeSelection {
   private static final int NAMES_SHOWN = 5;
 
   private final ScanSummary scan;
   private final List<String> names;
+  private final VolumeNames numbers = new VolumeNames();
 
   private VolumeSelection(ScanSummary scan) {
     this.scan = scan;
+    require(
+        scan.plan().sampling().isExact(), "--without needs scans that were made without sampling");
+    require(
+        scan.plan().volumes(),
+        "--without needs scans that were made with --volumes, or a report on several scans");
     names = scan.volumeNames();
+    names.forEach(numbers::idOf);
   }
 
   static BitSet of(ScanSummary scan, List<String> without) {
-    BitSet chosen = new BitSet();
-    if (!without.isEmpty()) {
-      require(
-          scan.plan().sampling().isExact(),
-          "--without needs scans that were made without sampling");
-      require(
-          scan.plan().volumes(),
-          "--without needs several saved scans, or one that was made with --volumes");
-      new VolumeSelection(scan).choose(without, chosen);
+    return inEach(List.of(scan), without).get(0);
+  }
+
+  /** The volumes of each scan. Every word must name a volume of at least one. */
+  public static List<BitSet> inEach(List<ScanSummary> scans, List<String> without) {
+    List<BitSet> chosen = scans.stream().map(scan -> new BitSet()).toList();
+    List<VolumeSelection> selections =
+        without.isEmpty() ? List.of() : scans.stream().map(VolumeSelection::new).toList();
+    for (String typed : without) {
+      boolean any = false;
+      for (int at = 0; at < scans.size(); at++) {
+        BitSet found = selections.get(at).find(typed);
+        chosen.get(at).or(found);
+        any |= !found.isEmpty();
+      }
+      if (!any) {
+        throw selections.get(0).notFound(typed);
+      }
     }
     return chosen;
   }
 
-  private void choose(List<String> without, BitSet chosen) {
-    VolumeNames numbers = new VolumeNames();
-    names.forEach(numbers::idOf);
-    for (String typed : without) {
-      // Shell completion adds a slash to a directory's name.
-      String word = numbers.find(typed) >= 0 ? typed : typed.strip().replaceFirst("(?<=.)/+$", "");
-      if (numbers.find(word) >= 0) {
-        chosen.set(numbers.find(word));
-        continue;
-      }
-      BitSet found = matching(word);
-      if (found.isEmpty()) {
-        List<String> labels =
-            scan.parts().stream()
-                .map(part -> part.origin().label())
-                .distinct()
-                .limit(NAMES_SHOWN)
-                .toList();
-        throw new InvalidSettingException(
-            "the scan has no volume '%s'; its volumes include %s, and its labels %s",
-            typed,
-            String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size()))),
-            String.join(", ", labels));
-      }
-      chosen.or(found);
+  private BitSet find(String typed) {
+    // Shell completion adds a slash to a directory's name.
+    String word = numbers.find(typed) >= 0 ? typed : typed.strip().replaceFirst("(?<=.)/+$", "");
+    if (numbers.find(word) < 0) {
+      return matching(word);
     }
+    BitSet found = new BitSet();
+    found.set(numbers.find(word));
+    return found;
+  }
+
+  private InvalidSettingException notFound(String typed) {
+    List<String> labels =
+        scan.parts().stream()
+            .map(part -> part.origin().label())
+            .distinct()
+            .limit(NAMES_SHOWN)
+            .toList();
+    return new InvalidSettingException(
+        "the scan has no volume '%s'; its volumes include %s, and its labels %s",
+        typed,
+        String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size()))),
+        String.join(", ", labels));
   }
 
   private BitSet matching(String word) {

@@ -4,9 +4,9 @@ import static dev.dedupscan.internal.core.util.Json.object;
 
 import com.google.common.collect.Lists;
 import com.google.gson.GsonBuilder;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.report.DryRun;
 import java.util.List;
 

@@ -138,7 +138,7 @@ final class BorgModel extends RuleModel {
 
   @Override
   public void addNotes(String target, ScanFacts scan, Notes notes) {
-    if (cut().chunking() != null) {
+    if (!cut().isFixed()) {
       noteRandomChunker(target, notes);
     }
   }

@@ -52,7 +52,7 @@ final class CephModel extends RuleModel {
   }
 
   private static Cut ownCut(Cut ruled) {
-    if (ruled.chunking() != null) {
+    if (!ruled.isFixed()) {
       return ruled;
     }
     return new Cut(

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.figures.targets;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.core.model.TargetSpec;
+import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.IOException;
@@ -9,6 +11,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,8 +36,9 @@ final class DefinitionFile {
     }
   }
 
-  DefinitionFile(InputStream in, String name) throws IOException {
-    TomlParseResult toml = parse(text(in, name), name);
+  DefinitionFile(TargetSpec.DefinitionText file) {
+    String name = file.name();
+    TomlParseResult toml = parse(file.text(), name);
     for (String key : toml.keySet()) {
       List<String> path = List.of(key);
       String place = name + ", line " + Objects.requireNonNull(toml.inputPositionOf(path)).line();
@@ -50,7 +55,16 @@ final class DefinitionFile {
     }
   }
 
-  private static String text(InputStream in, String name) throws IOException {
+  static TargetSpec.DefinitionText read(String file) {
+    try (InputStream in = Files.newInputStream(Path.of(file))) {
+      return new TargetSpec.DefinitionText(file, text(in, file));
+    } catch (IOException e) {
+      throw new InvalidSettingException(
+          e, "cannot read target %s: %s. Give a readable file.", file, Failures.reason(e));
+    }
+  }
+
+  static String text(InputStream in, String name) throws IOException {
     byte[] bytes = in.readNBytes(MAX_BYTES + 1);
     require(
         bytes.length <= MAX_BYTES,

@@ -88,7 +88,7 @@ sealed class RuleModel implements StorageModel
     int blockSize = ruled.blockSize();
     int smallFile = settings.has(MIN_SIZE) ? settings.size(MIN_SIZE, 0, Cut.MAX_BLOCK_SIZE) : 0;
     Chunking chunking = ruled.chunking();
-    minSize = Math.min(smallFile, chunking == null ? blockSize : chunking.least());
+    minSize = Math.min(smallFile, ruled.leastLength());
     // Padded, the short end of a large file is no longer taken for a small file.
     cut =
         minSize > 0 && chunking instanceof Chunking.ByContent && !ruled.codecs().isEmpty()
@@ -174,7 +174,7 @@ sealed class RuleModel implements StorageModel
 
   @Override
   public void addNotes(String target, ScanFacts scan, Notes notes) {
-    if (repository != null && cut.chunking() == null && !scan.isVolumes()) {
+    if (repository != null && cut.isFixed() && !scan.isVolumes()) {
       notes.add(
           NoteKind.NOT_VOLUMES,
           "The model of %s is for backups of whole disks, and takes each file for one. Backups of files are stored in another way.",
@@ -268,7 +268,7 @@ sealed class RuleModel implements StorageModel
           (block, references) -> stores(block) && block.length >= minSize ? copies(references) : 0;
       // A list of chunks is compressed, so a row of empty ones takes nothing. That of fixed blocks
       // is a plain table.
-      boolean table = cut.chunking() == null;
+      boolean table = cut.isFixed();
       BlockSum uses =
           new BlockSum(
               (block, references) -> table || block.kind == BlockKind.DATA ? references : 0,

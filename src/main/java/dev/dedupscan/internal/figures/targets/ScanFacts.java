@@ -1,7 +1,10 @@
 package dev.dedupscan.internal.figures.targets;
 
+import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Inventory;
+import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.InputSummary;
 
 /**
  * What a target's figures and trust depend on besides the blocks.
@@ -11,6 +14,15 @@ import dev.dedupscan.internal.core.util.Sizes;
  */
 public record ScanFacts(
     long files, long links, long bytes, Inventory inventory, boolean zlibVariant) {
+  public static ScanFacts of(ScanSummary scan) {
+    InputSummary input = scan.input();
+    long links =
+        input.skipped().getOrDefault(Findings.Skip.LINK.key, 0L)
+            + input.skipped().getOrDefault(Findings.Skip.REACHED_TWICE.key, 0L);
+    return new ScanFacts(
+        input.files(), links, input.bytes(), scan.findings().inventory(), scan.usedZlibVariant());
+  }
+
   private static final long LEAST_VOLUME = 64L * Sizes.MIB;
 
   /** A VM has a few small files beside its disks. A tree with one huge sparse file has more. */

@@ -18,6 +18,10 @@ public final class Sweep {
 
   private Sweep() {}
 
+  public static List<Target> parseAll(List<String> typed) {
+    return typed.stream().flatMap(name -> parse(name).stream()).toList();
+  }
+
   /** The targets that a text stands for, with the last key's values changing fastest. */
   public static List<Target> parse(String typed) {
     int end = Targets.endOfName(typed);

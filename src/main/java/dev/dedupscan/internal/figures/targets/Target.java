@@ -5,6 +5,8 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.TargetSpec;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.TargetResult;
@@ -13,26 +15,24 @@ import dev.dedupscan.report.VolumeBreakdown;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A storage system to predict: a model, and what a report says about it.
  *
- * @param name the target as the user typed it
+ * @param spec the target as the user typed it, with its definition file
  * @param parameters every parameter, with defaults filled in
  * @param cut what a scan must record for it
- * @param older the same system from what release 1.0.0 recorded for it, if that is less
- * @param shortfall how far its figures may be off, if it is such an older form
+ * @param shortfall how far its figures may be off, if it is the {@link Fallback} form of a target
  */
 public record Target(
-    String name,
+    TargetSpec spec,
     Map<String, String> parameters,
     Trusts trusts,
     List<String> assumptions,
     StorageModel model,
     Cut cut,
-    @Nullable Target older,
     @Nullable String shortfall)
     implements Serializable {
   /** A model may have been compared with its system on only one kind of input. */
@@ -42,18 +42,24 @@ public record Target(
     }
   }
 
-  Target withOlder(@Nullable Target form) {
-    Target differing = form == null || form.cut.equals(cut) ? null : form;
-    return new Target(name, parameters, trusts, assumptions, model, cut, differing, shortfall);
+  public String name() {
+    return spec.name();
   }
 
-  Target asOlder(Cut recorded, String effect) {
-    return new Target(name, parameters, trusts, assumptions, model, recorded, null, effect);
+  Target asFallback(Cut recorded, String effect) {
+    return new Target(spec, parameters, trusts, assumptions, model, recorded, effect);
   }
 
-  /** The best form of it whose cut passes the test, if any. */
-  public @Nullable Target formFor(Predicate<Cut> held) {
-    return held.test(cut) ? this : older == null ? null : older.formFor(held);
+  /**
+   * Adds the parameters of each target, by which two scans or releases can tell that it has
+   * changed.
+   */
+  public static FigureSettings addParameters(FigureSettings settings, List<Target> targets) {
+    FigureSettings all = settings;
+    for (Target target : targets) {
+      all = all.with(FigureSettings.nameOfTarget(target.name()), new TreeMap<>(target.parameters));
+    }
+    return all;
   }
 
   public TargetResult result(
@@ -64,6 +70,7 @@ public record Target(
       List<TargetResult.Detail> details,
       List<TargetResult.HistogramRow> histogram,
       @Nullable VolumeBreakdown volumes) {
+    String name = name();
     Trust trust = scan.isVolumes() ? trusts.onVolumes : trusts.onFiles;
     boolean otherZlib = scan.zlibVariant() && cut.codecs().stream().anyMatch(Zlib::isUsedBy);
     if (shortfall != null || otherZlib) {

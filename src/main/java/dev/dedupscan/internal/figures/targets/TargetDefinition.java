@@ -1,15 +1,15 @@
 package dev.dedupscan.internal.figures.targets;
 
-import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param layers the settings of the built-in target that it is like, its own, and the overrides
  * @param trustedLayers how many of the layers {@code trust} speaks for
  * @param verified the sets of canonical parameters that were compared with the real system
- * @param older null unless release 1.0.0 recorded less than the target now needs
+ * @param system the built-in target that it is or is like; empty for any other
  */
 record TargetDefinition(
     String source,
@@ -34,15 +34,7 @@ record TargetDefinition(
     Trust trust,
     int trustedLayers,
     List<List<Assignment>> verified,
-    @Nullable Older older) {
-  /**
-   * How to predict a built-in target from a scan that lacks what it needs.
-   *
-   * @param rules those that differed in release 1.0.0. With none, the model is the same and its cut
-   *     simpler.
-   * @param shortfall a sentence on what that does to the figures
-   */
-  record Older(List<Assignment> rules, String shortfall) {}
+    String system) {
 
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
@@ -59,22 +51,17 @@ record TargetDefinition(
     String file = name + ".toml";
     try (InputStream in =
         TargetDefinition.class.getResourceAsStream("/dev/dedupscan/targets/" + file)) {
-      return of(new DefinitionFile(Objects.requireNonNull(in, file), file), file);
+      return of(
+          new TargetSpec.DefinitionText(
+              file, DefinitionFile.text(Objects.requireNonNull(in, file), file)),
+          name);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  static TargetDefinition read(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      return of(new DefinitionFile(in, file.toString()), file.toString());
-    } catch (IOException e) {
-      throw new InvalidSettingException(
-          e, "cannot read target %s: %s. Give a readable file.", file, Failures.reason(e));
-    }
-  }
-
-  private static TargetDefinition of(DefinitionFile file, String source) {
+  static TargetDefinition of(TargetSpec.DefinitionText text, String builtIn) {
+    DefinitionFile file = new DefinitionFile(text);
     TargetDefinition base = base(file);
     Assignment summary = file.take("summary");
     Assignment trust = file.take("trust");
@@ -84,11 +71,7 @@ record TargetDefinition(
     for (Assignment item : file.takeList("verified")) {
       verified.add(Assignment.parseList(item.value(), item.place()));
     }
-    Assignment rules = file.take("older-rules");
-    Assignment shortfall = file.take("older-shortfall");
-    List<Assignment> olderRules =
-        rules == null ? List.of() : Assignment.parseList(rules.value(), rules.place());
-    Older older = shortfall == null ? base.older : new Older(olderRules, shortfall.value());
+
     List<List<Assignment>> layers = base.with(file.rest()).layers;
     String about = summary == null ? base.summary : summary.value();
     Trust stated =
@@ -97,7 +80,15 @@ record TargetDefinition(
             : constant(Trust.values(), trust, "write verified, from-source or approximate");
     int trusted = trust == null ? base.trustedLayers : layers.size();
     return new TargetDefinition(
-        source, base.kind, about, assumptions, layers, stated, trusted, verified, older);
+        text.name(),
+        base.kind,
+        about,
+        assumptions,
+        layers,
+        stated,
+        trusted,
+        verified,
+        builtIn.isEmpty() ? base.system : builtIn);
   }
 
   /** What a file starts from: a built-in target, or a bare model. */
@@ -113,7 +104,7 @@ record TargetDefinition(
                   model,
                   "write rules, zfs, btrfs, vdo, ceph, restic, borg or kopia");
       return new TargetDefinition(
-          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), null);
+          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), "");
     }
     if (model != null) {
       throw model.wrong("remove it, since 'like' chooses the model");
@@ -136,10 +127,10 @@ record TargetDefinition(
     List<List<Assignment>> more = new ArrayList<>(layers);
     more.add(overrides);
     return new TargetDefinition(
-        source, kind, summary, assumptions, more, trust, trustedLayers, verified, older);
+        source, kind, summary, assumptions, more, trust, trustedLayers, verified, system);
   }
 
-  Target target(String name) {
+  Target target(TargetSpec spec) {
     ParameterValues settings = new ParameterValues(kind.keys(), layers, source);
     StorageModel model = kind.build(settings);
     Map<String, String> parameters = settings.parameters();
@@ -147,33 +138,41 @@ record TargetDefinition(
     assumed.addAll(model.assumptions());
     Target.Trusts trusts =
         new Target.Trusts(trustIn(parameters, "files"), trustIn(parameters, "volumes"));
-    Target target =
-        new Target(name, parameters, trusts, List.copyOf(assumed), model, model.cut(), null, null);
-    return target.withOlder(olderForm(target));
+    return new Target(spec, parameters, trusts, List.copyOf(assumed), model, model.cut(), null);
   }
 
-  private @Nullable Target olderForm(Target current) {
-    String shortfall = older == null ? "The figures may be too low." : older.shortfall;
-    if (older == null || older.rules.isEmpty()) {
-      return current.asOlder(current.cut().simplified(), shortfall);
+  /**
+   * Null if no fallback is for this system, or if the target's settings do not go with its rules.
+   */
+  @Nullable Target fallback(Target target, List<Fallback> fallbacks) {
+    Fallback fallback =
+        fallbacks.stream()
+            .filter(one -> one.system().equals(system) || one.system().isEmpty())
+            .max(Comparator.comparing(Fallback::system))
+            .orElse(null);
+    if (fallback == null || fallback.rules().isEmpty()) {
+      return fallback == null
+          ? null
+          : target.asFallback(target.cut().simplified(), fallback.warning());
     }
-    List<List<Assignment>> olderLayers = new ArrayList<>(layers);
-    olderLayers.add(1, older.rules);
     try {
-      Target then =
+      // The rules go over the built-in settings, and under the user's.
+      List<List<Assignment>> withRules = new ArrayList<>(layers);
+      withRules.add(1, Assignment.parseList(fallback.rules(), source));
+      Target form =
           new TargetDefinition(
                   source,
                   Kind.RULES,
                   summary,
                   List.of(),
-                  olderLayers,
+                  withRules,
                   Trust.APPROXIMATE,
                   0,
                   List.of(),
-                  null)
-              .target(current.name());
-      return then.asOlder(then.cut(), shortfall);
-    } catch (InvalidSettingException notInThatRelease) {
+                  system)
+              .target(target.spec());
+      return form.asFallback(form.cut(), fallback.warning());
+    } catch (InvalidSettingException doesNotApply) {
       return null;
     }
   }
@@ -221,7 +220,7 @@ record TargetDefinition(
   }
 
   Targets.Description describe(String name) {
-    Target target = target(name);
+    Target target = target(new TargetSpec(name, null));
     List<Targets.Description.Parameter> parameters = new ArrayList<>();
     for (ParameterKey key : kind.keys()) {
       String value = target.parameters().getOrDefault(key.name(), "");

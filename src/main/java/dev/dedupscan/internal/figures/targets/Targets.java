@@ -1,11 +1,17 @@
 package dev.dedupscan.internal.figures.targets;
 
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds storage targets by what users type. */
 public final class Targets {
@@ -17,20 +23,59 @@ public final class Targets {
    * @throws InvalidSettingException with a message for the user
    */
   public static Target parse(String typed) {
-    String builtIn = TargetDefinition.builtInName(typed.split(":", 2)[0]);
-    int end = endOfName(typed);
+    return of(new TargetSpec(typed, null));
+  }
+
+  /**
+   * Makes a target again from a saved scan. A definition file is read only if the scan lacks its
+   * content.
+   */
+  public static Target of(TargetSpec saved) {
+    TargetSpec spec = saved;
+    String typed = saved.name();
+    if (saved.file() == null && TargetDefinition.builtInName(typed.split(":", 2)[0]) == null) {
+      spec =
+          new TargetSpec(
+              typed, DefinitionFile.read(typed.substring(0, endOfFileName(typed)).strip()));
+    }
+    return definitionOf(spec).target(spec);
+  }
+
+  private static TargetDefinition definitionOf(TargetSpec spec) {
+    String typed = spec.name();
+    TargetSpec.DefinitionText file = spec.file();
     TargetDefinition definition =
-        builtIn != null
-            ? TargetDefinition.builtIn(builtIn)
-            : TargetDefinition.read(Path.of(typed.substring(0, end).strip()));
-    String overrides = typed.substring(Math.min(end + 1, typed.length()));
-    return definition.with(Assignment.parseList(overrides, "target '" + typed + "'")).target(typed);
+        file == null
+            ? TargetDefinition.builtIn(
+                Objects.requireNonNull(TargetDefinition.builtInName(typed.split(":", 2)[0])))
+            : TargetDefinition.of(file, "");
+    int colon =
+        typed.indexOf(':', file == null ? 0 : typed.indexOf(file.name()) + file.name().length());
+    return definition.with(
+        Assignment.parseList(
+            colon < 0 ? "" : typed.substring(colon + 1), "target '" + typed + "'"));
+  }
+
+  /** The form of a target for a scan with these fallbacks, or null if they give none. */
+  public static @Nullable Target fallback(Target target, List<Fallback> fallbacks) {
+    return fallbacks.isEmpty() ? null : definitionOf(target.spec()).fallback(target, fallbacks);
+  }
+
+  /** The target, or else its fallback form, if a scan holds the cut that it needs. */
+  public static @Nullable Target formFor(
+      Target target, List<Fallback> fallbacks, Predicate<Cut> held) {
+    Target form = held.test(target.cut()) ? target : fallback(target, fallbacks);
+    return form != null && held.test(form.cut()) ? form : null;
   }
 
   /** Where the name of the built-in target or the file ends, and any settings begin. */
   static int endOfName(String typed) {
     String first = typed.split(":", 2)[0];
     return TargetDefinition.builtInName(first) != null ? first.length() : endOfFileName(typed);
+  }
+
+  public static boolean isBuiltIn(String name) {
+    return TargetDefinition.builtInName(name) != null;
   }
 
   /** The built-in targets, in the order in which to list them. */

@@ -1,9 +1,11 @@
 package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One buffer and the ranges in it: one of a large input, or many small files. */
 final class Batch {
-  static final int MAX_RANGES = 256;
+
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   private final int capacity;
@@ -45,7 +47,7 @@ final class Batch {
   /** Made on first use, since a small scan needs few batches. */
   ByteBuffer buffer() {
     if (buffer == null) {
-      buffer = SystemFiles.alignedBuffer(capacity);
+      buffer = Storage.alignedBuffer(capacity);
       view = buffer.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
     return buffer.clear();
@@ -115,7 +117,7 @@ final class Batch {
   }
 
   boolean hasRoom(long bytes) {
-    return count < MAX_RANGES && used + bytes <= capacity;
+    return count < RangeLayout.RANGES_PER_BATCH && used + bytes <= capacity;
   }
 
   Range add(long start, long ownedEnd, long end, Kind kind) {
@@ -138,7 +140,7 @@ final class Batch {
     range.sequence = null;
     range.holes.clear();
     range.unreadable.clear();
-    used += kind == Kind.BYTES ? (int) Sizes.roundUp(end - start, SystemFiles.ALIGNMENT) : 0;
+    used += kind == Kind.BYTES ? (int) Sizes.roundUp(end - start, RangeLayout.ALIGNMENT) : 0;
     return range;
   }
 

@@ -2,25 +2,22 @@ package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.block.BlockList;
-import dev.dedupscan.internal.core.block.Chunking;
-import dev.dedupscan.internal.core.block.Codecs;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Fingerprinter;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.Tags;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.SystemFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one cut's blocks from a worker, counts the empty ones, and hashes the rest in bulk. */
 final class BlockCounter implements AutoCloseable {
-  private static final int BYTES_PER_LISTED_BLOCK = 28;
 
   private final Cut cut;
   private final int blockSize;
@@ -48,7 +45,7 @@ final class BlockCounter implements AutoCloseable {
 
   BlockCounter(Worker.Shared scan, int number, Fingerprinter fingerprinter) throws IOException {
     cut = scan.plan().cuts().get(number);
-    int most = mostBlocks(cut, scan.layout());
+    int most = scan.layout().mostBlocks(cut);
     blockSize = cut.blockSize();
     tail = cut.tail();
     seed = scan.seed();
@@ -59,25 +56,6 @@ final class BlockCounter implements AutoCloseable {
     volumeTags = new int[most];
     levels = new int[most];
     padded = ByteBuffer.allocateDirect(tail == Tail.KEEP ? 0 : blockSize);
-  }
-
-  /** The most memory that one of these holds. */
-  static long bytesFor(Cut cut, RangeLayout layout) {
-    long bytes = (long) BYTES_PER_LISTED_BLOCK * mostBlocks(cut, layout);
-    // A block of zeros, the copies for a digest and a codec, and a padded block.
-    bytes += (cut.tail() == Tail.KEEP ? 3L : 4L) * cut.blockSize();
-    for (String name : cut.codecs()) {
-      Codecs.Choice choice = Codecs.parse(name);
-      bytes += choice.codec().sizerBytes(choice.level(), cut.blockSize());
-    }
-    return bytes;
-  }
-
-  /** The most that one batch yields. */
-  static int mostBlocks(Cut cut, RangeLayout layout) {
-    Chunking chunking = cut.chunking();
-    int least = chunking == null ? cut.blockSize() : Math.min(chunking.least(), cut.blockSize());
-    return layout.bufferBytes() / least + (chunking == null ? 1 : 4) * Batch.MAX_RANGES;
   }
 
   /** Has the blocks that follow counted for this range's volume. */
@@ -117,7 +95,7 @@ final class BlockCounter implements AutoCloseable {
       return;
     }
     // Padding follows the end of an input, whose range has the buffer up to a whole sector.
-    if (at + stored > Sizes.roundUp(at + length, SystemFiles.ALIGNMENT)) {
+    if (at + stored > Sizes.roundUp(at + length, RangeLayout.ALIGNMENT)) {
       padded.put(0, data, at, length);
       addOne(range, padded, offset, length, stored);
       return;

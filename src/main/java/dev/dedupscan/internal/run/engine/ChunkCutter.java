@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.BlockKind;
+import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.util.BufferPool;
 import dev.dedupscan.internal.source.content.Zeros;
 import java.io.IOException;
@@ -27,7 +28,7 @@ abstract class ChunkCutter extends Cutter {
   ChunkCutter(Worker.Shared scan, int number, BlockCounter counter) {
     super(scan, number, counter);
     buffers = scan.chunkBuffers().get(number);
-    int most = BlockCounter.mostBlocks(scan.plan().cuts().get(number), scan.layout());
+    int most = scan.layout().mostBlocks(scan.plan().cuts().get(number));
     ranges = new Batch.Range[most];
     starts = new long[most];
     lengths = new int[most];

@@ -1,7 +1,8 @@
 package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.Cut;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +34,14 @@ final class ChunkSequence {
     this.chunks = chunks;
   }
 
-  /** Null if no chunked cut applies to the range. A stream has no range, and starts at 0. */
-  static @Nullable ChunkSequence of(List<Cut> cuts, Input.@Nullable Range range, ReadProgress known)
+  /** Null if no chunked cut applies to the range. */
+  static @Nullable ChunkSequence of(List<Cut> cuts, Input.Range range, ReadProgress known)
       throws IOException {
     @Nullable OpenChunk @Nullable [] chunks = null;
     for (int cut = 0; cut < cuts.size(); cut++) {
-      if (cuts.get(cut).chunking() != null
-          && (range == null || range.cut() == cut || range.cut() == Input.Gap.ALL_CUTS)) {
+      if (!cuts.get(cut).isFixed() && (range.cut() == cut || range.cut() == Input.Gap.ALL_CUTS)) {
         chunks = chunks == null ? new OpenChunk[cuts.size()] : chunks;
-        chunks[cut] = range == null ? new OpenChunk(0, 0, -1) : open(range, cut, known);
+        chunks[cut] = open(range, cut, known);
       }
     }
     return chunks == null ? null : new ChunkSequence(chunks);

@@ -1,7 +1,8 @@
 package dev.dedupscan.internal.run.engine;
 
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -75,13 +76,11 @@ final class DeviceQueue {
     reading++;
     batch.device = this;
     for (QueuedInput queued = inputs.peek(); queued != null; queued = inputs.peek()) {
-      boolean cancelled = queued.cancelled;
-      if (!cancelled && (batch.count() == rangesPerBatch || !addRange(queued, batch))) {
+      if (batch.count() == rangesPerBatch || !addRange(queued, batch)) {
         return;
       }
-      if (cancelled || queued.next == queued.range.to()) {
+      if (queued.next == queued.range.to()) {
         batch.finished.add(inputs.remove());
-        queued.handedOut = true;
       }
     }
   }
@@ -93,7 +92,7 @@ final class DeviceQueue {
     spareThreads = waited ? Math.min(readers, spareThreads + 2) : Math.max(0, spareThreads - 1);
     rangesPerBatch =
         nanos < BATCH_NANOS / 2
-            ? Math.min(Batch.MAX_RANGES, 2 * rangesPerBatch)
+            ? Math.min(RangeLayout.RANGES_PER_BATCH, 2 * rangesPerBatch)
             : nanos > BATCH_NANOS ? Math.max(1, rangesPerBatch / 2) : rangesPerBatch;
   }
 
@@ -121,7 +120,7 @@ final class DeviceQueue {
       kind = step > 0 ? Batch.Kind.LOST : kind;
       to = Math.min(to, layout.rangeEnd(step > 0 ? from + step - 1 : from));
     }
-    long start = from & -SystemFiles.ALIGNMENT;
+    long start = from & -RangeLayout.ALIGNMENT;
     long end = Math.min(input.size(), layout.reach(to));
     if (!batch.hasRoom(kind == Batch.Kind.BYTES ? end - start : 0)) {
       return false;

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.run.engine;
 
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Failures;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
@@ -244,7 +246,7 @@ final class Dispatcher {
   Batch takeForPushing() throws InterruptedIOException {
     lock.lock();
     try {
-      while (pushedBatches > budget.threads() && !stopped) {
+      while ((paused || pushedBatches > budget.threads()) && !stopped) {
         await(Long.MAX_VALUE);
       }
       keepSpareThread();
@@ -281,7 +283,7 @@ final class Dispatcher {
     change(() -> leftUnread = true);
   }
 
-  /** While it is paused, no read starts. */
+  /** While it is paused, no read starts and no stream pushes a batch. */
   void setPaused(boolean pause) {
     change(() -> paused = pause);
   }

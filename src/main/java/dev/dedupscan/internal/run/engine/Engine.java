@@ -5,20 +5,25 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.BufferPool;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Threads;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.content.OpenInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -68,13 +73,17 @@ public final class Engine implements AutoCloseable {
   /** A pause gives up once the readers have finished no range for this long. */
   private static final long STALL_MILLIS = 10_000;
 
-  private final ReadProgress progress;
+  final ReadProgress progress;
 
   final Findings findings;
 
   final List<Cut> cuts;
   final RangeLayout layout;
   final Dispatcher dispatcher;
+
+  /** The streams that have not been counted to their end. */
+  final Set<StreamSplitter> openStreams = ConcurrentHashMap.newKeySet();
+
   private final Semaphore cores;
   private final BufferPool<Worker> workers;
   private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
@@ -112,21 +121,19 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Queues a range on the first device. */
-  public QueuedInput add(Input.Range range) throws IOException {
-    return add(range, 0);
+  public void add(Input.Range range) throws IOException {
+    add(range, 0);
   }
 
   /** Queues a range, and blocks while its device's queue is full. Throws after a stop. */
-  public QueuedInput add(Input.Range range, int device) throws IOException {
+  public void add(Input.Range range, int device) throws IOException {
     if (!admit(range.to() - range.from())) {
       throw new InvalidSettingException(
           "with %s the input passes the limit of 4 EiB; leave it out with --exclude",
           range.input().name());
     }
     ChunkSequence sequence = ChunkSequence.of(cuts, range, progress);
-    QueuedInput queued = new QueuedInput(range, sequence, findings, dispatcher::isStopped);
-    dispatcher.add(queued, device);
-    return queued;
+    dispatcher.add(new QueuedInput(range, sequence, findings, dispatcher::isStopped), device);
   }
 
   /** Counts these bytes against the limit if they fit, and says whether they did. */
@@ -147,13 +154,28 @@ public final class Engine implements AutoCloseable {
 
   /** Reads a pipe on a thread of its own, since its writer may be waiting on another pipe. */
   public void addStream(Input input) throws IOException {
-    StreamSplitter splitter = openStream(input.volume(), false, input.pathHash());
+    StreamSplitter splitter = openStream(new Input.Range(input, 0, Long.MAX_VALUE));
     Threads.start("pipe", () -> pump(input, splitter));
   }
 
   /** Opens a stream that the caller fills. The scan is not complete until it is closed. */
-  public StreamSplitter openStream(int volume, boolean alias, long pathHash) throws IOException {
-    return new StreamSplitter(this, volume, alias, pathHash);
+  public StreamSplitter openStream(Input.Range range) throws IOException {
+    StreamSplitter stream = new StreamSplitter(this, range);
+    openStreams.add(stream);
+    return stream;
+  }
+
+  /**
+   * Runs a step that no checkpoint may see half done. It waits out a pause, and throws after a
+   * stop.
+   */
+  public void runBetweenPauses(Threads.Task step) throws IOException {
+    Batch empty = dispatcher.takeForPushing();
+    try {
+      step.run();
+    } finally {
+      dispatcher.push(empty);
+    }
   }
 
   /** Says, once, that nothing more will be added or opened. */
@@ -239,6 +261,9 @@ public final class Engine implements AutoCloseable {
       recordFinished();
       for (QueuedInput queued : dispatcher.halfRead()) {
         queued.recordPause(progress);
+      }
+      for (StreamSplitter stream : openStreams) {
+        stream.recordPause(progress);
       }
     } finally {
       recording.unlock();
@@ -403,7 +428,7 @@ public final class Engine implements AutoCloseable {
       }
     } catch (IOException e) {
       if (!dispatcher.isStopped()) {
-        splitter.reportError(input.name(), e);
+        splitter.reportError(e);
       }
     }
   }

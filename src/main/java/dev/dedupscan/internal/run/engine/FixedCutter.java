@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.BlockKind;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Input;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

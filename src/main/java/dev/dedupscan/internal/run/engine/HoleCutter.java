@@ -9,9 +9,9 @@ import java.nio.ByteBuffer;
 final class HoleCutter extends ChunkCutter {
   private static final int SECTOR = Chunking.AtHoles.SECTOR;
 
-  private final Chunking chunking;
+  private final Chunking.AtHoles chunking;
 
-  HoleCutter(Worker.Shared scan, int number, BlockCounter counter, Chunking chunking) {
+  HoleCutter(Worker.Shared scan, int number, BlockCounter counter, Chunking.AtHoles chunking) {
     super(scan, number, counter);
     this.chunking = chunking;
   }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import dev.dedupscan.internal.core.input.ReadProgress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

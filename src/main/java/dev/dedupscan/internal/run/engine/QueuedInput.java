@@ -1,14 +1,15 @@
 package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.source.content.OpenInput;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A range of an input that waits for the readers, or is being handed out to them. */
-public final class QueuedInput {
+final class QueuedInput {
   final OpenInput source;
   final Input.Range range;
   final DeadArea deadArea = new DeadArea();
@@ -21,9 +22,6 @@ public final class QueuedInput {
 
   /** Only the dispatcher writes this. */
   volatile long next;
-
-  volatile boolean cancelled;
-  volatile boolean handedOut;
 
   /** Whether reading it takes a core, to decompress. */
   volatile boolean compressed;
@@ -74,20 +72,5 @@ public final class QueuedInput {
     if (sequence != null && next > range.from()) {
       sequence.record(range.input(), next, progress);
     }
-  }
-
-  /** Whether no more of it will be handed out. */
-  public boolean isHandedOut() {
-    return handedOut;
-  }
-
-  /** Has no more of it handed out. What the readers already have is still counted. */
-  public void cancel() {
-    cancelled = true;
-  }
-
-  /** Every block that starts before this offset has been handed out. */
-  public long reached() {
-    return Math.max(next, range.from());
   }
 }

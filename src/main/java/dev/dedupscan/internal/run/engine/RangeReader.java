@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.run.engine;
 
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.content.OpenInput;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.SystemError;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -20,7 +20,7 @@ import java.nio.ByteBuffer;
  */
 final class RangeReader {
   /** The page cache fails a whole page for one bad sector, so finer retries would gain nothing. */
-  private static final int SECTOR = SystemFiles.ALIGNMENT;
+  private static final int SECTOR = RangeLayout.ALIGNMENT;
 
   /** So many bad sectors in a row are each tried, before the steps grow. */
   private static final int SINGLE_STEPS = 8;

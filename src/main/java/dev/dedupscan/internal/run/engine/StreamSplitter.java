@@ -3,89 +3,167 @@ package dev.dedupscan.internal.run.engine;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.primitives.Longs;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.input.StreamSink;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a stream into the ranges that a file of the same bytes would give. Not thread-safe. */
-public final class StreamSplitter {
+/**
+ * Cuts a stream into the ranges that a file of the same bytes would give. It is given all the bytes
+ * of its input, and counts the blocks of one range of them. Not thread-safe.
+ */
+public final class StreamSplitter implements StreamSink {
   private final Engine engine;
   private final RangeLayout layout;
-  private final int volume;
-  private final boolean alias;
-  private final long pathHash;
+  private final Input.Range range;
   private final RangeSet holes = new RangeSet();
   private final @Nullable ChunkSequence sequence;
+
+  /** Where counting ends. A range that reaches the end of its input takes whatever comes. */
+  private final long to;
+
+  /** The offset of the next byte that is written. */
+  private long position;
+
+  /** The bytes from {@link #start()} to {@link #position}. */
   private byte[] pending = new byte[0];
-  private long start;
-  private int filled;
+
+  /**
+   * The blocks that start before this have been handed on. A pause reads it, while no batch is
+   * under way.
+   */
+  private volatile long next;
+
   private boolean closed;
 
-  StreamSplitter(Engine engine, int volume, boolean alias, long pathHash) throws IOException {
+  StreamSplitter(Engine engine, Input.Range range) throws IOException {
     this.engine = engine;
     this.layout = engine.layout;
-    this.volume = volume;
-    this.alias = alias;
-    this.pathHash = pathHash;
-    sequence = ChunkSequence.of(engine.cuts, null, ReadProgress.NONE);
+    this.range = range;
+    to = range.to() >= range.input().size() ? Long.MAX_VALUE : range.to();
+    sequence = ChunkSequence.of(engine.cuts, range, engine.progress);
+    next = sequence == null ? range.from() : sequence.firstOffset();
     engine.dispatcher.addProducer();
   }
 
+  private long start() {
+    return next & -RangeLayout.ALIGNMENT;
+  }
+
+  private int filled() {
+    return (int) Math.max(0, position - start());
+  }
+
+  /** A range ends where the lead-in does, and where counting does. */
+  private long limit() {
+    return next < range.from() ? range.from() : to;
+  }
+
+  private long ownedEnd() {
+    return Math.min(layout.rangeEnd(next), limit());
+  }
+
+  /** How many of the next bytes lie outside all that it counts, up to so many. */
+  private long unwanted(long bytes) {
+    return next >= to ? bytes : Longs.constrainToRange(start() - position, 0, bytes);
+  }
+
+  @Override
   public void write(ByteBuffer bytes) throws IOException {
     checkOpen();
     while (bytes.hasRemaining()) {
-      int step = reserve(bytes.remaining());
-      bytes.get(pending, filled, step);
+      int step = (int) unwanted(bytes.remaining());
+      if (step > 0) {
+        bytes.position(bytes.position() + step);
+      } else {
+        step = reserve(bytes.remaining());
+        bytes.get(pending, filled(), step);
+      }
       advance(step);
     }
   }
 
-  /** Adds a hole, in a time that does not grow with its length. */
+  @Override
   public void skip(long bytes) throws IOException {
     checkOpen();
     checkArgument(
         engine.admit(bytes),
         "cannot skip %s bytes; a hole cannot be negative, or take the input past 4 EiB",
         bytes);
-    long end = start + filled + bytes;
-    while (start + filled < end) {
-      long boundary = layout.lastBoundaryClearOf(end);
-      if (boundary > start + filled && (filled == 0 || holes.covers(start, start + filled))) {
-        submit(boundary, layout.reach(boundary), true);
-        start = boundary;
-        filled = 0;
+    long end = position + bytes;
+    while (position < end) {
+      long boundary = Math.min(limit(), layout.lastBoundaryClearOf(end));
+      if (unwanted(end - position) > 0) {
+        advance(unwanted(end - position));
+      } else if (boundary > position && (filled() == 0 || holes.covers(start(), position))) {
+        submit(boundary, layout.reach(boundary), Batch.Kind.HOLE, false);
+        position = boundary;
         holes.clear();
       } else {
-        int step = reserve(end - start - filled);
-        Arrays.fill(pending, filled, filled + step, (byte) 0);
-        holes.add(start + filled, start + filled + step);
+        int step = reserve(end - position);
+        Arrays.fill(pending, filled(), filled() + step, (byte) 0);
+        holes.add(position, position + step);
         advance(step);
       }
     }
   }
 
-  /** Ends the stream. After a stop, what is pending is dropped. */
+  @Override
   public void close() {
     if (closed) {
       return;
     }
     closed = true;
     try {
-      submit(start + filled, start + filled, false);
-      engine.dispatcher.removeProducer();
+      while (next < to && ownedEnd() < position) {
+        submitPending(Math.min(position, layout.reach(ownedEnd())));
+      }
+      if (next < to && position >= next) {
+        submit(position, position, Batch.Kind.BYTES, true);
+      }
+      end();
     } catch (InterruptedIOException e) {
       // The report says that the scan was stopped.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public long breakOff() {
+    // It stays among the engine's open streams, so every checkpoint records how far it came.
+    closed = true;
+    end();
+    return Math.max(next, range.from());
+  }
+
+  private void end() {
+    engine.dispatcher.removeProducer();
     // The caller may keep any number of closed streams.
     pending = new byte[0];
   }
 
   /** Says that the stream's source failed before its end. */
-  public void reportError(String name, Throwable cause) {
-    engine.findings.error(name, Failures.reason(cause), 0);
+  public void reportError(Throwable cause) {
+    engine.findings.error(range.input().name(), Failures.reason(cause), 0);
+  }
+
+  /** Tells the journal how far it has come. Call it only while the engine is paused. */
+  void recordPause(ReadProgress progress) throws IOException {
+    if (next > range.from()) {
+      progress.reached(range, next);
+      if (sequence != null) {
+        sequence.record(range.input(), next, progress);
+      }
+    }
   }
 
   private void checkOpen() throws InterruptedIOException {
@@ -93,44 +171,52 @@ public final class StreamSplitter {
     engine.dispatcher.checkRunning();
   }
 
-  private int bytesToFill() {
-    return (int) (layout.reach(start + layout.rangeBytes) - start);
-  }
-
   /** Makes room for as many of {@code bytes} as the current range takes, and returns that. */
   private int reserve(long bytes) {
-    int step = (int) Math.min(bytes, bytesToFill() - filled);
-    if (filled + step > pending.length) {
-      pending = Arrays.copyOf(pending, Math.min(layout.bufferBytes(), 2 * (filled + step)));
+    int step = (int) Math.min(bytes, layout.reach(ownedEnd()) - position);
+    if (filled() + step > pending.length) {
+      pending = Arrays.copyOf(pending, Math.min(layout.bufferBytes(), 2 * (filled() + step)));
     }
     return step;
   }
 
-  private void advance(int step) throws InterruptedIOException {
-    filled += step;
-    if (filled == bytesToFill()) {
-      submit(start + layout.rangeBytes, start + filled, false);
-      start += layout.rangeBytes;
-      filled -= layout.rangeBytes;
-      System.arraycopy(pending, layout.rangeBytes, pending, 0, filled);
-      holes.keepFrom(holes, start);
+  private void advance(long step) throws IOException {
+    position += step;
+    while (next < to && position >= layout.reach(ownedEnd())) {
+      submitPending(layout.reach(ownedEnd()));
     }
   }
 
-  private void submit(long ownedEnd, long end, boolean allHole) throws InterruptedIOException {
+  private void submitPending(long end) throws IOException {
+    long start = start();
+    submit(ownedEnd(), end, Batch.Kind.BYTES, false);
+    System.arraycopy(pending, (int) (start() - start), pending, 0, filled());
+    holes.keepFrom(holes, start());
+  }
+
+  /**
+   * A pause waits for the batch, so it sees the blocks and the progress either both or not at all.
+   */
+  private void submit(long ownedEnd, long end, Batch.Kind kind, boolean last) throws IOException {
     Batch batch = engine.dispatcher.takeForPushing();
     try {
-      if (!allHole) {
-        batch.buffer().put(pending, 0, filled);
+      if (kind == Batch.Kind.BYTES) {
+        batch.buffer().put(pending, 0, (int) (end - start()));
       }
-      Batch.Range range =
-          batch.add(start, ownedEnd, end, allHole ? Batch.Kind.HOLE : Batch.Kind.BYTES);
-      range.volume = volume;
-      range.alias = alias;
-      range.pathHash = pathHash;
-      range.inputSize = closed ? end : Long.MAX_VALUE;
-      range.join(sequence);
-      range.holes.keepFrom(holes, start);
+      Batch.Range added = batch.add(start(), ownedEnd, end, kind);
+      added.ownedStart = next;
+      added.leadIn = next < range.from();
+      added.volume = range.input().volume();
+      added.alias = range.input().alias();
+      added.pathHash = range.input().pathHash();
+      added.inputSize = last ? end : Long.MAX_VALUE;
+      added.join(sequence);
+      added.holes.keepFrom(holes, start());
+      next = ownedEnd;
+      if (last || next >= to) {
+        engine.openStreams.remove(this);
+        engine.progress.reached(range, last ? ReadProgress.DONE : to);
+      }
     } finally {
       engine.dispatcher.push(batch);
     }

@@ -4,6 +4,8 @@ import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Fingerprinter;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.BufferPool;
 import java.io.IOException;
@@ -63,15 +65,17 @@ final class Worker implements AutoCloseable {
     for (int cut = 0; cut < scan.plan.cuts().size(); cut++) {
       BlockCounter counter = new BlockCounter(scan, cut, fingerprinter);
       Chunking chunking = scan.plan.cuts().get(cut).chunking();
-      if (chunking == null) {
-        cutters.add(new FixedCutter(scan, cut, counter));
+      Cutter cutter;
+      if (chunking instanceof Chunking.ByContent content) {
+        cutter = new ContentCutter(scan, cut, counter, content);
+      } else if (chunking instanceof Chunking.AtHoles holes) {
+        cutter = new HoleCutter(scan, cut, counter, holes);
       } else {
-        ChunkCutter cutter =
-            chunking instanceof Chunking.ByContent content
-                ? new ContentCutter(scan, cut, counter, content)
-                : new HoleCutter(scan, cut, counter, chunking);
-        cutters.add(cutter);
-        chunkCutters.add(cutter);
+        cutter = new FixedCutter(scan, cut, counter);
+      }
+      cutters.add(cutter);
+      if (cutter instanceof ChunkCutter inOrder) {
+        chunkCutters.add(inOrder);
       }
     }
   }

@@ -2,20 +2,19 @@ package dev.dedupscan.internal.run.session;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.FileMarks;
 import dev.dedupscan.internal.core.scratch.KeyTable;
-import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.scratch.Spool;
-import dev.dedupscan.internal.core.settings.ScanConfig;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.run.engine.Engine;
-import dev.dedupscan.internal.run.engine.QueuedInput;
 import dev.dedupscan.internal.source.container.InputFinder;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.image.ImageResolver;
-import dev.dedupscan.internal.source.os.Devices;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.storage.Devices;
+import dev.dedupscan.internal.source.walk.FilePool;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.PerDevice;
 import dev.dedupscan.internal.source.walk.WalkContext;
@@ -24,12 +23,10 @@ import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the engine supplied while the paths are walked, on two threads.
@@ -39,13 +36,15 @@ import org.jspecify.annotations.Nullable;
  * moves files from the backlogs to the engine, leaving out what has been read already. It waits for
  * no one device.
  *
+ * <p>A file that holds others is opened on a thread of its device, so one that hangs holds up no
+ * other.
+ *
  * <p>A large file is certain only after the walk, since a disk image that is met later may use it
- * as its base. When the readers of a device would otherwise be idle, the feeder has them read such
- * files <i>early</i>. The few that prove to be bases go to the {@link Retraction}.
+ * as its base. Files with the name or signature of a disk wait for that, unless the storage holds
+ * the walk up. The others go to idle readers at once, and the few that prove to be bases go to the
+ * {@link Subtraction}.
  */
 final class InputFeeder implements Closeable {
-  /** Early reads begin after this long. Waiting for a shorter walk costs less than a retraction. */
-  private static final long EARLY_AFTER_NANOS = 500_000_000;
 
   /** Polling lets files gather, where waking the feeder for each would cost more than its stat. */
   private static final long POLL_MILLIS = 5;
@@ -53,59 +52,53 @@ final class InputFeeder implements Closeable {
   private static final int FILES_PER_TURN = 128;
   private static final long JOIN_MILLIS = 500;
 
-  /** The journal stores this number to say that a run of the scan has read files early. */
-  private static final long READS_EARLY = 3;
-
   final FileMarks marks = new FileMarks();
 
   private final ScanSession session;
   private final Workspace workspace;
   private final Journal journal;
   private final Engine engine;
-  private final Retraction retraction;
+  private final Subtraction subtraction;
   private final InputFinder finder;
   private final Devices devices;
-  private final @Nullable ArchiveFeeder archives;
+  private final WalkContext context;
+  private final FilePool openers;
+  private final List<Thread> pipes = new ArrayList<>();
   private final PerDevice<Spool> backlogs;
-
-  /** The early read under way on each device. Only the feeder uses it. */
-  private final @Nullable EarlyRead[] earlyReads = new EarlyRead[Devices.LIMIT];
 
   private final InputSize size = new InputSize();
   private final CountDownLatch walkEnded = new CountDownLatch(1);
   private final List<Thread> threads = new ArrayList<>();
 
-  /** How far each input was read early, by its path and volume. Only the feeder uses it. */
-  private final KeyTable earlyOffsets;
+  /**
+   * The files that were read before the walk passed them on, by path and volume. Only the feeder
+   * uses it.
+   */
+  private final KeyTable taken;
 
-  /** Whether this run or an earlier one has read a file early. */
-  private volatile boolean readsEarly;
+  /**
+   * Whether this run or an earlier one has read a file that may yet prove to be part of a disk
+   * image.
+   */
+  private volatile boolean mayHaveReadParts;
 
   /** The size of what archives hold is not known ahead. */
   private volatile boolean metArchives;
 
-  InputFeeder(ScanSession session, Workspace workspace, Engine engine, Retraction retraction)
+  InputFeeder(ScanSession session, Workspace workspace, Engine engine, Subtraction subtraction)
       throws IOException {
     this.session = session;
     this.workspace = workspace;
     this.engine = engine;
-    this.retraction = retraction;
+    this.subtraction = subtraction;
     journal = workspace.journal;
-    readsEarly = journal.knows(READS_EARLY);
-    ScanConfig config = session.config;
-    ScratchSpace scratch = session.spillArea::newFile;
-    WalkContext context =
-        new WalkContext(workspace.walked, workspace.volumes, scratch, journal, session::isStopped)
-            .startedAt(session.start.startedMillis());
-    finder = new InputFinder(config.inputs(), config.budget().readers(), context, session.storage);
-    finder.expectFullScan();
+    mayHaveReadParts = journal.knows(Fact.READ_BEFORE_IMAGES_WERE_KNOWN);
+    context = session.newContext(workspace.walked, session.volumes, journal);
+    finder = new InputFinder(context, new MemberFeeder(session.config, workspace, engine));
     devices = context.devices();
-    archives =
-        config.inputs().inside().openArchives()
-            ? new ArchiveFeeder(session, engine, finder, context)
-            : null;
-    backlogs = PerDevice.spools(scratch, 16 * Sizes.MIB);
-    earlyOffsets = new KeyTable(scratch);
+    openers = new FilePool("opener", context, file -> finder.open(file, this::read));
+    backlogs = PerDevice.spools(context.scratch(), 16 * Sizes.MIB);
+    taken = new KeyTable(context.scratch());
   }
 
   void start() {
@@ -139,16 +132,14 @@ final class InputFeeder implements Closeable {
   }
 
   private void feed() throws IOException {
-    long started = System.nanoTime();
     boolean walked = false;
     for (boolean done = false; !done; ) {
       session.checkRunning();
-      boolean early = !walked && System.nanoTime() - started > EARLY_AFTER_NANOS;
       boolean moved = false;
       done = walked;
       for (int device = 0; device < devices.count(); device++) {
-        moved |= feed(device, early);
-        done &= earlyReads[device] == null && backlogs.get(device).isEmpty();
+        moved |= feed(device) || !walked && takeProbed(device);
+        done &= backlogs.get(device).isEmpty();
       }
       long pause = moved || done ? 0 : POLL_MILLIS;
       if (walked) {
@@ -157,53 +148,62 @@ final class InputFeeder implements Closeable {
         walked = Uninterruptibles.awaitUninterruptibly(walkEnded, pause, TimeUnit.MILLISECONDS);
       }
     }
-    if (archives != null) {
-      archives.finish();
+    openers.finish();
+    for (Thread pipe : pipes) {
+      while (pipe.isAlive()) {
+        session.checkRunning();
+        Uninterruptibles.joinUninterruptibly(pipe, Duration.ofMillis(JOIN_MILLIS));
+      }
     }
-    finder.images.forEachPart(this::retract);
+    finder.images.forEachPart(this::subtract);
     if (workspace.checkpoint != null && !finder.shares.isAnyMissing()) {
-      workspace.checkpoint.noteVanished(workspace.thisRun);
+      workspace.checkpoint.noteVanished(workspace.walked);
     }
     session.supplierDone();
   }
 
-  /** Gives a device what it has room for. Returns whether anything has moved. */
-  private boolean feed(int device, boolean mayReadEarly) throws IOException {
-    EarlyRead early = earlyReads[device];
-    if (early != null && early.goOn()) {
-      return false;
-    }
-    earlyReads[device] = null;
-    Spool backlog = backlogs.get(device);
+  /** Gives a device what it has room for. Returns whether there is more to give it at once. */
+  private boolean feed(int device) throws IOException {
     int room = Math.min(FILES_PER_TURN, engine.room(device));
     for (int moved = 0; moved < room; moved++) {
-      FoundFile file = FoundFile.decode(backlog.poll());
+      FoundFile file = FoundFile.decode(backlogs.get(device).poll());
       if (file == null) {
-        return moved == 0 && mayReadEarly && readNextEarly(device);
+        return false;
       }
-      if (archives != null && finder.mayBeArchive(file)) {
-        archives.add(file);
-      } else {
-        finder.open(file, this::read);
+      if (!wasTaken(file)) {
+        open(file);
       }
     }
     return room == FILES_PER_TURN;
   }
 
+  /**
+   * Each pipe that must be read here gets a thread, since its writer may be waiting on another
+   * pipe.
+   */
+  private void open(FoundFile file) throws IOException {
+    if (file.info().type() == FileInfo.Type.PIPE) {
+      Session.checkTakesPipes(session.config);
+    }
+    if (!finder.mustRead(file)) {
+      finder.open(file, this::read);
+    } else if (file.info().type() == FileInfo.Type.PIPE) {
+      pipes.add(
+          session.startThread(
+              "archive", () -> session.unlessStopped(() -> finder.open(file, this::read))));
+    } else {
+      openers.add(file);
+    }
+  }
+
   private void read(Input input) throws IOException {
     if (input.kind() == Input.Kind.STREAM) {
-      Session.checkTakesPipes(session.config);
       engine.addStream(input);
       return;
     }
     journal.recognise(input, workspace.walked);
-    long early = earlyOffset(input);
     for (Input.Range range : journal.remaining(input)) {
-      if (early == 0 || early < range.to()) {
-        engine.add(
-            new Input.Range(range.input(), Math.max(early, range.from()), range.to()),
-            devices.numberOf(input.info()));
-      }
+      engine.add(range, devices.numberOf(input.info()));
     }
     readGaps(input);
   }
@@ -214,73 +214,43 @@ final class InputFeeder implements Closeable {
     }
   }
 
-  private long earlyOffset(Input input) throws IOException {
-    return readsEarly ? Math.max(0, earlyOffsets.get(input.pathHash(), input.volume())) : 0;
+  /**
+   * Gives idle readers a file that the walk is still holding. Returns false if there is none to
+   * give.
+   */
+  private boolean takeProbed(int device) throws IOException {
+    FoundFile file =
+        engine.isIdle(device) ? finder.images.nextProbed(device, session.isHeldUp()) : null;
+    // A file can be offered twice, if its probe failed under another name and was tried again.
+    if (file != null
+        && !wasTaken(file)
+        && !finder.mayBeArchive(file)
+        && !context.selection().isTooSmall(file.size())) {
+      if (!mayHaveReadParts) {
+        mayHaveReadParts = true;
+        journal.learn(Fact.READ_BEFORE_IMAGES_WERE_KNOWN);
+      }
+      taken.put(file.pathHash(), file.volume().orElse(-1), 0);
+      open(file);
+    }
+    return file != null;
   }
 
-  /** Returns false if the readers are busy, or no file is ready. */
-  private boolean readNextEarly(int device) throws IOException {
-    FoundFile file = engine.isIdle(device) ? finder.images.nextLikely(device) : null;
-    if (file == null) {
-      return false;
-    }
-    if (finder.mayBeArchive(file)) {
-      return true;
-    }
-    if (!readsEarly) {
-      readsEarly = true;
-      journal.learn(READS_EARLY);
-    }
-    EarlyRead early = new EarlyRead(file, device);
-    finder.open(file, early::add);
-    earlyReads[device] = early;
-    return true;
+  private boolean wasTaken(FoundFile file) throws IOException {
+    return mayHaveReadParts
+        && !file.alias()
+        && taken.get(file.pathHash(), file.volume().orElse(-1)) != KeyTable.ABSENT;
   }
 
-  /** Hands out one file range by range, and gives up as soon as an image refers to it. */
-  private final class EarlyRead {
-    private final FoundFile file;
-    private final int device;
-    private final ArrayDeque<Input.Range> ranges = new ArrayDeque<>();
-    private @Nullable QueuedInput queued;
-
-    EarlyRead(FoundFile file, int device) {
-      this.file = file;
-      this.device = device;
-    }
-
-    void add(Input input) throws IOException {
-      // A file can be offered twice, if its probe failed under another name and was tried again.
-      if (earlyOffset(input) == 0) {
-        ranges.addAll(journal.remaining(input));
-      }
-    }
-
-    /** Returns false once it has ended. */
-    boolean goOn() throws IOException {
-      if (queued != null && !queued.isHandedOut()) {
-        if (finder.images.isReferredTo(file)) {
-          queued.cancel();
-        }
-        return true;
-      }
-      if (queued != null) {
-        Input.Range range = ranges.remove();
-        earlyOffsets.put(range.input().pathHash(), range.input().volume(), queued.reached());
-        if (queued.reached() < range.to()) {
-          return false;
-        }
-      }
-      queued = ranges.isEmpty() ? null : engine.add(ranges.element(), device);
-      return queued != null;
-    }
-  }
-
-  /** Retracts an image's base or extent, if this run or an earlier one counted it by itself. */
-  private void retract(FoundFile part) throws IOException {
-    int volume = part.volume().orElseGet(() -> workspace.volumes.find(part.name()));
+  /**
+   * Has an image's base or extent subtracted, if this run or an earlier one counted it by itself.
+   */
+  private void subtract(FoundFile part) throws IOException {
+    int volume =
+        part.volume().orElseGet(() -> workspace.volumes.find(context.volumes().nameOf(part)));
     List<Input> inputs = new ArrayList<>();
-    boolean counted = earlyOffsets.get(part.pathHash(), volume) > 0 || journal.wasBegun(part);
+    boolean readInThisRun = wasTaken(part);
+    boolean counted = readInThisRun || journal.wasBegun(part.pathHash(), part.info());
     try {
       if (counted && volume >= 0) {
         finder.open(finder.images.byItself(part), inputs::add);
@@ -289,23 +259,28 @@ final class InputFeeder implements Closeable {
       inputs.clear();
     }
     // If the part was moved, a changed file may have taken its old path and pass for read. The
-    // part's blocks then stand in for that disk, and must stay.
-    boolean replaced = journal.wasMoved(part) && workspace.walked.summary().changedCount() > 0;
-    boolean retractable = !counted || !inputs.isEmpty() && !replaced;
+    // part's
+    // blocks then stand in for that disk, and must stay.
+    boolean replaced =
+        journal.wasMoved(part.pathHash(), part.info())
+            && workspace.walked.summary().changedCount() > 0;
+    boolean possible = !counted || !inputs.isEmpty() && !replaced;
     for (Input input : inputs) {
       long end =
-          Math.min(input.size(), Math.max(earlyOffset(input), journal.offsetInVolume(input)));
-      retractable &= journal.recognise(input, workspace.walked) && (end > 0 || !input.startsFile());
+          readInThisRun ? input.size() : Math.min(input.size(), journal.offsetInVolume(input));
+      possible &=
+          readInThisRun
+              || journal.recognise(input, workspace.walked) && (end > 0 || !input.startsFile());
       // All that is to be subtracted must first have been counted.
       readGaps(input);
-      if (retractable && end > 0) {
-        retraction.add(new Input.Range(input, 0, end));
+      if (possible && end > 0) {
+        subtraction.add(new Input.Range(input, 0, end));
       }
     }
-    if (!retractable && !part.alias()) {
-      ImageResolver.noteCountedTwice(workspace.thisRun, part.name());
-    } else if (volume >= 0 && part.volume().isEmpty()) {
-      retraction.dropVolume(volume);
+    if (!possible && !part.alias()) {
+      ImageResolver.noteCountedTwice(workspace.walked, part.name());
+    } else if (volume >= 0 && part.volume().isEmpty() && !context.volumes().mode().isGroup()) {
+      subtraction.dropVolume(volume);
     }
   }
 
@@ -319,33 +294,27 @@ final class InputFeeder implements Closeable {
         && workspace.checkpoint.hasLostAllFiles()
         && !finder.shares.isAnyMissing()) {
       finder.shares.reportMissing(
-          String.join(", ", session.config.inputs().names()),
+          String.join(", ", session.config.options().inputNames()),
           "holds none of the files that earlier runs read");
     }
     return finder.shares.isAnyMissing();
   }
 
-  /** Whether the index may hold a file that was read early and is part of another disk. */
-  boolean mayHaveCountedParts() {
-    return readsEarly && (walkEnded.getCount() > 0 || finder.images.foundParts());
-  }
-
   /** Adds what the report of a stopped scan must say. */
   void noteUnfinished() {
-    if (readsEarly && finder.images.foundParts()) {
-      workspace.thisRun.note(
+    if (mayHaveReadParts && finder.images.foundParts()) {
+      workspace.walked.note(
           NoteKind.IMAGE_PART_COUNTED_TWICE,
           "Some large files were read before all disk images had been found. Any that is the base of"
               + " an image may be counted by itself too, until the scan is complete.");
     }
     Origin resumed = workspace.resumed;
     if (resumed != null
-        && walkEnded.getCount() > 0
+        && (walkEnded.getCount() > 0 || metArchives)
         && workspace.read.summary().bytes() == resumed.bytes()) {
-      workspace.thisRun.note(
+      workspace.walked.note(
           NoteKind.TIME_LIMIT_TOO_SHORT,
-          "This run read nothing new, since it was still walking the paths. The run that completes"
-              + " the scan must walk them all, so give it a longer --time-limit.");
+          "This run read nothing new, since it was still walking the paths or unpacking what had been counted. Each run must get past those, so give it a longer --time-limit.");
     }
   }
 
@@ -356,9 +325,9 @@ final class InputFeeder implements Closeable {
       Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(JOIN_MILLIS));
     }
     try (finder;
-        archives;
+        openers;
         backlogs) {
-      earlyOffsets.close();
+      taken.close();
     }
   }
 }

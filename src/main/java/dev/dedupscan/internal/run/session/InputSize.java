@@ -6,11 +6,10 @@ import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.model.ScanPlan;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.spi.ScanListener;
@@ -71,8 +70,7 @@ final class InputSize {
       onDisk += entries * bits / Byte.SIZE;
       inMemory += entries * shape.slotBytes() / LEAST_LOAD;
     }
-    boolean fits =
-        inMemory <= config.budget().indexBytes() && config.schedule().checkpoint() == null;
+    boolean fits = inMemory <= config.budget().indexBytes() && config.checkpoint() == null;
     return fits ? 0 : (long) onDisk;
   }
 
@@ -94,7 +92,7 @@ final class InputSize {
   }
 
   DryRun dryRun(ScanConfig config, Findings findings, SpillArea spillArea) throws IOException {
-    Path checkpoint = config.schedule().checkpoint();
+    Path checkpoint = config.checkpoint();
     List<Path> directories = checkpoint == null ? spillArea.parents() : List.of(checkpoint);
     long errors = findings.summary().errorCount();
     long memory = config.budget().totalBytes();

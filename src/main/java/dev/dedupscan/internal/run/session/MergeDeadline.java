@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.session;
 
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
+import dev.dedupscan.internal.core.util.Clock;
 import dev.dedupscan.internal.core.util.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -24,10 +25,13 @@ final class MergeDeadline implements EntrySource {
 
   private final EntrySource entries;
   private final LongSupplier millisSinceStop;
-  private final long startedNanos = System.nanoTime();
+  private final Clock clock;
+  private final long startedNanos;
   private volatile boolean passed;
 
-  MergeDeadline(EntrySource entries, LongSupplier millisSinceStop) {
+  MergeDeadline(EntrySource entries, Clock clock, LongSupplier millisSinceStop) {
+    this.clock = clock;
+    startedNanos = clock.nanos();
     this.entries = entries;
     this.millisSinceStop = millisSinceStop;
   }
@@ -39,7 +43,7 @@ final class MergeDeadline implements EntrySource {
 
   private void check() throws InterruptedIOException {
     if (millisSinceStop.getAsLong() > AFTER_STOP_MILLIS
-        && System.nanoTime() - startedNanos > LEAST_NANOS) {
+        && clock.nanos() - startedNanos > LEAST_NANOS) {
       passed = true;
     }
     Failures.throwIfStopped(passed);

@@ -7,19 +7,20 @@ import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntrySource;
-import dev.dedupscan.internal.core.model.Request;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.ScanSummary;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.core.util.Threads.Task;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import dev.dedupscan.internal.figures.fold.ReportParts;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.run.engine.StreamSplitter;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.store.checkpoint.Checkpoint;
-import dev.dedupscan.internal.store.checkpoint.ResumeSettings;
+import dev.dedupscan.internal.store.format.Manifest;
 import dev.dedupscan.internal.store.saved.Replacement;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
 import dev.dedupscan.report.Origin;
@@ -32,22 +33,18 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A scan that reads everything into an index, and may keep checkpoints. */
 public final class ScanSession extends Session {
-  /** These say how the storage was on one night, and would mislead once it is back. */
-  private static final Set<NoteKind> NOTES_OF_ONE_RUN =
-      Set.of(NoteKind.SHARE_MISSING, NoteKind.EMPTY_INPUT);
 
   private final Workspace workspace;
   final Origin start;
+  final Volumes volumes;
   private final Engine engine;
   private final InputFeeder feeder;
-  private final Retraction retraction;
+  private final Subtraction subtraction;
 
   /** Input ends once the walk has ended and the caller, who may open sinks, wants the result. */
   private final AtomicInteger suppliers = new AtomicInteger(2);
@@ -63,6 +60,7 @@ public final class ScanSession extends Session {
     Engine started = null;
     try {
       start = workspace.resumed == null ? newOrigin() : workspace.resumed;
+      volumes = newVolumes(config, workspace.volumes, start.startedMillis());
       long seed = SplitMix.of(label(start));
       started =
           new Engine(
@@ -73,8 +71,8 @@ public final class ScanSession extends Session {
               workspace.journal,
               seed);
       engine = started;
-      retraction = new Retraction(this, workspace, seed);
-      feeder = new InputFeeder(this, workspace, engine, retraction);
+      subtraction = new Subtraction(this, workspace, seed);
+      feeder = new InputFeeder(this, workspace, engine, subtraction);
     } catch (IOException | RuntimeException | Error e) {
       try (spillArea;
           workspace;
@@ -85,37 +83,17 @@ public final class ScanSession extends Session {
   }
 
   public static ScanSession start(ScanConfig config, ScanListener listener) throws IOException {
-    ScanSession session = new ScanSession(asBegun(config), listener);
+    Path checkpoint = config.checkpoint();
+    Manifest begun =
+        checkpoint == null
+            ? null
+            : Checkpoint.peek(
+                checkpoint, config.options().get(Options.RETRY_ERRORS), config.disk());
+    ScanSession session =
+        new ScanSession(begun == null ? config : config.withCheckpointCuts(begun), listener);
     session.feeder.start();
     session.supervise();
     return session;
-  }
-
-  /**
-   * A scan that release 1.0.0 began goes on with the blocks and codecs that its targets had then.
-   */
-  private static ScanConfig asBegun(ScanConfig config) {
-    Path checkpoint = config.schedule().checkpoint();
-    Request request = config.request().withOlderTargets();
-    if (checkpoint == null || request.cuts().equals(config.request().cuts())) {
-      return config;
-    }
-    ScanPlan plan = config.plan();
-    ScanConfig older =
-        new ScanConfig(
-            request,
-            new ScanPlan(request.cuts(), plan.digest(), plan.sampling(), plan.volumes()),
-            config.spotCheck(),
-            config.inputs(),
-            config.budget(),
-            config.spillDirectories(),
-            config.schedule(),
-            config.label(),
-            config.disk());
-    return Checkpoint.hasCutsOf(
-            checkpoint, new ResumeSettings(older), config.schedule().retryErrors(), config.disk())
-        ? older
-        : config;
   }
 
   /** Opens a stream that the caller fills. */
@@ -124,10 +102,12 @@ public final class ScanSession extends Session {
     checkState(
         workspace.checkpoint == null,
         "a sink cannot resume, so a scan with a checkpoint takes none");
-    VolumeMode mode = config.inputs().walk().volumes();
-    String volume = mode.isGroup() ? mode.groupOf(name, OptionalLong.empty(), 0) : name;
-    return engine.openStream(
-        config.plan().volumes() ? workspace.volumes.idOf(volume) : 0, false, SplitMix.of(name));
+    FileInfo info =
+        new FileInfo(FileInfo.Type.PIPE, FileInfo.UNKNOWN_SIZE, FileInfo.UNKNOWN_SIZE, 0, 1, null);
+    int volume =
+        config.plan().volumes() ? workspace.volumes.idOf(volumes.ownVolumeOf(name, info)) : 0;
+    Input sink = new Input(name, SplitMix.of(name), info, volume, false, Input.Opener.NONE);
+    return engine.openStream(new Input.Range(sink, 0, Long.MAX_VALUE));
   }
 
   void supplierDone() {
@@ -157,7 +137,7 @@ public final class ScanSession extends Session {
 
   @Override
   void work() throws IOException {
-    while (!engine.awaitEnd(config.schedule().interval().toMillis())) {
+    while (!engine.awaitEnd(config.options().get(Options.CHECKPOINT_INTERVAL).toMillis())) {
       checkpoint();
     }
 
@@ -168,7 +148,7 @@ public final class ScanSession extends Session {
     for (String path : hungAtStop()) {
       workspace.journal.noteHung(path);
     }
-    if (!allRead || !retraction.isEmpty() || hasErrors()) {
+    if (!allRead || !subtraction.isEmpty() || hasErrors()) {
       checkpoint();
     }
     engine.close();
@@ -176,9 +156,9 @@ public final class ScanSession extends Session {
       // The final merge needs the memory that the walk has used.
       feeder.close();
     }
-    complete = allRead && retraction.run();
+    complete = allRead && subtraction.run();
     if (!complete) {
-      noteHung(workspace.thisRun);
+      noteHung(workspace.walked);
     }
   }
 
@@ -191,11 +171,13 @@ public final class ScanSession extends Session {
    * merge that is longer than the limit would never finish.
    */
   private MergeDeadline newDeadline() {
-    Duration limit = config.schedule().timeLimit();
+    Duration limit = config.options().find(Options.TIME_LIMIT);
     boolean limited = limit != null && workspace.read.summary().bytes() > start.bytes();
     long limitMillis = limited ? Objects.requireNonNull(limit).toMillis() : Long.MAX_VALUE;
     return new MergeDeadline(
-        entries(), () -> Math.max(millisSinceStop(), elapsedMillis() - limitMillis));
+        entries(),
+        config.clock(),
+        () -> Math.max(millisSinceStop(), elapsedMillis() - limitMillis));
   }
 
   /** Without a checkpoint, only the merge can keep what was read, so it always runs to its end. */
@@ -217,15 +199,16 @@ public final class ScanSession extends Session {
   }
 
   private void checkpoint() throws IOException {
-    if (workspace.checkpoint != null) {
+    // While a read hangs, only a stop can pause the engine.
+    if (workspace.checkpoint != null && engine.pause()) {
       workspace.checkpoint.commit(
-          engine,
           workspace.index,
           config.budget().threads(),
           () -> origin(workspace.read),
-          this::lastingFindings,
+          lastingFindings(),
           workspace.volumes,
-          feeder::mayHaveCountedParts);
+          engine::resume,
+          engine::isStopped);
     }
   }
 
@@ -234,7 +217,7 @@ public final class ScanSession extends Session {
     Findings lasting = new Findings().add(workspace.read);
     workspace.walked.disks().forEach(lasting::disk);
     for (Notes.Group group : workspace.walked.notes()) {
-      if (!NOTES_OF_ONE_RUN.contains(group.kind())) {
+      if (group.kind().outlastsTheRun()) {
         group.sentences().forEach(text -> lasting.note(group.kind(), text));
       }
     }
@@ -261,20 +244,21 @@ public final class ScanSession extends Session {
   }
 
   private ScanSummary summarize() {
-    Findings all = new Findings().add(workspace.walked).add(workspace.read).add(workspace.thisRun);
-    retraction.forgetDisks(all);
-    config.inputs().inside().addNotes(all);
-    List<String> volumes = retraction.withoutRetracted(workspace.volumes.names());
-    ScanSummary.Part part =
-        new ScanSummary.Part(
-            origin(all), volumes, config.inputs().walk().volumes().isGroup(), feeder.marks.marks());
-    Report.Status status = ScanSummary.statusOf(complete, all.summary());
-    return new ScanSummary(config.plan(), config.request(), status, all, List.of(part));
+    Findings all = new Findings().add(workspace.walked).add(workspace.read);
+    subtraction.forgetDisks(all);
+    addDiskNotes(all);
+    List<String> names = subtraction.withoutSubtracted(workspace.volumes.names());
+    return summary(
+        ScanSummary.statusOf(complete, all.summary()),
+        all,
+        origin(all),
+        names,
+        feeder.marks.marks());
   }
 
   /** The scan's entries, once it has ended. */
   public EntrySource entries() {
-    return retraction;
+    return subtraction;
   }
 
   @Override
@@ -287,11 +271,12 @@ public final class ScanSession extends Session {
     MergeDeadline deadline = newDeadline();
     try {
       long spareBytes = workspace.spareBytes();
+      EntrySource entries = entriesUntil(deadline);
       figures =
           ReportFolds.run(
               read,
-              entriesUntil(deadline),
-              config.request(),
+              entries,
+              ReportPlan.of(read, config.targets(), List.of(), entries),
               config.budget().threads(),
               spareBytes,
               listener);
@@ -302,18 +287,20 @@ public final class ScanSession extends Session {
         throw e;
       }
       postponeMerge();
-      workspace.thisRun.note(
+      workspace.walked.note(
           NoteKind.MERGE_UNFINISHED,
           "There are no figures yet, since merging the index would have held up the stop. The checkpoint has all that was read.");
       read = summarize();
     }
     // The time of the final merge belongs to the scan.
     ScanSummary.Part part = read.parts().get(0);
-    part =
-        new ScanSummary.Part(
-            origin(read.findings()), part.volumes(), part.grouped(), part.fileMarks());
     summary =
-        new ScanSummary(read.plan(), read.request(), read.status(), read.findings(), List.of(part));
+        summary(
+            read.status(),
+            read.findings(),
+            origin(read.findings()),
+            part.volumes(),
+            part.fileMarks());
     Notes notes = new Notes();
     if (!complete && workspace.checkpoint != null) {
       notes.add(NoteKind.RESUMABLE, "Run the same command again to go on from the checkpoint.");
@@ -390,7 +377,7 @@ public final class ScanSession extends Session {
   @Override
   void release(boolean reported) throws IOException {
     try (workspace;
-        retraction;
+        subtraction;
         feeder) {
       engine.close();
       if (workspace.checkpoint != null && complete && reported && !saveFailed) {

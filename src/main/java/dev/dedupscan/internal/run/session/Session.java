@@ -6,18 +6,26 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.core.block.Zlib;
+import dev.dedupscan.internal.core.findings.DiskNotes;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.core.util.Threads.Task;
 import dev.dedupscan.internal.run.spot.SpotCheck;
 import dev.dedupscan.internal.source.container.InputFinder;
-import dev.dedupscan.internal.source.os.StorageWatch;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.os.LocalStorage;
+import dev.dedupscan.internal.source.storage.StorageWatch;
+import dev.dedupscan.internal.source.walk.ArgumentCheck;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import dev.dedupscan.report.DryRun;
 import dev.dedupscan.report.Origin;
@@ -27,9 +35,6 @@ import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -58,14 +63,14 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   final ScanConfig config;
   final ScanListener listener;
   final SpillArea spillArea;
-  final StorageWatch storage = new StorageWatch(this::isStopped);
+  final StorageWatch storage;
 
   /** A call to the storage that takes this long is named to the listener. */
   private static final Duration HUNG = Duration.ofMinutes(1);
 
   private final Set<String> namedAsHung = new HashSet<>();
-  private final long startedMillis = System.currentTimeMillis();
-  private final long startedNanos = System.nanoTime();
+  private final long startedMillis;
+  private final long startedNanos;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile boolean stopped;
@@ -77,7 +82,10 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   Session(ScanConfig config, ScanListener listener) throws IOException {
     this.config = config;
     this.listener = listener;
-    spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
+    startedMillis = config.clock().millisSince1970();
+    startedNanos = config.clock().nanos();
+    storage = new StorageWatch(this::isStopped, config.clock());
+    spillArea = new SpillArea(config.options().get(Options.SPILL_DIR), listener::onWarning);
     checkPaths(config);
   }
 
@@ -85,11 +93,16 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
    * A path that fails or hangs is left to the walk, which waits for it and which a stop can end.
    */
   private static void checkPaths(ScanConfig config) throws IOException {
-    StorageWatch impatient = new StorageWatch(() -> true);
+    StorageWatch impatient = new StorageWatch(() -> true, config.clock());
     Task check =
         () -> {
-          if (config.inputs().check(impatient)) {
-            checkTakesPipes(config);
+          FileAccess access = config.newAccess(new Findings(), impatient);
+          try {
+            if (ArgumentCheck.check(config.options(), access)) {
+              checkTakesPipes(config);
+            }
+          } finally {
+            access.storage.close();
           }
         };
     Threads.runUntil(
@@ -97,15 +110,15 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   }
 
   static void checkTakesPipes(ScanConfig config) {
-    require(!config.spotCheck(), SpotCheck.NO_PIPES);
+    require(!config.options().get(Options.SPOT_CHECK), SpotCheck.NO_PIPES);
     require(
-        config.schedule().checkpoint() == null,
+        config.checkpoint() == null,
         "a pipe cannot resume, since it is read only once; drop --checkpoint, or scan a file or device");
   }
 
   /** Starts the work in the background. */
   public static Session start(ScanConfig config, ScanListener listener) throws IOException {
-    if (!config.spotCheck()) {
+    if (!config.options().get(Options.SPOT_CHECK)) {
       return ScanSession.start(config, listener);
     }
     Session session = new SpotSession(config, listener);
@@ -116,35 +129,83 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   /** Lists and sizes what a scan would read, without reading it. */
   public static DryRun dryRun(ScanConfig config, ScanListener listener) throws IOException {
     require(
-        !config.spotCheck(),
+        !config.options().get(Options.SPOT_CHECK),
         "a spot check reads little and never spills, so it has no dry run; drop --dry-run or --spot-check");
     checkPaths(config);
-    Findings findings = new Findings(listener::onWarning);
+    Findings findings = new Findings(new NotePrinter(listener::onWarning));
     InputSize size = new InputSize();
-    try (SpillArea spillArea = new SpillArea(config.spillDirectories(), listener::onWarning);
+    Volumes volumes = newVolumes(config, new VolumeNames(), config.clock().millisSince1970());
+    StorageWatch watch = new StorageWatch(() -> false, config.clock());
+    try (SpillArea spillArea =
+            new SpillArea(config.options().get(Options.SPILL_DIR), listener::onWarning);
         InputFinder finder =
-            newFinder(config, findings, spillArea, () -> false, new StorageWatch(() -> false))) {
+            new InputFinder(
+                newContext(config, findings, volumes, spillArea, History.NONE, () -> false, watch),
+                null)) {
       finder.find(
           file -> {
             // This refuses too many volumes, as the scan would.
-            finder.bytesOf(file);
+            volumes.numberOf(file);
             size.add(file);
           });
       return size.dryRun(config, findings, spillArea);
     }
   }
 
-  /** A finder for a walk that resumes nothing. */
-  static InputFinder newFinder(
+  /** The context of this session's walk. */
+  final WalkContext newContext(Findings findings, Volumes volumes, History earlier) {
+    return newContext(config, findings, volumes, spillArea, earlier, this::isStopped, storage);
+  }
+
+  private static WalkContext newContext(
       ScanConfig config,
       Findings findings,
+      Volumes volumes,
       SpillArea spillArea,
+      History earlier,
       BooleanSupplier stopped,
-      StorageWatch storage) {
-    WalkContext context =
-        new WalkContext(
-            findings, new VolumeNames(), spillArea::newFile, WalkContext.EarlierRuns.NONE, stopped);
-    return new InputFinder(config.inputs(), config.budget().readers(), context, storage);
+      StorageWatch watch) {
+    FileAccess access = config.newAccess(findings, watch);
+    return WalkContext.of(
+        config.options(),
+        access,
+        findings,
+        volumes,
+        config.budget().readers(),
+        spillArea::newFile,
+        earlier,
+        stopped,
+        config.clock());
+  }
+
+  static Volumes newVolumes(ScanConfig config, VolumeNames names, long startedMillis) {
+    return new Volumes(config.options().get(Options.VOLUMES), names, startedMillis);
+  }
+
+  /** Whether some call to the storage has been waiting for so long that the walk may never end. */
+  final boolean isHeldUp() {
+    return !storage.hungFor(Duration.ofSeconds(1)).isEmpty();
+  }
+
+  /** The one part of a scan's summary. */
+  final ScanSummary summary(
+      Report.Status status,
+      Findings findings,
+      Origin origin,
+      List<String> volumes,
+      List<Long> marks) {
+    boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
+    ScanSummary.Part part =
+        new ScanSummary.Part(origin, config.savedSettings(), volumes, grouped, marks);
+    return new ScanSummary(
+        config.plan(), config.request(), config.fallbacks(), status, findings, List.of(part));
+  }
+
+  final void addDiskNotes(Findings findings) {
+    DiskNotes.addTo(
+        findings,
+        config.options().get(Options.SKIP_FREE_SPACE),
+        config.options().get(Options.ALIGN_PARTITIONS));
   }
 
   /** Returns when all has been read, or soon after a stop. */
@@ -165,7 +226,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   }
 
   private void watch(Thread worker) {
-    Duration limit = config.schedule().timeLimit();
+    Duration limit = config.options().find(Options.TIME_LIMIT);
     for (boolean running = true; running; ) {
       Uninterruptibles.joinUninterruptibly(worker, Duration.ofMillis(TICK_MILLIS));
       running = worker.isAlive();
@@ -292,32 +353,20 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   }
 
   final long elapsedMillis() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+    return TimeUnit.NANOSECONDS.toMillis(config.clock().nanos() - startedNanos);
   }
 
   /** The origin of a scan that has just begun. */
   final Origin newOrigin() {
     // The id is unique without SecureRandom, whose start-up a small scan would notice.
-    String host = hostName();
+    String host = LocalStorage.hostName();
     long random = SplitMix.of(ThreadLocalRandom.current().nextLong(), startedNanos);
     String id = new UUID(SplitMix.of(SplitMix.of(host), startedMillis), random).toString();
     return new Origin(id, host, List.of(), 0, startedMillis, 0, 0, 0, 0, Map.of(), "");
   }
 
-  private static String hostName() {
-    try {
-      // The JDK's way also resolves the name, which can wait seconds for DNS.
-      Path kernel = Path.of("/proc/sys/kernel/hostname");
-      return Files.isReadable(kernel)
-          ? Files.readAllLines(kernel).get(0)
-          : InetAddress.getLocalHost().getHostName();
-    } catch (IOException e) {
-      return "localhost";
-    }
-  }
-
   final String label(Origin before) {
-    return Objects.requireNonNullElse(config.label(), before.label());
+    return Objects.requireNonNullElse(config.options().find(Options.LABEL), before.label());
   }
 
   /** The origin so far, given that at the start of this run. */
@@ -328,7 +377,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     return new Origin(
         before.id(),
         label(before),
-        config.inputs().names(),
+        config.options().inputNames(),
         bytes,
         before.startedMillis(),
         before.elapsedMillis() + elapsedMillis(),
@@ -336,7 +385,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
         config.budget().totalBytes(),
         before.spilledBytes() + spilledNow,
         versions,
-        config.spotCheck() ? "" : config.plan().digest().implementation());
+        config.options().get(Options.SPOT_CHECK) ? "" : config.plan().digest().implementation());
   }
 
   /** Stops the work if it is running, and frees its memory and temporary files. */

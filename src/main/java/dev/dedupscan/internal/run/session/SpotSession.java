@@ -2,9 +2,11 @@ package dev.dedupscan.internal.run.session;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.input.History;
 import dev.dedupscan.internal.core.model.ScanSummary;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
@@ -33,9 +35,15 @@ final class SpotSession extends Session {
 
   SpotSession(ScanConfig config, ScanListener listener) throws IOException {
     super(config, listener);
-    findings = new Findings(listener::onWarning);
+    findings = new Findings(new NotePrinter(listener::onWarning));
     check = new SpotCheck(config.plan().cuts(), findings, this::isStopped);
-    finder = newFinder(config, findings, spillArea, this::isStopped, storage);
+    finder =
+        new InputFinder(
+            newContext(
+                findings,
+                newVolumes(config, new VolumeNames(), start.startedMillis()),
+                History.NONE),
+            null);
   }
 
   @Override
@@ -54,7 +62,7 @@ final class SpotSession extends Session {
     } catch (InterruptedIOException e) {
       // The report says that the check was stopped, and covers what was listed.
     }
-    check.read(config.budget());
+    check.read(config.budget(), spillArea);
   }
 
   @Override
@@ -64,7 +72,7 @@ final class SpotSession extends Session {
 
   @Override
   Report makeReport() {
-    config.inputs().inside().addNotes(findings);
+    addDiskNotes(findings);
     InputSummary input = findings.summary();
     Notes notes = new Notes();
     if (input.errorCount() > 0) {
@@ -74,12 +82,11 @@ final class SpotSession extends Session {
               + " to be like the rest.");
     }
     Report.Status status = ScanSummary.statusOf(listed && check.isWhole(), input);
-    ScanSummary.Part part =
-        new ScanSummary.Part(origin(start, input.bytes(), 0), List.of(), List.of());
+
     return SpotCheckEstimator.report(
-        ReportPlan.of(config.plan(), config.request(), List.of()),
+        ReportPlan.of(config.plan(), config.request(), config.targets(), 0),
         samples,
-        new ScanSummary(config.plan(), config.request(), status, findings, List.of(part)),
+        summary(status, findings, origin(start, input.bytes(), 0), List.of(), List.of()),
         notes);
   }
 

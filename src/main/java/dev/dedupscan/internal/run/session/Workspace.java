@@ -2,15 +2,15 @@ package dev.dedupscan.internal.run.session;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.store.checkpoint.Checkpoint;
 import dev.dedupscan.internal.store.checkpoint.Journal;
-import dev.dedupscan.internal.store.checkpoint.ResumeSettings;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
@@ -30,11 +30,11 @@ final class Workspace implements Closeable {
   /** The findings of the readers, which a checkpoint saves. */
   final Findings read;
 
-  /** The findings of the walk. Each run makes them anew, so only their notes are saved. */
+  /**
+   * What this run has found apart from its reading. Each run finds that anew, so only some notes
+   * are saved.
+   */
   final Findings walked;
-
-  /** Findings that hold for this run alone, and are never saved in a checkpoint. */
-  final Findings thisRun;
 
   /** The scan as the last checkpoint left it, if this run resumes one. */
   final @Nullable Origin resumed;
@@ -44,13 +44,13 @@ final class Workspace implements Closeable {
 
   /** Closes {@code spillArea} if it fails. */
   Workspace(ScanConfig config, SpillArea spillArea, ScanListener listener) throws IOException {
-    Path named = config.schedule().checkpoint();
+    Path named = config.checkpoint();
     Consumer<String> warnings = listener::onWarning;
-    read = new Findings(warnings);
-    walked = new Findings(warnings);
-    thisRun = new Findings(warnings);
+    read = new Findings(new NotePrinter(warnings));
+    walked = read.newSibling();
+    boolean retry = config.options().get(Options.RETRY_ERRORS);
     runDirectories = named == null ? spillArea.parents() : List.of(named);
-    if (named != null && !config.spillDirectories().isEmpty()) {
+    if (named != null && !config.options().get(Options.SPILL_DIR).isEmpty()) {
       listener.onWarning(
           "With --checkpoint the index spills into the checkpoint's directory, where it can outlast this run.");
     }
@@ -61,8 +61,9 @@ final class Workspace implements Closeable {
         opened =
             new Checkpoint(
                 named,
-                new ResumeSettings(config),
-                config.schedule().retryErrors(),
+                config.resumeSettings(config.storage().apply(new Findings())),
+                config.fallbacks(),
+                retry,
                 config.disk(),
                 spillArea::newFile,
                 spareHeapBytes(config));
@@ -77,17 +78,17 @@ final class Workspace implements Closeable {
         listener.onWarning(
             "The last scan ended with errors, and this one starts afresh. --retry-errors would have read only what failed.");
       }
-      if (opened != null && config.schedule().retryErrors() && !opened.retryErrors(read)) {
-        thisRun.note(
+      if (opened != null && retry && !opened.retryErrors(read)) {
+        walked.note(
             NoteKind.ERRORS_NOT_RETRIED,
-            "Release 1.0.0 began this scan and did not record where its errors lie, so none is retried. Only a new scan reads them.");
+            "The release that began this scan did not record where its errors lie, so none is retried. Only a new scan reads them.");
       }
       checkpoint = opened;
       journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
       indexBytes =
           config.budget().indexBytes()
               - journal.borrowedBytes()
-              - ArchiveFeeder.borrowedBytes(config);
+              - MemberFeeder.borrowedBytes(config);
       index = new SpillingIndex(store, indexBytes);
     } catch (IOException | RuntimeException e) {
       try (spillArea;

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.run.spot;
 
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.Input;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -5,15 +5,21 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.core.util.Threads;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator.CutSample;
 import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator.Observation;
-import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.internal.run.spot.BlockSampler.SampledBlock;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.content.OpenInput;
 import dev.dedupscan.report.Progress;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -79,12 +85,14 @@ public final class SpotCheck {
   }
 
   /** Reads the samples, once all inputs have been added. */
-  public void read(Budget budget) throws IOException {
+  public void read(Budget budget, SpillArea spillArea) throws IOException {
     prepare();
     try {
       for (BlockSampler sampler : samplers) {
-        readInRounds(sampler, budget);
+        readInRounds(sampler, budget, spillArea);
       }
+    } catch (InterruptedIOException e) {
+      // The rounds that have been read in full are kept.
     } finally {
       sources.values().forEach(OpenInput::close);
     }
@@ -133,34 +141,75 @@ public final class SpotCheck {
    * Each round is as large as all before it, and goes through its inputs from front to back, which
    * spares a disk's heads. Half a round is no random sample, so a stop keeps only the whole ones.
    */
-  private void readInRounds(BlockSampler sampler, Budget budget) throws IOException {
+  private void readInRounds(BlockSampler sampler, Budget budget, SpillArea spillArea)
+      throws IOException {
     List<SampledBlock> sample = sampler.sample();
-    try (SpotReader reader = new SpotReader(sampler.cut, budget, findings, stopped)) {
-      for (int done = 0; done < sample.size(); ) {
-        int end = Math.min(sample.size(), Math.max(FIRST_ROUND, 2 * done));
-        List<SampledBlock> round = new ArrayList<>(sample.subList(done, end));
-        round.sort(
-            Comparator.comparing((SampledBlock sampled) -> sampled.input().name())
-                .thenComparingLong(sampled -> sampled.offset()));
-        round.forEach(sampled -> source(sampled).retain());
-        Threads.runAll(
-            budget.readers(),
-            round.size(),
-            (thread, number) -> {
-              SampledBlock sampled = round.get(number);
-              blocks.put(sampled, reader.read(thread, sampled, source(sampled)));
-              source(sampled).release();
-              doneBytes.addAndGet(sampled.bytes());
-            });
-        if (stopped.getAsBoolean()) {
-          return;
-        }
-        done = end;
-        synchronized (this) {
-          tried.put(sampler, sample.subList(0, done));
-        }
+    for (int done = 0; done < sample.size(); ) {
+      int end = Math.min(sample.size(), Math.max(FIRST_ROUND, 2 * done));
+      List<SampledBlock> drawn = new ArrayList<>(sample.subList(done, end));
+      drawn.sort(
+          Comparator.comparing((SampledBlock sampled) -> sampled.input().name())
+              .thenComparingLong(sampled -> sampled.offset()));
+      drawn.forEach(sampled -> source(sampled).retain());
+      SampleRound round = new SampleRound(sampler.cut, drawn);
+      round.read(sampled -> () -> open(sampled), budget, spillArea, stopped);
+      Failures.throwIfStopped(stopped.getAsBoolean());
+      for (int number = 0; number < drawn.size(); number++) {
+        blocks.put(drawn.get(number), round.block(number));
+      }
+      if (round.metHoles) {
+        findings.note(
+            NoteKind.SPARSE_SAMPLE,
+            "A spot check draws blocks on a fixed grid, which splits the extents of sparse files. On btrfs and ceph, its figure can then be 6% too high, whatever its interval.");
+      }
+      done = end;
+      synchronized (this) {
+        tried.put(sampler, sample.subList(0, done));
       }
     }
+  }
+
+  /**
+   * All the blocks of an input share one opening of it, which also reports each of its faults once.
+   */
+  private Content open(SampledBlock sampled) throws IOException {
+    OpenInput source = source(sampled);
+    Content shared = source.content();
+    if (shared == null) {
+      throw new NoSuchFileException(source.input.name());
+    }
+    return new Content.Forwarding(shared) {
+      private volatile boolean failed;
+
+      @Override
+      public int read(ByteBuffer into, long position) throws IOException {
+        try {
+          int count = super.read(into, position);
+          if (count < 0) {
+            source.endedEarly();
+          }
+          return count;
+        } catch (IOException e) {
+          failed = !source.isStopping();
+          if (failed) {
+            source.readFailed(sampled.offset(), e);
+          }
+          throw e;
+        }
+      }
+
+      @Override
+      public boolean changed() {
+        return false;
+      }
+
+      @Override
+      public void close() {
+        findings.count(0, 0, failed ? sampled.bytes() : 0);
+        doneBytes.addAndGet(sampled.bytes());
+        source.release();
+      }
+    };
   }
 
   private OpenInput source(SampledBlock sampled) {

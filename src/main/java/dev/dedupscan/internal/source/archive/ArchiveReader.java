@@ -2,78 +2,97 @@ package dev.dedupscan.internal.source.archive;
 
 import com.google.common.base.Throwables;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.StreamSink;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.run.engine.Engine;
-import dev.dedupscan.internal.run.engine.StreamSplitter;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.ContentChannel;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.WalkContext;
-import dev.dedupscan.internal.source.walk.WalkOptions;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.MemoryLimitException;
 
-/**
- * Reads one archive from its start, and pushes each member to the engine as a stream of its own.
- */
-public final class ArchiveReader {
-  /**
-   * A pipe that proves to be no archive is given back so many bytes, which is more than a bzip2
-   * block.
-   */
-  private static final int PEEK_LIMIT = 2 * Sizes.MIB;
+/** Reads one archive from its start, and writes each member to a stream of its own. */
+final class ArchiveReader {
+  final ContentChannel channel;
 
-  private final FoundFile archive;
+  private final WalkContext context;
+  private final Input archive;
+  private final Content content;
   private final boolean argument;
-  private final Host host;
+  private final MemberSink sink;
+  private final BiConsumer<String, ByteBuffer> heads;
   private final Findings findings;
   private final byte[] buffer = new byte[128 * Sizes.KIB];
+  private long files;
 
   /**
-   * What all archives of a scan share.
-   *
-   * @param heads is shown the name and the first bytes of each member
+   * Whether a read of the archive's file has failed. Unlike damage, that may pass before a later
+   * run.
    */
-  public record Host(
-      Engine engine,
-      WalkOptions options,
-      WalkContext context,
-      BiConsumer<String, ByteBuffer> heads) {}
+  private boolean storageFailed;
 
   /** {@code argument} says whether the user named it. */
-  public ArchiveReader(FoundFile archive, boolean argument, Host host) {
+  ArchiveReader(
+      WalkContext context,
+      Input archive,
+      Content content,
+      boolean argument,
+      MemberSink sink,
+      BiConsumer<String, ByteBuffer> heads) {
+    this.context = context;
     this.archive = archive;
+    this.content = content;
     this.argument = argument;
-    this.host = host;
+    this.sink = sink;
+    this.heads = heads;
     // The volume that counts the archive in the totals also reports on it.
-    findings = archive.alias() ? new Findings() : host.context.findings();
+    findings = archive.alias() ? new Findings() : context.findings().newSibling();
+    channel =
+        new ContentChannel(
+            new Content.Forwarding(content) {
+              @Override
+              public int read(ByteBuffer into, long position) throws IOException {
+                try {
+                  return super.read(into, position);
+                } catch (IOException e) {
+                  storageFailed = true;
+                  throw e;
+                }
+              }
+            });
   }
 
   /**
-   * Counts the members, and makes findings of their faults. Returns null then. If it is no archive,
-   * it counts nothing and returns all the bytes.
+   * Counts the members, and makes findings of their faults. Returns false if it is no archive, with
+   * the stream back at its mark.
+   *
+   * @param turn is held while it unpacks. It is taken after the first read, which hangs if the
+   *     storage does.
    */
-  public @Nullable InputStream read(Content content) throws IOException {
-    ContentChannel channel = new ContentChannel(content);
-    InputStream bytes = new BufferedInputStream(channel.stream());
-    bytes.mark(PEEK_LIMIT);
-    try (Member.Source members = open(bytes, channel)) {
-      if (members == null) {
-        bytes.reset();
-        return bytes;
+  boolean read(InputStream bytes, Semaphore turn) throws IOException {
+    try {
+      ByteBuffer head = ByteBuffer.wrap(bytes.readNBytes(Archives.HEAD_BYTES));
+      bytes.reset();
+      turn.acquireUninterruptibly();
+      try (Member.Source members = open(head, bytes)) {
+        if (members == null) {
+          bytes.reset();
+          return false;
+        }
+        count(members);
+      } finally {
+        turn.release();
       }
-      count(members);
       if (content.changed()) {
         findings.changed(archive.name(), "was written to during the scan", false);
       }
@@ -81,22 +100,23 @@ public final class ArchiveReader {
       throw e;
     } catch (IOException | RuntimeException e) {
       // The library meets some damage with unchecked exceptions.
-      host.context.checkRunning();
+      context.checkRunning();
       String reason =
           Throwables.getRootCause(e) instanceof EOFException
               ? Archives.CUT_OFF
               : e instanceof MemoryLimitException ? Compression.TOO_LARGE : Failures.reason(e);
       findings.error(archive.name(), reason + "; what came before that is counted", 0);
     }
-    return null;
+    if (archive.alias() && findings.summary().errorCount() > 0) {
+      return true;
+    }
+    sink.finish(archive, files, archive.alias() ? new Findings() : findings);
+    return true;
   }
 
-  private Member.@Nullable Source open(InputStream bytes, ContentChannel channel)
-      throws IOException {
-    ByteBuffer head = ByteBuffer.wrap(bytes.readNBytes(Archives.HEAD_BYTES));
-    bytes.reset();
+  private Member.@Nullable Source open(ByteBuffer head, InputStream bytes) throws IOException {
     if (Archives.isZip(head)) {
-      return archive.info().type() == FileInfo.Type.PIPE
+      return archive.kind() == Input.Kind.STREAM
           ? ZipMembers.ofStream(bytes)
           : ZipMembers.ofFile(channel);
     }
@@ -120,49 +140,50 @@ public final class ArchiveReader {
   }
 
   private void count(Member.Source members) throws IOException {
-    try (MemberRules rules =
-        new MemberRules(archive, argument, host.options, host.context, findings)) {
+    try (MemberRules rules = new MemberRules(archive, argument, context, findings)) {
       for (Member member = members.next(); member != null; member = members.next()) {
-        host.context.checkRunning();
+        context.checkRunning();
         if (rules.accepts(member)) {
-          push(member, rules.nameOf(member), rules.volumeOf(member));
+          push(member, rules.inputOf(member));
         }
       }
     }
   }
 
-  private void push(Member member, String name, int volume) throws IOException {
-    Pushed output =
-        new Pushed(name, volume, SplitMix.of(archive.pathHash(), SplitMix.of(member.path())));
+  private void push(Member member, Input input) throws IOException {
+    Pushed output = new Pushed(input);
+    storageFailed = false;
     try {
       member.data().copyTo(output);
       output.stream();
     } catch (Member.OwnFault e) {
-      findings.error(name, Failures.reason(e), 0);
+      findings.error(input.name(), Failures.reason(e), 0);
     } finally {
-      findings.count(0, 0, Math.max(0, member.size() - output.position));
-      if (output.stream != null) {
+      long counted = output.position;
+      if (output.stream != null && storageFailed) {
+        counted = output.stream.breakOff();
+      } else if (output.stream != null) {
         output.stream.close();
       }
+      findings.count(0, 0, Math.max(0, member.size() - counted));
     }
   }
 
   /** Where a member's bytes go. One that yields none before it fails is no file in the figures. */
   private final class Pushed implements Member.Output {
-    private final String name;
-    private final int volume;
-    private final long pathHash;
-    private @Nullable StreamSplitter stream;
+    private final Input member;
+    private @Nullable StreamSink stream;
     private long position;
 
-    Pushed(String name, int volume, long pathHash) {
-      this.name = name;
-      this.volume = volume;
-      this.pathHash = pathHash;
+    Pushed(Input member) {
+      this.member = member;
     }
 
-    StreamSplitter stream() throws IOException {
-      stream = stream != null ? stream : host.engine.openStream(volume, archive.alias(), pathHash);
+    StreamSink stream() throws IOException {
+      if (stream == null) {
+        stream = sink.open(member);
+        files++;
+      }
       return stream;
     }
 
@@ -179,7 +200,7 @@ public final class ArchiveReader {
           break;
         }
         if (position == 0) {
-          host.heads.accept(name, ByteBuffer.wrap(buffer, 0, count));
+          heads.accept(member.name(), ByteBuffer.wrap(buffer, 0, count));
         }
         stream().write(ByteBuffer.wrap(buffer, 0, count));
         position += count;

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.source.archive;
 
 import com.google.common.primitives.Ints;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.PathNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

@@ -3,21 +3,21 @@ package dev.dedupscan.internal.source.archive;
 import com.google.common.base.Splitter;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.scratch.KeyTable;
+import dev.dedupscan.internal.core.settings.Excludes;
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.content.Structures;
-import dev.dedupscan.internal.source.walk.Excludes;
-import dev.dedupscan.internal.source.walk.FoundFile;
-import dev.dedupscan.internal.source.walk.SnapshotFolders;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.source.walk.Selection;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
-import dev.dedupscan.internal.source.walk.WalkOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,32 +29,26 @@ import org.jspecify.annotations.Nullable;
 final class MemberRules implements Closeable {
   private static final int PATH_LIMIT = 32 * Sizes.KIB;
 
-  private final FoundFile archive;
+  private final Input archive;
   private final boolean argument;
-  private final WalkOptions options;
-  private final Excludes excludes;
+  private final Selection selection;
   private final Findings findings;
   private final Listings listings;
-  private final VolumeNames volumes;
+  private final Volumes volumes;
   private final KeyTable counted;
-  private final long startedMillis;
+
   private @Nullable List<String> root;
   private List<String> lastSkipped = List.of();
 
-  MemberRules(
-      FoundFile archive,
-      boolean argument,
-      WalkOptions options,
-      WalkContext context,
-      Findings findings) {
+  MemberRules(Input archive, boolean argument, WalkContext context, Findings findings) {
     this.archive = archive;
     this.argument = argument;
-    this.options = options;
+
     this.findings = findings;
     listings = new Listings(findings);
-    excludes = new Excludes(options.excludes());
+    selection = new Selection(context.options(), findings);
     volumes = context.volumes();
-    startedMillis = context.startedMillis();
+
     counted = new KeyTable(context.scratch());
   }
 
@@ -67,10 +61,6 @@ final class MemberRules implements Closeable {
   }
 
   /** How reports call a member. */
-  String nameOf(Member member) {
-    return nameOf(namesOf(member.path()));
-  }
-
   private String nameOf(List<String> names) {
     return (archive.name().equals("-") ? "" : archive.name() + "/") + String.join("/", names);
   }
@@ -89,18 +79,15 @@ final class MemberRules implements Closeable {
       return false;
     }
     listings.add(names, directory);
-    boolean tooSmall = member.size() >= 0 && member.size() < options.minSize();
+
     switch (member.type()) {
       case DIRECTORY -> {}
       case SYMBOLIC_LINK -> findings.skip(Findings.Skip.LINK);
       case SPECIAL -> findings.skip(Findings.Skip.SPECIAL);
       case HARD_LINK -> skipHardLink(member, names);
       case FILE -> {
-        if (tooSmall) {
-          findings.skip(Findings.Skip.TOO_SMALL);
-        }
         remember(names);
-        return !tooSmall;
+        return !selection.skipsBySize(member.size());
       }
     }
     return false;
@@ -122,33 +109,25 @@ final class MemberRules implements Closeable {
     int top = depthOfRoot(names);
     for (int depth = Math.max(1, top); depth <= names.size(); depth++) {
       List<String> path = names.subList(0, depth);
-      String name = names.get(depth - 1);
-      boolean folder = directory || depth < names.size();
-      Supplier<String> whole = () -> "/" + String.join("/", path);
-      if (excludes.match(
-          name,
-          folder,
+      Supplier<Excludes.Spellings> spellings =
           () ->
               new Excludes.Spellings(
-                  nameOf(path), whole.get(), String.join("/", path.subList(top, path.size()))))) {
-        findings.skip(Findings.Skip.EXCLUDED);
-      } else if (folder
-          && depth > top
-          && !options.skipNothing()
-          && SnapshotFolders.matches(name, whole)) {
-        SnapshotFolders.noteSkipped(findings, nameOf(path));
-        findings.skip(Findings.Skip.SNAPSHOT);
-      } else {
-        continue;
+                  nameOf(path),
+                  "/" + String.join("/", path),
+                  String.join("/", path.subList(top, path.size())));
+      if (selection.skipsByName(
+          names.get(depth - 1), directory || depth < names.size(), depth == top, spellings)) {
+        lastSkipped = path;
+        return true;
       }
-      lastSkipped = path;
-      return true;
     }
     return false;
   }
 
   private void remember(List<String> names) throws IOException {
-    if (counted.put(hashOf(names), names.size(), 0) != KeyTable.ABSENT) {
+    long earlierVersions = Math.max(0, counted.get(hashOf(names), names.size()));
+    counted.put(hashOf(names), names.size(), earlierVersions + 1);
+    if (earlierVersions > 0) {
       findings.note(
           NoteKind.SAME_DATA_TWICE,
           "%s is in its archive more than once. Each version is counted, though only the last would be unpacked.",
@@ -178,27 +157,49 @@ final class MemberRules implements Closeable {
   }
 
   private boolean hasOwnVolumes() {
-    return options.volumes().isGroup()
-        || options.volumes() == VolumeMode.FILES
-        || options.volumes() == VolumeMode.CHILDREN && argument;
+    VolumeMode mode = volumes.mode();
+    return mode.isGroup() || mode == VolumeMode.FILES || mode == VolumeMode.CHILDREN && argument;
   }
 
   private String volumeNameOf(Member member, List<String> names) {
-    if (options.volumes().isGroup()) {
-      OptionalLong modified = OptionalLong.of(member.modifiedMillis());
-      return options.volumes().groupOf(nameOf(names), modified, startedMillis);
-    }
     int depth =
-        options.volumes() == VolumeMode.FILES
-            ? names.size()
-            : depthOfRoot(names) + options.volumeDepth();
-    return nameOf(names.subList(0, Math.min(depth, names.size())));
+        volumes.mode() == VolumeMode.CHILDREN
+            ? depthOfRoot(names) + volumes.rule().depth()
+            : names.size();
+    return volumes.ownVolumeOf(
+        nameOf(names.subList(0, Math.min(depth, names.size()))), infoOf(member, null));
   }
 
-  int volumeOf(Member member) {
-    return hasOwnVolumes()
-        ? volumes.idOf(volumeNameOf(member, namesOf(member.path())))
-        : archive.volumeIn(volumes);
+  /** A member whose size is known only at its end is taken to have no end. */
+  private static FileInfo infoOf(Member member, FileInfo.@Nullable Identity identity) {
+    long size = member.size() < 0 ? Long.MAX_VALUE : member.size();
+    return new FileInfo(
+        FileInfo.Type.FILE,
+        size,
+        size,
+        TimeUnit.MILLISECONDS.toNanos(member.modifiedMillis()),
+        1,
+        identity);
+  }
+
+  /** The member that was accepted last, with the hashes by which every run of the scan knows it. */
+  Input inputOf(Member member) throws IOException {
+    List<String> names = namesOf(member.path());
+    long version = counted.get(hashOf(names), names.size());
+    long key = SplitMix.of(hashOf(names), version);
+    FileInfo.Identity file = archive.info().identity();
+    FileInfo.Identity identity =
+        file == null ? null : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), key));
+    int volume =
+        hasOwnVolumes() ? volumes.names().idOf(volumeNameOf(member, names)) : archive.volume();
+
+    return new Input(
+        nameOf(names),
+        SplitMix.of(archive.pathHash(), key),
+        infoOf(member, identity),
+        volume,
+        archive.alias(),
+        Input.Opener.NONE);
   }
 
   @Override

@@ -3,10 +3,10 @@ package dev.dedupscan.internal.source.archive;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.io.ByteStreams;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.PathNames;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.FilterInputStream;

@@ -3,13 +3,15 @@ package dev.dedupscan.internal.source.container;
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.source.archive.Archives;
 import dev.dedupscan.internal.source.archive.Compression;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.HeaderFields;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.image.ImageCandidates;
-import dev.dedupscan.internal.source.os.FileInfo;
 import dev.dedupscan.internal.source.partition.DiskLayout;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import java.io.IOException;
@@ -22,23 +24,23 @@ import org.jspecify.annotations.Nullable;
  * Warns of containers whose own bytes are counted. It goes by first bytes that the scan reads
  * anyway.
  */
-public final class ContainerCheck {
+final class ContainerCheck {
   private static final int HEAD_BYTES = 4096;
   private static final String ARCHIVE =
       "%s is an archive, and its own bytes are counted. --open-archives counts the files that it holds.";
   private static final String NO_ARCHIVE =
       "%s does not start like a tar or zip archive, so its own bytes are counted.";
 
-  private final InputSettings settings;
+  private final ScanOptions options;
   private final Findings findings;
 
-  ContainerCheck(InputSettings settings, Findings findings) {
-    this.settings = settings;
+  ContainerCheck(ScanOptions options, Findings findings) {
+    this.options = options;
     this.findings = findings;
   }
 
   /** The same input, which checks its start when that is read. */
-  public Input watch(FoundFile file, Input bytes, boolean argument) {
+  Input watch(FoundFile file, Input bytes, boolean argument) {
     return bytes.withOpener(() -> new Watched(bytes.opener().open(), file, argument));
   }
 
@@ -74,23 +76,23 @@ public final class ContainerCheck {
   }
 
   private void checkFile(FoundFile file, ByteBuffer head, boolean argument) {
-    if (settings.decodeImages()) {
+    if (options.decodesImages()) {
       checkForeign(file::name, head);
     }
-    if (settings.decodeImages() && file.size() >= 512 && ImageCandidates.formatIn(head) != null) {
+    if (options.decodesImages() && file.size() >= 512 && ImageCandidates.formatIn(head) != null) {
       if (file.info().type() == FileInfo.Type.BLOCK_DEVICE) {
         findings.note(
             NoteKind.IMAGE_NOT_DECODED,
             "%s starts like a disk image, but its own bytes are counted. A new scan decodes it.",
             file.name());
-      } else if (!ImageCandidates.couldBePart(file)) {
+      } else if (!ImageCandidates.couldBePart(file.name(), file.info())) {
         findings.note(
             NoteKind.IMAGE_NOT_DECODED,
             "%s starts like a disk image but has neither the size nor the name of one, so its own bytes are counted. A name that ends in .img gets it decoded.",
             file.name());
       }
     }
-    boolean opening = settings.inside().openArchives();
+    boolean opening = options.get(Options.OPEN_ARCHIVES);
     if (argument && file.info().type() == FileInfo.Type.FILE
         || opening && Archives.hasArchiveName(file.name())) {
       checkArchive(file.name(), head);
@@ -102,7 +104,7 @@ public final class ContainerCheck {
     if (noteUnopened(name, head)) {
       return;
     }
-    if (settings.inside().openArchives()) {
+    if (options.get(Options.OPEN_ARCHIVES)) {
       findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
     } else if (Archives.isTar(head)
         || Archives.isZip(head)
@@ -139,10 +141,10 @@ public final class ContainerCheck {
           "%s is compressed with %s, so it shows next to no saving. Decompress it in the pipe%s.",
           name,
           compression.label(),
-          settings.inside().openArchives()
+          options.get(Options.OPEN_ARCHIVES)
               ? ""
               : ", or give --open-archives if it is a tar archive");
-    } else if (settings.inside().openArchives()) {
+    } else if (options.get(Options.OPEN_ARCHIVES)) {
       findings.note(
           NoteKind.ARCHIVE_NOT_OPENED,
           NO_ARCHIVE + " A login shell that prints a greeting can cause that.",
@@ -151,7 +153,7 @@ public final class ContainerCheck {
   }
 
   /** Checks a member of an archive. */
-  public void checkMember(String name, ByteBuffer head) {
+  void checkMember(String name, ByteBuffer head) {
     checkStream(name, head, "Unpack it and scan the file");
   }
 
@@ -160,7 +162,7 @@ public final class ContainerCheck {
    * image.
    */
   private boolean checkStream(String name, ByteBuffer head, String remedy) {
-    String image = settings.decodeImages() ? ImageCandidates.formatIn(head) : null;
+    String image = options.decodesImages() ? ImageCandidates.formatIn(head) : null;
     if (image != null) {
       findings.note(
           NoteKind.IMAGE_NOT_DECODED,
@@ -168,11 +170,11 @@ public final class ContainerCheck {
           name,
           image,
           remedy);
-    } else if (settings.decodeImages()) {
+    } else if (options.decodesImages()) {
       checkForeign(() -> name, head);
     }
-    InputSettings.Inside inside = settings.inside();
-    if ((inside.skipFreeSpace() || inside.alignPartitions())
+
+    if ((options.get(Options.SKIP_FREE_SPACE) || options.get(Options.ALIGN_PARTITIONS))
         && DiskLayout.startsIn(head.slice().order(ByteOrder.LITTLE_ENDIAN))) {
       findings.note(
           NoteKind.COUNTED_WHOLE,

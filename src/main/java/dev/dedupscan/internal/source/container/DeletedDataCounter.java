@@ -3,7 +3,7 @@ package dev.dedupscan.internal.source.container;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundDisk;
 import dev.dedupscan.internal.core.findings.FoundFileSystem;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Zeros;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,13 +1,20 @@
 package dev.dedupscan.internal.source.container;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
 import dev.dedupscan.internal.source.content.Mapping;
+import dev.dedupscan.internal.source.image.ImageCandidates;
 import dev.dedupscan.internal.source.partition.DiskLayout;
 import dev.dedupscan.internal.source.partition.Region;
+import dev.dedupscan.internal.source.walk.Container;
+import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -18,13 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes an input of each partition and logical volume of a disk, and of each range between them, so
- * that all are cut from their own start. Every byte of the disk lies in exactly one.
+ * Has each disk looked into. With {@code --align-partitions}, it makes an input of each partition
+ * and logical volume, and of each range between them, so that all are cut from their own start.
+ * Every byte of the disk lies in exactly one.
  */
-record DiskDivider(DiskInspector inspector, WalkContext context, Input.Sink next)
-    implements Input.Sink {
-  /** A journal fact is a hash of this number and a disk, so it must not change. */
-  private static final long HAS_LAYOUT = 13;
+record DiskDivider(DiskInspector inspector, WalkContext context) implements Container {
 
   private static final long UNDIVIDED = 0;
 
@@ -61,10 +66,19 @@ record DiskDivider(DiskInspector inspector, WalkContext context, Input.Sink next
   }
 
   @Override
-  public void accept(Input disk) throws IOException {
-    long hasLayout = SplitMix.of(HAS_LAYOUT, disk.pathHash());
-    WalkContext.EarlierRuns earlier = context.earlier();
-    if (!DiskInspector.mayBeDisk(disk) || earlier.knows(SplitMix.of(hasLayout, UNDIVIDED))) {
+  public boolean mustRead(FoundFile file) {
+    return context.options().get(Options.ALIGN_PARTITIONS)
+        && (file.guestSize().isPresent()
+            || file.info().type() == FileInfo.Type.BLOCK_DEVICE
+            || ImageCandidates.hasSizeOfDisk(file.size()));
+  }
+
+  @Override
+  public void open(FoundFile file, Input disk, Input.Sink next) throws IOException {
+    History earlier = context.earlier();
+    if (!mustRead(file)
+        || !DiskInspector.mayBeDisk(disk)
+        || earlier.knows(Fact.PARTITIONED, disk.pathHash(), UNDIVIDED)) {
       next.accept(inspector.inspect(disk));
       return;
     }
@@ -88,23 +102,22 @@ record DiskDivider(DiskInspector inspector, WalkContext context, Input.Sink next
     if (layout != null && !layout.root.inner().isEmpty()) {
       addPieces(disk, layout.root, List.of(), pieces);
     }
-    long thisLayout =
-        SplitMix.of(
-            hasLayout, pieces.stream().mapToLong(Piece::key).reduce(UNDIVIDED, SplitMix::of));
-    if (earlier.knows(hasLayout) && !earlier.knows(thisLayout)) {
+    long places = pieces.stream().mapToLong(Piece::key).reduce(UNDIVIDED, SplitMix::of);
+    if (earlier.knows(Fact.PARTITIONED, disk.pathHash())
+        && !earlier.knows(Fact.PARTITIONED, disk.pathHash(), places)) {
       fail(
           disk,
           "its partitions are not those that an earlier run found, so no more of it is read",
           0);
       return;
     }
-    earlier.learn(hasLayout);
-    earlier.learn(thisLayout);
+    earlier.learn(Fact.PARTITIONED, disk.pathHash());
+    earlier.learn(Fact.PARTITIONED, disk.pathHash(), places);
     if (pieces.isEmpty()) {
       noteIfDoubtful(disk, layout);
       next.accept(inspector.inspect(disk));
     } else {
-      passOn(disk, pieces);
+      passOn(disk, pieces, next);
     }
   }
 
@@ -160,7 +173,7 @@ record DiskDivider(DiskInspector inspector, WalkContext context, Input.Sink next
             String.valueOf(region.doubt()));
   }
 
-  private void passOn(Input disk, List<Piece> pieces) throws IOException {
+  private void passOn(Input disk, List<Piece> pieces, Input.Sink next) throws IOException {
 
     for (int i = 0; i < pieces.size(); i++) {
       Piece piece = pieces.get(i);

@@ -4,8 +4,9 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundDisk;
 import dev.dedupscan.internal.core.findings.FoundFileSystem;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.internal.source.image.ImageCandidates;
 import dev.dedupscan.internal.source.partition.DiskLayout;
@@ -22,18 +23,21 @@ import org.jspecify.annotations.Nullable;
 final class DiskInspector {
   private static final int MISALIGNED_LISTED = 4;
 
-  private final InputSettings.Inside settings;
+  private final boolean skipsFreeSpace;
   private final WalkContext context;
   private final Findings findings;
   private final DiskSurvey.Maps maps;
 
-  /** {@code readsAll} says whether every byte of a disk is going to be read by this release. */
-  DiskInspector(InputSettings.Inside settings, WalkContext context, boolean readsAll) {
-    this.settings = settings;
+  /**
+   * {@code readsAll} says whether every byte of a disk is going to be read by a run that counts
+   * deleted data.
+   */
+  DiskInspector(WalkContext context, boolean readsAll) {
+    skipsFreeSpace = context.options().get(Options.SKIP_FREE_SPACE);
     this.context = context;
     findings = context.findings();
     maps =
-        settings.skipFreeSpace()
+        skipsFreeSpace
             ? DiskSurvey.Maps.READ
             : readsAll ? DiskSurvey.Maps.READ_WITH_FREE_SPACE : DiskSurvey.Maps.NOT_READ;
   }
@@ -103,7 +107,7 @@ final class DiskInspector {
         return bytes;
       }
       FreeSpaceFinder space = new FreeSpaceFinder(survey, bytes, this::noteFailedMap);
-      return settings.skipFreeSpace()
+      return skipsFreeSpace
           ? new TrimmedDisk(bytes, space)
           : new DeletedDataCounter(bytes, space, disk.pathHash(), disk.fullName());
     }
@@ -128,7 +132,7 @@ final class DiskInspector {
       try {
         layout = layoutOf(input, bytes);
       } catch (IOException e) {
-        boolean matters = isSurelyDisk(input) || settings.skipFreeSpace();
+        boolean matters = isSurelyDisk(input) || skipsFreeSpace;
         return matters
             ? Region.unplaced(Region.WHOLE_DISK, input.size(), Region.UNKNOWN, Structures.reason(e))
                 .byItself()
@@ -148,14 +152,14 @@ final class DiskInspector {
           disk.fullName(),
           String.join(", ", partitions.subList(0, listed)),
           listed < partitions.size() ? " and " + (partitions.size() - listed) + " more" : "",
-          settings.alignPartitions()
+          context.options().get(Options.ALIGN_PARTITIONS)
               ? "An earlier run could not divide it, so it is cut as a whole."
               : "--align-partitions shows what aligning it would save.");
     }
 
     private void noteFailedMap(FoundFileSystem found) {
       findings.note(
-          settings.skipFreeSpace() ? NoteKind.COUNTED_WHOLE : NoteKind.FREE_SPACE_UNKNOWN,
+          skipsFreeSpace ? NoteKind.COUNTED_WHOLE : NoteKind.FREE_SPACE_UNKNOWN,
           "Some free space of %s (%s) counts as used, since its map changed or failed during the scan.",
           disk.fullName(),
           found.place());

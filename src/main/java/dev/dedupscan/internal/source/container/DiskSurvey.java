@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.source.container;
 
 import dev.dedupscan.internal.core.findings.FoundFileSystem;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Mapping;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.internal.source.filesystem.FreeSpace;

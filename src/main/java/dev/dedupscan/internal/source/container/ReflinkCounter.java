@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.source.container;
 
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.scratch.BitTable;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.Storage;
 import dev.dedupscan.internal.source.walk.FilePool;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.WalkContext;
@@ -23,7 +23,6 @@ import java.util.concurrent.ConcurrentHashMap;
 final class ReflinkCounter implements Closeable {
   private static final int BLOCK = 4096;
 
-  private final SystemFiles system;
   private final WalkContext context;
   private final FilePool pool;
   private final BitTable seenBlocks;
@@ -36,10 +35,9 @@ final class ReflinkCounter implements Closeable {
 
   private final Map<Long, Boolean> canShare = new ConcurrentHashMap<>();
 
-  ReflinkCounter(SystemFiles system, int threads, WalkContext context) {
-    this.system = system;
+  ReflinkCounter(WalkContext context) {
     this.context = context;
-    pool = new FilePool("reflinks", threads, context, this::count);
+    pool = new FilePool("reflinks", context, this::count);
     seenBlocks = new BitTable(context.scratch());
     seenExtents = new KeyTable(context.scratch());
   }
@@ -62,9 +60,9 @@ final class ReflinkCounter implements Closeable {
     if (!canShare.getOrDefault(device, true)) {
       return;
     }
-    SystemFiles.OpenFile opened;
+    Storage.OpenFile opened;
     try {
-      opened = system.open(file.pathBytes(), FileInfo.Type.FILE, file.followLink(), false);
+      opened = context.storage().open(file.path(), FileInfo.Type.FILE, file.followLink(), false);
     } catch (IOException reportedByItsReader) {
       return;
     }

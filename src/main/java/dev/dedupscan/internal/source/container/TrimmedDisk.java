@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.source.container;
 
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Zeros;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,9 +1,4 @@
-/**
- * From a scan's paths to its inputs.
- *
- * <p>{@code InputFinder} joins the walk to the search for disk images, and its {@code open} method
- * is where a file is opened into the inputs that the engine reads.
- */
+/** Opens files into the inputs that they hold: disk images, archives and partitions. */
 @NullMarked
 package dev.dedupscan.internal.source.container;
 

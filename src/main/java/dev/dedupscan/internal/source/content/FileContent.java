@@ -1,9 +1,11 @@
 package dev.dedupscan.internal.source.content;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -16,9 +18,9 @@ final class FileContent implements Content {
   private static final String NOT_DIRECT =
       "A file system refused direct I/O, so its files were read through the page cache.";
 
-  private final SystemFiles.OpenFile file;
+  private final Storage.OpenFile file;
   private final FileInfo found;
-  private final FileSystemAccess.Shared shared;
+  private final FileAccess access;
   private final boolean sparse;
 
   /** The last range of data found. Seeking its end takes time in proportion to its length. */
@@ -30,11 +32,11 @@ final class FileContent implements Content {
     }
   }
 
-  FileContent(SystemFiles.OpenFile file, FileInfo found, FileSystemAccess.Shared shared) {
+  FileContent(Storage.OpenFile file, FileInfo found, FileAccess access) {
     this.file = file;
     this.found = found;
-    this.shared = shared;
-    sparse = !shared.options().readHoles() && found.allocated() < found.size();
+    this.access = access;
+    sparse = !access.readHoles && found.allocated() < found.size();
   }
 
   @Override
@@ -47,11 +49,11 @@ final class FileContent implements Content {
     if (position >= size()) {
       return -1;
     }
-    int wanted = shared.throttle().portion((int) Math.min(into.remaining(), size() - position));
+    int wanted = access.throttle.portion((int) Math.min(into.remaining(), size() - position));
     if (wanted == 0) {
       return 0;
     }
-    int unit = file.isDirect() ? SystemFiles.ALIGNMENT : 1;
+    int unit = file.isDirect() ? RangeLayout.ALIGNMENT : 1;
     int aligned = (int) Sizes.roundUp(wanted, unit);
     boolean fits =
         into.isDirect()
@@ -60,8 +62,8 @@ final class FileContent implements Content {
             && into.alignmentOffset(into.position(), unit) == 0;
     int count =
         fits ? readInPlace(into, position, wanted, aligned) : bounce(into, position, wanted, unit);
-    if (shared.options().direct() && !file.isDirect()) {
-      shared.findings().note(NoteKind.SYSTEM_LIMITATION, NOT_DIRECT);
+    if (access.direct && !file.isDirect()) {
+      access.findings.note(NoteKind.SYSTEM_LIMITATION, NOT_DIRECT);
     }
     return count > 0 ? count : -1;
   }
@@ -81,7 +83,7 @@ final class FileContent implements Content {
 
   private int bounce(ByteBuffer into, long position, int wanted, int unit) throws IOException {
     int lead = (int) (position % unit);
-    ByteBuffer buffer = shared.buffers().take().clear();
+    ByteBuffer buffer = access.buffers.take().clear();
     try {
       buffer.limit((int) Math.min(BOUNCE_BYTES, Sizes.roundUp((long) lead + wanted, unit)));
       int count = Math.min(wanted, fetch(buffer, position - lead) - lead);
@@ -90,12 +92,12 @@ final class FileContent implements Content {
       }
       return count;
     } finally {
-      shared.buffers().give(buffer);
+      access.buffers.give(buffer);
     }
   }
 
   private int fetch(ByteBuffer into, long position) throws IOException {
-    shared.throttle().pay((int) Math.min(into.remaining(), size() - position));
+    access.throttle.pay((int) Math.min(into.remaining(), size() - position));
     return file.read(into, position);
   }
 

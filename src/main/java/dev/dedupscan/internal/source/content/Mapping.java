@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.content;
 
 import com.google.common.primitives.Longs;
+import dev.dedupscan.internal.core.input.Content;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

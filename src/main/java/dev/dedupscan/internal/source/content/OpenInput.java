@@ -1,8 +1,10 @@
 package dev.dedupscan.internal.source.content;
 
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.atomic.AtomicInteger;

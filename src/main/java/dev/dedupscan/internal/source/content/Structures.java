@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.content;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Failures;
 import java.io.IOException;
 import java.nio.ByteBuffer;

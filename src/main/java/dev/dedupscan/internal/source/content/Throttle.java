@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.source.content;
 
 import com.google.common.util.concurrent.RateLimiter;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.SystemFiles;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ final class Throttle {
 
   /** How much of a request to read at once, so that a low rate does not come in rare bursts. */
   int portion(int wanted) {
-    long most = Sizes.roundUp(bytesPerSecond / LEAST_READS_PER_SECOND + 1, SystemFiles.ALIGNMENT);
+    long most = Sizes.roundUp(bytesPerSecond / LEAST_READS_PER_SECOND + 1, RangeLayout.ALIGNMENT);
     return bytesPerSecond == 0 ? wanted : (int) Math.min(wanted, most);
   }
 

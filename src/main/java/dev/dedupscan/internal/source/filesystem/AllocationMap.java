@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.source.filesystem;
 
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import java.io.IOException;
 
 /**

@@ -2,8 +2,8 @@ package dev.dedupscan.internal.source.filesystem;
 
 import static dev.dedupscan.internal.source.content.Structures.check;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.content.Content;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;

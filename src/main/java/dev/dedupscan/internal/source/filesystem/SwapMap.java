@@ -2,8 +2,8 @@ package dev.dedupscan.internal.source.filesystem;
 
 import static dev.dedupscan.internal.source.content.Structures.check;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.content.Structures;
 import java.io.IOException;

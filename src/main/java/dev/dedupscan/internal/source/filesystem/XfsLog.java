@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.source.filesystem;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.Structures;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,21 +1,20 @@
 package dev.dedupscan.internal.source.image;
 
 import com.google.common.primitives.Longs;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.ContentChannel;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.content.Mapping;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.internal.source.content.Zeros;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,7 +43,7 @@ final class Appliance implements Locator {
       Pattern.compile("<(?:\\w++:)?File\\s[^<>]*?href\\s*+=\\s*+[\"'](?!\\w++://)");
   private static final int DESCRIPTION_LIMIT = 4 * Sizes.MIB;
 
-  private final Map<Path, ImageFile> members = new LinkedHashMap<>();
+  private final Map<Location, ImageFile> members = new LinkedHashMap<>();
 
   static boolean startsIn(ImageFile file, ByteBuffer head) {
     return file.member() == null
@@ -64,7 +63,7 @@ final class Appliance implements Locator {
     appliance.checkAgainstDescription(file, files);
     List<BackingChain> chains = new ArrayList<>();
     Set<ImageFile> used = new HashSet<>();
-    for (Map.Entry<Path, ImageFile> member : appliance.members.entrySet()) {
+    for (Map.Entry<Location, ImageFile> member : appliance.members.entrySet()) {
       ImageFile image = member.getValue();
       if (!DESCRIPTION.matcher(image.name()).matches() && files.size(image) > 0) {
         chains.add(ChainReader.read(image, ImageFormat.of(image, files), files, appliance));
@@ -106,7 +105,7 @@ final class Appliance implements Locator {
   private void add(ImageFile file, TarArchiveEntry entry) throws ImageException {
     Matcher chunk = CHUNK.matcher(entry.getName());
     String name = chunk.matches() ? chunk.group(1) : entry.getName();
-    Path path = file.reference(name).normalize();
+    Location path = file.reference(name).normalize();
     ImageFile before = chunk.matches() ? members.get(path) : null;
     List<Mapping.Segment> chunks =
         new ArrayList<>(
@@ -154,14 +153,14 @@ final class Appliance implements Locator {
   }
 
   @Override
-  public Found follow(ImageFile top, Found from, Path name) throws IOException {
-    Path own = from.part().reference(Objects.requireNonNull(from.part().member()).name());
+  public Found follow(ImageFile top, Found from, Location name) throws IOException {
+    Location own = from.part().reference(Objects.requireNonNull(from.part().member()).name());
     ImageFile member = members.get(own.resolveSibling(name).normalize());
     if (member == null) {
       throw (IOException)
           from.part()
-              .refused("refers to '" + PathNames.name(name) + "', which is not in the OVA")
-              .initCause(new NoSuchFileException(PathNames.name(name)));
+              .refused("refers to '" + name.name() + "', which is not in the OVA")
+              .initCause(new NoSuchFileException(name.name()));
     }
     return new Found(member, member.path());
   }

@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.source.image;
 
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -66,7 +66,7 @@ final class ChainReader {
    */
   private Link findBase(Locator.Found child, Layer.Base base) throws IOException {
     ImageException failure = null;
-    for (Path name : base.names()) {
+    for (Location name : base.names()) {
       Locator.Found found = null;
       try {
         found = locator.follow(top, child, name);
@@ -92,9 +92,9 @@ final class ChainReader {
   }
 
   /** The files in the child's own folder that have the last name of one of these paths. */
-  private List<Locator.Found> beside(Locator.Found child, List<Path> names) throws IOException {
+  private List<Locator.Found> beside(Locator.Found child, List<Location> names) throws IOException {
     List<Locator.Found> found = new ArrayList<>();
-    for (Path name : names) {
+    for (Location name : names) {
       try {
         Locator.Found candidate = locator.follow(top, child, ParentSearch.lastName(name));
         if (!seen.contains(candidate.part().key())) {
@@ -170,7 +170,7 @@ final class ChainReader {
    * The extents of different disks often have one name, so they are looked for only beside the
    * image.
    */
-  private ImageFile findPart(Locator.Found image, Path name, List<BackingChain.Moved> ownMoved)
+  private ImageFile findPart(Locator.Found image, Location name, List<BackingChain.Moved> ownMoved)
       throws IOException {
     try {
       return locator.follow(top, image, name).part();

@@ -1,12 +1,14 @@
 package dev.dedupscan.internal.source.image;
 
-import static dev.dedupscan.internal.source.os.PathNames.endsInAny;
+import static dev.dedupscan.internal.core.util.PathNames.endsInAny;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.content.FileAccess;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +26,10 @@ public final class ImageCandidates {
   private ImageCandidates() {}
 
   /** Whether a file could be an image, an extent or a base. */
-  public static boolean couldBePart(FoundFile file) {
-    long size = file.info().size();
-    return file.info().type() == FileInfo.Type.BLOCK_DEVICE
-        || hasSizeOfPart(size)
-        || (size > 0 && hasDiskName(file.name()));
+  public static boolean couldBePart(String name, FileInfo info) {
+    return info.type() == FileInfo.Type.BLOCK_DEVICE
+        || hasSizeOfPart(info.size())
+        || info.size() > 0 && hasDiskName(name);
   }
 
   static boolean hasSizeOfPart(long size) {
@@ -72,6 +73,15 @@ public final class ImageCandidates {
           NoteKind.IMAGE_NOT_DECODED,
           "%s is compressed, so its own bytes are counted. Unpack the OVA and that member, and scan the disk.",
           member);
+    }
+  }
+
+  /** Whether a file has the signature of an image, or a name that promises one. */
+  public static boolean isNamedOrSigned(Location real, FileInfo info, FileAccess access)
+      throws IOException {
+    try (OpenFiles files = new OpenFiles(access)) {
+      return hasContainerName(real.name())
+          || ImageFormat.of(new ImageFile(real, info), files) != ImageFormat.RAW;
     }
   }
 }

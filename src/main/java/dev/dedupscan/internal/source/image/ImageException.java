@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.source.image;
 
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 

@@ -2,18 +2,16 @@ package dev.dedupscan.internal.source.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.PathHash;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.content.Mapping;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +21,12 @@ import org.jspecify.annotations.Nullable;
  * @param log null unless it is read with these changes applied
  */
 record ImageFile(
-    Path path, FileInfo info, boolean followLink, @Nullable Member member, @Nullable VhdxLog log) {
+    Location path,
+    long realPathHash,
+    FileInfo info,
+    boolean followLink,
+    @Nullable Member member,
+    @Nullable VhdxLog log) {
   static final String RAW_REMEDY = "--images raw counts the file's own bytes instead";
 
   /** A file inside an OVA, which may have been cut into several members. */
@@ -33,20 +36,20 @@ record ImageFile(
     }
   }
 
-  ImageFile(Path path, FileInfo info, boolean followLink) {
-    this(path, info, followLink, null, null);
+  ImageFile(Location real, FileInfo info) {
+    this(real, PathHash.of(real.bytes()), info, false, null, null);
   }
 
   ImageFile(FoundFile file) {
-    this(file.path(), file.info(), file.followLink());
+    this(file.path(), file.pathHash(), file.info(), file.followLink(), null, null);
   }
 
   ImageFile with(Member inside) {
-    return new ImageFile(path, info, followLink, inside, null);
+    return new ImageFile(path, realPathHash, info, followLink, inside, null);
   }
 
   ImageFile with(VhdxLog changes) {
-    return new ImageFile(path, info, followLink, member, changes);
+    return new ImageFile(path, realPathHash, info, followLink, member, changes);
   }
 
   Content open(FileAccess access) throws IOException {
@@ -60,43 +63,32 @@ record ImageFile(
   }
 
   String name() {
-    return PathNames.name(path) + (member == null ? "" : "/" + member.name);
+    return path.name() + (member == null ? "" : "/" + member.name);
   }
 
   /** The same for all paths to one file. */
   FileInfo.Identity key() {
-    FileInfo.Identity file = keyOfPath();
+    FileInfo.Identity known = info.identity();
+    // A storage without identities has no hard links either, so there the real path tells files
+    // apart.
+    FileInfo.Identity file =
+        known != null ? known : new FileInfo.Identity(Long.MIN_VALUE, realPathHash);
     return member == null
         ? file
         : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), member.start()));
   }
 
-  private FileInfo.Identity keyOfPath() {
-    FileInfo.Identity identity = info.identity();
-    if (identity != null) {
-      return identity;
-    }
-    Path location;
-    try {
-      location = path.toRealPath();
-    } catch (IOException vanished) {
-      location = path.toAbsolutePath();
-    }
-    UUID hash = UUID.nameUUIDFromBytes(PathNames.bytes(location));
-    return new FileInfo.Identity(hash.getMostSignificantBits(), hash.getLeastSignificantBits());
-  }
-
   /** The path that this image spells with the given bytes, whatever the locale. */
-  Path reference(byte[] name) throws ImageException {
+  Location reference(byte[] name) throws ImageException {
     try {
-      return PathNames.path(name);
+      return Location.parse(name);
     } catch (IllegalArgumentException e) {
       throw damaged("it refers to a name that no file can have");
     }
   }
 
   /** The same, for a name that may have been written on Windows. */
-  Path reference(String name) throws ImageException {
+  Location reference(String name) throws ImageException {
     return reference(name.replace('\\', '/').getBytes(UTF_8));
   }
 
@@ -116,7 +108,7 @@ record ImageFile(
   }
 
   ImageException refused(String predicate) {
-    String name = PathNames.name(Objects.requireNonNullElse(path.getFileName(), path));
+    String name = path.lastName();
     name += member == null ? "" : "/" + member.name;
     return new ImageException("disk image " + name + " " + predicate + "; " + RAW_REMEDY);
   }

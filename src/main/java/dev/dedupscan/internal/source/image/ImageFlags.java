@@ -1,8 +1,9 @@
 package dev.dedupscan.internal.source.image;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
-import dev.dedupscan.internal.source.os.FileInfo;
 import java.io.Closeable;
 import java.io.IOException;
 
@@ -37,8 +38,12 @@ final class ImageFlags implements Closeable {
   static final long APPLIANCE = 1 << 9;
 
   /** It is an image, but an earlier run began to count its own bytes. */
-  static final long BEGUN_AS_IT_IS = 1 << 10;
+  static final long BEGUN_RAW = 1 << 10;
 
+  /** It is no image, but starts with a partition table or a file system. */
+  static final long RAW_DISK = 1 << 11;
+
+  @GuardedBy("this")
   private final KeyTable flags;
 
   ImageFlags(ScratchSpace scratch) {

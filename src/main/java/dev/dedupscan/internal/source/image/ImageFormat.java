@@ -1,8 +1,7 @@
 package dev.dedupscan.internal.source.image;
 
 import dev.dedupscan.internal.source.content.HeaderFields;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +64,7 @@ enum ImageFormat {
     try {
       return files.structure(part, size - Layer.SECTOR, Layer.SECTOR, "the footer");
     } catch (IOException e) {
-      if (!SystemError.mayPass(e) || ImageCandidates.hasVhdName(PathNames.name(part.path()))) {
+      if (!SystemError.mayPass(e) || ImageCandidates.hasVhdName(part.path().name())) {
         throw e;
       }
       return null;

@@ -5,12 +5,13 @@ import static dev.dedupscan.internal.source.image.ImageFlags.REFERRED_TO;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.core.util.SplitMix;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.source.partition.DiskLayout;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.WalkContext;
-import dev.dedupscan.internal.source.walk.WalkContext.EarlierRuns;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -23,58 +24,56 @@ final class ImageProber {
   /** The most layers and extents whose headers are cached. Those of later images are read twice. */
   private static final int CACHED_PARTS = 20_000;
 
-  // A journal fact is a hash of one of these numbers and a file, so they must not change.
-  private static final long IS_RAW = 1;
-  private static final long IS_PART = 2;
-  private static final long IS_DECODED = 14;
+  private static final int DISK_SIGNATURE_BYTES = 4 * Sizes.KIB;
 
   private final FileAccess access;
   private final ImageFlags flags;
   private final ImageReferences references;
-  private final EarlierRuns earlier;
+  private final History earlier;
   private final Findings findings;
   private final Map<String, ImageContents> cache = new ConcurrentHashMap<>();
   private final AtomicLong cachedParts = new AtomicLong();
   private volatile boolean foundParts;
 
-  ImageProber(
-      FileAccess access, ImageFlags flags, ImageReferences references, WalkContext context) {
-    this.access = access;
+  ImageProber(ImageFlags flags, ImageReferences references, WalkContext context) {
+    this.access = context.access();
     this.flags = flags;
     earlier = context.earlier();
     findings = context.findings();
     this.references = references;
   }
 
-  /** Sets the flags of the file and its parts. Returns the file if it is safe to read early. */
+  /**
+   * Sets the flags of the file and its parts. Returns the file if it could be read before the walk
+   * ends, and be subtracted should it prove to be a part.
+   */
   @Nullable FoundFile probe(FoundFile found) throws IOException {
     ImageFile file = new ImageFile(found);
     if (flags.has(file, REFERRED_TO)) {
       return null;
     }
-    long isRaw =
-        SplitMix.of(
-            SplitMix.of(SplitMix.of(IS_RAW, found.pathHash()), found.info().size()),
-            found.info().modifiedNanos());
+    long[] version = {found.pathHash(), found.info().size(), found.info().modifiedNanos()};
     ImageContents image = null;
-    if (!earlier.knows(isRaw)) {
-      long isDecoded = SplitMix.of(IS_DECODED, found.pathHash());
+    if (!earlier.knows(Fact.NOT_AN_IMAGE, version)) {
+
       try {
         image = contentsOf(found);
       } catch (IOException e) {
         // One bad sector must not cost a whole device. If it holds an image after all, reading says
         // so.
-        if (!file.isDevice() || e instanceof ImageException || earlier.knows(isDecoded)) {
+        if (!file.isDevice()
+            || e instanceof ImageException
+            || earlier.knows(Fact.DECODED, found.pathHash())) {
           // Whether this is an error depends on whether the file is part of another disk.
           flags.mark(file, PROBE_FAILED);
           return null;
         }
       }
       if (image != null && (file.isDevice() || image.isAppliance())) {
-        image = unlessBegunAsItIs(found, image, isDecoded);
+        image = decodeUnlessReadRaw(found, image);
       }
       if (image == null) {
-        earlier.learn(isRaw);
+        earlier.learn(Fact.NOT_AN_IMAGE, version);
       } else {
         markParts(image);
       }
@@ -82,29 +81,33 @@ final class ImageProber {
     if (image == null) {
       flags.mark(file, ImageFlags.RAW);
     }
-    // An extent changes while its guest runs, so an early read of it could not be subtracted.
+    // An extent changes while its guest runs, so it could not be subtracted again.
     boolean extent =
         image == null ? ImageCandidates.hasVmdkName(found.name()) : image.isLoneExtent();
-    if (extent || found.alias() || earlier.knows(isPart(file))) {
+    if (extent
+        || found.alias()
+        || earlier.knows(Fact.IMAGE_PART, file.key().device(), file.key().inode())) {
       return null;
     }
     // A later run could meet a hard-linked image by another name, and miss that it had been read.
     return image == null ? found : found.info().links() == 1 ? found.asImage(image.size()) : null;
   }
 
-  /** Release 1.0.0 decoded neither devices nor OVAs, and a scan must go on as it began. */
-  private @Nullable ImageContents unlessBegunAsItIs(
-      FoundFile found, ImageContents image, long isDecoded) throws IOException {
-    if (earlier.hasBegun(found.pathHash()) && !earlier.knows(isDecoded)) {
+  /**
+   * If an earlier run began to count a device or an OVA as its own bytes, this one must go on in
+   * that way.
+   */
+  private @Nullable ImageContents decodeUnlessReadRaw(FoundFile found, ImageContents image)
+      throws IOException {
+    if (earlier.hasBegun(found.pathHash()) && !earlier.knows(Fact.DECODED, found.pathHash())) {
       findings.note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s holds a disk image, but an earlier run began to count its own bytes. A new scan decodes it.",
           found.name());
-      flags.mark(new ImageFile(found), ImageFlags.BEGUN_AS_IT_IS);
+      flags.mark(new ImageFile(found), ImageFlags.BEGUN_RAW);
       return null;
     }
-    earlier.learn(isDecoded);
-    earlier.decodesContainers();
+    earlier.learn(Fact.DECODED, found.pathHash());
     return image;
   }
 
@@ -112,14 +115,9 @@ final class ImageProber {
     for (ImageFile part : image.parts()) {
       foundParts = true;
       if ((flags.mark(part, REFERRED_TO) & REFERRED_TO) == 0) {
-        earlier.learn(isPart(part));
+        earlier.learn(Fact.IMAGE_PART, part.key().device(), part.key().inode());
       }
     }
-  }
-
-  private static long isPart(ImageFile file) {
-    FileInfo.Identity key = file.key();
-    return SplitMix.of(SplitMix.of(IS_PART, key.device()), key.inode());
   }
 
   boolean foundParts() {
@@ -136,6 +134,10 @@ final class ImageProber {
     try (OpenFiles files = new OpenFiles(access)) {
       ImageFormat format = ImageFormat.of(file, files);
       if (format == ImageFormat.RAW) {
+        int head = (int) Math.min(found.size(), DISK_SIGNATURE_BYTES);
+        if (DiskLayout.startsIn(files.structure(file, 0, head, "the header"))) {
+          flags.mark(file, ImageFlags.RAW_DISK);
+        }
         return null;
       }
       ImageContents image =

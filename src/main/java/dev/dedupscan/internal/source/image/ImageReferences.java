@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.source.image;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -15,19 +16,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the paths that images name, as far as the user has allowed. Thread-safe. */
 final class ImageReferences implements Locator {
-  final ParentSearch parents = new ParentSearch();
+  final ParentSearch parents;
 
   private final FileAccess access;
-  private final List<Path> scannedPaths;
+  private final List<Location> scannedPaths;
   private final ImageFlags flags;
   private final boolean allowOutside;
-  private @Nullable Set<Path> realScannedPaths;
 
-  ImageReferences(FileAccess access, List<Path> scanned, ImageFlags flags, boolean allowOutside) {
+  @GuardedBy("this")
+  private @Nullable Set<Location> realScannedPaths;
+
+  ImageReferences(WalkContext context, ImageFlags flags) {
     this.flags = flags;
-    this.access = access;
-    this.scannedPaths = scanned;
-    this.allowOutside = allowOutside;
+    access = context.access();
+    parents = new ParentSearch(access.storage);
+    scannedPaths = context.options().paths;
+    allowOutside = context.options().get(Options.ALLOW_OUTSIDE_IMAGES);
   }
 
   @Override
@@ -44,20 +48,22 @@ final class ImageReferences implements Locator {
   }
 
   @Override
-  public Found follow(ImageFile top, Found from, Path name) throws IOException {
-    String subject = "refers to '" + PathNames.name(name) + "'";
-    Path named;
-    Path real;
+  public Found follow(ImageFile top, Found from, Location name) throws IOException {
+    String subject = "refers to '" + name.name() + "'";
+    Location named;
+    Location real;
     FileInfo info;
     boolean near;
     try {
       named = folder(from.asNamed()).resolve(name);
-      if (!Files.exists(named)) {
-        named = folder(from.part().path().toRealPath()).resolve(name);
+      try {
+        real = access.storage.real(named);
+      } catch (IOException notThere) {
+        named = folder(access.storage.real(from.part().path())).resolve(name);
+        real = access.storage.real(named);
       }
-      real = named.toRealPath();
       // Asking a device for its size opens it, so that waits until it is known to be allowed.
-      info = access.identify(real, access.describe(real));
+      info = access.identify(real);
       near = isBeside(real, top) || isBeside(real, from.part());
     } catch (IOException e) {
       throw (IOException)
@@ -69,25 +75,25 @@ final class ImageReferences implements Locator {
     if (!device && info.type() != FileInfo.Type.FILE) {
       throw from.part().refused(subject + ", which is not a regular file");
     }
-    ImageFile part = new ImageFile(real, info, false);
+    ImageFile part = new ImageFile(real, info);
     boolean inside = device ? scanned().contains(real) : near || isScanned(real);
     // A path list may have named the file, and then only the walk knows of it.
     if (!allowOutside && !inside && !flags.has(part, ImageFlags.HELD)) {
-      String target = (device ? "the device " : "") + PathNames.name(real);
+      String target = (device ? "the device " : "") + real.name();
       String outside =
           ", outside its folder and the scanned paths; --allow-outside-images follows it";
       throw from.part().refused(subject + ", which leads to " + target + outside);
     }
     try {
-      return new Found(device ? new ImageFile(real, access.stat(real, false), false) : part, named);
+      return new Found(device ? new ImageFile(real, access.stat(real, false)) : part, named);
     } catch (IOException e) {
       throw from.part().refused(subject + ", which cannot be opened: " + Failures.reason(e));
     }
   }
 
   /** Whether a path without links is one of the scanned paths or lies below one. */
-  private boolean isScanned(Path real) {
-    for (Path path = real; path != null; path = path.getParent()) {
+  private boolean isScanned(Location real) {
+    for (Location path = real; path != null; path = path.parent()) {
       if (scanned().contains(path)) {
         return true;
       }
@@ -96,22 +102,22 @@ final class ImageReferences implements Locator {
   }
 
   /** The folder of a device is /dev, which says nothing of who owns what lies below it. */
-  private static boolean isBeside(Path real, ImageFile image) throws IOException {
+  private boolean isBeside(Location real, ImageFile image) throws IOException {
     return !image.isDevice()
-        && (real.startsWith(folder(image.path().toRealPath()))
-            || real.startsWith(folder(image.path()).toRealPath()));
+        && (real.startsWith(folder(access.storage.real(image.path())))
+            || real.startsWith(access.storage.real(folder(image.path()))));
   }
 
-  private static Path folder(Path file) {
-    return Objects.requireNonNull(file.toAbsolutePath().getParent());
+  private Location folder(Location file) {
+    return Objects.requireNonNull(access.storage.absolute(file).parent());
   }
 
-  private synchronized Set<Path> scanned() {
+  private synchronized Set<Location> scanned() {
     if (realScannedPaths == null) {
       realScannedPaths = new HashSet<>();
-      for (Path path : scannedPaths) {
+      for (Location path : scannedPaths) {
         try {
-          realScannedPaths.add(path.toRealPath());
+          realScannedPaths.add(access.storage.real(path));
         } catch (IOException missing) {
           // Standard input, or a path that the walk reports as gone: nothing lies below it.
         }

@@ -7,19 +7,22 @@ import static dev.dedupscan.internal.source.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.source.image.ImageFlags.REFERRED_TO;
 import static dev.dedupscan.internal.source.image.ImageFlags.USED;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundBase;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.Spool;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.storage.SystemError;
+import dev.dedupscan.internal.source.walk.Container;
 import dev.dedupscan.internal.source.walk.FilePool;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.PerDevice;
@@ -29,7 +32,6 @@ import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -45,13 +47,12 @@ import org.jspecify.annotations.Nullable;
  * rest unless a disk of the first round uses them. The second round matters where a raw base only
  * looks like an image with a base of its own.
  *
- * <p>So that readers need not wait for a long walk, {@link #nextLikely} offers the files that
- * nothing refers to so far. If one of those proves to be a part, the caller takes it out of its
- * figures.
+ * <p>So that readers need not wait for a long walk, {@link #nextProbed} offers the large files that
+ * do not look like disks. If one of those proves to be a part, the caller subtracts it.
  *
  * <p>Calls of {@link #accept} and {@link #finish} never overlap. Any thread may call the rest.
  */
-public final class ImageResolver implements Closeable {
+public final class ImageResolver implements Container, Closeable {
   private static final int NOT_HELD_BITS = 22;
 
   private final FileAccess access;
@@ -59,8 +60,8 @@ public final class ImageResolver implements Closeable {
 
   private final WalkContext context;
   private final Spool held;
-  private final PerDevice<Spool> likely;
-  private final int readers;
+  private final PerDevice<Spool> probedFiles;
+  private final PerDevice<Spool> probedDisks;
   private final ImageFlags flags;
   private final ImageProber prober;
   private final ParentSearch parents;
@@ -73,43 +74,29 @@ public final class ImageResolver implements Closeable {
   /** A bit for each file that was not held, by hash. A clear bit rules a file out. */
   private final BitSet notHeld = new BitSet();
 
-  private boolean countsBases;
+  private final boolean countsBases;
 
-  /**
-   * Makes a resolver for one walk, with so many reads at once on each device.
-   *
-   * @param allowOutside whether images may refer to files outside their folder and the scanned
-   *     paths
-   */
-  public ImageResolver(
-      FileAccess access,
-      List<Path> scanned,
-      boolean allowOutside,
-      int readers,
-      WalkContext context) {
-    this.access = access;
+  /** Makes a resolver for one walk. */
+  public ImageResolver(WalkContext context) {
     this.context = context;
+    access = context.access();
     findings = context.findings();
+    countsBases = context.options().get(Options.COUNT_BASES);
     held = new Spool(context.scratch(), 4 * Sizes.MIB);
-    likely = PerDevice.spools(context.scratch(), 4 * Sizes.MIB);
-    this.readers = readers;
+    probedFiles = PerDevice.spools(context.scratch(), 2 * Sizes.MIB);
+    probedDisks = PerDevice.spools(context.scratch(), 2 * Sizes.MIB);
     flags = new ImageFlags(context.scratch());
     partsOfLinks = new KeyTable(context.scratch());
-    ImageReferences references = new ImageReferences(access, scanned, flags, allowOutside);
-    prober = new ImageProber(access, flags, references, context);
+    ImageReferences references = new ImageReferences(context, flags);
+    prober = new ImageProber(flags, references, context);
     parents = references.parents;
-    pool = new FilePool("probe", readers, context, this::probe);
+    pool = new FilePool("probe", context, this::probe);
     sharedBases = new SharedBases(access, context);
-  }
-
-  /** Has each base that the walk meets counted as a disk too. Call it before the walk. */
-  public void countBases() {
-    countsBases = true;
   }
 
   /** Holds the file if it could be part of a disk, and otherwise passes it on at once. */
   public void accept(FoundFile file, FoundFile.Sink next) throws IOException {
-    if (ImageCandidates.couldBePart(file)) {
+    if (ImageCandidates.couldBePart(file.name(), file.info())) {
       flags.mark(new ImageFile(file), HELD);
       held.add(file.encode());
       pool.add(file);
@@ -122,14 +109,21 @@ public final class ImageResolver implements Closeable {
   private void probe(FoundFile file) throws IOException {
     FoundFile probed = prober.probe(file);
     if (probed != null) {
-      likely.get(context.devices().numberOf(file.info())).add(probed.encode());
+      boolean disk =
+          probed.guestSize().isPresent()
+              || file.info().type() == FileInfo.Type.BLOCK_DEVICE
+              || ImageCandidates.hasDiskName(file.name())
+              || flags.has(new ImageFile(file), ImageFlags.RAW_DISK);
+      (disk ? probedDisks : probedFiles)
+          .get(context.devices().numberOf(file.info()))
+          .add(probed.encode());
     }
   }
 
   /** Passes on all that was held. Call it once, after the walk. */
   public void finish(FoundFile.Sink next) throws IOException {
     pool.finish();
-    if (parents.wantsNames()) {
+    if (!parents.wantedNames().isEmpty()) {
       forEachHeld(file -> parents.offer(new ImageFile(file)));
     }
     parents.complete();
@@ -160,7 +154,7 @@ public final class ImageResolver implements Closeable {
       return;
     }
     if (ImageCandidates.hasContainerName(found.name())
-        && !flags.has(file, ImageFlags.BEGUN_AS_IT_IS)
+        && !flags.has(file, ImageFlags.BEGUN_RAW)
         && ImageCandidates.hasSizeOfPart(found.size())
         && found.info().type() == FileInfo.Type.FILE) {
       findings.note(
@@ -199,10 +193,7 @@ public final class ImageResolver implements Closeable {
     if (clones.isEmpty()) {
       return;
     }
-    String volume =
-        found.volume().isPresent()
-            ? context.volumes().nameOf(found.volume().getAsInt())
-            : found.name();
+    String volume = context.volumes().nameOf(found);
     List<String> listed = clones.subList(0, Math.min(clones.size(), FoundBase.CLONES_LISTED));
     findings.base(new FoundBase(found.name(), volume, found.size(), clones.size(), listed));
   }
@@ -290,7 +281,7 @@ public final class ImageResolver implements Closeable {
               && notHeld.get(bitOf(part.info()));
       boolean meant = countsBases && flags.has(part, ImageFlags.BASE);
       if (!meant && ((known & PASSED_ON) != 0 || missed)) {
-        noteCountedTwice(findings, PathNames.name(part.path()));
+        noteCountedTwice(findings, part.path().name());
       }
     }
   }
@@ -311,18 +302,18 @@ public final class ImageResolver implements Closeable {
 
   /**
    * A probed file of this device that no image refers to so far and that has not been passed on, or
-   * null.
+   * null. One with the name or signature of a disk is given only {@code withDisks}, since it may
+   * well be a base.
    */
-  public @Nullable FoundFile nextLikely(int device) throws IOException {
-    FoundFile file = FoundFile.decode(likely.get(device).poll());
-    while (file != null && flags.has(new ImageFile(file), REFERRED_TO | PASSED_ON)) {
-      file = FoundFile.decode(likely.get(device).poll());
+  public @Nullable FoundFile nextProbed(int device, boolean withDisks) throws IOException {
+    while (true) {
+      byte[] next = probedFiles.get(device).poll();
+      FoundFile file =
+          FoundFile.decode(next == null && withDisks ? probedDisks.get(device).poll() : next);
+      if (file == null || !flags.has(new ImageFile(file), REFERRED_TO | PASSED_ON)) {
+        return file;
+      }
     }
-    return file;
-  }
-
-  public boolean isReferredTo(FoundFile file) throws IOException {
-    return flags.has(new ImageFile(file), REFERRED_TO);
   }
 
   /** Whether any image so far has a base or an extent. */
@@ -349,27 +340,48 @@ public final class ImageResolver implements Closeable {
     return image == null ? part : part.asImage(image.size());
   }
 
-  /** Turns the bytes of an image into what its guest sees. Only for an OVA can that take a read. */
-  public List<Input> decode(FoundFile file, Input bytes) throws IOException {
+  /**
+   * Only an OVA must be read to list its disks. Those of other images are opened by their readers.
+   */
+  @Override
+  public boolean mustRead(FoundFile file) throws IOException {
+    return file.guestSize().isPresent() && flags.has(new ImageFile(file), ImageFlags.APPLIANCE);
+  }
+
+  /** Turns the bytes of an image into what its guest sees, and those of an OVA into its members. */
+  @Override
+  public void open(FoundFile file, Input bytes, Input.Sink next) throws IOException {
     if (file.guestSize().isEmpty()) {
-      return List.of(bytes);
-    }
-    if (!flags.has(new ImageFile(file), ImageFlags.APPLIANCE)) {
-      return List.of(
+      next.accept(bytes);
+    } else if (!mustRead(file)) {
+      next.accept(
           bytes.holding(
               Input.Kind.VIRTUAL_DISK,
               file.size(),
               () -> open(contentsAgain(file).chains().get(0))));
+    } else {
+      for (Input member : membersOf(file, bytes)) {
+        next.accept(member);
+      }
     }
+  }
+
+  private List<Input> membersOf(FoundFile file, Input bytes) {
     List<Input> members = new ArrayList<>();
     try {
-      for (BackingChain chain : contentsAgain(file).chains()) {
+      List<BackingChain> chains = contentsAgain(file).chains();
+      for (int at = 0; at < chains.size(); at++) {
+        BackingChain chain = chains.get(at);
         ImageFile.Member member = Objects.requireNonNull(chain.heads().get(0).member());
         Input.Kind kind = chain.isPlain() ? Input.Kind.FILE : Input.Kind.VIRTUAL_DISK;
-        members.add(
-            bytes
-                .holding(kind, chain.size(), () -> open(chain))
-                .asPiece(member.name(), members.isEmpty() ? 0 : member.start()));
+        boolean skipped = context.selection().skipsBySize(chain.size());
+        // The first piece stands for the file, so it stays as an empty one.
+        if (!skipped || at == 0) {
+          members.add(
+              bytes
+                  .holding(kind, skipped ? 0 : chain.size(), () -> open(chain))
+                  .asPiece(member.name(), at == 0 ? 0 : member.start()));
+        }
       }
     } catch (IOException e) {
       reportUnreadable(file, e);
@@ -386,16 +398,46 @@ public final class ImageResolver implements Closeable {
   }
 
   private Content open(BackingChain chain) {
-    return new VirtualDisk(chain.layers(), access, readers);
+    return new VirtualDisk(chain.layers(), access, context.readers());
   }
 
   @Override
   public void close() throws IOException {
     try (pool;
         held;
-        likely;
+        probedFiles;
+        probedDisks;
         flags) {
       partsOfLinks.close();
     }
+  }
+
+  /**
+   * Waits for the files so far to be probed, and says which others they may need. That is for a
+   * caller who has left out the files without a signature, and is to add those before {@link
+   * #finish}.
+   */
+  public WantedParts awaitWantedParts() throws IOException {
+    pool.finish();
+    WantedParts wanted = new WantedParts();
+    forEachHeld(
+        file -> {
+          try {
+            ImageContents image =
+                flags.has(new ImageFile(file), ImageFlags.RAW) ? null : prober.contentsOf(file);
+            if (image != null) {
+              image.parts().forEach(wanted::add);
+            }
+          } catch (IOException reportedByFinish) {
+            // The names that it has looked for in vain are added below.
+          }
+        });
+    parents.wantedNames().forEach(wanted::add);
+    return wanted;
+  }
+
+  /** The real paths of the bases and extents of an image that was passed on. */
+  public List<Location> partsOf(FoundFile image) throws IOException {
+    return Lists.transform(contentsAgain(image).parts(), ImageFile::path);
   }
 }

@@ -2,10 +2,10 @@ package dev.dedupscan.internal.source.image;
 
 import com.google.common.base.CharMatcher;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Location;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -54,12 +54,12 @@ interface Layer {
    * @param format null if it is to be told from the content
    * @param ids one of which the base must have, unless there are none
    */
-  record Base(List<Path> names, @Nullable ImageFormat format, Set<String> ids) {}
+  record Base(List<Location> names, @Nullable ImageFormat format, Set<String> ids) {}
 
   /** Leads from the name of an extent or a data file to that file. */
   @FunctionalInterface
   interface PartFinder {
-    ImageFile find(Path name) throws IOException;
+    ImageFile find(Location name) throws IOException;
   }
 
   /** The identifier that a GUID makes, as Microsoft and VirtualBox store it; none if it is zero. */

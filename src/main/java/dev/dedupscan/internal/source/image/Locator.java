@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.source.image;
 
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -13,10 +13,10 @@ interface Locator {
    *
    * @param asNamed its path with links left in, from which its own references start, as in QEMU
    */
-  record Found(ImageFile part, Path asNamed) {}
+  record Found(ImageFile part, Location asNamed) {}
 
   /** Finds the file that {@code from}, in the chain of {@code top}, calls {@code name}. */
-  Found follow(ImageFile top, Found from, Path name) throws IOException;
+  Found follow(ImageFile top, Found from, Location name) throws IOException;
 
   /** Hears of each image whose headers have been read. */
   default void meet(ImageFile image, Set<String> ids) {}

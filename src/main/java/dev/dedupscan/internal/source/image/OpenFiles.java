@@ -3,10 +3,10 @@ package dev.dedupscan.internal.source.image;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.io.Closer;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.os.SystemError;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

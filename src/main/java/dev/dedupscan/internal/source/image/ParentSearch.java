@@ -4,9 +4,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
-import java.nio.file.Path;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -28,22 +28,27 @@ final class ParentSearch {
   /** A child is tried on no more files than this. */
   private static final int TRIES = 100;
 
+  private final Storage storage;
   private final Set<String> wantedNames = new HashSet<>();
   private final Map<String, Map<FileInfo.Identity, ImageFile>> byNameOrId = new HashMap<>();
   private int remembered;
   private boolean complete;
 
+  ParentSearch(Storage storage) {
+    this.storage = storage;
+  }
+
   /** A name from Windows is one piece of text here, in which backslashes part the folders. */
-  static Path lastName(Path path) {
-    byte[] bytes = PathNames.bytes(path);
+  static Location lastName(Location path) {
+    byte[] bytes = path.bytes();
     int start =
         Math.max(Bytes.lastIndexOf(bytes, (byte) '/'), Bytes.lastIndexOf(bytes, (byte) '\\')) + 1;
-    return PathNames.path(Arrays.copyOfRange(bytes, start, bytes.length));
+    return Location.parse(Arrays.copyOfRange(bytes, start, bytes.length));
   }
 
   /** No identifier starts with a slash, and Windows ignores letter case. */
-  private static String keyOf(Path path) {
-    return "/" + PathNames.name(lastName(path)).toLowerCase(Locale.ROOT);
+  static String keyOf(Location path) {
+    return "/" + lastName(path).name().toLowerCase(Locale.ROOT);
   }
 
   void meet(ImageFile image, Set<String> ids) {
@@ -55,8 +60,9 @@ final class ParentSearch {
     }
   }
 
-  synchronized boolean wantsNames() {
-    return !wantedNames.isEmpty();
+  /** The {@linkplain #keyOf keys} of the names that are looked for. */
+  synchronized Set<String> wantedNames() {
+    return Set.copyOf(wantedNames);
   }
 
   /** Takes each scanned file that could be a parent, once the walk has ended. */
@@ -93,10 +99,10 @@ final class ParentSearch {
     found.keySet().removeAll(excluded);
     List<String> recorded =
         base.names().isEmpty() ? List.of() : Lists.reverse(namesOf(base.names().get(0)));
-    List<String> own = namesOf(child.path().toAbsolutePath().normalize());
+    List<String> own = namesOf(storage.absolute(child.path()).normalize());
     List<Candidate> ranked = new ArrayList<>();
     for (ImageFile file : found.values()) {
-      List<String> names = namesOf(file.path().toAbsolutePath().normalize());
+      List<String> names = namesOf(storage.absolute(file.path()).normalize());
       ranked.add(
           new Candidate(file, inCommon(Lists.reverse(names), recorded), inCommon(names, own)));
     }
@@ -110,7 +116,7 @@ final class ParentSearch {
       throw child.refused(
           "refers to '%s', which is gone, and both %s and %s have that name; leave the wrong one out with --exclude"
               .formatted(
-                  PathNames.name(base.names().get(0)),
+                  base.names().get(0).name(),
                   ranked.get(0).file.name(),
                   ranked.get(1).file.name()));
     }
@@ -122,8 +128,8 @@ final class ParentSearch {
    */
   private record Candidate(ImageFile file, int likeRecorded, int nearChild) {}
 
-  private static List<String> namesOf(Path path) {
-    return Splitter.on(CharMatcher.anyOf("/\\")).splitToList(PathNames.name(path));
+  private static List<String> namesOf(Location path) {
+    return Splitter.on(CharMatcher.anyOf("/\\")).splitToList(path.name());
   }
 
   private static int inCommon(List<String> one, List<String> other) {

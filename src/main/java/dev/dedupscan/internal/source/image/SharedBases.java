@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.source.image;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.os.FileInfo;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.IOException;
 import java.util.ArrayList;

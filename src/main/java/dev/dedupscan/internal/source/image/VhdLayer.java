@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -112,7 +112,7 @@ record VhdLayer(
       }
     }
     names.add(new String(HeaderFields.bytes(header, 64, 512), UTF_16BE));
-    List<Path> paths = new ArrayList<>();
+    List<Location> paths = new ArrayList<>();
     for (String padded : names) {
       String name = padded.substring(0, (padded + "\0").indexOf(0));
       if (!name.isEmpty()) {

@@ -3,13 +3,13 @@ package dev.dedupscan.internal.source.image;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import com.google.common.collect.Sets;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.content.Structures;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -137,7 +137,7 @@ final class VhdxMetadata {
           text(part, locator, locator.getInt(at), locator.getChar(at + 8)),
           text(part, locator, locator.getInt(at + 4), locator.getChar(at + 10)));
     }
-    List<Path> names = new ArrayList<>();
+    List<Location> names = new ArrayList<>();
     for (String key : List.of("relative_path", "absolute_win32_path", "volume_path")) {
       String name = values.getOrDefault(key, "");
       if (!name.isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.source.image;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.BufferPool;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.content.Zeros;
 import java.io.IOException;

@@ -2,13 +2,13 @@ package dev.dedupscan.internal.source.image;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Sets;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -50,7 +50,7 @@ record VmdkDescriptor(List<Extent> extents, Set<String> ids, Layer.@Nullable Bas
    * @param file null for an extent of zeros
    * @param start where a flat extent's bytes begin in its file
    */
-  record Extent(long size, @Nullable Path file, boolean sparse, long start) {}
+  record Extent(long size, @Nullable Location file, boolean sparse, long start) {}
 
   /** Whether the file starts with comments and settings, one of them special to descriptors. */
   static boolean startsIn(ByteBuffer head) {
@@ -123,7 +123,7 @@ record VmdkDescriptor(List<Extent> extents, Set<String> ids, Layer.@Nullable Bas
       throw unreadable(part, line);
     }
     long sector = extent.group(4) == null ? 0 : Long.parseLong(extent.group(4));
-    Path file = fileName(part, extent.group(3), encoding);
+    Location file = fileName(part, extent.group(3), encoding);
     return new Extent(
         size, file, SPARSE_TYPES.contains(type), Layer.checkedSize(part, sector, Layer.SECTOR));
   }
@@ -156,7 +156,8 @@ record VmdkDescriptor(List<Extent> extents, Set<String> ids, Layer.@Nullable Bas
     }
   }
 
-  private static Path fileName(ImageFile part, String raw, String encoding) throws ImageException {
+  private static Location fileName(ImageFile part, String raw, String encoding)
+      throws ImageException {
     if (CharMatcher.ascii().matchesAllOf(raw)) {
       return part.reference(raw);
     }

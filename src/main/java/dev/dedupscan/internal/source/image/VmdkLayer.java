@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.source.image;
 
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +46,7 @@ final class VmdkLayer implements Layer {
 
   private static Layer open(VmdkDescriptor.Extent extent, OpenFiles files, PartFinder finder)
       throws IOException {
-    Path name = extent.file();
+    Location name = extent.file();
     if (name == null) {
       return new Zeros(extent.size());
     }

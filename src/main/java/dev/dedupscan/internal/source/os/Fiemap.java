@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.os;
 
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 
 /** Asks Linux where a file's bytes lie on disk. The layouts are those of {@code linux/fiemap.h}. */
@@ -28,7 +29,7 @@ final class Fiemap {
 
   private Fiemap() {}
 
-  static boolean listShared(int descriptor, SystemFiles.ExtentSink sink) throws IOException {
+  static boolean listShared(int descriptor, Storage.ExtentSink sink) throws IOException {
     long start = 0;
     for (int room = FIRST_EXTENTS; ; room = LATER_EXTENTS) {
       long[] map = new long[HEADER_LONGS + room * EXTENT_LONGS];

@@ -78,7 +78,7 @@ final class LongPaths {
               from == null ? base : from.descriptor, step, Syscalls.O_PATH | Syscalls.O_DIRECTORY);
       release(from);
       start = end + 1;
-      from = new Ancestor(path, start, (int) LinuxFiles.checked(next, path));
+      from = new Ancestor(path, start, (int) LinuxStorage.checked(next, path));
       keep(from.retainFor(path) ? from : null);
     }
     return new Route(

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.os;
 
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,10 +45,5 @@ public final class UnixModes {
       return new FileInfo.Identity(BLOCK_DEVICES, representedDevice);
     }
     return inode == 0 ? null : new FileInfo.Identity(device, inode);
-  }
-
-  /** A Linux device number as sysfs and the mount table write it, such as {@code 8:1}. */
-  static String majorMinor(long device) {
-    return (device >>> 8 & 0xfff) + ":" + (device & 0xff | device >>> 12 & 0xfff00);
   }
 }

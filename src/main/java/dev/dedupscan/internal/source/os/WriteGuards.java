@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.os;
 
+import dev.dedupscan.internal.core.util.PathNames;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,10 +13,10 @@ public final class WriteGuards {
 
   private static boolean isAvailable() {
     try {
-      if (LinuxFiles.suitsThisSystem()) {
+      if (LinuxStorage.suitsThisSystem()) {
         Syscalls.load();
       }
-      return LinuxFiles.suitsThisSystem();
+      return LinuxStorage.suitsThisSystem();
     } catch (LinkageError noJna) {
       return false;
     }
@@ -38,12 +39,12 @@ public final class WriteGuards {
       int descriptor = open(file, 0);
       int result = Syscalls.syncfs(descriptor);
       Syscalls.close(descriptor);
-      LinuxFiles.checked(result, PathNames.bytes(file));
+      LinuxStorage.checked(result, PathNames.bytes(file));
     }
   }
 
   private static int open(Path file, int flags) throws IOException {
     byte[] path = PathNames.bytes(file);
-    return (int) LinuxFiles.checked(Syscalls.openat(Syscalls.AT_FDCWD, path, flags), path);
+    return (int) LinuxStorage.checked(Syscalls.openat(Syscalls.AT_FDCWD, path, flags), path);
   }
 }

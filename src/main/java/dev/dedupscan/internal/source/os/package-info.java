@@ -1,4 +1,6 @@
-/** System calls, and the paths, file attributes and mounts that they deal in. */
+/**
+ * This machine's files as a storage. Only this package of the wing knows a path or a system call.
+ */
 @NullMarked
 package dev.dedupscan.internal.source.os;
 

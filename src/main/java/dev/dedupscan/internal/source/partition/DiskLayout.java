@@ -2,7 +2,7 @@ package dev.dedupscan.internal.source.partition;
 
 import static dev.dedupscan.internal.source.content.Structures.check;
 
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Mapping;
 import dev.dedupscan.internal.source.content.Structures;
 import java.io.IOException;

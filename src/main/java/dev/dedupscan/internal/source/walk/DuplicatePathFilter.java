@@ -1,21 +1,20 @@
 package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.scratch.KeyTable;
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.PathHash;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.MountTable;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.MountTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
-  private final int depth;
+  private final Volumes volumes;
   private final WalkContext context;
   private final KeyTable visited;
   private final MountTable mounts;
@@ -46,13 +45,12 @@ final class DuplicatePathFilter implements Closeable {
     AGAIN
   }
 
-  DuplicatePathFilter(
-      WalkOptions options, FileSystemAccess access, WalkContext context, Walker.Sink sink) {
-    mounts = access.mounts();
-    emptyFiles = new EmptyFileCheck(access.system(), context.findings());
+  DuplicatePathFilter(WalkContext context, Walker.Sink sink) {
+    mounts = context.access().mounts();
+    emptyFiles = new EmptyFileCheck(context.storage(), context.findings());
     this.collisions = new InodeCollisions(context);
-    mode = options.volumes();
-    depth = options.volumeDepth();
+    volumes = context.volumes();
+    mode = volumes.mode();
     this.context = context;
     this.visited = new KeyTable(context.scratch());
     this.sink = sink;
@@ -76,8 +74,8 @@ final class DuplicatePathFilter implements Closeable {
 
   /** Registers the volume that a directory starts, which may turn out empty or unreadable. */
   synchronized void register(WalkedPath directory) {
-    if (mode == VolumeMode.ARGUMENTS || mode == VolumeMode.CHILDREN && !directory.isAbove(depth)) {
-      context.volumes().idOf(PathNames.name(volumeOf(directory)));
+    if (volumes.holds(directory)) {
+      volumes.names().idOf(volumes.placeOf(directory).name());
     }
   }
 
@@ -111,10 +109,10 @@ final class DuplicatePathFilter implements Closeable {
       // Its files have the same types and ages by whichever path it is reached.
       return 0;
     }
-    long scope = PathHash.of(volumeOf(directory));
+    long scope = PathHash.of(volumes.placeOf(directory).bytes());
     // A directory that holds volumes gets another scope than it has under another argument, where
     // it may be one volume itself.
-    return mode == VolumeMode.CHILDREN && directory.isAbove(depth)
+    return mode == VolumeMode.CHILDREN && !volumes.holds(directory)
         ? PathHash.append(~scope, directory.typedRoot())
         : scope;
   }
@@ -157,45 +155,26 @@ final class DuplicatePathFilter implements Closeable {
       OptionalLong unprobed = OptionalLong.empty();
       sink.accept(
           new FoundFile(
-              walked.typed(), hash, info, volumeId(walked, info), alias, walked.isRoot(), unprobed),
+              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed),
           mount);
     }
   }
 
-  private OptionalInt volumeId(WalkedPath file, FileInfo info) {
+  private OptionalInt volumeId(WalkedPath file) {
     if (mode == VolumeMode.NONE) {
       return OptionalInt.of(0);
     }
-    if (mode.isGroup()) {
-      return OptionalInt.of(context.volumes().idOf(groupOf(file, info)));
-    }
-    String name = PathNames.name(volumeOf(file));
-    return name.equals(file.name())
+    Location place = volumes.placeOf(file);
+    return place.equals(file.typed())
         ? OptionalInt.empty()
-        : OptionalInt.of(context.volumes().idOf(name));
+        : OptionalInt.of(volumes.names().idOf(place.name()));
   }
 
   private long scopeOf(WalkedPath file, FileInfo info) {
     if (mode.isGroup()) {
-      return SplitMix.of(groupOf(file, info));
+      return SplitMix.of(volumes.ownVolumeOf(file.name(), info));
     }
-    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumeOf(file));
-  }
-
-  private String groupOf(WalkedPath file, FileInfo info) {
-    OptionalLong modified =
-        info.type() == FileInfo.Type.FILE
-            ? OptionalLong.of(TimeUnit.NANOSECONDS.toMillis(info.modifiedNanos()))
-            : OptionalLong.empty();
-    return mode.groupOf(file.name(), modified, context.startedMillis());
-  }
-
-  private byte[] volumeOf(WalkedPath walked) {
-    return switch (mode) {
-      case ARGUMENTS -> walked.typedRoot();
-      case CHILDREN -> walked.upTo(depth);
-      case FILES, TYPES, AGE, NONE -> walked.typed();
-    };
+    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumes.placeOf(file).bytes());
   }
 
   private Seen see(FileInfo.@Nullable Identity identity, long scope) throws IOException {

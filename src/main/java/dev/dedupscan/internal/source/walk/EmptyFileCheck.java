@@ -2,10 +2,10 @@ package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
  * Reads a byte of each empty file in a FUSE mount. Cloud mounts list a file as empty where they
  * learn its size only by fetching it.
  */
-record EmptyFileCheck(SystemFiles system, Findings findings) {
+record EmptyFileCheck(Storage storage, Findings findings) {
   /** Returns false, after reporting an error, for a file that cannot be taken as it is listed. */
   boolean passes(WalkedPath file, FileInfo info, Mount mount) {
     return info.type() != FileInfo.Type.FILE
@@ -23,8 +23,8 @@ record EmptyFileCheck(SystemFiles system, Findings findings) {
   }
 
   private boolean isTrulyEmpty(WalkedPath file, Mount mount) {
-    try (SystemFiles.OpenFile open =
-        system.open(file.typed(), FileInfo.Type.FILE, file.isRoot(), false)) {
+    try (Storage.OpenFile open =
+        storage.open(file.typed(), FileInfo.Type.FILE, file.isRoot(), false)) {
       if (open.read(ByteBuffer.allocateDirect(1), 0) > 0 && open.stat().size() == 0) {
         findings.error(
             file.name(),

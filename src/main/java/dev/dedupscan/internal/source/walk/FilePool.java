@@ -24,10 +24,10 @@ public final class FilePool implements Closeable {
   private final FoundFile.Sink job;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  public FilePool(String name, int count, WalkContext context, FoundFile.Sink job) {
+  public FilePool(String name, WalkContext context, FoundFile.Sink job) {
     this.context = context;
     this.job = job;
-    crews = new PerDevice<>(device -> new Crew(name, count, device));
+    crews = new PerDevice<>(device -> new Crew(name, context.readers(), device));
   }
 
   /** The files and threads of one device. */

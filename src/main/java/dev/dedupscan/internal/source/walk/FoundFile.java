@@ -1,14 +1,12 @@
 package dev.dedupscan.internal.source.walk;
 
-import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.scratch.Spool;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.content.FileAccess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +15,13 @@ import org.jspecify.annotations.Nullable;
  * A file, device or pipe that a walk has found. It is plain data, so that any number of them can
  * wait in a {@code Spool}.
  *
- * @param volume empty for a file that is a volume by itself, which is numbered only if it is
- *     counted
+ * @param volume empty if the file's own name, type or age gives its volume, which is numbered only
+ *     if the file is counted
  * @param followLink whether it may be a link, as only an argument or a listed path may
  * @param guestSize the size of the disk inside, once the file is known to be a disk image
  */
-@SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
 public record FoundFile(
-    byte[] pathBytes,
+    Location path,
     long pathHash,
     FileInfo info,
     OptionalInt volume,
@@ -38,16 +35,11 @@ public record FoundFile(
   }
 
   public FoundFile asImage(long size) {
-    return new FoundFile(
-        pathBytes, pathHash, info, volume, alias, followLink, OptionalLong.of(size));
+    return new FoundFile(path, pathHash, info, volume, alias, followLink, OptionalLong.of(size));
   }
 
   public String name() {
-    return PathNames.name(pathBytes);
-  }
-
-  public Path path() {
-    return PathNames.path(pathBytes);
+    return path.name();
   }
 
   /** The bytes that a scan will read from it. */
@@ -56,20 +48,18 @@ public record FoundFile(
   }
 
   /** The file's own bytes. */
-  public Input asInput(FileSystemAccess access, VolumeNames volumes) {
-    return new Input(name(), pathHash, info, volumeIn(volumes), alias, opener(access));
-  }
-
-  public Input.Opener opener(FileSystemAccess access) {
-    return () -> access.open(pathBytes, info, followLink);
-  }
-
-  /** The number of its volume, which this may give out. */
-  public int volumeIn(VolumeNames volumes) {
-    return volume.isPresent() ? volume.getAsInt() : volumes.idOf(name());
+  public Input asInput(FileAccess access, Volumes volumes) {
+    return new Input(
+        name(),
+        pathHash,
+        info,
+        volumes.numberOf(this),
+        alias,
+        () -> access.open(path, info, followLink));
   }
 
   public byte[] encode() {
+    byte[] pathBytes = path.bytes();
     ByteBuffer out =
         ByteBuffer.allocate(4 * Long.BYTES + pathBytes.length + FileInfo.ENCODED_BYTES);
     out.putInt(volume.orElse(-1)).putLong(guestSize.orElse(-1));
@@ -85,7 +75,7 @@ public record FoundFile(
     int volume = in.getInt();
     long guestSize = in.getLong();
     return new FoundFile(
-        WalkedPath.readBytes(in),
+        Location.of(WalkedPath.readBytes(in)),
         in.getLong(),
         FileInfo.readFrom(in),
         volume < 0 ? OptionalInt.empty() : OptionalInt.of(volume),

@@ -1,11 +1,11 @@
 package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.util.PathHash;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
 import java.io.Closeable;
 import java.io.IOException;
 

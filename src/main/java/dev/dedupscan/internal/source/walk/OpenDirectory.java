@@ -2,7 +2,7 @@ package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Inventory;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.source.storage.Storage;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class OpenDirectory {
   final WalkedPath path;
   final byte[] real;
-  final SystemFiles.Listing listing;
+  final Storage.Listing listing;
 
   /** Set before any other thread is given the directory. */
   Seen seen = Seen.FIRST;
@@ -23,7 +23,7 @@ final class OpenDirectory {
   private volatile boolean ended;
   private long entryBytes;
 
-  OpenDirectory(WalkedPath path, SystemFiles.Listing listing) {
+  OpenDirectory(WalkedPath path, Storage.Listing listing) {
     this.path = path;
     this.listing = listing;
     real = path.real();

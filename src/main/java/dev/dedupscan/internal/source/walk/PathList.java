@@ -1,17 +1,17 @@
 package dev.dedupscan.internal.source.walk;
 
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
@@ -22,18 +22,15 @@ final class PathList implements Closeable {
   private static final int LONGEST_PATH = Sizes.MIB;
   private static final int HEAD_BYTES = 64 * Sizes.KIB;
 
-  private final Path file;
+  private final Location file;
   private final InputStream text;
   private final char separator;
   private boolean ended;
 
-  PathList(Path file) throws IOException {
+  PathList(Storage storage, Location file) throws IOException {
     this.file = file;
     try {
-      InputStream source =
-          PathNames.isStandardInput(file)
-              ? System.in
-              : Files.newInputStream(PathNames.absolute(file));
+      InputStream source = Channels.newInputStream(storage.openStream(file));
       text = new BufferedInputStream(withoutByteOrderMark(source), HEAD_BYTES);
       text.mark(HEAD_BYTES);
       String head = new String(text.readNBytes(HEAD_BYTES), StandardCharsets.ISO_8859_1);
@@ -60,12 +57,12 @@ final class PathList implements Closeable {
   }
 
   /** The next path, or null at the end. Empty entries are passed over. */
-  @Nullable Path next() throws IOException {
+  @Nullable Location next() throws IOException {
     try {
       while (!ended) {
         String path = readEntry();
         if (!path.isEmpty()) {
-          return PathNames.path(path.getBytes(StandardCharsets.ISO_8859_1));
+          return Location.parse(path.getBytes(StandardCharsets.ISO_8859_1));
         }
       }
       return null;
@@ -83,7 +80,7 @@ final class PathList implements Closeable {
         throw new InvalidSettingException(
             "%s is not a list of paths: an entry is longer than 1 MiB. Separate paths by line"
                 + " ends or NUL.",
-            PathNames.name(file));
+            file.name());
       }
     }
     ended = next < 0;
@@ -97,13 +94,11 @@ final class PathList implements Closeable {
 
   private IOException unreadable(IOException cause) {
     return Failures.explain(
-        "cannot read the path list " + PathNames.name(file), cause, "Check --files-from.");
+        "cannot read the path list " + file.name(), cause, "Check --files-from.");
   }
 
   @Override
   public void close() throws IOException {
-    if (!PathNames.isStandardInput(file)) {
-      text.close();
-    }
+    text.close();
   }
 }

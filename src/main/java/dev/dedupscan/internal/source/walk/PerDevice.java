@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.common.io.Closer;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.scratch.Spool;
-import dev.dedupscan.internal.source.os.Devices;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class PerDevice<T extends Closeable> implements Closeable {
   }
 
   static int heapFor(int device, int ofFirst) {
-    return device == 0 ? ofFirst : ofFirst / Devices.LIMIT;
+    return device == 0 ? ofFirst : ofFirst / Budget.MAX_DEVICES;
   }
 
   public T get(int device) {

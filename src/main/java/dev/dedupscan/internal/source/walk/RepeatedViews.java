@@ -3,13 +3,15 @@ package dev.dedupscan.internal.source.walk;
 import com.google.common.base.Suppliers;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.os.DeviceOverlaps.Device;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.storage.BlockDevice;
+import dev.dedupscan.internal.source.storage.Mount;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -25,22 +27,22 @@ import org.jspecify.annotations.Nullable;
  * too, so it is counted. Not thread-safe.
  */
 final class RepeatedViews {
-  private final FileSystemAccess access;
-  private final WalkOptions options;
+  private final FileAccess access;
+  private final ScanOptions options;
   private final Findings findings;
   private final Set<Integer> mountsMet = new HashSet<>();
   private final List<View> views = new ArrayList<>();
   private final Set<String> warnedOf = new HashSet<>();
-  private final Supplier<List<Path>> roots;
+  private final Supplier<List<Location>> roots;
 
   /** A mount or a device that the walk has met. Nothing is looked up until there is a second. */
   private static final class View {
     final String name;
     final @Nullable Mount mount;
-    final Supplier<Optional<Device>> device;
-    final Supplier<List<Path>> sources;
+    final Supplier<Optional<BlockDevice>> device;
+    final Supplier<List<Location>> sources;
 
-    View(String name, @Nullable Mount mount, Supplier<Optional<Device>> device) {
+    View(String name, @Nullable Mount mount, Supplier<Optional<BlockDevice>> device) {
       this.name = name;
       this.mount = mount;
       this.device = Suppliers.memoize(device::get);
@@ -49,16 +51,18 @@ final class RepeatedViews {
               () ->
                   this.device
                       .get()
-                      .map(Device::backingFiles)
+                      .map(BlockDevice::backingFiles)
                       .orElseGet(() -> mount == null ? List.of() : mount.branches()));
     }
   }
 
-  RepeatedViews(WalkOptions options, FileSystemAccess access, Findings findings) {
+  RepeatedViews(ScanOptions options, FileAccess access, Findings findings) {
     this.access = access;
     this.options = options;
     this.findings = findings;
-    roots = Suppliers.memoize(() -> options.paths().stream().map(PathNames::real).toList());
+    roots =
+        Suppliers.memoize(
+            () -> options.paths.stream().map(access.storage::realAsFarAsItExists).toList());
   }
 
   void meet(Mount mount) {
@@ -68,15 +72,15 @@ final class RepeatedViews {
   }
 
   void meetDevice(String name, FileInfo info) {
-    add(new View(name, null, () -> Optional.ofNullable(Device.of(name, info))));
+    add(new View(name, null, () -> Optional.ofNullable(access.storage.blockDevice(name, info))));
   }
 
-  private Optional<Device> deviceAt(@Nullable Path path) {
+  private Optional<BlockDevice> deviceAt(@Nullable Location path) {
     try {
-      return path == null || !path.startsWith("/dev")
+      return path == null || !path.name().startsWith("/dev/")
           ? Optional.empty()
           : Optional.ofNullable(
-              Device.of(PathNames.name(path), access.system().stat(PathNames.bytes(path), true)));
+              access.storage.blockDevice(path.name(), access.storage.stat(path, true)));
     } catch (IOException noSuchNode) {
       return Optional.empty();
     }
@@ -112,8 +116,8 @@ final class RepeatedViews {
       // The walk knows the files of a bind mount by their identities.
       return null;
     }
-    Device device = view.device.get().orElse(null);
-    Device otherDevice = other.device.get().orElse(null);
+    BlockDevice device = view.device.get().orElse(null);
+    BlockDevice otherDevice = other.device.get().orElse(null);
     boolean related = device != null && otherDevice != null && device.isRelatedTo(otherDevice);
     // ArgumentCheck refuses two devices of which one lies on the other.
     boolean deviceAndMount = (view.mount == null) != (other.mount == null);
@@ -121,7 +125,7 @@ final class RepeatedViews {
         || view.mount != null && other.mount != null && view.mount.isSameShareAs(other.mount)) {
       return "in " + other.name;
     }
-    for (Path source : view.sources.get()) {
+    for (Location source : view.sources.get()) {
       if (!source.isAbsolute()) {
         return "in the folders that it is made of";
       }
@@ -129,16 +133,16 @@ final class RepeatedViews {
         return "in " + other.name;
       }
       if (other.mount != null
-          && access.mounts().mountOf(PathNames.bytes(source)).id() == other.mount.id()
+          && access.mounts().mountOf(source.bytes()).id() == other.mount.id()
           && isInScan(source)) {
-        return "in " + PathNames.name(source);
+        return "in " + source.name();
       }
     }
     return null;
   }
 
-  private boolean isInScan(Path source) {
-    return !options.pathLists().isEmpty()
+  private boolean isInScan(Location source) {
+    return !options.get(Options.FILES_FROM).isEmpty()
         || roots.get().stream()
             .anyMatch(root -> source.startsWith(root) || root.startsWith(source));
   }

@@ -2,11 +2,12 @@ package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemError;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.Storage;
+import dev.dedupscan.internal.source.storage.SystemError;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -20,19 +21,15 @@ import java.util.concurrent.ConcurrentHashMap;
  * were deleted. Thread-safe.
  */
 public final class ShareCheck {
-  // A journal fact is a hash of one of these numbers and a path, so they must not change.
-  private static final long IS_MOUNT_POINT = 6;
-  private static final long HAS_ENTRIES = 7;
-  private static final long HAS_SO_MANY_MOUNT_POINTS = 9;
 
-  private final SystemFiles system;
+  private final Storage storage;
   private final WalkContext context;
   private final Map<Integer, Mount> met = new ConcurrentHashMap<>();
   private final Set<Long> mountPoints = new HashSet<>();
   private volatile boolean anyMissing;
 
-  public ShareCheck(SystemFiles system, WalkContext context) {
-    this.system = system;
+  public ShareCheck(WalkContext context) {
+    this.storage = context.storage();
     this.context = context;
   }
 
@@ -41,15 +38,15 @@ public final class ShareCheck {
     if (mount.isLasting()) {
       met.putIfAbsent(mount.id(), mount);
     }
-    long fact = SplitMix.of(IS_MOUNT_POINT, directory.hash());
+    boolean wasMountPoint = context.earlier().knows(Fact.MOUNT_POINT, directory.hash());
     if (Arrays.equals(mount.point(), real)) {
       if (mount.isLasting()) {
-        context.earlier().learn(fact);
+        context.earlier().learn(Fact.MOUNT_POINT, directory.hash());
       }
       countMountPoint(directory, mount);
-    } else if (context.earlier().knows(fact) && isMountPoint(real)) {
-      countMountPoint(directory, system.mounts().mountOf(real));
-    } else if (context.earlier().knows(fact)) {
+    } else if (wasMountPoint && isMountPoint(real)) {
+      countMountPoint(directory, storage.mounts().mountOf(real));
+    } else if (wasMountPoint) {
       reportMissing(directory.name(), "was a mount point in an earlier run, and is none now");
       return false;
     }
@@ -58,16 +55,13 @@ public final class ShareCheck {
 
   private synchronized void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
     if (mount.isLasting() && mountPoints.add(directory.hash())) {
-      context.earlier().learn(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size()));
+      context.earlier().learn(Fact.MOUNT_POINT_COUNT, mountPoints.size());
     }
   }
 
   /** Notices a share whose mount point has gone with it, as an automounter's does. */
   synchronized void walkEnded() throws IOException {
-    if (!anyMissing
-        && context
-            .earlier()
-            .knows(SplitMix.of(HAS_SO_MANY_MOUNT_POINTS, mountPoints.size() + 1L))) {
+    if (!anyMissing && context.earlier().knows(Fact.MOUNT_POINT_COUNT, mountPoints.size() + 1L)) {
       reportMissing(
           "A share below the scanned paths",
           "was there in an earlier run, and is gone with its mount point");
@@ -76,15 +70,15 @@ public final class ShareCheck {
 
   /** The table is read anew, since opening the directory may have made an automounter mount it. */
   private boolean isMountPoint(byte[] real) {
-    return Arrays.equals(system.mounts().mountOf(real).point(), real);
+    return Arrays.equals(storage.mounts().mountOf(real).point(), real);
   }
 
   /** Takes an argument that is a directory, once it has been listed. */
   void listed(WalkedPath argument, boolean empty) throws IOException {
-    long fact = SplitMix.of(HAS_ENTRIES, argument.hash());
+
     if (!empty) {
-      context.earlier().learn(fact);
-    } else if (context.earlier().knows(fact)) {
+      context.earlier().learn(Fact.HAS_ENTRIES, argument.hash());
+    } else if (context.earlier().knows(Fact.HAS_ENTRIES, argument.hash())) {
       reportMissing(argument.name(), "held files in an earlier run, and is empty now");
     } else {
       noteEmpty(context.findings(), argument.name());
@@ -110,7 +104,7 @@ public final class ShareCheck {
   public void checkStillMounted() {
     for (Mount mount : met.values()) {
       try {
-        system.list(mount.point(), true).close();
+        storage.list(Location.of(mount.point()), true).close();
       } catch (IOException e) {
         // This was only to wake an automounter. The table has the answer.
       }

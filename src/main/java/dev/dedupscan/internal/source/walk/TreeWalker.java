@@ -1,12 +1,13 @@
 package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InliningBarrier;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.PathNames;
-import dev.dedupscan.internal.source.os.SystemFiles;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.MountTable;
+import dev.dedupscan.internal.source.storage.Storage;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
 import dev.dedupscan.internal.source.walk.WalkQueue.Branch;
 import java.io.IOException;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class TreeWalker implements WalkQueue.Steps {
   final WalkQueue queue;
 
-  private final SystemFiles system;
+  private final Storage storage;
+  private final MountTable mounts;
   private final Findings findings;
   private final PathFilter filter;
   private final DuplicatePathFilter duplicates;
@@ -40,19 +42,15 @@ final class TreeWalker implements WalkQueue.Steps {
   private final Set<Long> arguments = ConcurrentHashMap.newKeySet();
 
   TreeWalker(
-      SystemFiles system,
-      PathFilter filter,
-      DuplicatePathFilter duplicates,
-      ShareCheck shares,
-      int threadsPerDevice,
-      WalkContext context) {
-    this.shares = shares;
-    this.system = system;
-    this.findings = context.findings();
+      PathFilter filter, DuplicatePathFilter duplicates, ShareCheck shares, WalkContext context) {
     this.filter = filter;
     this.duplicates = duplicates;
+    this.shares = shares;
     this.context = context;
-    queue = new WalkQueue(context, threadsPerDevice, this);
+    storage = context.storage();
+    mounts = context.access().mounts();
+    findings = context.findings();
+    queue = new WalkQueue(context, this);
   }
 
   /**
@@ -68,8 +66,7 @@ final class TreeWalker implements WalkQueue.Steps {
   }
 
   private Branch branchOf(WalkedPath directory, FileInfo info) {
-    return queue.branch(
-        context.devices().meet(info, () -> filter.mounts.mountOf(directory.real())));
+    return queue.branch(context.devices().meet(info, () -> mounts.mountOf(directory.real())));
   }
 
   private boolean isArgument(WalkedPath path) {
@@ -103,12 +100,12 @@ final class TreeWalker implements WalkQueue.Steps {
   private @Nullable OpenDirectory open(
       WalkedPath path, @Nullable OpenDirectory parent, Branch branch) {
     duplicates.register(path);
-    long started = System.nanoTime();
+    long started = context.clock().nanos();
     try {
       return new OpenDirectory(
           path,
           parent == null
-              ? system.list(path.typed(), path.isRoot())
+              ? storage.list(path.typed(), path.isRoot())
               : parent.listing.list(path.lastName()));
     } catch (IOException e) {
       report(path, e);
@@ -124,7 +121,7 @@ final class TreeWalker implements WalkQueue.Steps {
    */
   private @Nullable WalkedPath enter(OpenDirectory directory, Branch branch) throws IOException {
 
-    Mount mount = filter.mounts.mountOf(directory.real);
+    Mount mount = mounts.mountOf(directory.real);
     Seen seen =
         shares.enter(directory.path, directory.real, mount)
             ? duplicates.enter(directory.path, directory.real, directory.listing.info(), mount)
@@ -189,7 +186,8 @@ final class TreeWalker implements WalkQueue.Steps {
     if (filter.skipsByName(entry, PathNames.name(name), directory.real, parent)) {
       return null;
     }
-    if (context.earlier().isResumed() && context.earlier().canWait(entry.hash(), entry::name)) {
+    if (context.earlier().isResumed()
+        && context.earlier().shouldVisitLast(entry.hash(), entry::name)) {
       branch.postpone(record(entry, parent, directory.seen), directory.seen != Seen.FIRST);
       return null;
     }
@@ -220,7 +218,7 @@ final class TreeWalker implements WalkQueue.Steps {
    */
   private boolean lookAt(
       WalkedPath entry,
-      SystemFiles.@Nullable Listing listing,
+      Storage.@Nullable Listing listing,
       FileInfo parent,
       Seen parentSeen,
       Branch branch)
@@ -228,9 +226,9 @@ final class TreeWalker implements WalkQueue.Steps {
     queue.checkRunning();
     byte[] rawName = entry.lastName();
     FileInfo info;
-    long started = System.nanoTime();
+    long started = context.clock().nanos();
     try {
-      info = listing == null ? system.stat(entry.typed(), false) : listing.stat(rawName);
+      info = listing == null ? storage.stat(entry.typed(), false) : listing.stat(rawName);
     } catch (IOException e) {
       report(entry, e);
       return false;
@@ -247,7 +245,7 @@ final class TreeWalker implements WalkQueue.Steps {
           // A second name must not overtake the first, which another thread may still be listing,
           // nor the one that the journal knows.
           branch.postpone(record(entry, parent, parentSeen), true);
-        } else if (!filter.skipsFile(entry, name, info)) {
+        } else if (!filter.skipsFile(entry, info)) {
           InliningBarrier.run(() -> duplicates.offer(entry, info, parentSeen));
         }
       }

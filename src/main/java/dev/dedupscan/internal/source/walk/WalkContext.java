@@ -1,89 +1,55 @@
 package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.input.History;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Clock;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.os.Devices;
-import dev.dedupscan.internal.source.os.FileInfo;
-import java.io.IOException;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.storage.Devices;
+import dev.dedupscan.internal.source.storage.Storage;
 import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /**
  * What the stages of a walk need from the scan that it belongs to.
  *
- * @param startedMillis when the scan's first run began
+ * @param readers how many calls to each device are made at once, by the walk and by probes
+ * @param earlier what the earlier runs of a resumed scan left
  */
 public record WalkContext(
+    ScanOptions options,
+    FileAccess access,
     Findings findings,
-    VolumeNames volumes,
-    ScratchSpace scratch,
-    EarlierRuns earlier,
-    BooleanSupplier stopped,
+    Selection selection,
+    Volumes volumes,
     Devices devices,
-    long startedMillis) {
-  public WalkContext(
+    int readers,
+    ScratchSpace scratch,
+    History earlier,
+    BooleanSupplier stopped,
+    Clock clock) {
+
+  public static WalkContext of(
+      ScanOptions options,
+      FileAccess access,
       Findings findings,
-      VolumeNames volumes,
+      Volumes volumes,
+      int readers,
       ScratchSpace scratch,
-      EarlierRuns earlier,
-      BooleanSupplier stopped) {
-    this(findings, volumes, scratch, earlier, stopped, new Devices(), System.currentTimeMillis());
+      History earlier,
+      BooleanSupplier stopped,
+      Clock clock) {
+    Selection selection = new Selection(options, findings);
+    Devices devices = new Devices(access.storage);
+    return new WalkContext(
+        options, access, findings, selection, volumes, devices, readers, scratch, earlier, stopped,
+        clock);
   }
 
-  public WalkContext startedAt(long millis) {
-    return new WalkContext(findings, volumes, scratch, earlier, stopped, devices, millis);
-  }
-
-  /** What the earlier runs of a resumed scan left, to spare this one work. By default, nothing. */
-  public interface EarlierRuns {
-    EarlierRuns NONE = new EarlierRuns() {};
-
-    default boolean isResumed() {
-      return false;
-    }
-
-    /** Whether release 1.0.0 began the scan, which noted less in its journal. */
-    default boolean beganInFirstRelease() throws IOException {
-      return false;
-    }
-
-    /** Whether any of the file at this path has been read. */
-    default boolean hasBegun(long pathHash) throws IOException {
-      return false;
-    }
-
-    /** Whether this file is best looked at last, since it has been read or has hung. */
-    default boolean canWait(long pathHash, Supplier<String> name) throws IOException {
-      return false;
-    }
-
-    /** Whether a call on this path, as it is typed, was hanging when a run stopped. */
-    default boolean hasHung(Supplier<String> name) throws IOException {
-      return false;
-    }
-
-    /** Whether this seems to be a hard link to a file that has been read by another path. */
-    default boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
-      return false;
-    }
-
-    /** Whether an earlier run learned this fact, which is a hash of whatever it states. */
-    default boolean knows(long fact) throws IOException {
-      return false;
-    }
-
-    default void learn(long fact) throws IOException {}
-
-    /**
-     * Says that a device or an OVA is decoded, which release 1.0.0 would go on to read as it is.
-     */
-    default void decodesContainers() throws IOException {}
-
-    /** Says that two files on this device have one inode number. */
-    default void inodesRepeat(long device) {}
+  public Storage storage() {
+    return access.storage;
   }
 
   public void checkRunning() throws InterruptedIOException {

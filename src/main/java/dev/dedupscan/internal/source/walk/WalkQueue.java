@@ -51,9 +51,9 @@ final class WalkQueue implements Closeable {
     void revisit(byte[] postponed, Branch branch) throws IOException;
   }
 
-  WalkQueue(WalkContext context, int threadsPerDevice, Steps steps) {
+  WalkQueue(WalkContext context, Steps steps) {
     this.context = context;
-    this.threadsPerDevice = threadsPerDevice;
+    this.threadsPerDevice = context.readers();
     this.steps = steps;
   }
 
@@ -83,7 +83,7 @@ final class WalkQueue implements Closeable {
       if (slow) {
         return;
       }
-      long nanos = Math.min(System.nanoTime() - startedNanos, LONGEST_CALL_NANOS);
+      long nanos = Math.min(context.clock().nanos() - startedNanos, LONGEST_CALL_NANOS);
       delayNanos = Math.max(0, delayNanos + nanos - QUICK_CALL_NANOS);
       if (delayNanos > SLOW_AFTER_NANOS) {
         slow = true;

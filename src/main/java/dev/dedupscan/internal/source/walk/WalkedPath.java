@@ -1,10 +1,11 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Excludes;
 import dev.dedupscan.internal.core.util.PathHash;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.util.PathNames;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
@@ -13,16 +14,16 @@ import java.util.List;
  * carries the hash of its real path, which would take long to repeat in a deep tree.
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
-record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
+public record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
   private WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below) {
     this(typedRoot, realRoot, below, PathHash.of(PathNames.join(realRoot, below)));
   }
 
-  WalkedPath(Path typed, Path real) {
-    this(PathNames.bytes(typed), PathNames.bytes(real), new byte[0]);
+  public WalkedPath(Location typed, Location real) {
+    this(typed.bytes(), real.bytes(), new byte[0]);
   }
 
-  WalkedPath resolve(byte[] names) {
+  public WalkedPath resolve(byte[] names) {
     boolean separated = isRoot() && realRoot[realRoot.length - 1] == PathNames.SEPARATOR;
     long parent = separated ? hash : PathHash.append(hash, PathNames.SEPARATOR);
     return new WalkedPath(
@@ -30,7 +31,7 @@ record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
   }
 
   /** A buffer that starts with this path, and has room for so many more bytes. */
-  ByteBuffer encode(int more) {
+  public ByteBuffer encode(int more) {
     ByteBuffer out =
         ByteBuffer.allocate(
             3 * Integer.BYTES
@@ -45,7 +46,7 @@ record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
     return out.putLong(hash);
   }
 
-  static WalkedPath decode(ByteBuffer in) {
+  public static WalkedPath decode(ByteBuffer in) {
     return new WalkedPath(readBytes(in), readBytes(in), readBytes(in), in.getLong());
   }
 
@@ -55,22 +56,22 @@ record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
     return bytes;
   }
 
-  boolean isRoot() {
+  public boolean isRoot() {
     return below.length == 0;
   }
 
-  byte[] typed() {
-    return PathNames.join(typedRoot, below);
+  public Location typed() {
+    return Location.of(PathNames.join(typedRoot, below));
   }
 
-  byte[] real() {
+  public byte[] real() {
     return PathNames.join(realRoot, below);
   }
 
   /** The path, as typed, cut off after so many names below the argument. */
-  byte[] upTo(int depth) {
-    int end = endOfNames(depth);
-    return PathNames.join(typedRoot, end < 0 ? below : Arrays.copyOf(below, end));
+  Location upTo(int depth) {
+    int end = depth == 0 ? 0 : endOfNames(depth);
+    return Location.of(PathNames.join(typedRoot, end < 0 ? below : Arrays.copyOf(below, end)));
   }
 
   /** Whether it has fewer than so many names below the argument. */
@@ -94,11 +95,11 @@ record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long hash) {
     return Arrays.copyOfRange(below, start, below.length);
   }
 
-  String name() {
-    return PathNames.name(typed());
+  public String name() {
+    return typed().name();
   }
 
-  Excludes.Spellings spellings() {
+  public Excludes.Spellings spellings() {
     return new Excludes.Spellings(name(), PathNames.name(real()), PathNames.name(below));
   }
 }

@@ -2,17 +2,19 @@ package dev.dedupscan.internal.source.walk;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.os.DeviceOverlaps;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.Mount;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.storage.DeviceOverlaps;
+import dev.dedupscan.internal.source.storage.Mount;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * opens none of them, apart from asking a block device for its size.
  */
 public final class Walker {
-  private final WalkOptions options;
-  private final FileSystemAccess access;
+  private final ScanOptions options;
+  private final FileAccess access;
   private final Findings findings;
   private final WalkContext context;
   private final PathFilter filter;
@@ -37,23 +39,22 @@ public final class Walker {
     void accept(FoundFile file, Mount mount) throws IOException;
   }
 
+  /** A file that passes {@code mayBeContainer} is passed on even if it is below the least size. */
   public Walker(
-      WalkOptions options,
-      FileSystemAccess access,
-      ShareCheck shares,
-      int threadsPerDevice,
       WalkContext context,
+      ShareCheck shares,
+      BiPredicate<WalkedPath, FileInfo> mayBeContainer,
       Sink sink) {
+    this.context = context;
     this.shares = shares;
     this.sink = sink;
-    views = new RepeatedViews(options, access, context.findings());
-    this.options = options;
-    this.access = access;
-    this.context = context;
+    options = context.options();
+    access = context.access();
     findings = context.findings();
-    filter = new PathFilter(options, access, findings);
-    duplicates = new DuplicatePathFilter(options, access, context, this::passOn);
-    trees = new TreeWalker(access.system(), filter, duplicates, shares, threadsPerDevice, context);
+    views = new RepeatedViews(options, access, findings);
+    filter = new PathFilter(context, mayBeContainer);
+    duplicates = new DuplicatePathFilter(context, this::passOn);
+    trees = new TreeWalker(filter, duplicates, shares, context);
   }
 
   private void passOn(FoundFile file, Mount mount) throws IOException {
@@ -71,14 +72,14 @@ public final class Walker {
   public void walk() throws IOException {
     try (duplicates;
         WalkQueue queue = trees.queue) {
-      List<Path> hung = new ArrayList<>();
-      List<Path> others = new ArrayList<>();
-      for (Path path : options.paths()) {
-        (context.earlier().hasHung(() -> PathNames.name(path)) ? hung : others).add(path);
+      List<Location> hung = new ArrayList<>();
+      List<Location> others = new ArrayList<>();
+      for (Location path : options.paths) {
+        (context.earlier().hasHung(() -> path.name()) ? hung : others).add(path);
       }
       watchArguments(!hung.isEmpty());
       walkArguments(others);
-      for (Path list : options.pathLists()) {
+      for (Location list : options.get(Options.FILES_FROM)) {
         walkList(list);
       }
       queue.finish();
@@ -89,12 +90,11 @@ public final class Walker {
     }
   }
 
-  private void walkList(Path file) throws IOException {
-    try (PathList list = new PathList(file)) {
-      Path path = list.next();
+  private void walkList(Location file) throws IOException {
+    try (PathList list = new PathList(access.storage, file)) {
+      Location path = list.next();
       if (path == null) {
-        findings.note(
-            NoteKind.ARGUMENT_NOT_SCANNED, "The path list %s is empty.", PathNames.name(file));
+        findings.note(NoteKind.ARGUMENT_NOT_SCANNED, "The path list %s is empty.", file.name());
       }
       for (; path != null; path = list.next()) {
         walkListed(path);
@@ -106,40 +106,41 @@ public final class Walker {
     // Remembering directories is not enough if a path list may name any file again, or if a glob
     // excludes a file under one of its paths but not under another.
     boolean routesDiffer =
-        filter.excludes.dependOnPath()
-            && (options.paths().size() > 1 || options.volumes() != VolumeMode.NONE);
+        context.selection().dependsOnPath()
+            && (options.paths.size() > 1 || !context.volumes().rule().isNone());
     if (routesDiffer) {
       duplicates.enterEveryRoute();
     }
     // A file above the depth of volumes is the same volume from each of two nested arguments.
-    boolean mayNest = options.volumeDepth() > 1 && options.paths().size() > 1;
-    if (routesDiffer || mayNest || mayHang || !options.pathLists().isEmpty()) {
+    boolean mayNest = context.volumes().rule().depth() > 1 && options.paths.size() > 1;
+    if (routesDiffer || mayNest || mayHang || !options.get(Options.FILES_FROM).isEmpty()) {
       duplicates.watchAll();
     } else {
-      options.paths().forEach(this::watch);
+      options.paths.forEach(this::watch);
     }
   }
 
-  private void walkArguments(List<Path> paths) throws IOException {
+  private void walkArguments(List<Location> paths) throws IOException {
 
-    for (Path path : paths) {
-      walk(path, PathNames.isStandardInput(path) ? path : PathNames.real(path), false);
+    for (Location path : paths) {
+      walk(path, path.isStandardInput() ? path : access.storage.realAsFarAsItExists(path), false);
     }
   }
 
-  private void walkListed(Path listed) throws IOException {
-    Path path = PathNames.isStandardInput(listed) ? Path.of(".").resolve(listed) : listed;
-    Path real = PathNames.real(path);
+  private void walkListed(Location listed) throws IOException {
+    Location path = listed.isStandardInput() ? Location.parse("./-") : listed;
+    Location real = access.storage.realAsFarAsItExists(path);
     if (!filter.skipsAncestorOf(path, real)) {
       walk(path, real, true);
     }
   }
 
   /** Announces an argument that is a file, or the files that are bind-mounted inside it. */
-  private void watch(Path argument) {
+  private void watch(Location argument) {
     FileInfo info = peek(argument, true);
     if (info != null && info.type() == FileInfo.Type.DIRECTORY) {
-      for (Path point : filter.mounts.bindPointsBelow(PathNames.real(argument))) {
+      for (Location point :
+          access.mounts().bindPointsBelow(access.storage.realAsFarAsItExists(argument))) {
         FileInfo mounted = peek(point, false);
         if (mounted != null) {
           duplicates.watch(mounted);
@@ -150,15 +151,15 @@ public final class Walker {
     }
   }
 
-  private @Nullable FileInfo peek(Path path, boolean followLink) {
+  private @Nullable FileInfo peek(Location path, boolean followLink) {
     try {
-      return access.system().stat(PathNames.bytes(path), followLink);
+      return access.storage.stat(path, followLink);
     } catch (IOException reportedWhenWalked) {
       return null;
     }
   }
 
-  private void walk(Path path, Path real, boolean listed) throws IOException {
+  private void walk(Location path, Location real, boolean listed) throws IOException {
     context.checkRunning();
     if (filter.skipsRoot(path, real, false)) {
       return;
@@ -183,8 +184,8 @@ public final class Walker {
     } else if (info.type() == FileInfo.Type.OTHER || listed && info.type() == FileInfo.Type.PIPE) {
       // A pipe that find(1) happened to list has no writer, and would hang the scan.
       findings.skip(Findings.Skip.SPECIAL);
-    } else if (!filter.skipsFile(walked, PathNames.lastName(path), info)) {
-      String overlap = devices.add(walked.name(), info);
+    } else if (!filter.skipsFile(walked, info)) {
+      String overlap = devices.add(access.storage.blockDevice(walked.name(), info));
       if (overlap == null) {
         duplicates.offer(walked, info, Seen.FIRST);
       } else {
@@ -193,9 +194,9 @@ public final class Walker {
     }
   }
 
-  private void reportUnreachable(Path path, boolean listed, IOException failure) {
+  private void reportUnreachable(Location path, boolean listed, IOException failure) {
     FileInfo itself = listed ? peek(path, false) : null;
-    String name = PathNames.name(path);
+    String name = path.name();
     if (itself != null && itself.type() == FileInfo.Type.LINK && peek(path, true) == null) {
       findings.skip(Findings.Skip.LINK);
     } else {

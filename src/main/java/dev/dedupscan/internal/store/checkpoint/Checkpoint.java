@@ -3,7 +3,6 @@ package dev.dedupscan.internal.store.checkpoint;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Sets;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.DamagedFileException;
@@ -11,15 +10,18 @@ import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.RefusedFileException;
 import dev.dedupscan.internal.core.util.TemporaryNames;
 import dev.dedupscan.internal.core.util.Threads;
-import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.store.format.Envelope;
 import dev.dedupscan.internal.store.format.Manifest;
 import dev.dedupscan.report.Origin;
@@ -60,20 +62,11 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   private static final String RUN_SUFFIX = ".run";
 
-  /** A feature: the counts may include image bases, which the last run has to subtract. */
-  private static final String EARLY_READS = "early-reads";
-
-  /** A feature: the journal lists blocks that were passed but not counted. */
-  private static final String GAPS = "gaps";
-
-  /** A feature: the journal's offsets for some device or OVA are those of the disks inside it. */
-  private static final String CONTAINERS = "containers";
-
   private final Path directory;
   private final CheckpointLock lock;
-  private boolean errorsLocated = true;
 
-  private final ResumeSettings settings;
+  private final FigureSettings settings;
+  private final List<Fallback> fallbacks;
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
   public final Journal journal;
@@ -90,7 +83,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
    */
   public Checkpoint(
       Path named,
-      ResumeSettings settings,
+      FigureSettings settings,
+      List<Fallback> fallbacks,
       boolean retry,
       FileOpener disk,
       ScratchSpace scratch,
@@ -98,6 +92,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
+    this.fallbacks = fallbacks;
     this.disk = disk;
     lock = new CheckpointLock(named, directory.resolve(JOURNAL), disk);
     try {
@@ -109,13 +104,12 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       Files.deleteIfExists(directory.resolve(ENDED));
       nextFile = new AtomicLong(resumed == null ? 0 : resumed.nextFile());
       removeUnlisted();
-      Manifest.JournalMark mark =
-          resumed == null ? new Manifest.JournalMark(0, 0) : resumed.journal();
+
       journal =
           new Journal(
               directory.resolve(JOURNAL).toString(),
               lock.journalFile,
-              mark,
+              resumed,
               scratch,
               spareHeapBytes);
     } catch (IOException | RuntimeException e) {
@@ -129,27 +123,18 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   }
 
   /**
-   * Whether the directory has a scan to resume that records the cuts of these settings. Any fault
-   * in it is left for the constructor to report.
+   * The manifest from which a scan would resume, or null. Any fault is left for the constructor to
+   * report.
    */
-  public static boolean hasCutsOf(
-      Path named, ResumeSettings settings, boolean retry, FileOpener disk) {
+  public static @Nullable Manifest peek(Path named, boolean retry, FileOpener disk) {
     Path directory = TemporaryNames.checkpointIn(named);
     try {
-      return (retry || !Files.exists(directory.resolve(ENDED)))
-          && settings.hasCutsOf(
-              readManifest(directory.resolve(MANIFEST), settings, disk).settings());
+      return retry || !Files.exists(directory.resolve(ENDED))
+          ? Manifest.read(MANIFEST, disk.bytesOf(directory.resolve(MANIFEST)))
+          : null;
     } catch (IOException e) {
-      return false;
+      return null;
     }
-  }
-
-  private static Manifest readManifest(Path path, ResumeSettings settings, FileOpener disk)
-      throws IOException {
-    return Manifest.read(
-        path.toString(),
-        disk.bytesOf(path),
-        Sets.union(settings.knownFeatures(), Set.of(EARLY_READS, GAPS, CONTAINERS)));
   }
 
   private @Nullable Manifest readManifest() throws IOException {
@@ -157,8 +142,13 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     if (!Files.exists(path)) {
       return null;
     }
-    Manifest manifest = readManifest(path, settings, disk);
-    settings.checkAgainst(manifest.settings(), directory);
+    Manifest manifest = Manifest.read(path.toString(), disk.bytesOf(path));
+    List<FigureSettings.Mismatch> changed = settings.compare(manifest.settings());
+    if (!changed.isEmpty()) {
+      throw new InvalidSettingException(
+          "the checkpoint was made with %s %s, not %s. Repeat that to resume, or remove %s to start again.",
+          changed.get(0).name(), changed.get(0).other(), changed.get(0).one(), directory);
+    }
     for (Manifest.Tier tier : manifest.files()) {
       RunStore.RunFile file = runFile(tier);
       if (!Files.exists(file.path()) || Files.size(file.path()) < file.end()) {
@@ -200,7 +190,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     }
     read.add(resumed.read());
     resumed.volumes().forEach(volumes::idOf);
-    errorsLocated = read.summary().errorCount() == 0 || journal.locatesErrors();
+
     return resumed.origin();
   }
 
@@ -209,11 +199,12 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
    * lies.
    */
   public boolean retryErrors(Findings read) throws IOException {
-    if (errorsLocated && journal.hasGaps()) {
+    boolean located = !journal.omits(Omission.ERROR_PLACES);
+    if (located && journal.hasGaps()) {
       journal.retryErrors();
       read.clearErrors();
     }
-    return errorsLocated;
+    return located;
   }
 
   /** Whether earlier runs counted files, and this one has met none of them. */
@@ -245,54 +236,44 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   }
 
   /**
-   * Writes a checkpoint. The engine pauses only to flush, and runs on while the disk syncs. While a
-   * read hangs, only a stop can write one.
+   * Writes a checkpoint of a scan whose readers are paused. It lets them go on once the index is
+   * flushed, so they do not wait while the disk syncs.
    */
   public void commit(
-      Engine engine,
       SpillingIndex index,
       int threads,
       Supplier<Origin> origin,
-      Supplier<Findings> read,
+      Findings read,
       VolumeNames volumes,
-      BooleanSupplier mayHoldBases)
+      Runnable resumeReaders,
+      BooleanSupplier stopped)
       throws IOException {
-    if (!engine.pause()) {
-      return;
-    }
     try {
       index.flush(threads);
       Manifest manifest =
           new Manifest(
-              settings.stored(),
+              settings,
+              fallbacks,
+              journal.omissions,
               origin.get(),
-              read.get(),
+              read,
               volumes.names(),
               journal.mark(),
               nextFile.get(),
               tiers(index.store()));
       List<Path> unneeded = takeRetired();
-      engine.resume();
+      resumeReaders.run();
       sync(manifest, threads);
-      Set<String> features = new HashSet<>(settings.requiredFeatures());
-      if (mayHoldBases.getAsBoolean()) {
-        features.add(EARLY_READS);
-      }
-      if (journal.hasGaps()) {
-        features.add(GAPS);
-      }
-      if (journal.hasContainers()) {
-        features.add(CONTAINERS);
-      }
+
       AtomicFile.write(
           directory.resolve(MANIFEST),
           Envelope.CHECKPOINT.kind(),
-          manifest.encode(features)::writeTo,
+          manifest.encode()::writeTo,
           disk);
       for (Path file : unneeded) {
         Files.delete(file);
       }
-      index.mergeRuns(threads, engine::isStopped);
+      index.mergeRuns(threads, stopped);
     } catch (DamagedFileException e) {
       throw withRemedy(e);
     } catch (IOException e) {

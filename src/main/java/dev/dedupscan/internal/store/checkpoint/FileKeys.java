@@ -1,8 +1,8 @@
 package dev.dedupscan.internal.store.checkpoint;
 
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
 
 /** The hashes by which a journal knows one version of a file. docs/file-formats.md defines them. */
 final class FileKeys {

@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.store.checkpoint;
 
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.run.engine.ReadProgress;
-import dev.dedupscan.internal.source.content.Input;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,17 +5,18 @@ import static dev.dedupscan.internal.store.checkpoint.FileKeys.withState;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.DamagedFileException;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.OutputKind;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.run.engine.ReadProgress;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.SystemFiles;
-import dev.dedupscan.internal.source.walk.FoundFile;
-import dev.dedupscan.internal.source.walk.WalkContext;
 import dev.dedupscan.internal.store.format.Manifest;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -24,6 +25,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
@@ -43,11 +45,10 @@ import org.jspecify.annotations.Nullable;
  * matter. Look-ups see only the records of earlier runs, through a table of fixed memory.
  * Thread-safe.
  *
- * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. A
- * release that knows no facts takes it for a file that it never meets. One that ends in a negative
- * number belongs to the {@link Gaps}.
+ * <p>A record whose three hashes are equal is a <i>fact</i>, which lets a later run skip work. One
+ * that ends in a negative number belongs to the {@link Gaps}.
  */
-public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Closeable {
+public final class Journal implements ReadProgress, History, Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
   /**
@@ -66,18 +67,15 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private static final long OFFSET_OF_FILE_IN_LATER_VOLUMES = 4L << 32;
   private static final long OFFSET_OF_PATH_IN_LATER_VOLUMES = 5L << 32;
   private static final long FACT = 6L << 32;
+  private static final long FILES_IN_ARCHIVE = 7L << 32;
 
   /** The state of a path whose parts were read from different versions of its file. */
   private static final long MIXED = -2;
 
-  // Checkpoints store these numbers, so they must not change. See docs/file-formats.md.
-  private static final long NOTES_HARD_LINKS = 4;
-  private static final long IS_HARD_LINKED = 5;
-  private static final long HAS_ERRORS_WITHOUT_GAPS = 8;
-  private static final long HAS_HUNG = 10;
-  private static final long IS_HARD_LINKED_INODE = 11;
-  private static final long IS_IN_PIECES = 12;
-  private static final long DECODES_CONTAINERS = 15;
+  /** The last number of the record of an archive that has been counted whole. */
+  private static final long ARCHIVE = -6;
+
+  final Set<Omission> omissions;
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();
@@ -93,7 +91,7 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   private final boolean resumed;
   private boolean hasGaps;
   private boolean anyHung;
-  private volatile boolean hasContainers;
+
   private @Nullable Input lastMissed;
   private long records;
   private long recognised;
@@ -104,21 +102,24 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     earlier = new KeyTable(scratch);
     gaps = new Gaps(scratch);
     resumed = false;
+    omissions = Set.of();
     out = new DataOutputStream(OutputStream.nullOutputStream());
   }
 
-  /** Takes over {@code file}, loads the part that {@code mark} covers, and writes on from there. */
+  /** Takes over {@code file}, loads the part that the manifest covers, and writes on from there. */
   Journal(
       String name,
       FileChannel file,
-      Manifest.JournalMark mark,
+      @Nullable Manifest manifest,
       ScratchSpace scratch,
       long spareHeapBytes)
       throws IOException {
     this.file = file;
     this.earlier = KeyTable.withSpareHeap(scratch, spareHeapBytes);
     this.gaps = new Gaps(scratch);
-    this.resumed = mark.records() > 0;
+    this.resumed = manifest != null;
+    Manifest.JournalMark mark =
+        manifest == null ? new Manifest.JournalMark(0, 0) : manifest.journal();
     this.out =
         new DataOutputStream(
             new BufferedOutputStream(new CheckedOutputStream(Channels.newOutputStream(file), crc)));
@@ -134,26 +135,43 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
       for (int i = 0; i < record.length; i++) {
         record[i] = in.readLong();
       }
-      hasGaps |= record[4] < 0 && record[4] != Gaps.CHUNK_START;
-      if (record[4] < 0
-          ? !gaps.load(records, record)
-          : !load(record[0], record[1], record[2], record[3], record[4])) {
+      if (!load(record)) {
         throw new DamagedFileException(name, "it holds an impossible record");
       }
     }
     if (crc.getValue() != mark.checksum()) {
       throw new DamagedFileException(name, "its checksum does not match");
     }
-    if (!resumed) {
-      learn(NOTES_HARD_LINKS);
+    omissions = manifest == null ? Set.of() : manifest.omissionsGiven(this::hasFact, hasGaps);
+    anyHung = knows(Fact.HUNG);
+  }
+
+  /** Returns false if no scan could have written the record. */
+  private boolean load(long[] record) throws IOException {
+    if (record[4] == ARCHIVE) {
+      long volume = (int) record[3];
+      earlier.put(record[0], STATE_OF_PATH | volume, record[1] >>> 1);
+      earlier.put(record[0], FILES_IN_ARCHIVE | volume, record[3] >>> Integer.SIZE);
+      earlier.put(record[2], FILES_IN_ARCHIVE | volume, record[3] >>> Integer.SIZE);
+      return true;
     }
-    anyHung = knows(HAS_HUNG);
-    hasContainers = knows(DECODES_CONTAINERS);
+    hasGaps |= record[4] < 0 && record[4] != Gaps.CHUNK_START;
+    return record[4] < 0
+        ? gaps.load(records, record)
+        : load(record[0], record[1], record[2], record[3], record[4]);
+  }
+
+  private boolean hasFact(long hash) {
+    try {
+      return earlier.get(hash, FACT) != KeyTable.ABSENT;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private boolean load(long path, long pathAndState, long fileAndState, long volume, long offset)
       throws IOException {
-    if (offset != DONE && offset % SystemFiles.ALIGNMENT != 0) {
+    if (offset != DONE && offset % RangeLayout.ALIGNMENT != 0) {
       return false;
     }
     if (path == pathAndState && path == fileAndState) {
@@ -192,20 +210,21 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   /**
-   * Is false for a hard-linked file, so that the walk does not postpone it. Another of its names
-   * would then be met first, and be counted again if the file or its device number had changed.
+   * A hard-linked file is not postponed. Another of its names would then be met first, and be
+   * counted again if the file or its device number had changed.
    */
   @Override
-  public synchronized boolean canWait(long pathHash, Supplier<String> name) throws IOException {
+  public synchronized boolean shouldVisitLast(long pathHash, Supplier<String> name)
+      throws IOException {
     return (offsetOfPath(pathHash) == DONE || hasHung(name))
-        && knows(NOTES_HARD_LINKS)
-        && !knows(SplitMix.of(IS_HARD_LINKED, pathHash))
-        && !knows(SplitMix.of(IS_IN_PIECES, pathHash));
+        && !omits(Omission.HARD_LINKS)
+        && !knows(Fact.HARD_LINKED_PATH, pathHash)
+        && !knows(Fact.IN_PIECES, pathHash);
   }
 
   @Override
-  public boolean beganInFirstRelease() throws IOException {
-    return resumed && !knows(NOTES_HARD_LINKS);
+  public boolean omits(Omission what) {
+    return omissions.contains(what);
   }
 
   @Override
@@ -215,27 +234,27 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
 
   @Override
   public boolean wasReadUnderOtherName(long pathHash, FileInfo info) throws IOException {
-    // Release 1.0.0 did not note hard links, so in its journals any may have been.
+
     return info.links() != 1
-        && (beganInFirstRelease() || knows(hardLinkedInode(info)))
+        && (omits(Omission.HARD_LINKS) || knows(Fact.HARD_LINKED_INODE, inodeOf(info)))
         && offsetOfPath(pathHash) == 0;
   }
 
   /** It leaves out the device, whose number a share may change at every mount. */
-  private static long hardLinkedInode(FileInfo info) {
+  private static long inodeOf(FileInfo info) {
     FileInfo.Identity identity = info.identity();
-    return SplitMix.of(IS_HARD_LINKED_INODE, identity == null ? 0 : identity.inode());
+    return identity == null ? 0 : identity.inode();
   }
 
   @Override
   public boolean hasHung(Supplier<String> name) throws IOException {
-    return anyHung && knows(SplitMix.of(HAS_HUNG, SplitMix.of(name.get())));
+    return anyHung && knows(Fact.HUNG, SplitMix.of(name.get()));
   }
 
   /** Has later runs come to this path last, so that it cannot keep them from the others. */
   public void noteHung(String name) throws IOException {
-    learn(HAS_HUNG);
-    learn(SplitMix.of(HAS_HUNG, SplitMix.of(name)));
+    learn(Fact.HUNG);
+    learn(Fact.HUNG, SplitMix.of(name));
   }
 
   /** How far earlier runs read the file at this path, in whichever volume. */
@@ -253,14 +272,13 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   /** Whether earlier runs read any of this file. */
-  public boolean wasBegun(FoundFile found) throws IOException {
-    return offsetOfPath(found.pathHash()) > 0
-        || offsetOfFile(fileAndState(found.pathHash(), found.info()), found.info()) > 0;
+  public boolean wasBegun(long pathHash, FileInfo info) throws IOException {
+    return offsetOfPath(pathHash) > 0 || offsetOfFile(fileAndState(pathHash, info), info) > 0;
   }
 
   /** Whether earlier runs read any of this file, but only under another path. */
-  public boolean wasMoved(FoundFile found) throws IOException {
-    return wasBegun(found) && offsetOfPath(found.pathHash()) == 0;
+  public boolean wasMoved(long pathHash, FileInfo info) throws IOException {
+    return wasBegun(pathHash, info) && offsetOfPath(pathHash) == 0;
   }
 
   /** How far earlier runs counted the input in its own volume. */
@@ -347,17 +365,6 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     return hasGaps;
   }
 
-  /**
-   * Call it if earlier runs had errors. Returns whether the journal says where all of those lie.
-   */
-  synchronized boolean locatesErrors() throws IOException {
-    // Release 1.0.0 records no gaps, and opens no checkpoint that has any.
-    if (!hasGaps) {
-      learn(HAS_ERRORS_WITHOUT_GAPS);
-    }
-    return hasGaps && !knows(HAS_ERRORS_WITHOUT_GAPS);
-  }
-
   /** Makes all that errors have lost due again. */
   synchronized void retryErrors() throws IOException {
     long[] record = {0, 0, 0, 0, Gaps.RETRY};
@@ -392,25 +399,49 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
   }
 
   @Override
-  public synchronized boolean knows(long fact) throws IOException {
-    return resumed && earlier.get(fact, FACT) != KeyTable.ABSENT;
+  public synchronized boolean knows(Fact fact, long... keys) throws IOException {
+    return resumed && earlier.get(fact.hash(keys), FACT) != KeyTable.ABSENT;
   }
 
   @Override
-  public void learn(long fact) throws IOException {
-    if (!knows(fact)) {
-      write(fact, fact, fact, 0, DONE);
+  public void learn(Fact fact, long... keys) throws IOException {
+    if (!knows(fact, keys)) {
+      long hash = fact.hash(keys);
+      write(hash, hash, hash, 0, DONE);
     }
   }
 
-  @Override
-  public void decodesContainers() throws IOException {
-    learn(DECODES_CONTAINERS);
-    hasContainers = true;
+  /** Notes that all members of an archive, of which so many are files, have been counted. */
+  public void finishedArchive(Input archive, long files) throws IOException {
+    long path = archive.pathHash();
+    write(
+        path,
+        withState(path, archive.info()),
+        fileAndState(archive),
+        files << Integer.SIZE | archive.volume(),
+        ARCHIVE);
   }
 
-  boolean hasContainers() {
-    return hasContainers;
+  /**
+   * Whether earlier runs counted the whole archive. If so, its files are recognised and a change is
+   * reported.
+   */
+  public synchronized boolean recogniseArchive(Input archive, Findings findings)
+      throws IOException {
+    long path = archive.pathHash();
+    long files = earlier.get(path, FILES_IN_ARCHIVE | archive.volume());
+    if (files == KeyTable.ABSENT) {
+      files =
+          hasOwnInode(archive.info())
+              ? earlier.get(fileAndState(archive), FILES_IN_ARCHIVE | archive.volume())
+              : files;
+    } else if (!archive.alias()
+        && earlier.get(path, STATE_OF_PATH | archive.volume())
+            != withState(path, archive.info()) >>> 1) {
+      findings.changed(archive.name(), "changed after an earlier run had read it", false);
+    }
+    recognised += archive.alias() ? 0 : Math.max(0, files);
+    return files != KeyTable.ABSENT;
   }
 
   @Override
@@ -435,11 +466,11 @@ public final class Journal implements ReadProgress, WalkContext.EarlierRuns, Clo
     long path = input.pathHash();
     FileInfo info = input.info();
     if (info.links() != 1) {
-      learn(SplitMix.of(IS_HARD_LINKED, path));
-      learn(hardLinkedInode(info));
+      learn(Fact.HARD_LINKED_PATH, path);
+      learn(Fact.HARD_LINKED_INODE, inodeOf(info));
     }
     if (input.piece() != null && input.startsFile()) {
-      learn(SplitMix.of(IS_IN_PIECES, path));
+      learn(Fact.IN_PIECES, path);
     }
     write(path, withState(path, info), fileAndState(input), input.volume(), offset);
   }

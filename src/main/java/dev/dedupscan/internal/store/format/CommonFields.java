@@ -5,7 +5,6 @@ import static dev.dedupscan.internal.core.util.Json.object;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
-import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.CodecTime;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundBase;
@@ -13,6 +12,7 @@ import dev.dedupscan.internal.core.findings.FoundDisk;
 import dev.dedupscan.internal.core.findings.Inventory;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
@@ -24,58 +24,20 @@ import java.util.List;
 import java.util.Map;
 
 /** The objects that saved scans and checkpoints both hold. */
-public final class CommonFields {
-  /** Release 1.0.0 stored no kinds, so its notes are known by a phrase. */
-  private static final Map<String, NoteKind> FIRST_RELEASE_NOTES =
-      Map.ofEntries(
-          Map.entry("seem to have scanned the same data", NoteKind.SAME_DATA_MERGED),
-          Map.entry("was not recognised as one in time", NoteKind.IMAGE_PART_COUNTED_TWICE),
-          Map.entry("like a disk image but", NoteKind.IMAGE_NOT_DECODED),
-          Map.entry("is not aligned to 4 KiB", NoteKind.MISALIGNED_PARTITION),
-          Map.entry("never trimmed or zeroed", NoteKind.FREE_SPACE_UNKNOWN),
-          Map.entry("refused direct I/O", NoteKind.SYSTEM_LIMITATION),
-          Map.entry("JNA could not load", NoteKind.SYSTEM_LIMITATION),
-          Map.entry("the smaller size is kept", NoteKind.CODEC_VERSIONS),
-          Map.entry("is listed as one volume", NoteKind.MERGED_SETTINGS),
-          Map.entry("The scans differ in sampling", NoteKind.MERGED_SETTINGS),
-          Map.entry("Figures per volume are left out", NoteKind.FIGURE_LEFT_OUT));
+final class CommonFields {
 
   private CommonFields() {}
 
-  public static String tailName(Tail tail) {
-    return switch (tail) {
-      case KEEP -> "KEEP";
-      case PAD -> "PAD";
-      case ZFS -> "ZFS";
-      case BTRFS -> "BTRFS";
-      case CEPH -> "CEPH";
-      case LEAST -> "LEAST";
-    };
-  }
-
   static Object writeOrigin(Origin origin) {
-    Map<String, Object> json =
-        object(
-            "id",
-            origin.id(),
-            "label",
-            origin.label(),
-            "inputs",
-            origin.inputs(),
-            "bytes",
-            origin.bytes(),
-            "startedMillis",
-            origin.startedMillis(),
-            "elapsedMillis",
-            origin.elapsedMillis(),
-            "threads",
-            origin.threads(),
-            "memoryBytes",
-            origin.memoryBytes(),
-            "spilledBytes",
-            origin.spilledBytes(),
-            "codecVersions",
-            origin.codecVersions());
+    Map<String, Object> json = object("id", origin.id(), "label", origin.label());
+    json.put("inputs", origin.inputs());
+    json.put("bytes", origin.bytes());
+    json.put("startedMillis", origin.startedMillis());
+    json.put("elapsedMillis", origin.elapsedMillis());
+    json.put("threads", origin.threads());
+    json.put("memoryBytes", origin.memoryBytes());
+    json.put("spilledBytes", origin.spilledBytes());
+    json.put("codecVersions", origin.codecVersions());
     return Json.add(json, "hashImplementation", Strings.emptyToNull(origin.hashImplementation()));
   }
 
@@ -114,25 +76,24 @@ public final class CommonFields {
       Json.add(unlisted, group.code(), more == 0 ? null : more);
     }
     json.put("noteKinds", kinds);
-    Json.add(json, "unlistedNotes", unlisted.isEmpty() ? null : unlisted);
-    Json.add(json, "reflinkBytes", input.reflinkBytes() == 0 ? null : input.reflinkBytes());
+    json.put("unlistedNotes", unlisted);
+    json.put("reflinkBytes", input.reflinkBytes());
     Inventory inventory = findings.inventory();
-    List<Object> files = Lists.transform(inventory.files(), CommonFields::writeSizeClass);
-    List<Object> listings = Lists.transform(inventory.listings(), CommonFields::writeSizeClass);
-    Json.add(
-        json,
-        "fileSizes",
-        files.isEmpty() ? null : files,
-        "listingSizes",
-        listings.isEmpty() ? null : listings);
-    List<Object> times = Lists.transform(findings.codecTimes(), CommonFields::writeCodecTime);
-    Json.add(json, "codecTimes", times.isEmpty() ? null : times);
-    List<FoundDisk> disks = findings.disks();
-    Json.add(json, "disks", disks.isEmpty() ? null : Lists.transform(disks, DiskFields::write));
-    return Json.add(
-        json,
-        "bases",
-        input.bases().isEmpty() ? null : Lists.transform(input.bases(), CommonFields::writeBase));
+    json.put("fileSizes", Lists.transform(inventory.files(), CommonFields::writeSizeClass));
+    json.put("listingSizes", Lists.transform(inventory.listings(), CommonFields::writeSizeClass));
+    json.put("codecTimes", Lists.transform(findings.codecTimes(), CommonFields::writeCodecTime));
+    json.put("disks", Lists.transform(findings.disks(), DiskFields::write));
+    json.put("bases", Lists.transform(input.bases(), CommonFields::writeBase));
+    return json;
+  }
+
+  static Object writeFallback(Fallback fallback) {
+    return object(
+        "system", fallback.system(), "rules", fallback.rules(), "warning", fallback.warning());
+  }
+
+  static Fallback readFallback(JsonFields json) {
+    return new Fallback(json.text("system"), json.text("rules"), json.text("warning"));
   }
 
   static Findings readFindings(JsonFields json) {
@@ -157,7 +118,7 @@ public final class CommonFields {
     Notes notes = new Notes();
     Iterator<String> kinds = json.texts("noteKinds").iterator();
     for (String text : input.notes()) {
-      notes.add(kinds.hasNext() ? NoteKind.ofCode(kinds.next()) : kindInFirstRelease(text), text);
+      notes.add(NoteKind.ofCode(kinds.next()), text);
     }
     json.map("unlistedNotes", JsonFields::count)
         .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
@@ -200,15 +161,6 @@ public final class CommonFields {
 
   private static Object writeSizeClass(Inventory.SizeClass size) {
     return object("bits", size.bits(), "count", size.count(), "bytes", size.bytes());
-  }
-
-  private static NoteKind kindInFirstRelease(String note) {
-    for (Map.Entry<String, NoteKind> phrase : FIRST_RELEASE_NOTES.entrySet()) {
-      if (note.contains(phrase.getKey())) {
-        return phrase.getValue();
-      }
-    }
-    return NoteKind.OTHER;
   }
 
   private static Object writeBase(ImageBase base) {

@@ -7,8 +7,10 @@ import com.google.common.primitives.Ints;
 import com.google.gson.Gson;
 import com.google.gson.stream.MalformedJsonException;
 import dev.dedupscan.internal.core.index.DamagedFileException;
+import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.util.OutputKind;
 import dev.dedupscan.internal.core.util.RefusedFileException;
+import dev.dedupscan.internal.store.upgrade.Upgrade;
 import java.io.BufferedWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -24,7 +26,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -33,17 +35,16 @@ import java.util.zip.CheckedOutputStream;
  * The head of every file that dedupscan keeps, little-endian: 8 bytes of magic, the format version
  * (u32), the length of a JSON text (u32), that text in UTF-8, and a CRC-32C of all those (u32).
  *
- * <p>A file that needs nothing beyond format 1 has version 1, so every release opens it. Any other
- * has version 2, which the first release refuses, and lists under {@code requires} the features
- * that a later release must know to read it.
+ * <p>The text states the width of the tags in the file's entries. It may list under {@code
+ * requires} the features that a reader must know. The text of an earlier version goes through
+ * {@link Upgrade}.
  */
 public enum Envelope {
   SAVED_SCAN("DEDUPSCN", "a saved scan", "make one with scan --save FILE"),
   CHECKPOINT("DEDUPCKP", "a checkpoint", "choose another directory");
 
-  private static final int FIRST_VERSION = 1;
-  private static final int VERSION_WITH_FEATURES = 2;
-  private static final String REQUIRES = "requires";
+  private static final int VERSION = 3;
+  private static final String TAG_BITS = "tagBits";
 
   private static final int MAGIC_BYTES = 8;
   private static final int PREAMBLE_BYTES = 16;
@@ -64,12 +65,11 @@ public enum Envelope {
    */
   public final class Sealed {
     private final Map<String, Object> content;
-    private final int version;
+
     private final long textBytes;
 
-    private Sealed(Map<String, Object> content, int version) throws IOException {
+    private Sealed(Map<String, Object> content) throws IOException {
       this.content = content;
-      this.version = version;
       CountingOutputStream counter = new CountingOutputStream(OutputStream.nullOutputStream());
       writeText(counter);
       textBytes = counter.getCount();
@@ -84,7 +84,7 @@ public enum Envelope {
       ByteBuffer preamble = ByteBuffer.allocate(PREAMBLE_BYTES).order(ByteOrder.LITTLE_ENDIAN);
       preamble
           .put(magic.getBytes(StandardCharsets.US_ASCII))
-          .putInt(version)
+          .putInt(VERSION)
           .putInt((int) textBytes);
       checked.write(preamble.array());
       writeText(checked);
@@ -105,43 +105,48 @@ public enum Envelope {
     }
   }
 
-  Sealed wrap(Map<String, Object> content, Set<String> features) throws IOException {
-    if (!features.isEmpty()) {
-      content.put(REQUIRES, new TreeSet<>(features));
-    }
-    return new Sealed(content, features.isEmpty() ? FIRST_VERSION : VERSION_WITH_FEATURES);
+  Sealed wrap(Map<String, Object> content) throws IOException {
+    content.put(TAG_BITS, EntryShape.TAG_BITS);
+    return new Sealed(content);
   }
 
-  /** Gives {@code reader} the header and the offset at which the envelope ends. */
-  <T> T open(
-      String name, ByteSource file, Set<String> known, BiFunction<JsonFields, Long, T> reader)
-      throws IOException {
+  /**
+   * A header in today's format.
+   *
+   * @param upgraded whether the file has an earlier one
+   * @param end the offset at which the envelope ends
+   */
+  record Opened(JsonFields json, boolean upgraded, long end) {}
+
+  <T> T open(String name, ByteSource file, Function<Opened, T> reader) throws IOException {
     Preamble preamble;
     try (InputStream bytes = file.openStream()) {
       preamble = verify(name, bytes);
     }
     try (InputStream text = file.slice(PREAMBLE_BYTES, preamble.length).openStream()) {
       JsonFields json = JsonFields.parse(new InputStreamReader(text, StandardCharsets.UTF_8));
-      Set<String> unknown = new TreeSet<>(json.texts(REQUIRES));
-      if (unknown.isEmpty() && preamble.version != FIRST_VERSION) {
-        throw tooNew(name, preamble.version);
+      boolean upgraded = preamble.version < VERSION;
+      if (upgraded && this == SAVED_SCAN) {
+        Upgrade.savedScan(json.json());
+      } else if (upgraded) {
+        Upgrade.checkpoint(json.json());
       }
-      unknown.removeAll(known);
+      Set<String> unknown = new TreeSet<>(json.texts("requires"));
+      if (json.count(TAG_BITS) > EntryShape.TAG_BITS) {
+        unknown.add("tags of " + json.count(TAG_BITS) + " bits");
+      }
       if (!unknown.isEmpty()) {
         throw new RefusedFileException(
             "%s requires %s, which this dedupscan does not have; use a newer dedupscan",
             name, String.join(", ", unknown));
       }
-      return reader.apply(json, PREAMBLE_BYTES + preamble.length + Integer.BYTES);
+      return reader.apply(
+          new Opened(json, upgraded, PREAMBLE_BYTES + preamble.length + Integer.BYTES));
+    } catch (JsonFields.InvalidValue e) {
+      throw new DamagedFileException(name, "its header has an invalid value for " + e.getMessage());
     } catch (RuntimeException | MalformedJsonException | EOFException e) {
-      throw new DamagedFileException(name, "its header makes no sense");
+      throw new DamagedFileException(name, "its header holds what no scan could have written");
     }
-  }
-
-  private static RefusedFileException tooNew(String name, long version) {
-    return new RefusedFileException(
-        "%s has format version %s, newer than what this dedupscan reads; use a newer dedupscan",
-        name, version);
   }
 
   private record Preamble(long version, long length) {}
@@ -169,8 +174,10 @@ public enum Envelope {
     }
     ByteBuffer fields = ByteBuffer.wrap(preamble).order(ByteOrder.LITTLE_ENDIAN);
     long version = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES));
-    if (version > VERSION_WITH_FEATURES) {
-      throw tooNew(name, version);
+    if (version > VERSION) {
+      throw new RefusedFileException(
+          "%s has format version %s, newer than what this dedupscan reads; use a newer dedupscan",
+          name, version);
     }
     long length = Integer.toUnsignedLong(fields.getInt(MAGIC_BYTES + Integer.BYTES));
     ByteStreams.exhaust(ByteStreams.limit(in, length));

@@ -2,21 +2,21 @@ package dev.dedupscan.internal.store.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Enums;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import dev.dedupscan.internal.core.util.PackedNames;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -92,7 +92,18 @@ record JsonFields(JsonObject json, List<List<String>> volumeLists) {
 
   /** A number from 0 up to, but not including, the limit. */
   long below(String key, long limit) {
-    return Objects.checkIndex(number(key), limit);
+    long number = number(key);
+    if (number < 0 || number >= limit) {
+      throw new InvalidValue(key);
+    }
+    return number;
+  }
+
+  /** Its message is the key whose value is wrong. */
+  static final class InvalidValue extends RuntimeException {
+    InvalidValue(String key) {
+      super(key);
+    }
   }
 
   boolean flag(String key) {
@@ -100,15 +111,17 @@ record JsonFields(JsonObject json, List<List<String>> volumeLists) {
   }
 
   String text(String key) {
-    return json.get(key).getAsString();
+    if (!(json.get(key) instanceof JsonPrimitive value)) {
+      throw new InvalidValue(key);
+    }
+    return value.getAsString();
   }
 
-  /** The constant that the format spells as this key's value. */
-  <E> E constant(String key, E[] constants, Function<E, String> spelling) {
-    return Arrays.stream(constants)
-        .filter(one -> spelling.apply(one).equals(text(key)))
-        .findAny()
-        .orElseThrow();
+  /** The constant whose name is this key's value. */
+  <E extends Enum<E>> E constant(String key, Class<E> type) {
+    return Enums.getIfPresent(type, text(key))
+        .toJavaUtil()
+        .orElseThrow(() -> new InvalidValue(key));
   }
 
   JsonFields fields(String key) {

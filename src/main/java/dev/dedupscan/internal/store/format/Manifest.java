@@ -8,22 +8,32 @@ import com.google.common.io.ByteSource;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.Json;
+import dev.dedupscan.internal.store.upgrade.Upgrade;
 import dev.dedupscan.report.Origin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The header of a checkpoint, which lists what counts in its other files.
  *
  * @param settings the values that a resumed scan must repeat
+ * @param omissions null in a file of an earlier format, for which {@link #omissionsGiven} works
+ *     them out
  * @param read the findings of the readers; those of the walk are made anew by each run
  * @param nextFile the number of the next run file
  */
 public record Manifest(
-    Map<String, String> settings,
+    FigureSettings settings,
+    List<Fallback> fallbacks,
+    @Nullable Set<Omission> omissions,
     Origin origin,
     Findings read,
     List<String> volumes,
@@ -38,28 +48,38 @@ public record Manifest(
   /** One run file, by its number, and the runs in it that count. */
   public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {}
 
-  /** The envelope, which a reader must refuse unless it knows all of {@code features}. */
-  public Envelope.Sealed encode(Set<String> features) throws IOException {
-    Map<String, Object> json = object("settings", settings);
+  /**
+   * What the earlier runs did not record, given the facts in their journal and whether it has gaps.
+   */
+  public Set<Omission> omissionsGiven(LongPredicate hasFact, boolean hasGaps) {
+    return omissions != null
+        ? omissions
+        : Upgrade.omissions(hasFact, read.summary().errorCount() > 0, hasGaps);
+  }
+
+  public Envelope.Sealed encode() throws IOException {
+    Map<String, Object> json = object("settings", settings.values(), "omissions", omissions);
+    json.put("fallbacks", Lists.transform(fallbacks, CommonFields::writeFallback));
     json.put("origin", CommonFields.writeOrigin(origin));
     json.put("read", CommonFields.writeFindings(read));
     json.put("volumes", volumes);
     json.put("journal", object("records", journal.records, "checksum", journal.checksum));
     json.put("nextFile", nextFile);
     json.put("files", Lists.transform(files, Manifest::writeTier));
-    return Envelope.CHECKPOINT.wrap(json, features);
+    return Envelope.CHECKPOINT.wrap(json);
   }
 
-  public static Manifest read(String name, ByteSource file, Set<String> knownFeatures)
-      throws IOException {
-    return Envelope.CHECKPOINT.open(name, file, knownFeatures, (json, end) -> read(json));
+  public static Manifest read(String name, ByteSource file) throws IOException {
+    return Envelope.CHECKPOINT.open(name, file, opened -> read(opened.json(), opened.upgraded()));
   }
 
-  private static Manifest read(JsonFields json) {
+  private static Manifest read(JsonFields json, boolean upgraded) {
     JsonFields journal = json.fields("journal");
     long nextFile = json.count("nextFile");
     return new Manifest(
-        json.map("settings", JsonFields::text),
+        new FigureSettings(json.map("settings", JsonFields::text)),
+        json.objects("fallbacks", CommonFields::readFallback),
+        upgraded ? null : Set.copyOf(Lists.transform(json.texts("omissions"), Omission::valueOf)),
         CommonFields.readOrigin(json.fields("origin")),
         CommonFields.readFindings(json.fields("read")),
         json.volumes(),

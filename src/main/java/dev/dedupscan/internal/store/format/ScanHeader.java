@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.dedupscan.internal.core.util.Json.object;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.common.io.ByteSource;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -19,7 +18,9 @@ import dev.dedupscan.internal.core.model.Request.NamedCodec;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -27,9 +28,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The header of a saved scan.
@@ -37,44 +35,26 @@ import org.jspecify.annotations.Nullable;
  * @param runs one for each shard of each stream, in the order in which they follow the header
  */
 public record ScanHeader(ScanSummary scan, List<Run> runs) {
-  /**
-   * What a saved scan may require of its reader beyond format 1. Anything that would make an older
-   * reader report a wrong figure, such as a new kind of cut, gets a name here, with a test of
-   * whether a scan uses it.
-   */
-  private static final Map<String, Predicate<ScanSummary>> FEATURES =
-      Map.of(
-          "cuts-at-holes",
-          anyCut(cut -> cut.chunking() instanceof Chunking.AtHoles),
-          "cuts-by-content",
-          anyCut(cut -> cut.chunking() instanceof Chunking.ByContent),
-          "ceph-tail",
-          anyCut(cut -> cut.tail() == Tail.CEPH),
-          "order-sample",
-          anyCut(Cut::samplesOrder));
 
   private static final long RUN_LIMIT = 1L << 47;
-
-  private static Predicate<ScanSummary> anyCut(Predicate<Cut> test) {
-    return scan -> scan.plan().cuts().stream().anyMatch(test);
-  }
 
   /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
   public Envelope.Sealed encode() throws IOException {
     Map<String, Object> json = object("plan", writePlan(scan.plan()));
     json.put("asked", writeRequest(scan.request()));
-    json.put("status", statusName(scan.status()));
+    json.put("status", scan.status().name());
+    json.put("fallbacks", Lists.transform(scan.fallbacks(), CommonFields::writeFallback));
     json.put("input", CommonFields.writeFindings(scan.findings()));
     json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
     Object streams =
         Lists.partition(Lists.transform(runs, ScanHeader::writeRun), EntryShape.SHARDS);
-    Set<String> used = Maps.filterValues(FEATURES, uses -> uses.test(scan)).keySet();
-    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams), used);
+
+    return Envelope.SAVED_SCAN.wrap(object("scan", json, "runs", streams));
   }
 
   /** Reads the header of a file that messages call {@code name}, and places its runs. */
   public static ScanHeader read(String name, ByteSource file) throws IOException {
-    return Envelope.SAVED_SCAN.open(name, file, FEATURES.keySet(), ScanHeader::read);
+    return Envelope.SAVED_SCAN.open(name, file, opened -> read(opened.json(), opened.end()));
   }
 
   private static ScanHeader read(JsonFields header, long end) {
@@ -83,7 +63,8 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         new ScanSummary(
             readPlan(json.fields("plan")),
             readRequest(json.fields("asked")),
-            json.constant("status", Report.Status.values(), ScanHeader::statusName),
+            json.objects("fallbacks", CommonFields::readFallback),
+            json.constant("status", Report.Status.class),
             CommonFields.readFindings(json.fields("input")),
             json.objects("parts", ScanHeader::readPart));
     check(scan);
@@ -112,7 +93,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     Sampling sampling = plan.sampling();
     return object(
         "cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut),
-        "digest", digestName(plan.digest()),
+        "digest", plan.digest().name(),
         "sampling", object("compress", sampling.compress(), "index", sampling.index()),
         "volumes", plan.volumes());
   }
@@ -121,15 +102,15 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     JsonFields sampling = json.fields("sampling");
     return new ScanPlan(
         json.objects("cuts", ScanHeader::readCut),
-        json.constant("digest", Digest.values(), ScanHeader::digestName),
+        json.constant("digest", Digest.class),
         new Sampling(sampling.number("compress"), sampling.number("index")),
         json.flag("volumes"));
   }
 
   private static Object writeCut(Cut cut) {
-    String tail = CommonFields.tailName(cut.tail());
+
     Map<String, Object> json =
-        object("blockSize", cut.blockSize(), "tail", tail, "codecs", cut.codecs());
+        object("blockSize", cut.blockSize(), "tail", cut.tail().name(), "codecs", cut.codecs());
     if (cut.chunking() instanceof Chunking.AtHoles holes) {
       json.put("atHoles", object("objectSize", holes.objectSize()));
     }
@@ -148,7 +129,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
   }
 
   private static Cut readCut(JsonFields json) {
-    Tail tail = json.constant("tail", Tail.values(), CommonFields::tailName);
+    Tail tail = json.constant("tail", Tail.class);
     int blockSize = Cut.checkBlockSize(json.number("blockSize"));
     return new Cut(
         blockSize,
@@ -158,13 +139,13 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         json.flag("samplesOrder"));
   }
 
-  private static @Nullable Chunking readChunking(JsonFields cut, int blockSize) {
+  private static Chunking readChunking(JsonFields cut, int blockSize) {
     if (cut.json().has("atHoles")) {
       return new Chunking.AtHoles(
           (int) cut.fields("atHoles").below("objectSize", Integer.MAX_VALUE));
     }
     if (!cut.json().has("byContent")) {
-      return null;
+      return Chunking.FIXED;
     }
     JsonFields json = cut.fields("byContent");
     Chunking.ByContent content =
@@ -182,7 +163,30 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
             request.codecs(),
             codec -> object("typed", codec.typed(), "canonical", codec.canonical()));
     return object(
-        "blockSizes", request.blockSizes(), "codecs", codecs, "targets", request.targetNames());
+        "blockSizes",
+        request.blockSizes(),
+        "codecs",
+        codecs,
+        "targets",
+        Lists.transform(request.targets(), ScanHeader::writeTarget));
+  }
+
+  private static Object writeTarget(TargetSpec target) {
+    TargetSpec.DefinitionText file = target.file();
+    return object(
+        "name",
+        target.name(),
+        "file",
+        file == null ? null : object("name", file.name(), "text", file.text()));
+  }
+
+  private static TargetSpec readTarget(JsonFields json) {
+    JsonFields file = json.fields("file");
+    return new TargetSpec(
+        json.text("name"),
+        json.json().has("file")
+            ? new TargetSpec.DefinitionText(file.text("name"), file.text("text"))
+            : null);
   }
 
   private static Request readRequest(JsonFields json) {
@@ -191,26 +195,23 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     List<NamedCodec> codecs =
         json.objects(
             "codecs", codec -> new NamedCodec(codec.text("typed"), codec.text("canonical")));
-    return new Request(sizes, codecs, json.texts("targets"), List.of(), List.of());
+    return new Request(sizes, codecs, json.objects("targets", ScanHeader::readTarget));
   }
 
   private static Object writePart(ScanSummary.Part part) {
-    Object origin = CommonFields.writeOrigin(part.origin());
-    return object(
-        "origin",
-        origin,
-        "volumes",
-        part.volumes(),
-        "grouped",
-        part.grouped() ? true : null,
-        "fileMarks",
-        part.fileMarks());
+    Map<String, Object> json = object("origin", CommonFields.writeOrigin(part.origin()));
+    Json.add(json, "settings", part.settings().values(), "volumes", part.volumes());
+    return Json.add(json, "grouped", part.grouped(), "fileMarks", part.fileMarks());
   }
 
   private static ScanSummary.Part readPart(JsonFields json) {
     Origin origin = CommonFields.readOrigin(json.fields("origin"));
     return new ScanSummary.Part(
-        origin, json.volumes(), json.flag("grouped"), json.list("fileMarks", JsonFields::number));
+        origin,
+        new FigureSettings(json.map("settings", JsonFields::text)),
+        json.volumes(),
+        json.flag("grouped"),
+        json.list("fileMarks", JsonFields::number));
   }
 
   private static Object writeRun(Run run) {
@@ -224,21 +225,5 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         json.below("bytes", RUN_LIMIT),
         json.below("entries", RUN_LIMIT),
         (int) json.number("checksum"));
-  }
-
-  private static String digestName(Digest digest) {
-    return switch (digest) {
-      case SHA1 -> "SHA1";
-      case SHA256 -> "SHA256";
-      case XXH3 -> "XXH3";
-    };
-  }
-
-  private static String statusName(Report.Status status) {
-    return switch (status) {
-      case COMPLETE -> "COMPLETE";
-      case READ_ERRORS -> "READ_ERRORS";
-      case STOPPED -> "STOPPED";
-    };
   }
 }

@@ -6,11 +6,12 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.RunBuffers;
+import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.figures.fold.BlockReader;
 import java.io.IOException;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * codecs and its sampling, none of which may ask for more than the scan has.
  *
  * @param firstVolume the number that the scan's first volume gets
+ * @param without the volumes to leave out
  */
-record AlignedScan(SavedScanFile scan, ScanPlan plan, int firstVolume, RunBuffers buffers)
+record AlignedScan(
+    SavedScanFile scan, ScanPlan plan, int firstVolume, BitSet without, RunBuffers buffers)
     implements EntrySource {
   @Override
   public EntryCursor open(int number, int shard) {
@@ -42,6 +45,9 @@ record AlignedScan(SavedScanFile scan, ScanPlan plan, int firstVolume, RunBuffer
     ScanPlan.EntryStream stream =
         positions && !drawn ? own.positionStream(cut) : own.blockStream(cut);
     EntryCursor entries = scan.open(stream, shard, buffers);
+    if (!without.isEmpty()) {
+      entries = new WithoutVolumes(entries, stream, without);
+    }
     if (own.volumes() && !plan.volumes()) {
       entries = new UntaggedCursor(entries, stream);
     }

@@ -2,26 +2,26 @@ package dev.dedupscan.internal.store.saved;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.MergeCursor;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.RunStore.Directory;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ProgressCounter;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.RefusedFileException;
 import dev.dedupscan.internal.core.util.Threads;
-import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** Saved scans read as one, in memory and open files that do not grow with their entries. */
@@ -36,6 +36,7 @@ public final class MergedScans implements EntrySource {
   public MergedScans(
       List<Path> files,
       boolean byScan,
+      SharedCuts.TargetTest targets,
       Budget budget,
       Directory home,
       FileOpener disk,
@@ -45,7 +46,7 @@ public final class MergedScans implements EntrySource {
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));
     }
-    summary = MergedSummary.of(scans, byScan, listener::onWarning);
+    summary = MergedSummary.of(scans, byScan, targets, listener::onWarning);
     int volume = 0;
     for (SavedScanFile scan : scans) {
       firstVolumes.add(summary.plan().volumes() ? volume : 0);
@@ -84,16 +85,7 @@ public final class MergedScans implements EntrySource {
   /** Describes what a scan has recorded beyond the merge. */
   private List<String> lostOf(ScanPlan own) {
     ScanPlan merged = summary.plan();
-    List<String> lost = new ArrayList<>();
-    for (Cut cut : own.cuts()) {
-      if (!merged.holds(cut)) {
-        List<String> codecs =
-            cut.codecs().stream()
-                .filter(codec -> !merged.holds(cut.withCodecs(List.of(codec))))
-                .toList();
-        lost.add(cut.withCodecs(codecs).describe());
-      }
-    }
+    List<String> lost = SharedCuts.beyond(merged.cuts(), own.cuts(), false);
     if (!own.sampling().equals(merged.sampling())) {
       lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
     }
@@ -131,7 +123,8 @@ public final class MergedScans implements EntrySource {
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
       cursors.add(
-          new AlignedScan(scans.get(i), summary.plan(), firstVolumes.get(i), store.buffers())
+          new AlignedScan(
+                  scans.get(i), summary.plan(), firstVolumes.get(i), new BitSet(), store.buffers())
               .open(stream, shard));
     }
     return MergeCursor.of(cursors, store.shapes().get(stream).codecs());

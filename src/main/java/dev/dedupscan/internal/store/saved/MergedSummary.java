@@ -4,17 +4,22 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.TreeMultimap;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.FigureSettings;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.RefusedFileException;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,15 +31,19 @@ final class MergedSummary {
   private MergedSummary() {}
 
   /** With {@code byScan}, a scan that has no volumes becomes one, even if no other has any. */
-  static ScanSummary of(List<SavedScanFile> scans, boolean byScan, Consumer<String> warnings)
+  static ScanSummary of(
+      List<SavedScanFile> scans,
+      boolean byScan,
+      SharedCuts.TargetTest targets,
+      Consumer<String> warnings)
       throws IOException {
     SavedScanFile first = scans.get(0);
     if (scans.size() == 1) {
       return first.summary();
     }
-    Findings input = new Findings(warnings);
+    Findings input = new Findings(new NotePrinter(warnings));
     Report.Status status = Report.Status.COMPLETE;
-    SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.MERGED, input);
+    SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.MERGED, targets, input);
     boolean volumes = byScan;
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
@@ -68,7 +77,8 @@ final class MergedSummary {
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
-    ScanSummary merged = new ScanSummary(plan, shared.request(), status, input, parts);
+    ScanSummary merged =
+        new ScanSummary(plan, shared.request(), shared.fallbacks(), status, input, parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");
@@ -87,9 +97,7 @@ final class MergedSummary {
         if (i == 0 && volumes && !scan.plan().volumes()) {
           names = List.of(String.join("+", labels));
         }
-        parts.add(
-            new ScanSummary.Part(
-                own.get(i).origin(), names, own.get(i).grouped(), own.get(i).fileMarks()));
+        parts.add(own.get(i).withVolumes(names));
       }
     }
     return parts;
@@ -137,33 +145,52 @@ final class MergedSummary {
     }
   }
 
+  /** Names each option or target in which a scan differs from one in an earlier file. */
   static void warnOfOptions(List<SavedScanFile> scans, Findings input) {
-    warnIfOnlySome(scans, NoteKind.FREE_SPACE_SKIPPED, "--skip-free-space", input);
-    warnIfOnlySome(scans, NoteKind.PARTITIONS_ALIGNED, "--align-partitions", input);
+    Map<FigureSettings, SavedScanFile> earlier = new LinkedHashMap<>();
+    Set<String> named = new HashSet<>();
+    for (SavedScanFile scan : scans) {
+      Set<FigureSettings> own =
+          new LinkedHashSet<>(Lists.transform(scan.summary().parts(), ScanSummary.Part::settings));
+      earlier.forEach(
+          (settings, file) ->
+              own.stream()
+                  .flatMap(other -> settings.compare(other).stream())
+                  .filter(mismatch -> !lacksVolumes(mismatch) && named.add(mismatch.name()))
+                  .forEach(
+                      mismatch ->
+                          input.note(
+                              NoteKind.OPTIONS_DIFFER,
+                              sentence(mismatch, describe(file), describe(scan)))));
+      own.forEach(settings -> earlier.putIfAbsent(settings, scan));
+    }
   }
 
-  /** A scan that applied such an option to a disk has a note of this kind. */
-  private static void warnIfOnlySome(
-      List<SavedScanFile> scans, NoteKind applied, String option, Findings input) {
-    SavedScanFile with = null;
-    SavedScanFile without = null;
-    for (SavedScanFile scan : scans) {
-      List<NoteKind> kinds = Lists.transform(scan.summary().findings().notes(), Notes.Group::kind);
-      if (kinds.contains(applied)) {
-        with = scan;
-      } else if (kinds.contains(NoteKind.FREE_SPACE_UNKNOWN)
-          || !scan.summary().findings().disks().isEmpty()) {
-        without = scan;
-      }
-    }
-    if (with != null && without != null) {
-      input.note(
-          NoteKind.OPTIONS_DIFFER,
-          "%s was scanned with %s and %s without, so their disks are not counted alike.",
-          describe(with),
-          option,
-          describe(without));
-    }
+  /** Volumes on one side only change no total, and have a note of their own. */
+  private static boolean lacksVolumes(FigureSettings.Mismatch mismatch) {
+    return mismatch.name().equals(Options.VOLUMES.name)
+        && List.of(mismatch.one(), mismatch.other()).contains(VolumeRule.NONE.toString());
+  }
+
+  private static String sentence(FigureSettings.Mismatch mismatch, String one, String other) {
+    String how =
+        switch (mismatch.one()) {
+          case "true" ->
+              one + " was scanned with " + mismatch.name() + " and " + other + " without";
+          case "false" ->
+              other + " was scanned with " + mismatch.name() + " and " + one + " without";
+          default ->
+              one
+                  + " was scanned with "
+                  + mismatch.name()
+                  + " "
+                  + mismatch.one()
+                  + " and "
+                  + other
+                  + " with "
+                  + mismatch.other();
+        };
+    return how + ", so they are not counted alike.";
   }
 
   private static String describe(SavedScanFile scan) {

@@ -8,7 +8,7 @@ import com.google.common.primitives.Bytes;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.ForeignFileException;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.store.format.ScanHeader;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * more.
  */
 public final class Replacement {
+  public static final String PARTIAL = ".partial";
+
   private Replacement() {}
 
   /** Finds files by what is added to the name of an output. */
@@ -71,7 +73,7 @@ public final class Replacement {
   /** What to add to an output's name, for a scan that cannot be saved under the name itself. */
   public static String suffixBeside(ScanSummary scan, Siblings files) throws IOException {
     for (int number = 1; ; number++) {
-      String suffix = (isUnfinished(scan) ? ".partial" : ".new") + (number == 1 ? "" : number);
+      String suffix = (isUnfinished(scan) ? PARTIAL : ".new") + (number == 1 ? "" : number);
       ByteSource existing = files.withSuffix(suffix);
       if (existing == null || supersedes(scan, existing)) {
         return suffix;

@@ -6,30 +6,37 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.RunBuffers;
-import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
-import dev.dedupscan.internal.figures.analysis.Comparison;
-import dev.dedupscan.internal.run.engine.Budget;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 
 /** Two saved scans, each read by itself, but with the cuts and the sampling that both have. */
-public record ScanPair(Comparison.Side older, Comparison.Side newer, Notes notes) {
-  public static ScanPair open(Path olderFile, Path newerFile, Budget budget) throws IOException {
-    List<SavedScanFile> scans =
+public final class ScanPair {
+  public final Notes notes;
+
+  private final List<SavedScanFile> scans;
+  private final SharedCuts shared;
+  private final ScanPlan plan;
+  private final RunBuffers buffers;
+
+  public ScanPair(Path olderFile, Path newerFile, SharedCuts.TargetTest targets, Budget budget)
+      throws IOException {
+    scans =
         List.of(
             SavedScanFile.open(olderFile, FileOpener.REAL),
             SavedScanFile.open(newerFile, FileOpener.REAL));
     Findings findings = new Findings();
-    SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.COMPARED, findings);
+    shared = SharedCuts.of(scans, SharedCuts.Use.COMPARED, targets, findings);
     MergedSummary.warnOfOptions(scans, findings);
     ScanPlan first = scans.get(0).plan();
     ScanPlan second = scans.get(1).plan();
-    Sampling sampling = first.sampling().coarser(second.sampling());
     if (!first.sampling().equals(second.sampling())) {
       findings.note(
           NoteKind.MERGED_SETTINGS,
@@ -40,26 +47,39 @@ public record ScanPair(Comparison.Side older, Comparison.Side newer, Notes notes
           NoteKind.FIGURE_LEFT_OUT,
           "Figures per volume are left out, since only one of the scans was made with --volumes.");
     }
-    ScanPlan plan =
+    Sampling sampling = first.sampling().coarser(second.sampling());
+    plan =
         new ScanPlan(shared.cuts(), first.digest(), sampling, first.volumes() && second.volumes());
-    RunBuffers buffers =
+    buffers =
         new RunBuffers(
             budget.runBufferBytes(),
             Lists.newArrayList(Iterables.concat(first.shapes(), second.shapes())));
-    return new ScanPair(
-        side(scans.get(0), plan, shared.request(), buffers),
-        side(scans.get(1), plan, shared.request(), buffers),
-        new Notes().addAll(findings.notes()));
+    notes = new Notes().addAll(findings.notes());
   }
 
-  private static Comparison.Side side(
-      SavedScanFile scan, ScanPlan plan, Request request, RunBuffers buffers) {
+  /** The two scans as they were saved, with the older first. */
+  public List<ScanSummary> summaries() {
+    return Lists.transform(scans, SavedScanFile::summary);
+  }
+
+  /**
+   * The older scan for 0 and the newer for 1, as if it had not read the volumes with these numbers.
+   */
+  public ComparedScan side(int number, BitSet without) {
+    SavedScanFile scan = scans.get(number);
     ScanSummary own = scan.summary();
     ScanPlan totals = new ScanPlan(plan.cuts(), plan.digest(), plan.sampling(), false);
-    return new Comparison.Side(
-        new ScanSummary(totals, request, own.status(), own.findings(), own.parts()),
-        new AlignedScan(scan, totals, 0, buffers),
+    return new ComparedScan(
+        new ScanSummary(
+            totals,
+            shared.request(),
+            shared.fallbacks(),
+            own.status(),
+            own.findings(),
+            own.parts()),
+        new AlignedScan(scan, totals, 0, without, buffers),
         plan,
-        new AlignedScan(scan, plan, 0, buffers));
+        new AlignedScan(scan, plan, 0, without, buffers),
+        without);
   }
 }

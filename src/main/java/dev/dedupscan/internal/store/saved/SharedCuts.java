@@ -6,22 +6,28 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
-import dev.dedupscan.internal.core.util.InvalidSettingException;
+import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.RefusedFileException;
-import dev.dedupscan.internal.figures.targets.Target;
-import dev.dedupscan.internal.figures.targets.Targets;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 
 /** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
-record SharedCuts(List<Cut> cuts, Request request) {
+public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbacks) {
+  /** Knows the models of targets, which the store does not. */
+  public interface TargetTest {
+    /**
+     * Whether a scan with these cuts can serve the target. It cannot if the definition is missing.
+     */
+    boolean isServed(TargetSpec target, List<Fallback> fallbacks, ScanPlan plan);
+  }
+
   /** What the scans are wanted for. */
   enum Use {
     MERGED,
@@ -30,14 +36,17 @@ record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   /** Notes what each scan has beyond them. Refuses scans that share no figure. */
-  static SharedCuts of(List<SavedScanFile> scans, Use use, Findings findings) throws IOException {
+  static SharedCuts of(List<SavedScanFile> scans, Use use, TargetTest targets, Findings findings)
+      throws IOException {
     SavedScanFile first = scans.get(0);
+    List<Fallback> fallbacks =
+        scans.stream().flatMap(scan -> scan.summary().fallbacks().stream()).distinct().toList();
     List<Cut> shared = first.plan().cuts();
     for (SavedScanFile scan : scans) {
       if (scan.plan().digest() != first.plan().digest()) {
         throw refusal(first, scan, use, "hash (--hash)");
       }
-      List<Cut> common = common(shared, scan.plan().cuts(), use);
+      List<Cut> common = common(shared, scan.plan().cuts(), use, !fallbacks.isEmpty());
       if (common.isEmpty()) {
         boolean sameSize =
             shared.stream()
@@ -59,9 +68,12 @@ record SharedCuts(List<Cut> cuts, Request request) {
     for (SavedScanFile scan : scans) {
       List<Cut> own = scan.plan().cuts();
       // A codec that one scan lacks changes no figure of a diff, unless a target is lost with it.
-      boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targetNames().isEmpty();
+      boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targets().isEmpty();
       List<String> lost =
-          beyond(shared, onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own);
+          beyond(
+              shared,
+              onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own,
+              !fallbacks.isEmpty());
       if (!lost.isEmpty()) {
         findings.note(
             NoteKind.CUTS_LEFT_OUT,
@@ -70,7 +82,7 @@ record SharedCuts(List<Cut> cuts, Request request) {
             String.join("; ", lost));
       }
     }
-    return new SharedCuts(shared, request(first.summary(), shared));
+    return new SharedCuts(shared, request(first.summary(), shared, fallbacks, targets), fallbacks);
   }
 
   /** The place of the cut whose blocks go into a shared one, or -1. */
@@ -80,28 +92,32 @@ record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   /**
-   * Where one scan has less than the other, as those of release 1.0.0 do, the simpler form is
-   * shared. A cut that is left without any of its codecs gives no figure that was asked for.
+   * The cuts that both lists have. With {@code simplify}, a cut that only one has in full is shared
+   * in its simplified form. A cut that is left without any of its codecs gives no figure that was
+   * asked for.
    */
-  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use) {
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use, boolean simplify) {
     List<Cut> common = new ArrayList<>();
     for (Cut cut : cuts) {
       Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
-      int at = sourceOf(blocks, others);
+      int at = simplify ? sourceOf(blocks, others) : cut.indexIn(others);
       if (at < 0) {
         continue;
       }
       Cut other = others.get(at);
       // Cut at holes or not, a sparse file has the same bytes but other blocks.
-      if (use == Use.COMPARED && !Objects.equals(cut.chunking(), other.chunking())) {
+      if (use == Use.COMPARED && !cut.chunking().equals(other.chunking())) {
         continue;
       }
       List<String> codecs =
           cut.codecs().stream()
-              .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))
+              .map(
+                  codec ->
+                      other.codecs().contains(codec) || !simplify ? codec : Codecs.standIn(codec))
               .filter(
                   codec ->
-                      other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
+                      other.codecs().contains(codec)
+                          || simplify && other.simplified().codecs().contains(codec))
               .distinct()
               .toList();
       if (use == Use.COMPARED
@@ -115,15 +131,18 @@ record SharedCuts(List<Cut> cuts, Request request) {
     return Cut.share(common);
   }
 
-  /** Describes what a scan's cuts have beyond the shared ones. */
-  static List<String> beyond(List<Cut> shared, List<Cut> own) {
+  /**
+   * Describes what a scan's cuts have beyond the shared ones. With {@code simplified}, a simpler
+   * form will do.
+   */
+  static List<String> beyond(List<Cut> shared, List<Cut> own, boolean simplified) {
+    List<Cut> kept = simplified ? Cut.share(Lists.transform(shared, Cut::simplified)) : shared;
     List<String> lost = new ArrayList<>();
-    for (Cut cut : own) {
-      int at = Math.max(cut.indexIn(shared), cut.simplified().indexIn(shared));
-      List<String> kept = at < 0 ? List.of() : shared.get(at).simplified().codecs();
-      List<String> codecs = new ArrayList<>(cut.codecs());
-      codecs.removeIf(codec -> kept.contains(Codecs.standIn(codec)));
-      if (at < 0 || !codecs.isEmpty()) {
+    for (Cut cut : simplified ? Lists.transform(own, Cut::simplified) : own) {
+      int at = cut.indexIn(kept);
+      if (at < 0 || !kept.get(at).measuresAllOf(cut)) {
+        List<String> codecs = new ArrayList<>(cut.codecs());
+        codecs.removeAll(at < 0 ? List.of() : kept.get(at).codecs());
         lost.add(cut.withCodecs(codecs).describe());
       }
     }
@@ -131,15 +150,21 @@ record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   /** What the first scan was asked for, as far as it is shared. */
-  private static Request request(ScanSummary first, List<Cut> shared) {
+  private static Request request(
+      ScanSummary first, List<Cut> shared, List<Fallback> fallbacks, TargetTest test) {
     Request asked = first.request();
     ScanPlan plan = new ScanPlan(shared, first.plan().digest(), Sampling.EXACT, false);
-    List<String> targets =
-        asked.targetNames().stream().filter(name -> !isLost(name, first.plan(), plan)).toList();
+    // A target that the first scan cannot serve by itself stays, so that the report says why.
+    List<TargetSpec> targets =
+        asked.targets().stream()
+            .filter(
+                target ->
+                    test.isServed(target, fallbacks, plan)
+                        || !test.isServed(target, fallbacks, first.plan()))
+            .toList();
     List<Cut> plain =
         shared.stream()
-            .filter(
-                cut -> cut.tail() == Tail.KEEP && cut.chunking() == null && !cut.codecs().isEmpty())
+            .filter(cut -> cut.tail() == Tail.KEEP && cut.isFixed() && !cut.codecs().isEmpty())
             .toList();
     List<Integer> sizes = new ArrayList<>(asked.blockSizes());
     List<Request.NamedCodec> codecs = new ArrayList<>(asked.codecs());
@@ -156,21 +181,12 @@ record SharedCuts(List<Cut> cuts, Request request) {
               .filter(codec -> plan.holds(new Cut(size, Tail.KEEP, List.of(codec.canonical()))))
               .toList();
     }
-    Request kept = new Request(sizes, held, targets, List.of(), List.of());
+    Request kept = new Request(sizes, held, targets);
     List<Integer> heldSizes =
         held.isEmpty()
             ? List.of()
             : sizes.stream().filter(size -> plan.holds(kept.cut(size))).toList();
-    return new Request(heldSizes, held, targets, List.of(), List.of());
-  }
-
-  private static boolean isLost(String target, ScanPlan own, ScanPlan shared) {
-    try {
-      Target parsed = Targets.parse(target);
-      return parsed.formFor(own::holds) != null && parsed.formFor(shared::holds) == null;
-    } catch (InvalidSettingException namedInTheReport) {
-      return false;
-    }
+    return new Request(heldSizes, held, targets);
   }
 
   private static RefusedFileException refusal(

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.estimate;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.SplitMix;
@@ -86,7 +87,9 @@ public final class CoverageStudy {
     String spared = TARGETS.get(mode == Mode.SPOT_CHECK ? "vdo" : "vdo, no dedup");
     List<Target> targets =
         TARGETS.values().stream().filter(name -> !name.equals(spared)).map(Targets::parse).toList();
-    Request request = Request.of(List.of(Synthetic.BLOCK), List.of("lz4"), targets);
+    Request request =
+        Request.of(
+            List.of(Synthetic.BLOCK), List.of("lz4"), Lists.transform(targets, Target::spec));
     SplittableRandom random = new SplittableRandom(SplitMix.of(shape + " " + mode));
     Map<String, Score> scores = new LinkedHashMap<>();
     for (int done = 0; done < trials; done += TRIALS_PER_INPUT) {

@@ -7,6 +7,7 @@ import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
@@ -15,7 +16,6 @@ import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
-import dev.dedupscan.internal.run.engine.Budget;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
@@ -33,8 +33,9 @@ public final class IndexSampleStudy {
   private IndexSampleStudy() {}
 
   public static void main(String[] arguments) throws IOException {
-    Request request = Request.of(List.of(), List.of(), List.of());
-    ScanPlan plan = new ScanPlan(request.cuts(), Digest.XXH3, new Sampling(1, 1024), false);
+    Request request = Request.of(List.of(4096), List.of("lz4"), List.of());
+    ScanPlan plan =
+        new ScanPlan(Synthetic.cutsOf(request), Digest.XXH3, new Sampling(1, 1024), false);
     Budget budget = Budget.divide(plan, Sizes.GIB, 1, 1);
     try (SpillArea spill = new SpillArea(List.of(), System.err::println);
         SpillingIndex index =
@@ -43,7 +44,8 @@ public final class IndexSampleStudy {
       fill(index, plan);
       ScanSummary summary = Synthetic.summary(plan, request);
       Figure unique =
-          ReportFolds.run(summary, index, request, 1, 0, ScanListener.NONE)
+          ReportFolds.run(
+                  summary, index, Synthetic.reportPlan(plan, request), 1, 0, ScanListener.NONE)
               .report(summary, new Notes())
               .results()
               .get(0)

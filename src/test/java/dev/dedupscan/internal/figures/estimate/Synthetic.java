@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.estimate;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.block.Cut;
@@ -15,6 +16,7 @@ import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
+import dev.dedupscan.internal.figures.targets.Targets;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -74,7 +76,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   /** The report of a scan whose fingerprints and positions fall as {@code random} has it. */
   Report scan(Request request, Sampling sampling, SplittableRandom random) throws IOException {
-    ScanPlan plan = new ScanPlan(request.cuts(), Digest.XXH3, sampling, false);
+    ScanPlan plan = new ScanPlan(cutsOf(request), Digest.XXH3, sampling, false);
     List<long[]> index = new ArrayList<>();
     List<long[]> positions = new ArrayList<>();
     index.add(new long[] {0, BlockKind.ZERO.emptyLow(BLOCK), zeros, BLOCK, 26});
@@ -102,7 +104,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
         positions.add(new long[] {high, point, hits, block.length, block.size});
       }
     }
-    ReportFolds folds = new ReportFolds(ReportPlan.of(plan, request, List.of()));
+    ReportFolds folds = new ReportFolds(reportPlan(plan, request));
     folds.addShard(
         (stream, shard) ->
             cursor(
@@ -118,7 +120,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   /** The report of a spot check of up to {@code size} blocks. */
   Report spotCheck(Request request, int size, SplittableRandom random) {
-    ScanPlan plan = new ScanPlan(request.cuts(), Digest.XXH3, Sampling.EXACT, false);
+    ScanPlan plan = new ScanPlan(cutsOf(request), Digest.XXH3, Sampling.EXACT, false);
     long blocks = zeros + holes + dataBlocks();
     SortedSet<Long> drawn = new TreeSet<>();
     while (drawn.size() < Math.min(size, (blocks + 1) / 2)) {
@@ -147,7 +149,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
           new SpotCheckEstimator.CutSample(blocks, (zeros + holes) * BLOCK + dataBytes(), spots));
     }
     return SpotCheckEstimator.report(
-        ReportPlan.of(plan, request, List.of()), samples, summary(plan, request), new Notes());
+        reportPlan(plan, request), samples, summary(plan, request), new Notes());
   }
 
   private long dataBlocks() {
@@ -160,7 +162,8 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   static ScanSummary summary(ScanPlan plan, Request request) {
 
-    return new ScanSummary(plan, request, Report.Status.COMPLETE, new Findings(), List.of());
+    return new ScanSummary(
+        plan, request, List.of(), Report.Status.COMPLETE, new Findings(), List.of());
   }
 
   private static EntryCursor cursor(List<long[]> entries, Cut cut) {
@@ -183,5 +186,15 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
       @Override
       public void close() {}
     };
+  }
+
+  static List<Cut> cutsOf(Request request) {
+    List<Cut> cuts = new ArrayList<>(Lists.transform(request.blockSizes(), request::cut));
+    request.targets().forEach(target -> cuts.add(Targets.of(target).cut()));
+    return Cut.share(cuts);
+  }
+
+  static ReportPlan reportPlan(ScanPlan plan, Request request) {
+    return ReportPlan.of(plan, request, request.targets().stream().map(Targets::of).toList(), 0);
   }
 }

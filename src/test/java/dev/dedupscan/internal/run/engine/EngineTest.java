@@ -5,18 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.index.SpillingIndex;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
@@ -46,7 +50,9 @@ class EngineTest {
   private static final List<String> CODECS = List.of("lz4");
 
   private final Request request = Request.of(List.of(4096, 10_000), CODECS, List.of());
-  private final ScanPlan plan = new ScanPlan(request.cuts(), Digest.SHA1, Sampling.EXACT, false);
+  private final ScanPlan plan =
+      new ScanPlan(
+          List.of(request.cut(4096), request.cut(10_000)), Digest.SHA1, Sampling.EXACT, false);
   private final byte[] data = TestData.mixed(new Random(1), 3_000_123);
 
   private Findings findings = new Findings();
@@ -120,8 +126,9 @@ class EngineTest {
       assertThat(engine.awaitEnd(60_000)).isTrue();
       engine.throwIfFailed();
       ScanSummary summary =
-          new ScanSummary(plan, request, Report.Status.COMPLETE, findings, List.of());
-      return ReportFolds.run(summary, index, request, 2, 0, ScanListener.NONE)
+          new ScanSummary(plan, request, List.of(), Report.Status.COMPLETE, findings, List.of());
+      return ReportFolds.run(
+              summary, index, ReportPlan.of(plan, request, List.of(), 0), 2, 0, ScanListener.NONE)
           .report(summary, new Notes());
     }
   }
@@ -255,9 +262,10 @@ class EngineTest {
   void aListenerThatThrowsOverAPipeFailsTheScanInsteadOfHangingIt() {
     findings =
         new Findings(
-            message -> {
-              throw new UnsupportedOperationException(message);
-            });
+            new NotePrinter(
+                message -> {
+                  throw new UnsupportedOperationException(message);
+                }));
     Input pipe =
         input(
             "pipe",
@@ -275,8 +283,14 @@ class EngineTest {
     Report report =
         scan(
             engine -> {
-              StreamSplitter first = engine.openStream(0, false, 1);
-              StreamSplitter second = engine.openStream(0, false, 2);
+              StreamSplitter first =
+                  engine.openStream(
+                      new Input.Range(
+                          input("a", FileInfo.UNKNOWN_SIZE, Input.Opener.NONE), 0, Long.MAX_VALUE));
+              StreamSplitter second =
+                  engine.openStream(
+                      new Input.Range(
+                          input("b", FileInfo.UNKNOWN_SIZE, Input.Opener.NONE), 0, Long.MAX_VALUE));
               first.skip(3L << 60);
               assertThatThrownBy(() -> second.skip(3L << 60)).hasMessageContaining("4 EiB");
               second.skip(1L << 60);

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.walk.VolumeMode;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.testing.DiskFiles;
 import dev.dedupscan.testing.Mutations;
@@ -38,8 +41,8 @@ class ArchiveTest extends StorageTest {
         "cd data; : > empty; cp -r one two/"
             + "long".repeat(40)
             + "; ln -s one link; tar -cf one/inner.tar empty; echo text > two/é");
-    options.addBlockSize(4096);
-    options.addTarget("zfs:compression=off");
+    options.set(Options.BLOCK_SIZE, List.of(4096));
+    options.set(Options.TARGET, List.of("zfs:compression=off"));
   }
 
   private void addSparseFileAndHardLink() throws IOException {
@@ -52,8 +55,8 @@ class ArchiveTest extends StorageTest {
   }
 
   private Report scan(String name) throws IOException {
-    options.paths.set(0, dir.resolve(name));
-    options.openArchives = true;
+    options.paths.set(0, Location.of(dir.resolve(name)));
+    options.set(Options.OPEN_ARCHIVES, true);
     return run();
   }
 
@@ -122,9 +125,9 @@ class ArchiveTest extends StorageTest {
       names = {"CHILDREN", "FILES"})
   void volumesAndFiltersApplyToMembers(VolumeMode volumes) throws IOException {
     shell.run("cp -r data/one data/.snapshot; tar -cf archive data");
-    options.volumes = volumes;
-    options.excludes.addAll(List.of("long*/", "/one/inner.tar"));
-    options.minSize(3);
+    options.set(Options.VOLUMES, VolumeRule.of(volumes));
+    options.set(Options.EXCLUDE, List.of("long*/", "/one/inner.tar"));
+    options.set(Options.MIN_SIZE, 3L);
     Report local = run();
     Report report = scan("archive");
     assertThat(report.input().skipped()).isEqualTo(local.input().skipped());
@@ -163,10 +166,10 @@ class ArchiveTest extends StorageTest {
   void withoutTheOptionAnArgumentGetsAWarning(String command) throws IOException {
     shell.run(command + "; mkfifo pipe; (exec cat a.* > pipe) > /dev/null 2>&1 &");
     for (String name : List.of(shell.run("ls a.*"), "pipe")) {
-      options.paths.set(0, dir.resolve(name));
+      options.paths.set(0, Location.of(dir.resolve(name)));
       assertThat(codes(run())).containsExactly("archive-not-opened");
     }
-    options.paths.set(0, data);
+    options.paths.set(0, Location.of(data));
     assertThat(codes(run())).isEmpty();
   }
 
@@ -237,7 +240,7 @@ class ArchiveTest extends StorageTest {
         "mkdir odd; for end in '\\351' '\\350' '\\303\\251'; do echo x > odd/caf$(printf $end); done; tar -H "
             + format
             + " -cf a odd");
-    options.volumes = VolumeMode.FILES;
+    options.set(Options.VOLUMES, VolumeRule.of(VolumeMode.FILES));
     Report report = scan("a");
     assertThat(codes(report)).isEmpty();
     assertThat(report.results().get(0).volumes().volumes())
@@ -258,7 +261,7 @@ class ArchiveTest extends StorageTest {
         .singleElement()
         .asString()
         .contains("more follows the end");
-    options.excludes.add("first");
+    options.set(Options.EXCLUDE, List.of("first"));
     assertThat(scan("links").input().errors()).singleElement().asString().contains("hard link");
   }
 
@@ -283,7 +286,7 @@ class ArchiveTest extends StorageTest {
             + "; truncate -s 1m sparse; echo x >> sparse; cd ..; "
             + command
             + " few; mv small.* small");
-    options.threads(1);
+    options.set(Options.THREADS, 1);
     Path small = dir.resolve("small");
     DiskFiles.write(small, Sizes.roundUp(Files.size(small), 512) - 1, new byte[1]);
     Mutations.run(

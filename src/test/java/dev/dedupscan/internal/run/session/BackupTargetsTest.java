@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
 import dev.dedupscan.Configs;
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
@@ -14,13 +16,14 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What backup targets make of data that is unlike an ordinary tree. */
 class BackupTargetsTest extends StorageTest {
   private TargetResult on(String target) throws IOException {
-    options.memory = 128L << 20;
-    options.addTarget(target);
+    options.set(Options.MEMORY, 128L << 20);
+    options.set(Options.TARGET, List.of(target));
     return run().targets().get(0);
   }
 
@@ -37,7 +40,7 @@ class BackupTargetsTest extends StorageTest {
   @Test
   void linksAreListedAndHolesAreNot() throws IOException {
     Path file = write("file", 100);
-    options.decodeImages = false;
+    options.set(Options.IMAGES, ImageMode.RAW);
     long alone = on("restic").storedBytes().value();
     try (RandomAccessFile sparse = new RandomAccessFile(data.resolve("sparse").toFile(), "rw")) {
       sparse.setLength(1L << 40);
@@ -55,7 +58,7 @@ class BackupTargetsTest extends StorageTest {
   @Test
   void aSampleOfFewChunksStaysWithinTheData() throws IOException {
     write("disk", 10 * MIB);
-    options.compressSample(64);
+    options.set(Options.COMPRESS_SAMPLE, 64L);
     Figure repository = on("borg").storedBytes();
     assertThat(repository.value()).isBetween(10L * MIB, 11L * MIB);
     assertThat(repository.high()).isLessThan(11L * MIB);
@@ -67,10 +70,10 @@ class BackupTargetsTest extends StorageTest {
         data.resolve("file"),
         Bytes.concat(TestData.noise(1, 60_000), new byte[5536], TestData.noise(2, 200_000)));
     Files.write(data.resolve("start"), Bytes.concat(TestData.noise(1, 60_000), new byte[5536]));
-    options.addTarget(
-        "windows-dedup:chunking=64k-128k-256k,cut-in-zeros=on,compression=off,min-size=0");
-    Report report =
-        Sessions.run(Configs.of(options.build(), Configs.tiny(1, 65_536), FileOpener.REAL));
+    options.set(
+        Options.TARGET,
+        List.of("windows-dedup:chunking=64k-128k-256k,cut-in-zeros=on,compression=off,min-size=0"));
+    Report report = Sessions.run(Configs.of(config(), Configs.tiny(1, 65_536), FileOpener.REAL));
     assertThat(report.targets().get(0).allocatedBytes().value()).isEqualTo(265_536);
   }
 
@@ -78,7 +81,7 @@ class BackupTargetsTest extends StorageTest {
   void aModelForDisksSaysSoOfFiles() throws IOException {
     write("a", 100);
     write("b", 100);
-    options.addTarget("pbs");
+    options.set(Options.TARGET, List.of("pbs"));
     assertThat(codes(run())).containsExactly("not-volumes");
   }
 }

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.Configs;
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.run.engine.StreamSplitter;
-import dev.dedupscan.internal.source.walk.VolumeMode;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.testing.FaultyStorage;
 import dev.dedupscan.testing.NaiveCount;
@@ -50,8 +53,8 @@ abstract class ChunkedScanTest extends StorageTest {
 
   @BeforeEach
   void chooseTarget() {
-    options.addTarget(target());
-    options.decodeImages = false;
+    options.set(Options.TARGET, List.of(target()));
+    options.set(Options.IMAGES, ImageMode.RAW);
   }
 
   void writeFiles(int seed) throws IOException {
@@ -94,15 +97,14 @@ abstract class ChunkedScanTest extends StorageTest {
   @CsvSource({"1,1,65536", "2,3,262144", "3,8,1048576"})
   void threadsAndRangesChangeNothing(int seed, int threads, int rangeBytes) throws IOException {
     writeFiles(seed);
-    options.volumes = seed == 2 ? VolumeMode.FILES : VolumeMode.NONE;
+    options.set(Options.VOLUMES, VolumeRule.of(seed == 2 ? VolumeMode.FILES : VolumeMode.NONE));
     if (seed == 3) {
-      options.addBlockSize(10_000);
+      options.set(Options.BLOCK_SIZE, List.of(10_000));
     }
     Random delays = new Random(seed);
     storage.beforeRead = (name, from, to) -> LockSupport.parkNanos(delays.nextInt(300_000));
     assertExact(
-        Sessions.run(
-            Configs.of(options.build(), Configs.tiny(threads, rangeBytes), FileOpener.REAL)));
+        Sessions.run(Configs.of(config(), Configs.tiny(threads, rangeBytes), FileOpener.REAL)));
     assertThat(storage.bytesRead.get()).isLessThan(totalBytes() * 19 / 20);
   }
 
@@ -132,9 +134,9 @@ abstract class ChunkedScanTest extends StorageTest {
   void stopsAndResumesChangeNothing(boolean withFixedCut) throws Exception {
     writeFiles(5);
     keepCheckpoint();
-    options.readers(2);
+    options.set(Options.READERS, 2);
     if (withFixedCut) {
-      options.addBlockSize(4096);
+      options.set(Options.BLOCK_SIZE, List.of(4096));
     }
     Report report;
     int runs = 0;
@@ -164,6 +166,7 @@ abstract class ChunkedScanTest extends StorageTest {
     writeFiles(6);
     keepCheckpoint();
     CountDownLatch hung = new CountDownLatch(1);
+    CountDownLatch ahead = new CountDownLatch(2);
     CountDownLatch released = new CountDownLatch(1);
     AtomicBoolean first = new AtomicBoolean(true);
     storage.beforeRead =
@@ -171,12 +174,14 @@ abstract class ChunkedScanTest extends StorageTest {
           if (from >= 6 * MIB && first.getAndSet(false)) {
             hung.countDown();
             Uninterruptibles.awaitUninterruptibly(released);
+          } else if (hung.getCount() == 0) {
+            ahead.countDown();
           }
         };
     try (Session session = start()) {
       hung.await();
       // The other readers get ahead meanwhile, and have to give their chunks up.
-      Thread.sleep(200);
+      ahead.await();
       session.stop();
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     } finally {
@@ -191,7 +196,7 @@ abstract class ChunkedScanTest extends StorageTest {
   void everyByteIsCountedOrLostAndARetryCountsItOnce(int seed) throws IOException {
     writeFiles(seed);
     keepCheckpoint();
-    options.retryErrors = true;
+    options.set(Options.RETRY_ERRORS, true);
     Random random = new Random(seed);
     for (int run = 0; run < 3; run++) {
       long salt = random.nextLong();

@@ -6,6 +6,7 @@ import com.github.luben.zstd.Zstd;
 import com.google.common.primitives.Bytes;
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.GearHash;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
@@ -100,7 +101,7 @@ abstract class ContentCutTest extends ChunkedScanTest {
   @Test
   void aSampleCoversTheExactFigure() throws IOException {
     writeFiles(8);
-    options.compressSample(2);
+    options.set(Options.COMPRESS_SAMPLE, 2L);
     Figure estimate = run().targets().get(0).allocatedBytes();
     assertThat(estimate.estimated()).isTrue();
     assertThat(expected()).isBetween(estimate.low(), estimate.high());

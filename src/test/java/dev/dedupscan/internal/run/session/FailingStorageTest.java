@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
@@ -58,7 +60,7 @@ class FailingStorageTest extends StorageTest {
     }
     write("large", 12 * MIB + (call.equals("probe") ? 0 : 1));
     keepCheckpoint();
-    options.addBlockSize(10_000);
+    options.set(Options.BLOCK_SIZE, List.of(10_000));
     FaultyStorage.PathHook atLarge =
         name -> {
           if (name.endsWith("large")) {
@@ -90,7 +92,7 @@ class FailingStorageTest extends StorageTest {
   @ValueSource(booleans = {false, true})
   void aSpotCheckStopsThoughItsWalkOrItsReadsHang(boolean walk) throws Exception {
     write("file", MIB + 1);
-    options.spotCheck = true;
+    options.set(Options.SPOT_CHECK, true);
     storage.beforeRead = (name, from, to) -> hang();
     storage.beforeStat =
         name -> {
@@ -106,7 +108,7 @@ class FailingStorageTest extends StorageTest {
   /** Stops a first run at its first read. */
   private void firstNight() throws Exception {
     keepCheckpoint();
-    options.readers(1);
+    options.set(Options.READERS, 1);
     CompletableFuture<Session> started = new CompletableFuture<>();
     storage.beforeRead = (name, from, to) -> started.join().stop();
     try (Session session = start()) {
@@ -208,7 +210,7 @@ class FailingStorageTest extends StorageTest {
     }
     if (asArguments) {
       options.paths.clear();
-      List.of("a", "b", "c").forEach(name -> options.paths.add(data.resolve(name)));
+      List.of("a", "b", "c").forEach(name -> options.paths.add(Location.of(data.resolve(name))));
     }
     keepCheckpoint();
     String first = asArguments ? "a" : data.toFile().list()[0];
@@ -219,7 +221,7 @@ class FailingStorageTest extends StorageTest {
           }
         };
     // The check of the arguments waits two seconds for one that hangs.
-    options.timeLimit(Duration.ofMillis(asArguments ? 3700 : 1700));
+    options.set(Options.TIME_LIMIT, Duration.ofMillis(asArguments ? 3700 : 1700));
     assertThat(run().input().files()).isZero();
     assertThat(run().input().files()).isEqualTo(2);
     heal();
@@ -266,12 +268,11 @@ class FailingStorageTest extends StorageTest {
           public void onProgress(Progress progress) {
             if (progress.phase() == Progress.Phase.MERGING) {
               started.join().stop();
-              // All 256 shards would pass the test's time-out.
-              Uninterruptibles.sleepUninterruptibly(1, TimeUnit.SECONDS);
+              clock.advance(Duration.ofSeconds(1));
             }
           }
         };
-    try (Session session = Session.start(options.build(), slowMerge)) {
+    try (Session session = Session.start(config(), slowMerge)) {
       started.complete(session);
       Report report = session.finish();
       assertThat(report.status()).isEqualTo(Report.Status.STOPPED);
@@ -295,7 +296,8 @@ class FailingStorageTest extends StorageTest {
       long inode =
           (Long)
               Files.getAttribute(
-                  options.checkpoint.resolve("dedupscan-checkpoint/journal"), "unix:ino");
+                  options.get(Options.CHECKPOINT).resolve("dedupscan-checkpoint/journal"),
+                  "unix:ino");
       assertThat(Files.readAllLines(Path.of("/proc/locks")))
           .anyMatch(lock -> lock.contains(":" + inode + " "));
       release();

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.run.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.report.Report;
 import java.io.IOException;
 import java.util.Arrays;
@@ -58,7 +59,7 @@ class HoleCutTest extends ChunkedScanTest {
   @Test
   void aSpotCheckFreesHolesToo() throws IOException {
     writeFiles(7);
-    options.spotCheck = true;
+    options.set(Options.SPOT_CHECK, true);
     Report report = run();
     assertThat(codes(report)).contains("sparse-sample");
     assertThat(report.targets().get(0).allocatedBytes().value())

@@ -1,36 +1,38 @@
 package dev.dedupscan.internal.run.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.core.settings.ScanConfig;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import dev.dedupscan.testing.FaultyDisk;
+import dev.dedupscan.testing.FaultyStorage;
 import dev.dedupscan.testing.NaiveCount;
 import dev.dedupscan.testing.Qemu;
 import dev.dedupscan.testing.Shell;
+import dev.dedupscan.testing.TestClock;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Inputs are read while the walk goes on, and each disk still counts once. The tests hold the walk
- * up in its file filter, so they do not depend on the machine's speed.
+ * up, so they do not depend on the machine's speed.
  */
 class InputFlowTest {
   private static final int BASE_BYTES = 3 << 20;
@@ -50,19 +52,22 @@ class InputFlowTest {
   @TempDir Path dir;
   private Path first;
   private Path second;
+  private FaultyStorage storage = new FaultyStorage();
+  private final TestClock clock = new TestClock();
   private final Watcher watcher = new Watcher();
 
   private static final class Watcher implements ScanListener {
     volatile Progress reading = new Progress(Progress.Phase.READING, 0, -1);
 
     @Override
-    public void onProgress(Progress progress) {
+    public synchronized void onProgress(Progress progress) {
       reading = progress.phase() == Progress.Phase.READING ? progress : reading;
+      notifyAll();
     }
 
-    void await(Predicate<Progress> reached) {
+    synchronized void await(Predicate<Progress> reached) {
       while (!reached.test(reading)) {
-        Uninterruptibles.sleepUninterruptibly(5, TimeUnit.MILLISECONDS);
+        assertThatCode(this::wait).doesNotThrowAnyException();
       }
     }
   }
@@ -88,31 +93,38 @@ class InputFlowTest {
 
   private ScanOptions options(VolumeMode volumes) {
     ScanOptions options = new ScanOptions();
-    options.paths.addAll(List.of(first, second));
-    options.spillDirectories.add(dir);
-    options.volumes = volumes;
-    options.memory = 64L << 20;
-    options.addBlockSize(4096);
-    options.addBlockSize(10_000);
-    options.addTarget("btrfs:compress-force=zstd");
+    options.paths.addAll(List.of(Location.of(first), Location.of(second)));
+    options.set(Options.SPILL_DIR, List.of(dir));
+    options.set(Options.VOLUMES, VolumeRule.of(volumes));
+    options.set(Options.MEMORY, 64L << 20);
+    options.set(Options.BLOCK_SIZE, List.of(4096));
+    options.set(Options.BLOCK_SIZE, List.of(10_000));
+    options.set(Options.TARGET, List.of("btrfs:compress-force=zstd"));
     return options;
   }
 
-  /** Has the walk wait before the second folder until so much is read, and then do something. */
+  /**
+   * Has the storage hold the walk up in the second folder until so much is read, and then does
+   * something.
+   */
   private ScanOptions waiting(ScanOptions options, long bytes, Runnable then) {
-    options.fileFilter =
-        file -> {
-          if (file.startsWith(second)) {
+    storage.beforeStat =
+        name -> {
+          if (!name.contains("/") && Files.exists(second.resolve(name))) {
+            clock.advance(Duration.ofSeconds(2));
             watcher.await(progress -> progress.done() >= bytes);
             then.run();
           }
-          return true;
         };
     return options;
   }
 
+  private ScanConfig config(ScanOptions options) {
+    return Configs.of(ScanConfig.of(options), storage, clock);
+  }
+
   private Report run(ScanOptions options) throws IOException {
-    try (Session session = Session.start(options.build(), watcher)) {
+    try (Session session = Session.start(config(options), watcher)) {
       session.withIndex().save(dir.resolve("saved.dds"));
       return session.finish();
     }
@@ -120,6 +132,7 @@ class InputFlowTest {
 
   /** Compares with a scan that meets the clone first, and so never reads the base by itself. */
   private void assertCountsOnce(Report report, ScanOptions options) throws IOException {
+    storage = new FaultyStorage();
     Report saved = SavedScans.of(List.of(dir.resolve("saved.dds"))).report();
     Collections.reverse(options.paths);
     Report expected = run(options);
@@ -139,8 +152,8 @@ class InputFlowTest {
     makeClone(format);
     ScanOptions early = waiting(options(volumes), BASE_BYTES + (1 << 20), () -> {});
     ScanOptions late = options(volumes);
-    early.compressSample(sample);
-    late.compressSample(sample);
+    early.set(Options.COMPRESS_SAMPLE, (long) sample);
+    late.set(Options.COMPRESS_SAMPLE, (long) sample);
     assertCountsOnce(run(early), late);
   }
 
@@ -154,29 +167,14 @@ class InputFlowTest {
             "dd if=/dev/zero of=first/base bs=512 count=1 conv=notrunc; printf '64,2000\\n2112,2000\\n' | sfdisk -q first/base");
     ScanOptions early = options(VolumeMode.FILES);
     ScanOptions late = options(VolumeMode.FILES);
-    early.alignPartitions = align;
-    late.alignPartitions = align;
+    early.set(Options.ALIGN_PARTITIONS, align);
+    late.set(Options.ALIGN_PARTITIONS, align);
     long bytes = BASE_BYTES + (1 << 20);
     Report report = run(earlierRun ? firstNight(early, bytes) : waiting(early, bytes, () -> {}));
     assertThat(report.input().disks())
         .extracting(DiskSummary::path)
         .containsExactly(second.resolve("clone.qcow2").toString());
     assertCountsOnce(report, late);
-  }
-
-  @Test
-  void aBaseIsGivenUpAsSoonAsItsCloneIsMet() throws IOException {
-    makeClone("raw");
-    try (RandomAccessFile base = new RandomAccessFile(first.resolve("base").toFile(), "rw")) {
-      // Reading all of this would pass the test's time-out.
-      base.setLength(4L << 40);
-    }
-    Files.move(first.resolve("plain"), second.resolve("plain"));
-    ScanOptions early = waiting(options(VolumeMode.FILES), 1, () -> {});
-    early.readHoles = true;
-    ScanOptions late = options(VolumeMode.FILES);
-    late.readHoles = true;
-    assertCountsOnce(run(early), late);
   }
 
   @ParameterizedTest
@@ -222,8 +220,8 @@ class InputFlowTest {
           Files.createDirectories(first.resolve("d" + i % 3)).resolve("f" + i), files.get(i));
     }
     ScanOptions options = options(VolumeMode.NONE);
-    options.paths.remove(second);
-    options.checkpoint = dir.resolve("checkpoint");
+    options.paths.remove(1);
+    options.set(Options.CHECKPOINT, dir.resolve("checkpoint"));
     for (int night = 1; night <= 4; night++) {
       long due = Math.min(12, 4L * night) * length;
       CompletableFuture<Session> started = new CompletableFuture<>();
@@ -236,7 +234,7 @@ class InputFlowTest {
             }
             return true;
           };
-      try (Session session = Session.start(options.build(), watcher)) {
+      try (Session session = Session.start(config(options), watcher)) {
         started.complete(session);
         InputSummary input = session.finish().input();
         assertThat(input.bytes()).isEqualTo(due);
@@ -270,9 +268,9 @@ class InputFlowTest {
     }
     AtomicInteger met = new AtomicInteger();
     ScanOptions options = options(VolumeMode.NONE);
-    options.rate(16_384);
+    options.set(Options.RATE, (long) 16_384);
     options.fileFilter = file -> met.incrementAndGet() > 0;
-    try (Session session = Session.start(options.build(), watcher)) {
+    try (Session session = Session.start(config(options), watcher)) {
       watcher.await(progress -> progress.total() > 0);
       session.stop();
       assertThat(session.finish().input().files()).isLessThan(files / 2);
@@ -284,29 +282,14 @@ class InputFlowTest {
   /** Runs a first night that stops before the second folder, once so much has been read. */
   private ScanOptions firstNight(ScanOptions options, long bytes) throws IOException {
     CompletableFuture<Session> started = new CompletableFuture<>();
-    waiting(options, bytes, () -> started.join().stop()).checkpoint = dir.resolve("checkpoint");
-    try (Session session = Session.start(options.build(), watcher)) {
+    waiting(options, bytes, () -> started.join().stop())
+        .set(Options.CHECKPOINT, dir.resolve("checkpoint"));
+    try (Session session = Session.start(config(options), watcher)) {
       started.complete(session);
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     }
-    options.fileFilter = null;
+    storage = new FaultyStorage();
     return options;
-  }
-
-  private String manifest() throws IOException {
-    return Files.readString(
-        dir.resolve("checkpoint/dedupscan-checkpoint/manifest"), StandardCharsets.ISO_8859_1);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"1000,1", "1048576,2"})
-  void theFirstReleaseRefusesOnlyACheckpointThatMayHoldABase(int length, int version)
-      throws IOException {
-    Files.write(first.resolve("file"), TestData.noise(1, length));
-    Files.createFile(second.resolve("other"));
-    firstNight(options(VolumeMode.NONE), length);
-    assertThat((int) manifest().charAt(8)).isEqualTo(version);
-    assertThat(manifest().contains("\"requires\":[\"early-reads\"]")).isEqualTo(version == 2);
   }
 
   @Test
@@ -343,8 +326,8 @@ class InputFlowTest {
     try (Shell shell = new Shell(dir)) {
       shell.mount("--bind --make-private first", "bound");
       ScanOptions options = options(VolumeMode.ARGUMENTS);
-      options.paths.add(bound);
-      options.excludes.add(exclude);
+      options.paths.add(Location.of(bound));
+      options.set(Options.EXCLUDE, List.of(exclude));
       firstNight(options, BASE_BYTES);
       Files.setLastModifiedTime(first.resolve("vm.qcow2"), FileTime.fromMillis(1));
       Report resumed = run(options);
@@ -367,13 +350,13 @@ class InputFlowTest {
                 started.join().stop();
               }
             });
-    ScanConfig config = night.build();
+    ScanConfig config = config(night);
     try (Session session = Session.start(Configs.of(config, config.budget(), disk), watcher)) {
       started.complete(session);
       assertThat(session.finish().input().notes())
           .anyMatch(note -> note.contains("read 3.00 MiB of image bases again"));
     }
-    assertThat(manifest()).contains("early-reads");
+
     assertCountsOnce(run(night), options(VolumeMode.NONE));
   }
 }

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.FileSystemSummary;
@@ -89,8 +92,8 @@ class InsideDisksTest extends StorageTest {
   }
 
   private void expect(boolean skip, boolean align) throws IOException {
-    options.skipFreeSpace = skip;
-    options.alignPartitions = align;
+    options.set(Options.SKIP_FREE_SPACE, skip);
+    options.set(Options.ALIGN_PARTITIONS, align);
     byte[] bytes = skip ? trimmed : Files.readAllBytes(disk);
     int[] edges =
         align
@@ -118,7 +121,7 @@ class InsideDisksTest extends StorageTest {
       assertThat(NaiveCount.Figures.of(result))
           .isEqualTo(NaiveCount.count(contents, result.blockSize(), List.of("lz4")));
     }
-    boolean skip = options.skipFreeSpace;
+    boolean skip = options.get(Options.SKIP_FREE_SPACE);
     assertThat(report.input().disks())
         .extracting(DiskSummary::path)
         .containsExactly(disk.toString());
@@ -144,9 +147,9 @@ class InsideDisksTest extends StorageTest {
   @CsvSource({"false,false", "true,false", "false,true", "true,true"})
   void theFiguresAreThoseOfANaiveCount(boolean skip, boolean align) throws IOException {
     expect(skip, align);
-    options.addBlockSize(4096);
-    options.addBlockSize(50_000);
-    options.direct = align;
+    options.set(Options.BLOCK_SIZE, List.of(4096));
+    options.set(Options.BLOCK_SIZE, List.of(50_000));
+    options.set(Options.DIRECT, align);
     Report report = run();
     assertFigures(report);
     assertThat(codes(report).contains("misaligned-partition")).isEqualTo(!align);
@@ -164,8 +167,8 @@ class InsideDisksTest extends StorageTest {
   void aResumedAndSavedScanGivesTheSame(boolean skip, boolean align) throws IOException {
     expect(skip, align);
     keepCheckpoint();
-    options.volumes = VolumeMode.FILES;
-    options.readers(1);
+    options.set(Options.VOLUMES, VolumeRule.of(VolumeMode.FILES));
+    options.set(Options.READERS, 1);
     // The first run ends early in the second partition, which is as large as the first.
     for (long stop : new long[] {STARTS[0] + 2 * MIB, STARTS[1] + MIB}) {
       CompletableFuture<Session> started = new CompletableFuture<>();
@@ -220,7 +223,7 @@ class InsideDisksTest extends StorageTest {
         };
     assertThat(run().status()).isEqualTo(Report.Status.READ_ERRORS);
     heal();
-    options.retryErrors = true;
+    options.set(Options.RETRY_ERRORS, true);
     assertThat(run().input().disks().get(0).fileSystems())
         .extracting(FileSystemSummary::place, FileSystemSummary::deletedDataBytes)
         .containsExactly(tuple("whole disk", null));
@@ -228,7 +231,7 @@ class InsideDisksTest extends StorageTest {
 
   @Test
   void aDiskThatIsPartitionedAnewBetweenRunsIsAnError() throws IOException {
-    options.alignPartitions = true;
+    options.set(Options.ALIGN_PARTITIONS, true);
     keepCheckpoint();
     CompletableFuture<Session> started = new CompletableFuture<>();
     storage.beforeRead =
@@ -251,7 +254,7 @@ class InsideDisksTest extends StorageTest {
 
   @Test
   void aBadSectorInAMapCostsOnlyThatMapAndItsOwnBlock() throws IOException {
-    options.skipFreeSpace = true;
+    options.set(Options.SKIP_FREE_SPACE, true);
     long descriptors = STARTS[1] + 4096;
     storage.beforeRead =
         (name, from, to) -> {
@@ -277,9 +280,9 @@ class InsideDisksTest extends StorageTest {
             dir.resolve("vm.qcow2"),
             shell.loopDevice("-r data/vm.img"),
             shell.loopDevice("-r vm.qcow2"))) {
-      options.paths.set(0, path);
+      options.paths.set(0, Location.of(path));
       for (boolean spotCheck : List.of(false, true)) {
-        options.spotCheck = spotCheck;
+        options.set(Options.SPOT_CHECK, spotCheck);
         assertThat(run().results().get(0).zeroBytes().value()).isEqualTo(empty);
       }
     }
@@ -294,8 +297,8 @@ class InsideDisksTest extends StorageTest {
       Files.write(dir.resolve("mnt/" + i), TestData.noise(i, 1 + 40_000 * i));
     }
     shell.run("sync -f mnt; rm mnt/*[05]; sync -f mnt");
-    options.paths.set(0, dir.resolve("real"));
-    options.skipFreeSpace = true;
+    options.paths.set(0, Location.of(dir.resolve("real")));
+    options.set(Options.SKIP_FREE_SPACE, true);
     assertThat(codes(run())).contains("free-space-approximate");
     shell.close();
     // Each mount writes to the journal, so the disk that is not trimmed is mounted once more too.
@@ -307,9 +310,9 @@ class InsideDisksTest extends StorageTest {
     }
     Report skipped = run();
     assertThat(codes(skipped)).isEmpty();
-    options.skipFreeSpace = false;
+    options.set(Options.SKIP_FREE_SPACE, false);
     Report untrimmed = run();
-    options.paths.set(0, dir.resolve("trimmed"));
+    options.paths.set(0, Location.of(dir.resolve("trimmed")));
     long real = run().results().get(0).dataBytes().value();
     assertThat(skipped.results().get(0).dataBytes().value()).isCloseTo(real, withinPercentage(0.5));
     assertThat(untrimmed.input().disks().get(0).fileSystems().get(0).deletedDataBytes())

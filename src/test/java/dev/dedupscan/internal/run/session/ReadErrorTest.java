@@ -3,8 +3,11 @@ package dev.dedupscan.internal.run.session;
 import static dev.dedupscan.testing.FaultyStorage.error;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.SplitMix;
-import dev.dedupscan.internal.source.walk.VolumeMode;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.testing.FaultyStorage;
@@ -39,7 +42,7 @@ class ReadErrorTest extends StorageTest {
   @CsvSource({"1,1", "8,3", "100,1", "300,8"})
   void aBadAreaWithinARangeOrTwoLosesOnlyItsSectors(int sectors, int readers) throws IOException {
     write("disk", 6 * MIB);
-    options.readers(readers);
+    options.set(Options.READERS, readers);
     failBetween(2 * MIB - 40_960, 2 * MIB - 40_960 + 4096L * sectors, FaultyStorage.LASTING);
     Report report = run();
     assertThat(report.input().unreadableBytes()).isEqualTo(4096L * sectors);
@@ -53,8 +56,8 @@ class ReadErrorTest extends StorageTest {
     try (RandomAccessFile file = new RandomAccessFile(data.resolve("disk").toFile(), "rw")) {
       file.setLength(size);
     }
-    options.readHoles = true;
-    options.decodeImages = false;
+    options.set(Options.READ_HOLES, true);
+    options.set(Options.IMAGES, ImageMode.RAW);
     failBetween(8 * MIB, 8 * MIB + dead, FaultyStorage.LASTING);
     InputSummary input = run().input();
     assertThat(storage.failedReads.get()).isLessThan(2000);
@@ -65,8 +68,8 @@ class ReadErrorTest extends StorageTest {
   @Test
   void aDeviceThatIsGoneIsGivenUp() throws IOException {
     write("disk", 40 * MIB);
-    options.decodeImages = false;
-    options.readers(1);
+    options.set(Options.IMAGES, ImageMode.RAW);
+    options.set(Options.READERS, 1);
     failBetween(MIB, Long.MAX_VALUE, FaultyStorage.ENODEV);
     assertThat(run().input().unreadableBytes()).isEqualTo(39 * MIB);
     assertThat(storage.failedReads).hasValue(2);
@@ -100,10 +103,10 @@ class ReadErrorTest extends StorageTest {
       write("f" + i, 1 + random.nextInt(3 * MIB));
     }
     keepCheckpoint();
-    options.retryErrors = true;
-    options.direct = seed % 2 == 0;
-    options.volumes = seed > 2 ? VolumeMode.FILES : VolumeMode.NONE;
-    List.of(10_000, 4096, 131_072).forEach(options::addBlockSize);
+    options.set(Options.RETRY_ERRORS, true);
+    options.set(Options.DIRECT, seed % 2 == 0);
+    options.set(Options.VOLUMES, VolumeRule.of(seed > 2 ? VolumeMode.FILES : VolumeMode.NONE));
+    options.set(Options.BLOCK_SIZE, List.of(10_000, 4096, 131_072));
     for (int run = 0; run < 3; run++) {
       long salt = random.nextLong();
       String refused = "f" + random.nextInt(run == 0 ? 6 : 12);
@@ -128,7 +131,7 @@ class ReadErrorTest extends StorageTest {
     }
     heal();
     assertWhole(run());
-    assertThat(options.checkpoint).isEmptyDirectory();
+    assertThat(options.get(Options.CHECKPOINT)).isEmptyDirectory();
   }
 
   @ParameterizedTest
@@ -139,7 +142,7 @@ class ReadErrorTest extends StorageTest {
     failBetween(MIB, MIB + 1, FaultyStorage.LASTING);
     assertThat(run().notes()).anyMatch(note -> note.contains("--retry-errors"));
     heal();
-    options.retryErrors = retry;
+    options.set(Options.RETRY_ERRORS, retry);
     assertWhole(run());
     assertThat(storage.bytesRead).hasValue(retry ? 4096 : 3 * MIB + 1);
   }
@@ -151,7 +154,7 @@ class ReadErrorTest extends StorageTest {
     qemu.img("convert -c -O qcow2 guest data/vm.qcow2");
     contents.add(Files.readAllBytes(dir.resolve("guest")));
     keepCheckpoint();
-    options.retryErrors = true;
+    options.set(Options.RETRY_ERRORS, true);
     // Only a probe reads just the first 4 KiB.
     storage.beforeRead =
         (name, from, to) -> {
@@ -172,7 +175,7 @@ class ReadErrorTest extends StorageTest {
     write("other", 1000);
     Path file = write("file", 3 * MIB + 1);
     keepCheckpoint();
-    options.retryErrors = true;
+    options.set(Options.RETRY_ERRORS, true);
     storage.beforeOpen =
         name -> {
           if (name.endsWith("file")) {
@@ -197,11 +200,11 @@ class ReadErrorTest extends StorageTest {
     try (RandomAccessFile file = new RandomAccessFile(data.resolve("disk").toFile(), "rw")) {
       file.setLength(220 * MIB);
     }
-    options.readHoles = true;
-    options.decodeImages = false;
-    options.retryErrors = true;
+    options.set(Options.READ_HOLES, true);
+    options.set(Options.IMAGES, ImageMode.RAW);
+    options.set(Options.RETRY_ERRORS, true);
     keepCheckpoint();
-    List.of(4096, 10_000, 65_536, 131_072).forEach(options::addBlockSize);
+    options.set(Options.BLOCK_SIZE, List.of(4096, 10_000, 65_536, 131_072));
     failBetween(8 * MIB, 208 * MIB, FaultyStorage.LASTING);
     for (int run = 0; run < 4; run++) {
       InputSummary input = run().input();
@@ -213,9 +216,9 @@ class ReadErrorTest extends StorageTest {
   @Test
   void aFailedReadOfASecondNameIsAnError() throws IOException {
     Files.createLink(data.resolve("second"), write("first", 1000));
-    options.volumes = VolumeMode.FILES;
+    options.set(Options.VOLUMES, VolumeRule.of(VolumeMode.FILES));
     AtomicInteger opens = new AtomicInteger();
-    options.readers(1);
+    options.set(Options.READERS, 1);
     storage.beforeOpen =
         name -> {
           if (opens.incrementAndGet() == 2) {

@@ -2,10 +2,13 @@ package dev.dedupscan.internal.run.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
@@ -52,9 +55,9 @@ class SameDataTest extends StorageTest {
     repeatInodes(timesToo);
     if (oneByOne) {
       options.paths.clear();
-      options.paths.addAll(files);
+      options.paths.addAll(Lists.transform(files, Location::of));
     }
-    options.paths.add(data.resolve("media"));
+    options.paths.add(Location.of(data.resolve("media")));
     Report report = run();
     assertWhole(report);
     assertThat(codes(report)).isEmpty();
@@ -65,8 +68,8 @@ class SameDataTest extends StorageTest {
     write("a/file", 5000);
     write("b/file", 5000);
     repeatInodes(true);
-    options.checkpoint = dir.resolve("checkpoint");
-    options.retryErrors = true;
+    options.set(Options.CHECKPOINT, dir.resolve("checkpoint"));
+    options.set(Options.RETRY_ERRORS, true);
     storage.beforeStat =
         name -> {
           if (name.equals("b")) {
@@ -121,7 +124,7 @@ class SameDataTest extends StorageTest {
     Report report = run();
     assertWhole(report);
     assertThat(ReportFormat.TEXT.render(report)).startsWith("WARNING:").contains(name);
-    options.paths.add(data.resolve(name));
+    options.paths.add(Location.of(data.resolve(name)));
     assertThat(codes(run())).contains("snapshots-counted");
   }
 
@@ -143,7 +146,7 @@ class SameDataTest extends StorageTest {
     assertThat(run().input().notes())
         .filteredOn(note -> note.startsWith(data + "/view shows"))
         .hasSize(warned ? 1 : 0);
-    options.paths.set(0, data.resolve("view"));
+    options.paths.set(0, Location.of(data.resolve("view")));
     assertThat(codes(run())).isEmpty();
   }
 
@@ -152,7 +155,7 @@ class SameDataTest extends StorageTest {
     write("disk.img", 1 << 20);
     try (Shell shell = new Shell(dir)) {
       Path device = shell.loopDevice("data/disk.img");
-      options.paths.add(device);
+      options.paths.add(Location.of(device));
       assertThat(run().input().notes())
           .anyMatch(note -> note.startsWith(device + " shows") && note.contains("disk.img"));
       options.paths.remove(data);
@@ -174,7 +177,7 @@ class SameDataTest extends StorageTest {
 
   @Test
   void reflinksCountOnceForEachFurtherFileOfTheScan() throws IOException {
-    options.storage = FileSystemAccess::bestSystem;
+    real = true;
     try (Shell shell = new Shell(dir)) {
       shell.assume("truncate -s 320M xfs; mkfs.xfs -q -m reflink=1 xfs");
       shell.mount("-o loop xfs", "data");
@@ -184,7 +187,7 @@ class SameDataTest extends StorageTest {
           "cd data; for copy in in/b in/c outside; do cp --reflink=always in/a $copy; done;"
               + "cp --reflink=always in/alone beyond; ln in/a in/link;"
               + "for i in $(seq 0 2 599); do dd if=/dev/urandom of=in/c bs=4k count=1 seek=$i conv=notrunc status=none; done; sync -f .");
-      options.paths.set(0, data.resolve("in"));
+      options.paths.set(0, Location.of(data.resolve("in")));
       try (Session session = start()) {
         session.withIndex().save(dir.resolve("saved"));
       }
@@ -205,7 +208,7 @@ class SameDataTest extends StorageTest {
       qemu.img("create -f qcow2 -F raw -b ../template/base.img data/" + vm + "/disk.qcow2");
     }
     contents.add(contents.get(0));
-    options.volumes = VolumeMode.CHILDREN;
+    options.set(Options.VOLUMES, VolumeRule.of(VolumeMode.CHILDREN));
     try (Session session = start()) {
       session.withIndex().save(dir.resolve("saved"));
     }
@@ -213,7 +216,7 @@ class SameDataTest extends StorageTest {
     assertWhole(report);
     assertThat(ReportFormat.TEXT.render(report))
         .containsPattern("- +- +\\S+/template \\(base of \\S+/a/disk.qcow2, \\S+/b/disk.qcow2\\)");
-    options.countBases = true;
+    options.set(Options.COUNT_BASES, true);
     contents.add(contents.get(0));
     report = run();
     assertWhole(report);

@@ -3,9 +3,12 @@ package dev.dedupscan.internal.run.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dedupscan.internal.run.engine.Budget;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.walk.VolumeMode;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.testing.FaultyStorage;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -16,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -69,7 +71,7 @@ class SideBySideTest extends StorageTest {
             hanging.countDown();
             await(otherEnded);
           } else if (name.endsWith("1/file") && from == MIB) {
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+            await(hanging);
           } else if (name.endsWith("1/file") && from == 18 * MIB) {
             await(hanging);
             otherEnded.countDown();
@@ -80,32 +82,28 @@ class SideBySideTest extends StorageTest {
 
   @Test
   void aFileThatTwoVolumesReachGoesToTheTotalsFirst() throws IOException {
-    options.volumes = VolumeMode.ARGUMENTS;
+    options.set(Options.VOLUMES, VolumeRule.of(VolumeMode.ARGUMENTS));
     for (int i = 0; i < 30; i++) {
       write("warm/" + i, 10);
     }
-    options.paths.add(0, Files.move(data.resolve("warm"), dir.resolve("warm")));
-    options.paths.add(Files.createDirectory(data.resolve("vms")));
-    options.paths.add(Files.createDirectory(data.resolve("vms/inner")));
+    options.paths.add(0, Location.of(Files.move(data.resolve("warm"), dir.resolve("warm"))));
+    options.paths.add(Location.of(Files.createDirectory(data.resolve("vms"))));
+    options.paths.add(Location.of(Files.createDirectory(data.resolve("vms/inner"))));
     for (int i = 0; i < 3; i++) {
       Files.writeString(
           data.resolve("vms/inner/" + i + ".vmdk"), "# Disk DescriptorFile\nRW 8 ZERO\n");
       contents.add(new byte[4096]);
     }
-    Set<String> asked = ConcurrentHashMap.newKeySet();
-    storage.beforeStat =
-        name ->
-            Uninterruptibles.sleepUninterruptibly(
-                Duration.ofMillis(asked.add(name) && name.endsWith(".vmdk") ? 200 : 3));
+    storage.beforeStat = name -> clock.advance(Duration.ofMillis(3));
     assertWhole(run());
   }
 
   @Test
   void devicesAreReadAtOnceAndEachInOneSequence() throws IOException {
     mountShares(4, 5 * MIB + 1);
-    options.threads(1);
-    options.readers(1);
-    options.memory = 1L << 30;
+    options.set(Options.THREADS, 1);
+    options.set(Options.READERS, 1);
+    options.set(Options.MEMORY, 1L << 30);
     CountDownLatch allBegun = new CountDownLatch(4);
     Map<String, List<Long>> offsets = new ConcurrentHashMap<>();
     storage.beforeRead =
@@ -128,7 +126,7 @@ class SideBySideTest extends StorageTest {
       Path file = write(i % folders + "/file" + i, 100 + i);
       Files.createLink(data.resolve((i + 1) % folders + "-link" + i), file);
     }
-    options.readers(4);
+    options.set(Options.READERS, 4);
     AtomicInteger calls = new AtomicInteger();
     AtomicInteger inFlight = new AtomicInteger();
     LongAccumulator most = new LongAccumulator(Math::max, 0);
@@ -136,7 +134,7 @@ class SideBySideTest extends StorageTest {
     storage.beforeStat =
         name -> {
           most.accumulate(inFlight.incrementAndGet());
-          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
+          clock.advance(Duration.ofMillis(2));
           if (calls.incrementAndGet() > 50) {
             meet(allBusy);
           }
@@ -163,7 +161,7 @@ class SideBySideTest extends StorageTest {
       file.setLength(5 * 4096);
     }
     // This target stores written zeros, but not holes.
-    options.addTarget("zfs:compression=off,recordsize=4k");
+    options.set(Options.TARGET, List.of("zfs:compression=off,recordsize=4k"));
     assertThat(run().targets().get(0).allocatedBytes().value()).isEqualTo((8 + 2) * 4096);
   }
 }

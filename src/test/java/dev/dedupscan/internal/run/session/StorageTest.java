@@ -2,12 +2,17 @@ package dev.dedupscan.internal.run.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.Configs;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.source.os.LinuxStorage;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import dev.dedupscan.testing.FaultyStorage;
 import dev.dedupscan.testing.NaiveCount;
+import dev.dedupscan.testing.TestClock;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +29,11 @@ abstract class StorageTest {
   @TempDir Path dir;
   Path data;
   FaultyStorage storage = new FaultyStorage();
+
+  /** Whether to scan without the faulty storage. */
+  boolean real;
+
+  final TestClock clock = new TestClock();
   final List<byte[]> contents = new ArrayList<>();
   final ScanOptions options = new ScanOptions();
 
@@ -31,10 +41,9 @@ abstract class StorageTest {
   void makeFolder() throws IOException {
     dir = dir.toRealPath();
     data = Files.createDirectory(dir.resolve("data"));
-    options.paths.add(data);
-    options.spillDirectories.add(dir);
-    options.memory = 64L << 20;
-    options.storage = findings -> storage;
+    options.paths.add(Location.of(data));
+    options.set(Options.SPILL_DIR, List.of(dir));
+    options.set(Options.MEMORY, 64L << 20);
   }
 
   Path write(String name, int length) throws IOException {
@@ -43,8 +52,12 @@ abstract class StorageTest {
     return Files.write(data.resolve(name), contents.get(contents.size() - 1));
   }
 
+  ScanConfig config() {
+    return Configs.of(ScanConfig.of(options), real ? new LinuxStorage() : storage, clock);
+  }
+
   Session start() throws IOException {
-    return Session.start(options.build(), ScanListener.NONE);
+    return Session.start(config(), ScanListener.NONE);
   }
 
   Report run() throws IOException {
@@ -64,7 +77,7 @@ abstract class StorageTest {
   }
 
   void keepCheckpoint() {
-    options.checkpoint = dir.resolve("checkpoint");
+    options.set(Options.CHECKPOINT, dir.resolve("checkpoint"));
   }
 
   void heal() {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.dedupscan.Configs;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.core.settings.ImageMode;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.run.engine.StreamSplitter;
 import dev.dedupscan.report.Report;
@@ -53,8 +55,8 @@ class WriteOrderTest extends StorageTest {
         }
       }
     }
-    options.addTarget("vdo");
-    options.decodeImages = false;
+    options.set(Options.TARGET, List.of("vdo"));
+    options.set(Options.IMAGES, ImageMode.RAW);
   }
 
   private static long allocated(Report report) {
@@ -68,9 +70,7 @@ class WriteOrderTest extends StorageTest {
     // Large fragments take a block each, and three small ones share one.
     assertThat(whole).isBetween(16L * MIB + 8 * MIB / 4, 16L * MIB + 8 * MIB / 3 + MIB / 2);
     assertThat(
-            allocated(
-                Sessions.run(
-                    Configs.of(options.build(), Configs.tiny(3, 65_536), FileOpener.REAL))))
+            allocated(Sessions.run(Configs.of(config(), Configs.tiny(3, 65_536), FileOpener.REAL))))
         .isEqualTo(whole);
 
     List<Path> saved = List.of(dir.resolve("0.dds"), dir.resolve("1.dds"));
@@ -111,7 +111,7 @@ class WriteOrderTest extends StorageTest {
         out.write(pattern);
       }
     }
-    options.addTarget("vdo:dedup=off");
+    options.set(Options.TARGET, List.of("vdo:dedup=off"));
     // The large fragments take a block each, and 14 of the others share one.
     assertThat(allocated(run())).isCloseTo(MIB + 70L * MIB / 14, withinPercentage(2));
   }
@@ -124,7 +124,7 @@ class WriteOrderTest extends StorageTest {
     try (RandomAccessFile sparse = new RandomAccessFile(data.resolve("lastlog").toFile(), "rw")) {
       sparse.setLength(1L << 37);
     }
-    options.addTarget("vdo");
+    options.set(Options.TARGET, List.of("vdo"));
     assertThat(codes(run())).containsExactly("best-case");
   }
 
@@ -132,15 +132,15 @@ class WriteOrderTest extends StorageTest {
   void aSampledScanCoversTheExactFigure() throws IOException {
     writeDisks();
     Report exact = run();
-    options.compressSample(2);
+    options.set(Options.COMPRESS_SAMPLE, 2L);
     ReportFigures.assertCovers(run(), exact);
   }
 
   @Test
   void pastItsLimitTheSampleIsTheSameInAnyOrder() throws IOException {
     options.paths.clear();
-    options.addTarget("vdo");
-    options.hash("xxh3");
+    options.set(Options.TARGET, List.of("vdo"));
+    options.setTyped(Options.HASH, "xxh3");
     long rising = allocated(stream(IntStream.range(0, 1200)));
     assertThat(allocated(stream(IntStream.range(0, 1200).map(i -> 1199 - i)))).isEqualTo(rising);
     assertThat(rising).isBetween(760L * MIB, 830L * MIB);

@@ -7,14 +7,15 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator;
-import dev.dedupscan.internal.run.engine.Budget;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
 import dev.dedupscan.report.InputSummary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -88,7 +89,9 @@ class SpotCheckTest {
     SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
     Stream.of(inputs).forEach(check::add);
     ScanPlan plan = new ScanPlan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
-    check.read(Budget.divide(plan, 64 << 20, 2, 4));
+    try (SpillArea spill = new SpillArea(List.of(), warning -> {})) {
+      check.read(Budget.divide(plan, 64 << 20, 2, 4), spill);
+    }
     SpotCheckEstimator.CutSample drawn = check.samples().get(0);
     assertThat(open).hasValue(0);
     return drawn;

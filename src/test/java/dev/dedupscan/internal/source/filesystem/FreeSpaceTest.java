@@ -8,7 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Mapping;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.testing.DiskFiles;

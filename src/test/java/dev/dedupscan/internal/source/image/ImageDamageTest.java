@@ -2,8 +2,8 @@ package dev.dedupscan.internal.source.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
@@ -117,19 +117,19 @@ class ImageDamageTest {
   @Test
   void anUnreadableTableIsTriedOnce() throws IOException {
     byte[] guest = convert("qcow2");
-    CountingAccess access = new CountingAccess();
-    access.badSector = l2Table();
-    assertThat(lostBlocks(access, guest, "Input/output error")).isEqualTo(256);
-    assertThat(access.reads.get()).isLessThan(20);
+    CountingStorage storage = new CountingStorage();
+    storage.badSector = l2Table();
+    assertThat(lostBlocks(storage.access, guest, "Input/output error")).isEqualTo(256);
+    assertThat(storage.reads.get()).isLessThan(20);
   }
 
   @Test
   void aBadSectorLosesOneCompressedCluster() throws IOException {
     byte[] guest = convert("qcow2 -c");
-    CountingAccess access = new CountingAccess();
-    access.badSector = Files.size(image) - 10_000;
-    assertThat(lostBlocks(access, guest, "Input/output error")).isEqualTo(16);
-    assertThat(access.reads.get()).isLessThan(50);
+    CountingStorage storage = new CountingStorage();
+    storage.badSector = Files.size(image) - 10_000;
+    assertThat(lostBlocks(storage.access, guest, "Input/output error")).isEqualTo(16);
+    assertThat(storage.reads.get()).isLessThan(50);
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.dedupscan.internal.source.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.testing.Qemu;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -187,9 +187,9 @@ class ImageFormatsTest {
     for (int i = 0; i < places.length; i++) {
       qemu.io(format, "disk.vmdk", "write -P " + (i + 1) + " " + places[i] + " 8k");
     }
-    CountingAccess access = new CountingAccess();
+    CountingStorage storage = new CountingStorage();
     try (Content disk =
-        Resolved.of(access, List.of(folder), false, Resolved.filesIn(folder)).openOnly()) {
+        Resolved.of(storage.access, List.of(folder), false, Resolved.filesIn(folder)).openOnly()) {
       assertThat(disk.size()).isEqualTo(gib * Sizes.GIB);
       List<Long> edges = Resolved.dataRanges(disk);
       assertThat(edges).hasSize(6);
@@ -199,7 +199,7 @@ class ImageFormatsTest {
         assertThat(Resolved.read(disk, places[i], 8192)).containsOnly(i + 1);
       }
     }
-    assertThat(access.reads.get()).isLessThan(1000);
+    assertThat(storage.reads.get()).isLessThan(1000);
   }
 
   @Test
@@ -221,13 +221,13 @@ class ImageFormatsTest {
   void readsAdjacentClustersAtOnce() throws IOException {
     qemu.img("create -f qcow2 disk 4M");
     qemu.io("qcow2", "disk", "write -P 1 0 4M");
-    CountingAccess access = new CountingAccess();
+    CountingStorage storage = new CountingStorage();
     try (Content disk =
-        Resolved.of(access, List.of(folder), false, Resolved.filesIn(folder)).openOnly()) {
+        Resolved.of(storage.access, List.of(folder), false, Resolved.filesIn(folder)).openOnly()) {
       Resolved.read(disk, 0, 1);
-      access.reads.set(0);
+      storage.reads.set(0);
       assertThat(disk.read(ByteBuffer.allocateDirect(4 * Sizes.MIB), 0)).isEqualTo(4 * Sizes.MIB);
-      assertThat(access.reads).hasValue(1);
+      assertThat(storage.reads).hasValue(1);
     }
   }
 

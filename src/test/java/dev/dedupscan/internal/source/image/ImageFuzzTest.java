@@ -3,8 +3,8 @@ package dev.dedupscan.internal.source.image;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.testing.Qemu;

@@ -6,16 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Fact;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.settings.VolumeRule;
+import dev.dedupscan.internal.core.util.Clock;
 import dev.dedupscan.internal.core.util.Sizes;
-import dev.dedupscan.internal.source.content.Content;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
 import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.testing.FaultyStorage;
 import dev.dedupscan.testing.NaiveCount;
 import dev.dedupscan.testing.Qemu;
 import java.io.IOException;
@@ -95,7 +102,7 @@ class ImageResolverTest {
     assertThat(resolved.inputs()).extracting(Input::volume).containsExactly(1, 3);
     assertThat(resolved.inputs()).extracting(Input::alias).containsExactly(false, true);
     Input decoded = resolved.inputs().get(1);
-    FileInfo file = Resolved.access().stat(image, true);
+    FileInfo file = Resolved.access().stat(Location.of(image), true);
     assertThat(decoded.info().size()).isEqualTo(20 * Sizes.GIB);
     assertThat(decoded.info().identity()).isEqualTo(file.identity());
     assertThat(decoded.info().modifiedNanos()).isEqualTo(file.modifiedNanos());
@@ -170,15 +177,18 @@ class ImageResolverTest {
     Files.createSymbolicLink(folder.resolve("vm/link"), base);
     qemu.img("create -f qcow2 -F raw -b " + (name.equals("absolute") ? base : name) + " vm/top");
     List<Path> top = List.of(folder.resolve("vm/top"));
-    CountingAccess access = new CountingAccess();
-    assertThat(Resolved.of(access, top, false, top).onlyError()).contains("--allow-outside-images");
-    assertThat(access.mostOpen).hasValue(1);
-    assertThat(Resolved.of(access, top, true, top).onlyBytes()).isEqualTo(Files.readAllBytes(base));
-    assertThat(Resolved.of(access, List.of(folder), false, top).names()).containsExactly("top");
-    assertThat(Resolved.of(access, List.of(), false, List.of(top.get(0), base)).names())
+    CountingStorage storage = new CountingStorage();
+    assertThat(Resolved.of(storage.access, top, false, top).onlyError())
+        .contains("--allow-outside-images");
+    assertThat(storage.mostOpen).hasValue(1);
+    assertThat(Resolved.of(storage.access, top, true, top).onlyBytes())
+        .isEqualTo(Files.readAllBytes(base));
+    assertThat(Resolved.of(storage.access, List.of(folder), false, top).names())
+        .containsExactly("top");
+    assertThat(Resolved.of(storage.access, List.of(), false, List.of(top.get(0), base)).names())
         .as("both named by a list of paths")
         .containsExactly("top");
-    assertThat(access.open).hasValue(0);
+    assertThat(storage.open).hasValue(0);
   }
 
   @Test
@@ -215,11 +225,12 @@ class ImageResolverTest {
       extents.append("RW 1 FLAT \"f " + i + ".vmdk\" " + Math.min(i, 1) + "\n");
     }
     descriptor(extents + "RW 1 ZERO\n");
-    CountingAccess access = new CountingAccess();
-    Resolved resolved = Resolved.of(access, List.of(folder), false, Resolved.filesIn(folder));
+    CountingStorage storage = new CountingStorage();
+    Resolved resolved =
+        Resolved.of(storage.access, List.of(folder), false, Resolved.filesIn(folder));
     assertThat(resolved.onlyBytes()).isEqualTo(guest);
-    assertThat(access.mostOpen).hasValue(OpenFiles.OPEN_LIMIT);
-    assertThat(access.open).hasValue(0);
+    assertThat(storage.mostOpen).hasValue(OpenFiles.OPEN_LIMIT);
+    assertThat(storage.open).hasValue(0);
   }
 
   @ParameterizedTest
@@ -280,14 +291,16 @@ class ImageResolverTest {
   void smallFilesPassAtOnceUnopenedAndAnImageAmongThemIsNoted() throws IOException {
     new Qemu(folder).img("create -f qcow2 -o cluster_size=512 small 1M");
     Path small = folder.resolve("small");
-    CountingAccess access = new CountingAccess();
+    CountingStorage storage = new CountingStorage();
     List<FoundFile> found = new ArrayList<>();
     try (ImageResolver resolver =
-        Resolved.resolver(access, new Findings(), List.of(folder), false)) {
-      resolver.accept(Resolved.found(small, access.stat(small, true), 0, false), found::add);
+        Resolved.resolver(storage.access, new Findings(), List.of(folder), false)) {
+      resolver.accept(
+          Resolved.found(small, storage.access.stat(Location.of(small), true), 0, false),
+          found::add);
       assertThat(found).hasSize(1);
 
-      assertThat(access.mostOpen).hasValue(0);
+      assertThat(storage.mostOpen).hasValue(0);
     }
     Report report = Scan.run(ScanSettings.builder().paths(small).build());
     NaiveCount.assertAgrees(report, List.of(Files.readAllBytes(small)));
@@ -300,14 +313,14 @@ class ImageResolverTest {
   @Test
   void foundFilesComeBackFromASpoolUnchanged() throws IOException {
     Path odd = Files.writeString(Path.of(URI.create(folder.toUri() + "%FF%0A.img")), "odd");
-    FileInfo info = Resolved.access().stat(odd, true);
+    FileInfo info = Resolved.access().stat(Location.of(odd), true);
     FileInfo anonymous = new FileInfo(FileInfo.Type.BLOCK_DEVICE, 3, 2, -5, 7, null);
     for (FoundFile given :
         List.of(
             Resolved.found(odd, info, 5, true),
             Resolved.found(odd, anonymous, 0, false).asImage(0),
             new FoundFile(
-                PathNames.bytes(odd),
+                Location.of(odd),
                 -1,
                 info,
                 OptionalInt.empty(),
@@ -331,31 +344,24 @@ class ImageResolverTest {
     CyclicBarrier together = new CyclicBarrier(4);
     AtomicInteger opened = new AtomicInteger();
     FileAccess real = Resolved.access();
-    FileAccess access =
-        new FileAccess() {
-          @Override
-          public FileInfo stat(Path path, boolean followLink) throws IOException {
-            return real.stat(path, followLink);
-          }
-
-          @Override
-          public Content open(Path path, FileInfo info, boolean followLink) throws IOException {
-            opened.incrementAndGet();
-            assertThatCode(together::await).doesNotThrowAnyException();
-            return real.open(path, info, followLink);
-          }
+    FaultyStorage storage = new FaultyStorage();
+    storage.beforeOpen =
+        name -> {
+          opened.incrementAndGet();
+          assertThatCode(together::await).doesNotThrowAnyException();
         };
+    FileAccess access = new FileAccess(new ScanOptions(), new Findings(), storage);
     Set<Long> learned = ConcurrentHashMap.newKeySet();
-    WalkContext.EarlierRuns facts =
-        new WalkContext.EarlierRuns() {
+    History facts =
+        new History() {
           @Override
-          public boolean knows(long fact) {
-            return learned.contains(fact);
+          public boolean knows(Fact fact, long... keys) {
+            return learned.contains(keys[0]);
           }
 
           @Override
-          public void learn(long fact) {
-            learned.add(fact);
+          public void learn(Fact fact, long... keys) {
+            learned.add(keys[0]);
           }
         };
     for (int i = 0; i < 4; i++) {
@@ -364,15 +370,20 @@ class ImageResolverTest {
     for (int run = 0; run < 2; run++) {
       List<FoundFile> found = new ArrayList<>();
       WalkContext context =
-          new WalkContext(
+          WalkContext.of(
+              new ScanOptions(),
+              access,
               new Findings(),
-              new VolumeNames(),
+              new Volumes(VolumeRule.NONE, new VolumeNames(), 0),
+              4,
               () -> folder.resolve("scratch"),
               facts,
-              () -> false);
-      try (ImageResolver resolver = new ImageResolver(access, List.of(folder), false, 4, context)) {
+              () -> false,
+              Clock.SYSTEM);
+      try (ImageResolver resolver = new ImageResolver(context)) {
         for (Path file : Resolved.filesIn(folder)) {
-          resolver.accept(Resolved.found(file, real.stat(file, true), 0, false), found::add);
+          resolver.accept(
+              Resolved.found(file, real.stat(Location.of(file), true), 0, false), found::add);
         }
         resolver.finish(found::add);
       }

@@ -2,14 +2,18 @@ package dev.dedupscan.internal.source.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.source.content.FileAccess;
-import dev.dedupscan.internal.source.content.FileSystemAccess;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.FileInfo;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.testing.Walk;
@@ -30,18 +34,18 @@ import java.util.stream.Stream;
 /** What a resolver made of some files. */
 record Resolved(List<Input> inputs, InputSummary summary) {
   static FileAccess access() {
-    return new FileSystemAccess(new FileSystemAccess.Options(false, 0, false), new Findings());
+    return new FileAccess(new ScanOptions(), new Findings(), LocalStorage.best(new Findings()));
   }
 
   static Input input(FileAccess access, Path path, int volume, boolean repeat) throws IOException {
-    FileInfo info = access.stat(path, true);
+    FileInfo info = access.stat(Location.of(path), true);
     return new Input(
         path.getFileName().toString(),
         path.hashCode(),
         info,
         volume,
         repeat,
-        () -> access.open(path, info, true));
+        () -> access.open(Location.of(path), info, true));
   }
 
   static List<Path> filesIn(Path folder) throws IOException {
@@ -68,14 +72,14 @@ record Resolved(List<Input> inputs, InputSummary summary) {
     try (ImageResolver resolver = resolver(access, findings, scanned, allowOutside)) {
       int volume = 0;
       for (Path file : files) {
-        FileInfo info = access.stat(file, true);
+        FileInfo info = access.stat(Location.of(file), true);
         resolver.accept(found(file, info, volume++, !seen.add(info.identity())), found::add);
       }
       resolver.finish(found::add);
       for (FoundFile file : found) {
-        inputs.addAll(
-            resolver.decode(
-                file, input(access, file.path(), file.volume().getAsInt(), file.alias())));
+        Path path = PathNames.path(file.path().bytes());
+        resolver.open(
+            file, input(access, path, file.volume().getAsInt(), file.alias()), inputs::add);
       }
     }
     return new Resolved(inputs, findings.summary());
@@ -84,17 +88,21 @@ record Resolved(List<Input> inputs, InputSummary summary) {
   /** It probes on one thread, so that tests can count the files that are open at once. */
   static ImageResolver resolver(
       FileAccess access, Findings findings, List<Path> scanned, boolean allowOutside) {
+    ScanOptions options = new ScanOptions().set(Options.ALLOW_OUTSIDE_IMAGES, allowOutside);
+    options.paths.addAll(Lists.transform(scanned, Location::of));
     return new ImageResolver(
-        access,
-        scanned,
-        allowOutside,
-        1,
-        Walk.context(findings, new VolumeNames(), () -> Files.createTempFile("images", "")));
+        Walk.context(
+            options,
+            access,
+            findings,
+            new VolumeNames(),
+            1,
+            () -> Files.createTempFile("images", "")));
   }
 
   static FoundFile found(Path file, FileInfo info, int volume, boolean alias) {
     return new FoundFile(
-        PathNames.bytes(file),
+        Location.of(file),
         file.hashCode(),
         info,
         OptionalInt.of(volume),

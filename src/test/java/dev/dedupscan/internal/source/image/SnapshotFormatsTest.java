@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
-import dev.dedupscan.internal.source.content.Content;
-import dev.dedupscan.internal.source.content.Input;
-import dev.dedupscan.internal.source.os.PathNames;
+import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.testing.DiskFiles;
 import dev.dedupscan.testing.Mutations;

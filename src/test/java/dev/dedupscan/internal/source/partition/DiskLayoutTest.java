@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.source.content.Content;
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.source.content.Mapping;
 import dev.dedupscan.internal.source.content.Structures;
 import dev.dedupscan.testing.DiskFiles;

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.source.walk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.testing.Backend;
 import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.Walk;

@@ -3,7 +3,8 @@ package dev.dedupscan.internal.source.walk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dedupscan.internal.source.content.Input;
+import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.testing.Backend;
 import dev.dedupscan.testing.PrintInputs;
 import dev.dedupscan.testing.Shell;

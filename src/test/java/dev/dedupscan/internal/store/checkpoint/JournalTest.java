@@ -4,13 +4,18 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dedupscan.internal.source.os.FileInfo;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.store.format.Manifest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +41,16 @@ class JournalTest {
         new Journal(
             "journal",
             file,
-            new Manifest.JournalMark(1, crc.getValue()),
+            new Manifest(
+                new FigureSettings(Map.of()),
+                List.of(),
+                Set.of(),
+                null,
+                new Findings(),
+                List.of(),
+                new Manifest.JournalMark(1, crc.getValue()),
+                0,
+                List.of()),
             () -> dir.resolve("scratch"),
             0)) {
       assertThat(journal.wasReadUnderOtherName(known + 1, withLinks(2))).isTrue();

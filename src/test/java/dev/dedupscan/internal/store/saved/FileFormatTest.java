@@ -3,7 +3,6 @@ package dev.dedupscan.internal.store.saved;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.io.MoreFiles;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -13,7 +12,6 @@ import dev.dedupscan.SavedScans;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.core.util.TemporaryNames;
-import dev.dedupscan.internal.store.format.Manifest;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
@@ -93,7 +91,7 @@ class FileFormatTest {
 
     Documented file = new Documented(saved);
     assertThat(file.magic).isEqualTo("DEDUPSCN");
-    assertThat(file.version).isEqualTo(1);
+    assertThat(file.version).isEqualTo(3);
     assertThat(file.at("scan.status").getAsString()).isEqualTo("COMPLETE");
     assertThat(file.at("scan.plan.cuts.1").toString())
         .isEqualTo("{\"blockSize\":1000,\"tail\":\"KEEP\",\"codecs\":[\"lz4\",\"deflate:6\"]}");
@@ -202,33 +200,6 @@ class FileFormatTest {
         }
       }
     }
-  }
-
-  /** The first release ignores keys that it does not know, and refuses any other version than 1. */
-  @ParameterizedTest
-  @ValueSource(strings = {"scan", "merged", "sampled"})
-  void aScanThatUsesNothingNewIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
-    SavedScans.of(List.of(kept(name + ".dds"))).mergeInto(dir.resolve("copy.dds"));
-    Documented original = new Documented(kept(name + ".dds"));
-    Documented copy = new Documented(dir.resolve("copy.dds"));
-    copy.object("scan.input").remove("noteKinds");
-    assertThat(copy.version).isEqualTo(1);
-    assertThat(copy.header).isEqualTo(original.header);
-    assertThat(copy.runs).containsExactlyElementsOf(original.runs);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"checkpoint", "sampled-checkpoint"})
-  void aManifestIsWrittenAsTheFirstReleaseWroteIt(String name) throws Exception {
-    Files.write(
-        dir.resolve("copy"),
-        Manifest.read(name, MoreFiles.asByteSource(kept(name + "/manifest")), Set.of())
-            .encode(Set.of())
-            .toByteArray());
-    Documented copy = new Documented(dir.resolve("copy"));
-    copy.object("read").remove("noteKinds");
-    assertThat(copy.version).isEqualTo(1);
-    assertThat(copy.header).isEqualTo(new Documented(kept(name + "/manifest")).header);
   }
 
   @Test

@@ -8,7 +8,7 @@ import dev.dedupscan.SavedScans;
 import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.internal.core.index.SpillArea;
-import dev.dedupscan.internal.run.engine.Budget;
+import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -122,7 +122,9 @@ class MergeTest {
     Budget budget = new Budget(16 << 20, 1, 0, 0, 0, 3, 4096, 0);
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
-      MergedScans scans = new MergedScans(files, false, budget, area, faulty, warnings);
+      MergedScans scans =
+          new MergedScans(
+              files, false, (target, cuts, fallbacks) -> true, budget, area, faulty, warnings);
       SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.google.gson.JsonObject;
 import dev.dedupscan.SavedScans;
 import dev.dedupscan.ScanSettings;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.run.session.ScanConfig;
 import dev.dedupscan.internal.run.session.Session;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.NoteGroup;
@@ -94,10 +97,11 @@ class OlderTargetsTest {
   void aResumeRemembersThatItBeganWithAnotherZlib() throws Exception {
     Path checkpoint = dir.resolve("checkpoint");
     ScanOptions options = new ScanOptions();
-    options.paths.add(data());
-    options.checkpoint = checkpoint;
-    options.addTarget("btrfs:compress-force=zlib");
-    try (Session session = Session.start(options.build(), ScanListener.NONE)) {
+    options.paths.add(Location.of(data()));
+    options
+        .set(Options.CHECKPOINT, checkpoint)
+        .set(Options.TARGET, List.of("btrfs:compress-force=zlib"));
+    try (Session session = Session.start(ScanConfig.of(options), ScanListener.NONE)) {
       session.stop();
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     }
@@ -107,27 +111,9 @@ class OlderTargetsTest {
         .forEach(codec -> versions.addProperty(codec, "zlib variant 0 of JDK 17"));
     manifest.writeTo(checkpoint.resolve("dedupscan-checkpoint/manifest"));
 
-    Report resumed = Sessions.run(options.build());
+    Report resumed = Sessions.run(ScanConfig.of(options));
     assertThat(resumed.noteGroups()).extracting(NoteGroup::code).contains("zlib-variant");
     assertThat(resumed.targets().get(0).trust()).isEqualTo(TargetResult.Trust.FROM_SOURCE);
-  }
-
-  @Test
-  void aCheckpointWithTheOlderCutsGoesOnWithThem() throws Exception {
-    ScanOptions options = new ScanOptions();
-    options.paths.add(data());
-    options.checkpoint = dir.resolve("checkpoint");
-    List.of("zfs", "btrfs", "vdo", "ceph", "ceph:compression=zstd", "ontap", "powermax")
-        .forEach(options::addTarget);
-    options.cuts = options.build().request().withOlderTargets().cuts();
-    try (Session session = Session.start(options.build(), ScanListener.NONE)) {
-      session.stop();
-      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
-    }
-    options.cuts = null;
-    Report resumed = Sessions.run(options.build());
-    assertThat(allocated(resumed)).containsExactly(KEPT);
-    assertThat(olderModels(resumed)).hasSize(7);
   }
 
   @Test

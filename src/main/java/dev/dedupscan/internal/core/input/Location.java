@@ -1,0 +1,212 @@
+package dev.dedupscan.internal.core.input;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.core.util.PathNames;
+import java.io.ByteArrayOutputStream;
+import java.io.Serializable;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a file lies in a storage: a path or a URI, in bytes, since a name need not be valid in any
+ * encoding. Its methods work on the text alone and never ask the storage. Immutable.
+ */
+public final class Location implements Comparable<Location>, Serializable {
+  public static final Location STANDARD_INPUT = parse("-");
+
+  private static final byte SEPARATOR = PathNames.SEPARATOR;
+  private static final byte[] SCHEME_END = {':', '/', '/'};
+
+  private final byte[] bytes;
+
+  private Location(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  /** Takes over bytes that have no doubled or trailing separator outside their root. */
+  public static Location of(byte[] bytes) {
+    return new Location(bytes);
+  }
+
+  public static Location of(Path path) {
+    require(
+        path.getFileSystem().equals(FileSystems.getDefault()),
+        "cannot scan %s: it is not on the default file system. Write its bytes to a sink.",
+        path);
+    return new Location(PathNames.bytes(path));
+  }
+
+  public static Location parse(String path) {
+    return parse(path.getBytes(UTF_8));
+  }
+
+  /** Reads a path that a user or an image has written. It is never taken for a URI. */
+  public static Location parse(byte[] path) {
+    checkArgument(!Bytes.contains(path, (byte) 0), "a path cannot hold a NUL");
+    boolean absolute = path.length > 0 && path[0] == '/';
+    return join(absolute ? new byte[] {SEPARATOR} : new byte[0], split(path, 0));
+  }
+
+  /** The bytes, which the caller must not change. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  /** The location as reports show it. No two locations share a name. */
+  public String name() {
+    return PathNames.name(bytes);
+  }
+
+  /** The name of its last part, or nothing for a root. */
+  public String lastName() {
+    return PathNames.name(Arrays.copyOfRange(bytes, lastNameStart(), bytes.length));
+  }
+
+  private int lastNameStart() {
+    return Math.max(rootLength(), Bytes.lastIndexOf(bytes, SEPARATOR) + 1);
+  }
+
+  /** The length of its leading separator, or of a URI's scheme and server with theirs. */
+  private int rootLength() {
+    if (bytes.length > 0 && bytes[0] == SEPARATOR) {
+      return 1;
+    }
+    int scheme = Bytes.indexOf(bytes, SCHEME_END);
+    if (scheme < 0) {
+      return 0;
+    }
+    int end = scheme + SCHEME_END.length;
+    while (end < bytes.length && bytes[end] != '/') {
+      end++;
+    }
+    return Math.min(bytes.length, end + 1);
+  }
+
+  public boolean isAbsolute() {
+    return rootLength() > 0;
+  }
+
+  public boolean isUri() {
+    return rootLength() > 1;
+  }
+
+  public boolean isStandardInput() {
+    return equals(STANDARD_INPUT);
+  }
+
+  /** Null for a root, and for a single relative name. */
+  public @Nullable Location parent() {
+    int start = lastNameStart();
+    if (start == 0 || start == bytes.length) {
+      return null;
+    }
+    return new Location(Arrays.copyOf(bytes, Math.max(rootLength(), start - 1)));
+  }
+
+  /** The location of an entry, or of a path, below this directory. */
+  public Location child(byte[] names) {
+    return new Location(PathNames.join(bytes, names));
+  }
+
+  /** Where a path leads from this directory. An absolute one stays on the same server. */
+  public Location resolve(Location path) {
+    if (!path.isAbsolute()) {
+      return child(path.bytes);
+    }
+    return isUri() && !path.isUri() ? join(root(), path.names()) : path;
+  }
+
+  /** Where a path leads from the directory of this file. */
+  public Location resolveSibling(Location path) {
+    Location parent = parent();
+    return parent == null ? path : parent.resolve(path);
+  }
+
+  /** The same without "." and "..", as if no link lay on the way. */
+  public Location normalize() {
+    List<byte[]> kept = new ArrayList<>();
+    for (byte[] name : names()) {
+      boolean up = isDots(name, 2);
+      if (up && !kept.isEmpty() && !isDots(kept.get(kept.size() - 1), 2)) {
+        kept.remove(kept.size() - 1);
+      } else if (up ? !isAbsolute() : !isDots(name, 1)) {
+        kept.add(name);
+      }
+    }
+    return join(root(), kept);
+  }
+
+  private static boolean isDots(byte[] name, int count) {
+    return name.length == count && name[0] == '.' && name[count - 1] == '.';
+  }
+
+  /** Whether it is that directory or lies below it. */
+  public boolean startsWith(Location directory) {
+    int length = directory.bytes.length;
+    return bytes.length >= length
+        && Arrays.equals(bytes, 0, length, directory.bytes, 0, length)
+        && (bytes.length == length
+            || length == directory.rootLength() && length > 0
+            || bytes[length] == SEPARATOR);
+  }
+
+  private byte[] root() {
+    return Arrays.copyOf(bytes, rootLength());
+  }
+
+  private List<byte[]> names() {
+    return split(bytes, rootLength());
+  }
+
+  private static List<byte[]> split(byte[] path, int from) {
+    List<byte[]> names = new ArrayList<>();
+    for (int start = from, end = from; end <= path.length; end++) {
+      if (end == path.length || path[end] == '/' || path[end] == SEPARATOR) {
+        if (end > start) {
+          names.add(Arrays.copyOfRange(path, start, end));
+        }
+        start = end + 1;
+      }
+    }
+    return names;
+  }
+
+  private static Location join(byte[] root, List<byte[]> names) {
+    ByteArrayOutputStream below = new ByteArrayOutputStream();
+    for (byte[] name : names) {
+      if (below.size() > 0) {
+        below.write(SEPARATOR);
+      }
+      below.writeBytes(name);
+    }
+    return new Location(PathNames.join(root, below.toByteArray()));
+  }
+
+  @Override
+  public int compareTo(Location other) {
+    return Arrays.compareUnsigned(bytes, other.bytes);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Location that && Arrays.equals(bytes, that.bytes);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(bytes);
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.dedupscan.internal.core.settings;
+
+import com.google.common.collect.ImmutableSortedMap;
+import dev.dedupscan.internal.core.util.PathNames;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+
+/** What counts as one volume. */
+public enum VolumeMode {
+  NONE,
+  ARGUMENTS,
+  /** The entries at {@link VolumeRule#depth}, and the files above them. */
+  CHILDREN,
+  FILES,
+  TYPES,
+  AGE;
+
+  /** A longer ending is part of a name, as in a mail folder, and would make a volume of each. */
+  private static final int LONGEST_EXTENSION = 16;
+
+  /** Each age from its first day. */
+  private static final ImmutableSortedMap<Long, String> AGES =
+      ImmutableSortedMap.of(
+          Long.MIN_VALUE,
+          "under 30 days",
+          30L,
+          "30 to 90 days",
+          90L,
+          "90 days to 1 year",
+          365L,
+          "1 to 3 years",
+          3 * 365L,
+          "over 3 years");
+
+  /** Whether a volume gathers files from anywhere, by {@link #groupOf}. */
+  public boolean isGroup() {
+    return this == TYPES || this == AGE;
+  }
+
+  /**
+   * The volume of a file by its type or age.
+   *
+   * @param modifiedMillis empty for a device or stream
+   * @param startedMillis when the scan first began, so that no file ages between its runs
+   */
+  public String groupOf(String path, OptionalLong modifiedMillis, long startedMillis) {
+    if (this == TYPES) {
+      return typeOf(path);
+    }
+    return modifiedMillis.isEmpty()
+        ? "no date"
+        : ageOf(TimeUnit.MILLISECONDS.toDays(startedMillis - modifiedMillis.getAsLong()));
+  }
+
+  private static String typeOf(String path) {
+    int name = Math.max(path.lastIndexOf('/'), path.lastIndexOf(PathNames.SEPARATOR)) + 1;
+    int dot = path.lastIndexOf('.');
+    int length = path.length() - dot - 1;
+    return dot > name && length > 0 && length <= LONGEST_EXTENSION
+        ? path.substring(dot + 1).toLowerCase(Locale.ROOT)
+        : "no extension";
+  }
+
+  public static boolean isAge(String volume) {
+    return AGES.containsValue(volume);
+  }
+
+  private static String ageOf(long days) {
+    return Objects.requireNonNull(AGES.floorEntry(days)).getValue();
+  }
+}

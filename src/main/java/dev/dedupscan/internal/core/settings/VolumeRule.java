@@ -1,0 +1,64 @@
+package dev.dedupscan.internal.core.settings;
+
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
+
+import dev.dedupscan.internal.core.util.InvalidSettingException;
+import java.io.Serializable;
+import java.util.Locale;
+
+/**
+ * How a scan divides its files into volumes.
+ *
+ * @param depth how far below an argument the volumes of {@link VolumeMode#CHILDREN} lie
+ */
+public record VolumeRule(VolumeMode mode, int depth) implements Serializable {
+  public static final VolumeRule NONE = of(VolumeMode.NONE);
+
+  private static final int MAX_DEPTH = 100;
+
+  public static VolumeRule of(VolumeMode mode) {
+    return new VolumeRule(mode, 1);
+  }
+
+  /** Makes a volume of each entry so far below an argument. */
+  public static VolumeRule atDepth(int depth) {
+    require(
+        depth >= 0 && depth <= MAX_DEPTH,
+        "the depth of volumes is from 0 to %s, not %s",
+        MAX_DEPTH,
+        depth);
+    return depth == 0 ? of(VolumeMode.ARGUMENTS) : new VolumeRule(VolumeMode.CHILDREN, depth);
+  }
+
+  static VolumeRule parse(String typed) {
+    String word = typed.strip().toLowerCase(Locale.ROOT);
+    if (word.startsWith("depth")) {
+      String depth = word.replaceFirst("^depth\\s*[=:]?", "");
+      require(!depth.isEmpty(), "depth needs a number of levels, as in depth=2");
+      return atDepth(Values.count(depth));
+    }
+    return of(
+        switch (word) {
+          case "none" -> VolumeMode.NONE;
+          case "arguments" -> VolumeMode.ARGUMENTS;
+          case "children" -> VolumeMode.CHILDREN;
+          case "files" -> VolumeMode.FILES;
+          case "types", "type" -> VolumeMode.TYPES;
+          case "age", "ages" -> VolumeMode.AGE;
+          default ->
+              throw new InvalidSettingException(
+                  "'%s' is not one of none, arguments, children, files, depth=N, types, age",
+                  typed);
+        });
+  }
+
+  public boolean isNone() {
+    return mode == VolumeMode.NONE;
+  }
+
+  /** The rule as it is typed, which saved scans and checkpoints store. */
+  @Override
+  public String toString() {
+    return depth > 1 ? "depth=" + depth : mode.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.dedupscan.internal.run.session;
+
+import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.settings.FigureSettings;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOption;
+import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.Clock;
+import dev.dedupscan.internal.core.util.FileOpener;
+import dev.dedupscan.internal.figures.targets.Sweep;
+import dev.dedupscan.internal.figures.targets.Target;
+import dev.dedupscan.internal.figures.targets.Targets;
+import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.os.LocalStorage;
+import dev.dedupscan.internal.source.storage.Storage;
+import dev.dedupscan.internal.source.storage.StorageWatch;
+import dev.dedupscan.internal.source.storage.WatchedStorage;
+import dev.dedupscan.internal.store.format.Manifest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checked options of a scan, with all that follows from them.
+ *
+ * @param options nothing changes them any more
+ * @param fallbacks empty unless it goes on with a checkpoint that holds less than its targets need
+ * @param storage makes the way to the scanned data, and may note its limits
+ * @param disk opens the scan's own files
+ */
+public record ScanConfig(
+    ScanOptions options,
+    List<Target> targets,
+    ScanPlan plan,
+    List<Fallback> fallbacks,
+    Budget budget,
+    Function<Findings, Storage> storage,
+    FileOpener disk,
+    Clock clock) {
+
+  /** Checks all options together. Paths are looked at only when the scan starts. */
+  public static ScanConfig of(ScanOptions given) {
+    ScanOptions options = given.resolve();
+    List<Target> targets = Sweep.parseAll(options.get(Options.TARGET));
+    return of(options, targets, cutsFor(options, targets));
+  }
+
+  /** The same, for a caller that chooses the cuts and folds the entries itself. */
+  public static ScanConfig of(ScanOptions given, List<Cut> cuts) {
+    return of(given.resolve(), List.of(), cuts);
+  }
+
+  private static ScanConfig of(ScanOptions options, List<Target> targets, List<Cut> cuts) {
+    ScanPlan plan = planOf(options, cuts);
+    Budget budget =
+        Budget.divide(
+                plan,
+                options.memoryBytes(),
+                options.get(Options.THREADS),
+                options.get(Options.READERS))
+            .pacedTo(plan, options.get(Options.RATE));
+    return new ScanConfig(
+        options,
+        targets,
+        plan,
+        List.of(),
+        budget,
+        LocalStorage::best,
+        FileOpener.REAL,
+        Clock.SYSTEM);
+  }
+
+  private static ScanPlan planOf(ScanOptions options, List<Cut> cuts) {
+    return new ScanPlan(
+        cuts,
+        options.get(Options.HASH),
+        options.sampling(),
+        !options.get(Options.VOLUMES).isNone());
+  }
+
+  private static List<Cut> cutsFor(ScanOptions options, List<Target> targets) {
+    Request plain =
+        Request.of(options.get(Options.BLOCK_SIZE), options.get(Options.CODEC), List.of());
+    List<Cut> cuts = new ArrayList<>(Lists.transform(plain.blockSizes(), plain::cut));
+    targets.forEach(target -> cuts.add(target.cut()));
+    return Cut.share(cuts);
+  }
+
+  /**
+   * The same scan with each target in its fallback form, if those are the cuts that a checkpoint
+   * holds.
+   */
+  ScanConfig withCheckpointCuts(Manifest checkpoint) {
+    String held = checkpoint.settings().values().get(FigureSettings.CUTS);
+    List<Target> forms = new ArrayList<>();
+    for (Target target : targets) {
+      forms.add(
+          Objects.requireNonNullElse(Targets.fallback(target, checkpoint.fallbacks()), target));
+    }
+    List<Cut> cuts = cutsFor(options, forms);
+    return !cuts.equals(plan.cuts()) && labelOf(cuts).equals(held)
+        ? new ScanConfig(
+            options,
+            targets,
+            planOf(options, cuts),
+            checkpoint.fallbacks(),
+            budget,
+            storage,
+            disk,
+            clock)
+        : this;
+  }
+
+  private static String labelOf(List<Cut> cuts) {
+    return Lists.transform(cuts, Cut::label).toString();
+  }
+
+  public Request request() {
+    return Request.of(
+        options.get(Options.BLOCK_SIZE),
+        options.get(Options.CODEC),
+        Lists.transform(targets, Target::spec));
+  }
+
+  /** What a saved scan keeps of how it was made, besides its plan and request. */
+  public FigureSettings savedSettings() {
+    return Target.addParameters(options.stored(ScanOption.Effect.INPUT), targets);
+  }
+
+  /** What a resumed scan must repeat. */
+  FigureSettings resumeSettings(Storage files) {
+    UnaryOperator<Location> absolute = path -> files.absolute(path).normalize();
+    return options
+        .stored(ScanOption.Effect.RECORDING, ScanOption.Effect.INPUT)
+        .with(FigureSettings.CUTS, labelOf(plan.cuts()))
+        .with("paths", sorted(options.paths, absolute))
+        .with(
+            "volumes named after", sorted(plan.volumes() ? options.paths : List.of(), path -> path))
+        .with(Options.FILES_FROM.name, sorted(options.get(Options.FILES_FROM), absolute));
+  }
+
+  /** The order of paths decides no figure, and a shell's glob orders them by its locale. */
+  private static Set<String> sorted(List<Location> paths, UnaryOperator<Location> spelling) {
+    return new TreeSet<>(Lists.transform(paths, path -> spelling.apply(path).name()));
+  }
+
+  /** Null for a scan that keeps none. */
+  @Nullable Path checkpoint() {
+    return options.find(Options.CHECKPOINT);
+  }
+
+  /** Makes the way to the scanned data, whose every call the watch sees. */
+  FileAccess newAccess(Findings findings, StorageWatch watch) {
+    return new FileAccess(options, findings, new WatchedStorage(storage.apply(findings), watch));
+  }
+}

@@ -1,0 +1,153 @@
+package dev.dedupscan.internal.source.os;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.input.FileInfo;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.PathNames;
+import dev.dedupscan.internal.source.storage.BlockDevice;
+import dev.dedupscan.internal.source.storage.Mount;
+import dev.dedupscan.internal.source.storage.MountTable;
+import dev.dedupscan.internal.source.storage.Storage;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the two ways to this machine's files have in common: paths, pipes, mounts and block devices.
+ */
+public abstract class LocalStorage implements Storage {
+  private static final String JNA_SEARCH_PATH = "jna.platform.library.path";
+
+  /** The storage that suits this system. A note says if it lacks something. */
+  public static Storage best(Findings findings) {
+    try {
+      return LinuxStorage.suitsThisSystem() ? new LinuxStorage() : new PortableStorage();
+    } catch (LinkageError e) {
+      findings.note(
+          NoteKind.SYSTEM_LIMITATION,
+          "JNA could not load, so holes are read and access times may change. If ~/.cache or"
+              + " the temp directory is noexec, give Java another with -Djna.tmpdir=DIR.");
+      return new PortableStorage();
+    }
+  }
+
+  /**
+   * Loads the native binding ahead of its first use. Only for a program that owns its JVM: to save
+   * JNA from running ldconfig, it empties the path on which JNA looks for other libraries.
+   */
+  public static void warmUp() {
+    System.getProperties().putIfAbsent(JNA_SEARCH_PATH, "");
+    best(new Findings());
+  }
+
+  public static String hostName() {
+    try {
+      // The JDK's way also resolves the name, which can wait seconds for DNS.
+      Path kernel = Path.of("/proc/sys/kernel/hostname");
+      return Files.isReadable(kernel)
+          ? Files.readAllLines(kernel).get(0)
+          : InetAddress.getLocalHost().getHostName();
+    } catch (IOException e) {
+      return "localhost";
+    }
+  }
+
+  static Path pathOf(Location location) {
+    return PathNames.absolute(PathNames.path(location.bytes()));
+  }
+
+  @Override
+  public Location absolute(Location path) {
+    return Location.of(pathOf(path));
+  }
+
+  @Override
+  public Location real(Location path) throws IOException {
+    return Location.of(pathOf(path).toRealPath());
+  }
+
+  @Override
+  public ReadableByteChannel openStream(Location path) throws IOException {
+    return path.isStandardInput()
+        ? new Pipe(new FileInputStream(FileDescriptor.in).getChannel(), false)
+        : new Pipe(FileChannel.open(pathOf(path)), true);
+  }
+
+  /**
+   * Hides that the channel is a file's, since the JDK would ask that for a position, which a pipe
+   * lacks.
+   */
+  private record Pipe(FileChannel channel, boolean owned) implements ReadableByteChannel {
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+      return channel.read(into);
+    }
+
+    @Override
+    public boolean isOpen() {
+      return channel.isOpen();
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (owned) {
+        channel.close();
+      }
+    }
+  }
+
+  @Override
+  public MountTable mounts() {
+    try {
+      return new MountTable(
+          new String(Files.readAllBytes(Path.of("/proc/self/mountinfo")), ISO_8859_1));
+    } catch (IOException notLinux) {
+      return new MountTable("", LocalStorage::fileSystemType);
+    }
+  }
+
+  private static String fileSystemType(Location path) {
+    try {
+      return Files.getFileStore(pathOf(path)).type();
+    } catch (IOException unknown) {
+      return "";
+    }
+  }
+
+  @Override
+  public @Nullable BlockDevice blockDevice(String name, FileInfo info) {
+    FileInfo.Identity identity = info.identity();
+    try {
+      return info.type() == FileInfo.Type.BLOCK_DEVICE && identity != null
+          ? SysFs.describe(name, identity.inode())
+          : null;
+    } catch (IOException noSysfs) {
+      return null;
+    }
+  }
+
+  @Override
+  public @Nullable String disksUnder(FileInfo info, Mount mount) {
+    FileInfo.Identity identity = info.identity();
+    try {
+      if (identity == null) {
+        return null;
+      }
+      return info.type() == FileInfo.Type.BLOCK_DEVICE
+          ? SysFs.disksUnder(identity.inode(), null)
+          : SysFs.disksUnder(identity.device(), mount.sourcePath());
+    } catch (IOException noSuchNode) {
+      return null;
+    }
+  }
+}

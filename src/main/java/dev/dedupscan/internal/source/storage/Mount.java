@@ -1,0 +1,134 @@
+package dev.dedupscan.internal.source.storage;
+
+import com.google.common.base.Splitter;
+import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.util.PathHash;
+import dev.dedupscan.internal.core.util.PathNames;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of the mount table.
+ *
+ * @param device the file system's major and minor number, the same for all its subvolumes
+ * @param root the directory of that file system which shows at {@code point}
+ */
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes the bytes, or compares two of these.
+public record Mount(
+    int id, String device, byte[] root, byte[] point, String type, byte[] source, String options) {
+  /** Stands for every mount where the system has no table. */
+  static final Mount UNKNOWN = new Mount(-1, "", new byte[0], new byte[0], "", new byte[0], "");
+
+  /** These number their files themselves, and give each subvolume a device number of its own. */
+  private static final Set<String> UNIQUE_INODES =
+      Set.of(
+          "ext2",
+          "ext3",
+          "ext4",
+          "xfs",
+          "btrfs",
+          "zfs",
+          "f2fs",
+          "jfs",
+          "tmpfs",
+          "ramfs",
+          "squashfs",
+          "overlay");
+
+  private static final Set<String> WITH_REFLINKS = Set.of("btrfs", "xfs", "ocfs2", "bcachefs");
+
+  /** Union file systems whose branches the table does not give as paths. */
+  private static final Set<String> UNIONS =
+      Set.of(
+          "aufs",
+          "fuse.mergerfs",
+          "fuse.mhddfs",
+          "fuse.shfs",
+          "fuse.unionfs",
+          "fuse.unionfs-fuse",
+          "fuse.fuse-overlayfs");
+
+  boolean hasUniqueInodes() {
+    return UNIQUE_INODES.contains(type);
+  }
+
+  public boolean canShareExtents() {
+    return WITH_REFLINKS.contains(type);
+  }
+
+  public boolean isFuse() {
+    return type.equals("fuse") || type.startsWith("fuse.");
+  }
+
+  /** Whether it holds data of its own that outlasts a restart. Mounted packages come and go. */
+  public boolean isLasting() {
+    return !type.isEmpty()
+        && !type.equals("overlay")
+        && !type.endsWith("tmpfs")
+        && !type.equals("ramfs")
+        && !type.equals("squashfs")
+        && !type.equals("iso9660");
+  }
+
+  /**
+   * The directories that a stacked file system shows again. A relative one stands for a place that
+   * is not known.
+   */
+  public List<Location> branches() {
+    List<Location> branches = new ArrayList<>();
+    if (type.equals("overlay")) {
+      for (String option : Splitter.on(',').split(options)) {
+        if (option.startsWith("lowerdir") || option.startsWith("upperdir")) {
+          for (String directory :
+              Splitter.on(':')
+                  .omitEmptyStrings()
+                  .split(option.substring(option.indexOf('=') + 1))) {
+            branches.add(Location.parse(MountTable.unescape(directory)));
+          }
+        }
+      }
+    } else if (UNIONS.contains(type)) {
+      branches.add(Location.parse("unknown"));
+    } else if ((isFuse() || type.equals("ecryptfs")) && sourcePath() != null) {
+      branches.add(Objects.requireNonNull(sourcePath()));
+    }
+    return branches;
+  }
+
+  /** The device or directory that it was mounted from, if the source is a local path. */
+  public @Nullable Location sourcePath() {
+    boolean local =
+        source.length > 1
+            && source[0] == '/'
+            && source[1] != '/'
+            && !PathNames.name(source).equals("/dev/fuse");
+    return local ? Location.parse(source) : null;
+  }
+
+  /** Whether both show one directory of one server, under different device numbers. */
+  public boolean isSameShareAs(Mount other) {
+    String name = PathNames.name(source);
+    return (name.contains(":") || name.startsWith("//"))
+        && !device.equals(other.device)
+        && Arrays.equals(source, other.source)
+        && Arrays.equals(root, other.root);
+  }
+
+  /** A hash of where a real path lies within the file system, the same through every bind mount. */
+  public long locate(byte[] real) {
+    long hash = root.length == 1 ? PathHash.EMPTY : PathHash.of(root);
+    for (int at = point.length == 1 ? 0 : point.length; at < real.length && real.length > 1; at++) {
+      hash = PathHash.append(hash, real[at]);
+    }
+    return hash;
+  }
+
+  /** A Linux device number as sysfs and the mount table write it, such as {@code 8:1}. */
+  public static String majorMinor(long device) {
+    return (device >>> 8 & 0xfff) + ":" + (device & 0xff | device >>> 12 & 0xfff00);
+  }
+}
