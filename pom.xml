@@ -6,7 +6,7 @@
 
   <groupId>dev.dedupscan</groupId>
   <artifactId>dedupscan</artifactId>
-  <version>1.1.0</version>
+  <version>2.0.0</version>
   <name>dedupscan</name>
   <description>Measures how much space deduplication and compression would save.</description>
 

@@ -127,9 +127,9 @@ public final class SavedScans {
       ScanSummary summary = merged.summary;
       Notes notes = new Notes();
       List<Target> wanted = targets.isEmpty() ? SavedTargets.of(summary, notes) : targets;
-      ReportPlan plan = ReportPlan.of(summary, wanted, without, merged);
+      ReportPlan reportPlan = ReportPlan.of(summary, wanted, without, merged);
       return ReportFolds.run(
-              summary, merged, plan, fitted.threads(), budget.totalBytes() / 2, listener)
+              summary, merged, reportPlan, fitted.threads(), budget.totalBytes() / 2, listener)
           .report(summary, notes);
     }
   }

@@ -23,8 +23,7 @@ public final class Configs {
     return new ScanConfig(
         built.options(),
         built.targets(),
-        built.plan(),
-        built.fallbacks(),
+        built.recording(),
         budget,
         built.storage(),
         disk,
@@ -35,8 +34,7 @@ public final class Configs {
     return new ScanConfig(
         built.options(),
         built.targets(),
-        built.plan(),
-        built.fallbacks(),
+        built.recording(),
         built.budget(),
         findings -> storage,
         built.disk(),

@@ -1,19 +1,10 @@
 package dev.dedupscan.report;
 
-import com.google.common.base.Throwables;
-import dev.dedupscan.internal.figures.render.CsvReport;
-import dev.dedupscan.internal.figures.render.DiffFigures;
-import dev.dedupscan.internal.figures.render.DiffReport;
-import dev.dedupscan.internal.figures.render.HtmlReport;
-import dev.dedupscan.internal.figures.render.JsonReport;
-import dev.dedupscan.internal.figures.render.PrometheusReport;
-import dev.dedupscan.internal.figures.render.TextReport;
-import dev.dedupscan.internal.figures.render.WideCsvReport;
+import dev.dedupscan.internal.figures.render.Document;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.Objects;
 
 /** The ways to write a {@link Report}. Each is thread-safe and the same in every locale. */
 public enum ReportFormat {
@@ -64,50 +55,19 @@ public enum ReportFormat {
 
   /** The same with a title, a capacity plan or less detail. */
   public void write(Report report, ReportOptions options, Writer writer) throws IOException {
-    unwrapping(
-        writer,
-        out -> {
-          switch (this) {
-            case TEXT -> out.write(TextReport.render(report, options));
-            case JSON -> JsonReport.write(JsonReport.tree(report, options), out);
-            case CSV -> CsvReport.write(JsonReport.tree(report, options), out);
-            case HTML -> HtmlReport.write(report, options, out);
-            case PROMETHEUS -> PrometheusReport.write(report, options, out);
-            case CSV_WIDE -> WideCsvReport.write(report, options, out);
-          }
-        });
+    Document.of(report, options).write(this, writer);
   }
 
   /**
-   * Writes what changed between two scans. Of the options, only the title and the details count.
+   * Writes what changed between two scans. A sizing plans for the retained copies, or else for both
+   * scans.
    */
   public void write(Difference difference, ReportOptions options, Writer writer)
       throws IOException {
-    unwrapping(
-        writer,
-        out -> {
-          switch (this) {
-            case TEXT -> out.write(new DiffReport(difference, options).text());
-            case JSON -> JsonReport.write(DiffFigures.tree(difference, options), out);
-            case CSV -> CsvReport.write(DiffFigures.tree(difference, options), out);
-            case HTML -> new DiffReport(difference, options).writePage(out);
-            case PROMETHEUS -> PrometheusReport.write(difference, out);
-            case CSV_WIDE -> DiffFigures.writeWide(difference, out);
-          }
-        });
+    Document.of(difference, options).write(this, writer);
   }
 
   private interface Writing {
     void to(Writer out) throws IOException;
-  }
-
-  private static void unwrapping(Writer out, Writing writing) throws IOException {
-    try {
-      writing.to(out);
-    } catch (RuntimeException e) {
-      // Gson and JMustache wrap the writer's failures.
-      Throwables.throwIfInstanceOf(Objects.requireNonNullElse(e.getCause(), e), IOException.class);
-      throw e;
-    }
   }
 }

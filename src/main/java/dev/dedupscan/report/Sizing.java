@@ -3,7 +3,7 @@ package dev.dedupscan.report;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.primitives.Longs;
-import java.util.List;
+import java.util.Objects;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +25,6 @@ public final class Sizing {
   private static final int MAX_DISKS = 255;
   private static final double ZFS_LEAST_RESERVE = 128L << 20;
   private static final double ZFS_MOST_RESERVE = 128L << 30;
-
-  /** The details that come on top of file data. Only ZFS's includes its own parity. */
-  private static final List<String> METADATA =
-      List.of("metadataBytes", "checksumBytes", "blockMapBytes", "fileSystemBytes");
 
   private final double growth;
   private final double years;
@@ -96,7 +92,7 @@ public final class Sizing {
 
   /** The plan for a plain stored size. Null if a figure would reach 8 EiB. */
   public @Nullable CapacityPlan planFor(Figure storedBytes) {
-    return plan(storedBytes, null, protection, false);
+    return plan(Footprint.of(storedBytes, Figure.exact(0)));
   }
 
   /**
@@ -104,36 +100,32 @@ public final class Sizing {
    * data gets. Null if the stored size was not computed, or a figure would reach 8 EiB.
    */
   public @Nullable CapacityPlan planFor(TargetResult target) {
-    Figure stored = target.storedBytes();
-    if (stored == null) {
-      return null;
-    }
-    Protection layout = Protection.ofLayout(target);
-    // A repository's size has its metadata already.
-    for (String key : target.detail("repositoryBytes") == null ? METADATA : List.<String>of()) {
-      stored = plus(stored, target.detail(key), layout == null ? 1 : layout.factor());
-    }
-    return layout == null
-        ? plan(stored, null, protection, target.parameters().containsKey("ashift"))
-        : plan(stored, target.detail("rawDiskBytes"), layout, true);
+    Footprint footprint = target.footprint();
+    return footprint == null ? null : plan(footprint);
   }
 
-  private static Figure plus(Figure sum, @Nullable Figure more, double divisor) {
-    return more == null
-        ? sum
-        : new Figure(
-            sum.value() + Math.round(more.value() / divisor),
-            sum.low() + Math.round(more.low() / divisor),
-            sum.high() + Math.round(more.high() / divisor),
-            sum.estimated() || more.estimated());
+  /**
+   * The plan for the retained copies of a change, or else for its two scans together. Their
+   * metadata and protection are in the same proportion as the newer scan's. Null if a figure would
+   * reach 8 EiB.
+   */
+  public @Nullable CapacityPlan planFor(Change change) {
+    Figure copies = Objects.requireNonNullElse(change.retainedBytes(), change.bothBytes());
+    TargetResult target = change.target();
+    Footprint newer = target == null ? null : target.footprint();
+    return newer == null ? planFor(copies) : plan(newer.scaledTo(copies));
   }
 
-  /** {@code rawToday} is the stored size with protection, where the target has measured that. */
-  private @Nullable CapacityPlan plan(
-      Figure stored, @Nullable Figure rawToday, @Nullable Protection kept, boolean zfs) {
+  private @Nullable CapacityPlan plan(Footprint today) {
+    Figure stored = today.storedBytes().plus(today.metadataBytes());
+    Figure rawToday = today.rawBytes();
+    Protection kept = today.protection() != null ? today.protection() : protection;
     double grown = StrictMath.pow(1 + growth, years);
     DoubleUnaryOperator reserved =
-        bytes -> zfs ? Math.max(0, zfsReserve(bytes * grown) - bytes * grown * (1 / fill - 1)) : 0;
+        bytes ->
+            today.hasZfsReserve()
+                ? Math.max(0, zfsReserve(bytes * grown) - bytes * grown * (1 / fill - 1))
+                : 0;
     DoubleUnaryOperator pool = bytes -> bytes * grown / fill + reserved.applyAsDouble(bytes);
     double nominal = kept == null ? 1 : kept.factor();
     double factor =

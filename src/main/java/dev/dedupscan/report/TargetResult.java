@@ -10,22 +10,29 @@ import org.jspecify.annotations.Nullable;
  * The space that the data would take on one storage system.
  *
  * @param target the target, as typed
+ * @param system the name of its storage system, such as {@code ZFS}
+ * @param description the system and its main settings in plain words, such as {@code ZFS with zstd
+ *     and dedup}
  * @param parameters every parameter, with defaults filled in
  * @param trust how far the model has been checked
  * @param assumptions sentences on what the model takes for granted
  * @param allocatedBytes space for file data, without parity and metadata
  * @param dataBytes the bytes of non-zero blocks as this system cuts them, without padding
+ * @param footprint null if the allocated bytes are
  * @param details further figures that only some systems have
  * @param histogram blocks by reference count, for systems whose own tools print one; else empty
  * @param volumes each volume on this system, if volumes were asked for
  */
 public record TargetResult(
     String target,
+    String system,
+    String description,
     Map<String, String> parameters,
     Trust trust,
     List<String> assumptions,
     @Nullable Figure allocatedBytes,
     Figure dataBytes,
+    @Nullable Footprint footprint,
     List<Detail> details,
     List<HistogramRow> histogram,
     @Nullable VolumeBreakdown volumes) {
@@ -49,8 +56,7 @@ public record TargetResult(
 
   /** The size to go by: a backup target's whole repository, and otherwise the file data. */
   public @Nullable Figure storedBytes() {
-    Figure repository = detail("repositoryBytes");
-    return repository != null ? repository : allocatedBytes;
+    return footprint == null ? null : footprint.storedBytes();
   }
 
   /** The data over {@link #storedBytes}, which is under 1 where the data grows. */

@@ -3,10 +3,12 @@ package dev.dedupscan.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.dedupscan.internal.figures.targets.Targets;
 import dev.dedupscan.report.TargetResult.Detail;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class SizingTest {
@@ -14,19 +16,36 @@ class SizingTest {
   private static final long GIB = 1L << 30;
   private static final long MIB = 1L << 20;
 
-  private static TargetResult target(
-      Map<String, String> parameters, long stored, Object... details) {
+  /** What the real model of a target makes of these sizes. */
+  private static TargetResult target(String typed, long stored, Object... details) {
     List<Detail> list = new ArrayList<>();
     for (int at = 0; at < details.length; at += 2) {
       list.add(new Detail((String) details[at], "", Figure.exact((Long) details[at + 1])));
     }
     Figure size = Figure.exact(stored);
+    Map<String, Figure> byKey =
+        list.stream().collect(Collectors.toMap(Detail::key, Detail::figure));
+    Footprint footprint =
+        Targets.parse(typed)
+            .model()
+            .footprint(size, key -> byKey.getOrDefault(key, Figure.exact(0)));
     return new TargetResult(
-        "t", parameters, TargetResult.Trust.VERIFIED, List.of(), size, size, list, List.of(), null);
+        "t",
+        "t",
+        "t",
+        Map.of(),
+        TargetResult.Trust.VERIFIED,
+        List.of(),
+        size,
+        size,
+        footprint,
+        list,
+        List.of(),
+        null);
   }
 
-  private static Map<String, String> zfs(String layout, int width) {
-    return Map.of("ashift", "12", "layout", layout, "width", Integer.toString(width));
+  private static String zfs(String layout, int width) {
+    return "zfs:layout=" + layout + ",width=" + width;
   }
 
   @Test
@@ -42,10 +61,9 @@ class SizingTest {
   @Test
   void theStoredSizeHasTheMetadataThatTheTargetKnows() {
     TargetResult vdo =
-        target(
-            Map.of(), 1000, "blockMapBytes", 30L, "fileSystemBytes", 4L, "denseIndexRamBytes", GIB);
-    TargetResult btrfs = target(Map.of(), 1000, "checksumBytes", 7L, "inlineBytes", 100L);
-    TargetResult backup = target(Map.of(), 1000, "repositoryBytes", 2000L, "metadataBytes", 50L);
+        target("vdo", 1000, "blockMapBytes", 30L, "fileSystemBytes", 4L, "denseIndexRamBytes", GIB);
+    TargetResult btrfs = target("btrfs", 1000, "checksumBytes", 7L, "inlineBytes", 100L);
+    TargetResult backup = target("restic", 1000, "repositoryBytes", 2000L, "metadataBytes", 50L);
     assertThat(List.of(vdo, btrfs, backup))
         .extracting(target -> Sizing.TODAY.planFor(target).storedBytes().value())
         .containsExactly(1034L, 1007L, 2000L);

@@ -41,7 +41,7 @@ public final class PrintInputs {
             new ShareCheck(context),
             (path, info) -> false,
             (file, mount) -> {
-              Input input = file.asInput(access, context.volumes());
+              Input input = file.asInput(access, context.volumes().numberOf(file));
               String text = new String(Walk.readAll(input.opener()), StandardCharsets.UTF_8);
               out.println(input.name() + " holds " + text);
             })

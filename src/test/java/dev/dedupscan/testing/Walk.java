@@ -107,7 +107,7 @@ public final class Walk {
             new ShareCheck(context),
             (path, info) -> false,
             (file, mount) -> {
-              Input input = file.asInput(access, context.volumes());
+              Input input = file.asInput(access, context.volumes().numberOf(file));
               inputs.add(input);
               observer.accept(input);
             })

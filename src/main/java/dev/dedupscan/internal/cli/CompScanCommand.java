@@ -2,6 +2,7 @@ package dev.dedupscan.internal.cli;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.compscan.CompScanRun;
 import dev.dedupscan.internal.compscan.HashListing;
 import dev.dedupscan.internal.compscan.OutputFolder;
@@ -191,7 +192,11 @@ final class CompScanCommand implements Callable<Integer> {
       try {
         if (hashes) {
           HashListing.print(
-              run, summary.plan(), session.entries(), terminal.out(), terminal.signals()::received);
+              run,
+              summary.recording(),
+              session.entries(),
+              terminal.out(),
+              terminal.signals()::received);
         }
         terminal.print(results.totals());
       } finally {
@@ -328,7 +333,11 @@ final class CompScanCommand implements Callable<Integer> {
 
     private final Path file;
     private final ScanListener next;
+
+    @GuardedBy("this")
     private Instant logged = Instant.MIN;
+
+    @GuardedBy("this")
     private boolean broken;
 
     ProgressLog(Path file, ScanListener next) throws IOException {
@@ -363,6 +372,7 @@ final class CompScanCommand implements Callable<Integer> {
     }
 
     /** A log that cannot be written must not end a scan that may have taken days. */
+    @GuardedBy("this")
     private void log(String line) {
       try {
         if (!broken) {

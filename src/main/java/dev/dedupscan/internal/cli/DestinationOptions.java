@@ -10,15 +10,17 @@ import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that say where a report or a diff goes, and in which form. */
+/** The options that say where a report or a diff goes, in which form, and what it plans to buy. */
 public class DestinationOptions {
   private static final Set<String> TEXT_EXTENSIONS = Set.of("", "txt", "text", "log", "out");
 
@@ -47,6 +49,8 @@ public class DestinationOptions {
       description = "Print only warnings, in place of the text report and progress.")
   boolean quiet;
 
+  @Mixin final SizingOptions sizing = new SizingOptions();
+
   /** One for each {@code -o}, in order, or else one for standard output unless it is quiet. */
   public List<ReportOutput> outputs() {
     List<Path> paths = files.isEmpty() ? List.of(ReportOutput.STANDARD) : files;
@@ -73,9 +77,13 @@ public class DestinationOptions {
     return quiet && files.isEmpty() && outputs.get(0).isTextOnStandard() ? List.of() : outputs;
   }
 
-  ReportOptions reportOptions() {
-    return Values.change(
-        "--title", title, ReportOptions.DEFAULT.withDetails(details), ReportOptions::withTitle);
+  private ReportOptions reportOptions() {
+    return sizing.applyTo(
+        Values.change(
+            "--title",
+            title,
+            ReportOptions.DEFAULT.withDetails(details),
+            ReportOptions::withTitle));
   }
 
   private static ReportFormat format(String typed) {
@@ -135,19 +143,26 @@ public class DestinationOptions {
   }
 
   /**
-   * Fails now if a report could not be written or would replace one of {@code inUse}. Returns their
-   * files.
+   * Fails now if a report could not be written or would replace a file that the command reads or
+   * writes. Returns all that it writes.
    */
-  public List<Path> check(List<Path> inUse, Terminal terminal) throws IOException {
-    List<Path> taken = new ArrayList<>(inUse);
+  public List<Path> check(List<Path> inputs, List<Path> written, Terminal terminal)
+      throws IOException {
+    List<Path> taken = new ArrayList<>(inputs);
+    taken.addAll(written);
     for (Path file : files) {
       ReportOutput.check(file, taken);
     }
     if (outputs().stream().anyMatch(ReportOutput::isStandard)) {
-      ReportOutput.checkNotStandardOutput(taken);
+      // The shell has emptied the file in "scan * > report.txt", so as an input it has nothing to
+      // lose.
+      Path standard = Path.of("/dev/stdout");
+      boolean empty = Files.isRegularFile(standard) && Files.size(standard) == 0;
+      ReportOutput.checkNotRedirected(
+          standard, taken.subList(empty ? inputs.size() : 0, taken.size()));
     }
     warnOfGuesses(terminal);
-    return taken.subList(inUse.size(), taken.size());
+    return taken.subList(inputs.size(), taken.size());
   }
 
   /**

@@ -4,8 +4,9 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.primitives.Ints;
 import dev.dedupscan.SavedScans;
-import dev.dedupscan.internal.figures.render.Warning;
+import dev.dedupscan.internal.figures.render.Document;
 import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,11 +29,11 @@ import picocli.CommandLine.Parameters;
       "%nExamples:",
       "  dedupscan diff monday.dds tuesday.dds",
       "  dedupscan diff --keep 30 -o change.html monday.dds tuesday.dds",
+      "  dedupscan diff --keep 30 --fill 80%% --protection 8+2 monday.dds tuesday.dds",
       "  dedupscan diff -t vdo array.dds server.dds"
     })
 final class DiffCommand implements Callable<Integer> {
   @Parameters(
-      arity = "2",
       paramLabel = "OLD NEW",
       hideParamSyntax = true,
       description = "Two files from 'scan --save' or 'merge'.")
@@ -44,6 +45,13 @@ final class DiffCommand implements Callable<Integer> {
       description =
           "A storage system to compare on, if both scans hold what it needs. Repeatable. Default: those of OLD.")
   List<String> targets = new ArrayList<>();
+
+  @Option(
+      names = "--without",
+      paramLabel = "VOLUME",
+      description =
+          "Leave these volumes out of both scans: a name, a scan's label or a glob. Repeatable.")
+  List<String> without = new ArrayList<>();
 
   @Option(
       names = "--keep",
@@ -62,9 +70,16 @@ final class DiffCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    output.check(files, terminal);
+    require(
+        files.size() == 2,
+        "diff takes two saved scans, the older first, not %s; for example: dedupscan diff monday.dds tuesday.dds",
+        files.size());
+    output.check(files, List.of(), terminal);
     SavedScans scans =
-        resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
+        resources
+            .applyTo(SavedScans.of(files))
+            .withTargets(targets.toArray(new String[0]))
+            .without(without.toArray(new String[0]));
     Difference difference;
     try (ProgressBar progress =
         resources.progress.newBar(terminal, output.quiet).abandoningOnSignal()) {
@@ -76,7 +91,9 @@ final class DiffCommand implements Callable<Integer> {
         difference.status(),
         terminal);
     if (output.quiet) {
-      Warning.forAPerson(difference).forEach(terminal::say);
+      Document.of(difference, ReportOptions.DEFAULT)
+          .needingAttention(terminal.said()::contains)
+          .forEach(terminal::say);
     }
     return ExitCode.of(difference.status());
   }

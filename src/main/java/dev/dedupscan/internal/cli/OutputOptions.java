@@ -1,23 +1,16 @@
 package dev.dedupscan.internal.cli;
 
-import dev.dedupscan.internal.figures.render.Warning;
+import dev.dedupscan.internal.figures.render.Document;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
 import java.io.IOException;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options of a report: where it goes, what to buy, and what an empty one means. */
+/** The options of a report: those of any output, and what an empty one means. */
 public final class OutputOptions extends DestinationOptions {
-  @Mixin final SizingOptions sizing = new SizingOptions();
 
   @Option(names = "--fail-if-empty", description = "Exit with 1 if nothing was read.")
   boolean failIfEmpty;
-
-  @Override
-  ReportOptions reportOptions() {
-    return sizing.applyTo(super.reportOptions());
-  }
 
   void deliver(Report report, Terminal terminal) throws IOException {
     deliver(ReportOutput.bodyOf(report), report.status(), terminal);
@@ -27,7 +20,9 @@ public final class OutputOptions extends DestinationOptions {
   public int exitCode(Report report, Terminal terminal) {
     boolean empty = report.input().bytes() == 0;
     if (quiet) {
-      Warning.forAPerson(report).forEach(terminal::say);
+      Document.of(report, ReportOptions.DEFAULT)
+          .needingAttention(terminal.said()::contains)
+          .forEach(terminal::say);
     } else if (empty
         && (failIfEmpty || outputs().stream().noneMatch(ReportOutput::isTextOnStandard))) {
       terminal.say("Nothing was read.");

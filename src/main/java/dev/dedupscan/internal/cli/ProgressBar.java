@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.cli;
 
 import com.google.common.base.Strings;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
@@ -20,11 +21,23 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
   private final Terminal terminal;
   private final boolean visible;
   private final LongSupplier clock;
+
+  @GuardedBy("this")
   private @Nullable Progress phaseStart;
+
+  @GuardedBy("this")
   private long phaseStartNanos;
+
+  @GuardedBy("this")
   private long drawnNanos;
+
+  @GuardedBy("this")
   private int drawnLength;
+
+  @GuardedBy("this")
   private boolean abandonsOnSignal;
+
+  @GuardedBy("this")
   private boolean showsNotices = true;
 
   public ProgressBar(Terminal terminal, boolean visible, LongSupplier nanoClock) {
@@ -86,6 +99,7 @@ public final class ProgressBar implements ScanListener, AutoCloseable {
     return line.toString();
   }
 
+  @GuardedBy("this")
   private void draw(String line) {
     String padded = Strings.padEnd(line, drawnLength, ' ');
     terminal.err().print("\r" + padded + (line.isEmpty() ? "\r" : ""));

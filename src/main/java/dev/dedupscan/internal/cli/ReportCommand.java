@@ -56,7 +56,7 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    output.check(files, terminal);
+    output.check(files, List.of(), terminal);
     SavedScans scans =
         resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
     Report report;

@@ -56,7 +56,11 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
 
   /** Fails now if a report could not go there. A file is added to those in use. */
   public static void check(Path path, List<Path> inUse) throws IOException {
-    if (isStandard(path) || isStream(path)) {
+    if (isStandard(path)) {
+      return;
+    }
+    if (isStream(path)) {
+      checkNotRedirected(path, inUse);
       return;
     }
     // As in "report -o *.dds", where the report's name was forgotten.
@@ -103,14 +107,13 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
   }
 
   /** Refuses a redirection of the report into a file that the command also reads or writes. */
-  static void checkNotStandardOutput(List<Path> inUse) throws IOException {
-    Path standard = Path.of("/dev/stdout");
-    if (Files.isRegularFile(standard)) {
+  static void checkNotRedirected(Path stream, List<Path> inUse) throws IOException {
+    if (Files.isRegularFile(stream)) {
       Threads.runUnlessHung(
           "output-check",
           () ->
               Lists.reverse(inUse)
-                  .forEach(other -> checkDiffers(other, areOneFile(standard, other))));
+                  .forEach(other -> checkDiffers(other, areOneFile(stream, other))));
     }
   }
 
@@ -132,13 +135,13 @@ public record ReportOutput(Path path, ReportFormat format, ReportOptions options
       return path.toRealPath().toString().matches("/dev/(null|zero|full|console|tty.*|pts/.*)");
     }
     // The mode of a descriptor's link says how it was opened.
-    boolean descriptor = path.startsWith("/dev/fd") || path.startsWith("/proc/self/fd");
+    Path link = path.startsWith("/dev/stderr") ? Path.of("/dev/fd/2") : path;
+    boolean descriptor = link.startsWith("/dev/fd") || link.startsWith("/proc/self/fd");
     return type == UnixModes.PIPE
         || type == UnixModes.FILE
-            && (path.startsWith("/dev/stderr")
-                || descriptor
-                    && Files.getPosixFilePermissions(path, LinkOption.NOFOLLOW_LINKS)
-                        .contains(PosixFilePermission.OWNER_WRITE));
+            && descriptor
+            && Files.getPosixFilePermissions(link, LinkOption.NOFOLLOW_LINKS)
+                .contains(PosixFilePermission.OWNER_WRITE);
   }
 
   /** If the file cannot be written, the report is printed instead, since it may have cost days. */

@@ -187,11 +187,12 @@ final class ScanCommand implements Callable<Integer> {
           !options.get(Options.SPOT_CHECK),
           "a spot check has no index to save; drop --save or --spot-check");
       ReportOutput.checkFile(save, SavedScanWriter.KIND, inUse);
-      inUse.add(save);
-      options.ownPaths.add(Location.of(save));
+
       options.ownPaths.add(Location.of(Replacement.withSuffix(save, Replacement.PARTIAL)));
     }
-    output.check(inUse, terminal).forEach(report -> options.ownPaths.add(Location.of(report)));
+    output
+        .check(inUse, save == null ? List.of() : List.of(save), terminal)
+        .forEach(written -> options.ownPaths.add(Location.of(written)));
     return ScanConfig.of(options);
   }
 

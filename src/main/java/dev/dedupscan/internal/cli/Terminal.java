@@ -12,13 +12,23 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A command's output in UTF-8: results go to standard output, and all else to standard error.
  *
  * @param interactive whether standard error is a terminal
+ * @param said the first messages that it printed
  */
-public record Terminal(OutputStream out, PrintStream err, boolean interactive, Signals signals) {
+public record Terminal(
+    OutputStream out, PrintStream err, boolean interactive, Signals signals, Set<String> said) {
+  private static final int MESSAGES_REMEMBERED = 1000;
+
+  public Terminal(OutputStream out, PrintStream err, boolean interactive, Signals signals) {
+    this(out, err, interactive, signals, ConcurrentHashMap.newKeySet());
+  }
+
   public static Terminal ofProcess() {
     PrintStream err =
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8);
@@ -48,6 +58,9 @@ public record Terminal(OutputStream out, PrintStream err, boolean interactive, S
 
   /** Prints one line, in which users' text cannot steer the terminal. */
   public void say(String message) {
+    if (said.size() < MESSAGES_REMEMBERED) {
+      said.add(message);
+    }
     err.println("dedupscan: " + PlainText.of(message));
   }
 

@@ -6,7 +6,7 @@ import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.figures.fold.RepeatCounts;
 import dev.dedupscan.internal.figures.fold.ShardFold;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import java.util.SortedMap;
 /** The fold that applies CompScan's rules to a scan's entries. */
 final class CompScanFold implements ShardFold<CompScanFold> {
   private final CompScanRun run;
-  private final ScanPlan plan;
+  private final Recording recording;
 
   /** By block size, then by file, with the total last. */
   private final FileCounts[][] counts;
@@ -24,9 +24,9 @@ final class CompScanFold implements ShardFold<CompScanFold> {
   private final int total;
 
   /** {@code files} is the number of volumes, which may be 0. */
-  CompScanFold(CompScanRun run, ScanPlan plan, int files) {
+  CompScanFold(CompScanRun run, Recording recording, int files) {
     this.run = run;
-    this.plan = plan;
+    this.recording = recording;
     this.total = files;
     this.counts = new FileCounts[run.blockSizes().size()][files + 1];
     for (FileCounts[] ofSize : counts) {
@@ -36,7 +36,7 @@ final class CompScanFold implements ShardFold<CompScanFold> {
 
   @Override
   public void addShard(EntrySource entries, int shard) throws IOException {
-    for (ScanPlan.EntryStream stream : plan.streams()) {
+    for (Recording.EntryStream stream : recording.streams()) {
       try (EntryCursor cursor = entries.open(stream.number(), shard)) {
         add(stream.cutNumber(), new BlockReader(cursor, stream));
       }

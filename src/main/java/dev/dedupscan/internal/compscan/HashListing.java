@@ -7,7 +7,7 @@ import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,7 +36,7 @@ public final class HashListing {
 
   public static void print(
       CompScanRun run,
-      ScanPlan plan,
+      Recording recording,
       EntrySource entries,
       OutputStream out,
       BooleanSupplier stopped)
@@ -50,8 +50,8 @@ public final class HashListing {
         if (stopped.getAsBoolean()) {
           throw new CancellationException();
         }
-        try (EntryCursor cursor = entries.open(plan.blockStream(cut).number(), shard)) {
-          listing.list(new BlockReader(cursor, plan.blockStream(cut)), zeros);
+        try (EntryCursor cursor = entries.open(recording.blockStream(cut).number(), shard)) {
+          listing.list(new BlockReader(cursor, recording.blockStream(cut)), zeros);
         }
       }
       String zeroHash = hashOfZeros(blockSize);

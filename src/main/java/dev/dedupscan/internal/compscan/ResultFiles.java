@@ -66,7 +66,7 @@ public final class ResultFiles {
     this.timestamp =
         DateTimeFormatter.ofPattern("MM/dd/yyyy KK:mm:ss a Z", Locale.US)
             .format(Instant.ofEpochMilli(origin.startedMillis()).atZone(ZoneId.systemDefault()));
-    Supplier<CompScanFold> newFold = () -> new CompScanFold(run, summary.plan(), files.size());
+    Supplier<CompScanFold> newFold = () -> new CompScanFold(run, summary.recording(), files.size());
     this.counted = ShardFold.run(entries, newFold, origin.threads(), 0, listener);
   }
 

@@ -3,7 +3,7 @@ package dev.dedupscan.internal.spark;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.History;
 import dev.dedupscan.internal.core.model.Budget;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.settings.Options;
@@ -28,7 +28,7 @@ import org.apache.spark.util.SerializableConfiguration;
 record ClusterConfig(
     List<ScanArgument> roots,
     ScanOptions options,
-    ScanPlan plan,
+    Recording recording,
     String label,
     long startedMillis,
     Budget budget,

@@ -193,7 +193,7 @@ final class ClusterImages {
               Lists.transform(resolver.partsOf(file), part -> ListedPath.textOf(part.bytes())));
       resolver.open(
           file,
-          file.asInput(context.access(), context.volumes()),
+          file.asInput(context.access(), 0),
           input ->
               add(file, new ListedPath.Disk(input.size(), file.size(), input.pieceKey(), parts)));
     }

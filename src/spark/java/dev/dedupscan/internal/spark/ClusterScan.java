@@ -57,7 +57,7 @@ final class ClusterScan implements AutoCloseable {
     JavaRDD<String> files = new ClusterImages(spark, config, listing).resolve();
     List<String> volumes = listing.volumeNames(files);
     TaskSplitter splitter =
-        TaskSplitter.of(config.plan(), listing.learned.weight, slots(), taskBytes);
+        TaskSplitter.of(config.recording(), listing.learned.weight, slots(), taskBytes);
     progress.accept(
         "reading in "
             + splitter.tasks()
@@ -70,7 +70,7 @@ final class ClusterScan implements AutoCloseable {
         scanAndFold(
             config,
             splitter.apply(config, files, volumes),
-            ReportPlan.of(config.plan(), scan.request(), scan.targets(), volumes.size()),
+            ReportPlan.of(config.recording(), scan.request(), scan.targets(), volumes.size()),
             save);
     folded = save ? output.persist(StorageLevel.DISK_ONLY()) : null;
     ReducerResult result =
@@ -128,9 +128,8 @@ final class ClusterScan implements AutoCloseable {
             learned.codecVersions(),
             "");
     return new ScanSummary(
-        config.plan(),
+        config.recording(),
         scan.request(),
-        List.of(),
         ScanSummary.statusOf(true, input),
         learned.findings,
         List.of(

@@ -42,7 +42,7 @@ final class FoldTask {
     Budget budget = config.budget();
     attempt = new TaskAttempt(config);
     spillArea = attempt.newSpillArea();
-    store = budget.newRunStore(config.plan().shapes(), spillArea, FileOpener.REAL);
+    store = budget.newRunStore(config.recording().shapes(), spillArea, FileOpener.REAL);
     received =
         new ReceivedRuns(store, budget.fanIn(), Math.min(MAX_HELD_BYTES, budget.totalBytes() / 4));
     while (batches.hasNext()) {
@@ -71,7 +71,7 @@ final class FoldTask {
     for (int shard : shards) {
       attempt.checkNotKilled();
       folds.addShard(received, shard);
-      for (int stream = 0; save && stream < reportPlan.plan().streams().size(); stream++) {
+      for (int stream = 0; save && stream < reportPlan.recording().streams().size(); stream++) {
         try (EntryCursor cursor = received.open(stream, shard)) {
           Run run = RunWriter.write(cursor, merged::write, end, store.buffers());
           int number = stream * EntryShape.SHARDS + shard;

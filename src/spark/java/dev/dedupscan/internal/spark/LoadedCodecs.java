@@ -2,7 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import com.github.luben.zstd.Zstd;
 import com.google.common.collect.Maps;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.Versions;
 import java.security.CodeSource;
 import java.util.Map;
@@ -15,9 +15,9 @@ final class LoadedCodecs {
 
   private LoadedCodecs() {}
 
-  static Map<String, String> versions(ScanPlan plan) {
+  static Map<String, String> versions(Recording recording) {
     return Maps.transformValues(
-        plan.codecVersions(),
+        recording.codecVersions(),
         built -> LIBRARIES.containsKey(built) ? jarOf(LIBRARIES.get(built)) : built);
   }
 

@@ -99,7 +99,7 @@ final class SavedScanTransfer {
     new ScanHeader(summary, runs).encode().writeTo(out);
     InputStream encoded = fetch(folded, runs);
 
-    RunBuffers buffers = new RunBuffers(Sizes.MIB, summary.plan().shapes());
+    RunBuffers buffers = new RunBuffers(Sizes.MIB, summary.recording().shapes());
     byte[] passing = new byte[Sizes.MIB];
     RunReader.Source copying =
         (into, position) -> {
@@ -111,7 +111,7 @@ final class SavedScanTransfer {
           return read;
         };
     for (int number = 0; number < runs.size(); number++) {
-      EntryShape shape = summary.plan().shapes().get(number / EntryShape.SHARDS);
+      EntryShape shape = summary.recording().shapes().get(number / EntryShape.SHARDS);
       try (RunReader reader =
           new RunReader("the index", copying, runs.get(number), shape, buffers)) {
         // Reading the entries is what copies and checks them.

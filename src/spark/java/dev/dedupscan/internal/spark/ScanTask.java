@@ -35,11 +35,11 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   ScanTask(ClusterConfig config, Iterator<String> ranges) throws IOException {
     this.config = config;
     this.attempt = new TaskAttempt(config);
-    this.runs = config.plan().runCount();
+    this.runs = config.recording().runCount();
     RunStore store =
         config
             .budget()
-            .newRunStore(config.plan().shapes(), attempt.newSpillArea(), FileOpener.REAL);
+            .newRunStore(config.recording().shapes(), attempt.newSpillArea(), FileOpener.REAL);
     this.index = attempt.own(new SpillingIndex(store, config.budget().indexBytes()));
     attempt.<Closeable>own(this::closeCursor);
 
@@ -53,11 +53,11 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     Findings findings = learned.findings;
     try (Engine engine =
         new Engine(
-            config.plan(),
+            config.recording(),
             config.budget(),
             index,
             findings,
-            new ChunkStarts(config.plan().cuts()),
+            new ChunkStarts(config.recording().cuts()),
             SplitMix.of(config.label()))) {
       try {
         feed(engine, ranges, findings);
@@ -74,7 +74,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     }
 
     learned.spilledBytes = index.store().writtenBytes();
-    LoadedCodecs.versions(config.plan()).forEach(learned::addCodec);
+    LoadedCodecs.versions(config.recording()).forEach(learned::addCodec);
   }
 
   private void feed(Engine engine, List<FileRange> ranges, Findings findings) throws IOException {

@@ -260,7 +260,7 @@ final class SparkScanCommand implements Callable<Integer> {
         new ClusterConfig(
             roots,
             scan.options(),
-            scan.plan(),
+            scan.recording(),
             Objects.requireNonNullElse(options.find(Options.LABEL), spark.sc().applicationId()),
             scan.clock().millisSince1970(),
             scan.budget(),

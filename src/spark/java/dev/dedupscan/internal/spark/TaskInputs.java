@@ -41,7 +41,7 @@ final class TaskInputs {
         new FileAccess(
             config.options(),
             findings,
-            storage.forRange(longest, RangeLayout.overhang(config.plan().cuts())));
+            storage.forRange(longest, RangeLayout.overhang(config.recording().cuts())));
     Map<String, ListedPath> images = new HashMap<>();
     ranges.stream()
         .filter(range -> range.file().disk() != null)
@@ -82,7 +82,7 @@ final class TaskInputs {
       if (file != null) {
         resolver.open(
             file.asImage(disk.imageSize()),
-            file.asInput(context.access(), context.volumes()),
+            file.asInput(context.access(), 0),
             input -> {
               if (input.pieceKey() == disk.piece()) {
                 disks.put(image.getKey(), input);

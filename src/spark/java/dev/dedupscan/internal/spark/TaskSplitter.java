@@ -4,7 +4,7 @@ import com.google.common.collect.Iterators;
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.model.RangeLayout;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.Serializable;
 import java.util.Collections;
@@ -45,7 +45,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
   }
 
   /** By default, one task for each slot, or as many more as keep them to the usual size. */
-  static TaskSplitter of(ScanPlan plan, long weight, int slots, @Nullable Long taskBytes) {
+  static TaskSplitter of(Recording recording, long weight, int slots, @Nullable Long taskBytes) {
     long wanted =
         taskBytes != null
             ? Sizes.ceilDiv(weight, taskBytes)
@@ -54,7 +54,7 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
                 slots * Sizes.ceilDiv(weight, slots * USUAL_MAX_TASK_BYTES));
     int tasks = (int) Math.max(1, Math.min(MAX_TASKS, wanted));
     long range = Math.min(MAX_RANGE_BYTES, weight / tasks / RANGES_PER_TASK);
-    for (Cut cut : plan.cuts()) {
+    for (Cut cut : recording.cuts()) {
       range = Math.max(range, Math.max(RangeLayout.leastRange(cut), 2L * cut.blockSize() - 1));
       // Only the bytes before a range tell where its first chunk starts, so one task reads them
       // all.

@@ -3,7 +3,7 @@ package dev.dedupscan.internal.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.run.session.ScanConfig;
 import org.apache.spark.SparkConf;
@@ -30,12 +30,9 @@ class SparkOptionsTest {
     "--spot-check, --spot-check does not apply",
     "--direct, --direct does not apply",
     "-x, --one-file-system does not apply",
-    "--images auto, only read raw",
     "-b 3, --block-size",
     "-f yaml, --format",
     "--task-size 4, write 4g",
-    "--volumes types, do not apply on Spark",
-    "--volumes depth=2, do not apply on Spark",
     "--fill 5, --fill",
     "--exclude [a, not a glob",
     "--volumes files --fast, need an exact scan"
@@ -80,12 +77,12 @@ class SparkOptionsTest {
 
   @Test
   void tasksGrowWithTheLakeUpToALimit() {
-    ScanPlan plan = ScanConfig.of(new ScanOptions()).plan();
-    assertThat(TaskSplitter.of(plan, 0, 8, null).tasks()).isEqualTo(1);
-    assertThat(TaskSplitter.of(plan, 100 * MIB, 8, null).tasks()).isEqualTo(2);
-    assertThat(TaskSplitter.of(plan, 10_000 * MIB, 8, null))
+    Recording recording = ScanConfig.of(new ScanOptions()).recording();
+    assertThat(TaskSplitter.of(recording, 0, 8, null).tasks()).isEqualTo(1);
+    assertThat(TaskSplitter.of(recording, 100 * MIB, 8, null).tasks()).isEqualTo(2);
+    assertThat(TaskSplitter.of(recording, 10_000 * MIB, 8, null))
         .isEqualTo(new TaskSplitter(8, 64 * MIB));
-    assertThat(TaskSplitter.of(plan, 1L << 50, 1024, null))
+    assertThat(TaskSplitter.of(recording, 1L << 50, 1024, null))
         .isEqualTo(new TaskSplitter(65_536, 128 * MIB));
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.dedupscan.testing.Qemu;
+import dev.dedupscan.testing.Shell;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.URI;
@@ -127,6 +129,11 @@ class SparkScanTest {
         "--volumes children -b 4k -t zfs",
         "--volumes children -t restic -t windows-dedup",
         "--volumes files --min-size 4k --exclude *.log --exclude /b/1/",
+        "--volumes types",
+        "--volumes age",
+        "--volumes depth=2",
+        "--volumes depth=10",
+        "--volumes arguments",
         "--compress-sample 4",
         "--fast --index-sample 2"
       })
@@ -136,6 +143,46 @@ class SparkScanTest {
     assertThat(ran.code()).as(ran.err()).isZero();
     assertThat(ran.figures()).isEqualTo(expected.figures());
     assertThat(ran.input().get("skipped")).isEqualTo(expected.input().get("skipped"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--volumes files -t btrfs",
+        "--count-bases --volumes children",
+        "--min-size 1m --volumes types",
+        "--images raw",
+        "-t restic"
+      })
+  void imagesAreReadAsOnOneHost(String options) throws IOException {
+    Qemu qemu = new Qemu(dir);
+    Files.createDirectories(dir.resolve("vms/moved"));
+    qemu.raw("vms/base", 5 * MIB, 1);
+    qemu.raw("vms/plain", 2 * MIB, 2);
+    qemu.img("convert -O vmdk -o subformat=monolithicFlat vms/plain vms/flat.vmdk");
+    qemu.img("convert -O vmdk -o subformat=streamOptimized vms/plain one.vmdk");
+    qemu.img("convert -O qcow2 vms/plain vms/parent");
+    qemu.img("create -f qcow2 -F qcow2 -b parent vms/child.qcow2");
+    Files.move(dir.resolve("vms/parent"), dir.resolve("vms/moved/parent"));
+    for (int clone = 0; clone < 2; clone++) {
+      qemu.img("create -f qcow2 -F raw -b base vms/clone" + clone + ".qcow2");
+      qemu.io("qcow2", "vms/clone" + clone + ".qcow2", "write -P " + (7 + clone) + " 64k 128k");
+    }
+    new Shell(dir)
+        .run(
+            "echo '<Envelope/>' > vm.ovf; cp one.vmdk two.vmdk; tar --format=ustar -cf vms/vm.ova vm.ovf one.vmdk two.vmdk");
+
+    Ran expected = single(options, dir.resolve("vms"));
+    Ran local = cluster(options, "--task-size 4m", dir.resolve("vms"));
+    assertThat(local.code()).as(local.err()).isZero();
+    assertThat(local.figures()).isEqualTo(expected.figures());
+    Ran remote = cluster(options, "--task-size 4m", lake(dir.resolve("vms")));
+    assertThat(remote.code()).as(remote.err()).isZero();
+    for (String key : List.of("files", "bytes", "images", "skipped", "sharedBaseBytes")) {
+      assertThat(List.of(local, remote))
+          .allSatisfy(
+              ran -> assertThat(ran.input().get(key)).as(key).isEqualTo(expected.input().get(key)));
+    }
   }
 
   @Test
@@ -335,7 +382,7 @@ class SparkScanTest {
   }
 
   @Test
-  void namesTheCodecThatWasLoadedAndSaysThatImagesAreReadRaw() throws IOException {
+  void namesTheCodecThatWasLoaded() throws IOException {
     write(dir.resolve("disk.QCOW2"), 1, 100);
     String version =
         LZ4Factory.class
@@ -344,8 +391,7 @@ class SparkScanTest {
             .getLocation()
             .getPath()
             .replaceAll(".*lz4-java-|\\.jar", "");
-    assertThat(cluster("--images raw", dir).out())
-        .contains("lz4-java " + version, "read as plain files");
+    assertThat(cluster("--images raw", dir).out()).contains("lz4-java " + version);
   }
 
   @Test

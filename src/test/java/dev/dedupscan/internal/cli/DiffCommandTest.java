@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,5 +91,74 @@ class DiffCommandTest {
     Outcome.of("scan", "--save", partial, "--files-from", list).assertCode(3);
     assertThat(Outcome.of("diff", plain, partial).assertCode(3).out())
         .contains("newer scan is partial");
+  }
+
+  @Test
+  void withoutLeavesVolumesOutOfBothScans() {
+    Path kept = generate("kept", "2m", 1);
+    Path added = generate("added", "1m", 3);
+    Path noise = generate("noise", "4m", 2);
+    Path older = scan("old", "--volumes=files", kept, noise);
+    Path newer = scan("new", "--volumes=files", kept, added, generate("noise2", "4m", 4));
+
+    JsonObject diff =
+        Outcome.of("diff", "-f", "json", "--without", "noise*", older, newer).assertClean().json();
+    JsonObject expected =
+        Outcome.of(
+                "diff",
+                "-f",
+                "json",
+                scan("a", "--volumes=files", kept),
+                scan("b", "--volumes=files", kept, added))
+            .json();
+    for (String key : List.of("results", "addedVolumes", "removedVolumes")) {
+      assertThat(diff.get(key)).as(key).isEqualTo(expected.get(key));
+    }
+    Outcome.of("diff", "--without", "nothing", older, newer).assertRefused(2, "nothing");
+  }
+
+  @Test
+  void plansWhatToBuyForTheCopiesThatAreKept() {
+    Path kept = generate("kept", "8m", 1);
+    Path older = scan("old", "-b4k", "-tvdo", "-tzfs", kept);
+    Path newer = scan("new", "-b4k", "-tvdo", "-tzfs", kept, generate("added", "4m", 3));
+    Function<String, Outcome> diff =
+        format ->
+            Outcome.of(
+                    "diff",
+                    "-f",
+                    format,
+                    "--keep",
+                    3,
+                    "--fill",
+                    "80%",
+                    "--protection",
+                    "mirror",
+                    older,
+                    newer)
+                .assertClean();
+
+    // 4 MiB and twice 2 MiB are filled to 80%, and mirrored.
+    assertThat(diff.apply("json").result().getAsJsonObject("plan").get("rawBytes").getAsInt())
+        .isEqualTo(20 * MIB);
+    for (String format : List.of("csv", "csv-wide", "prometheus")) {
+      assertThat(diff.apply(format).out()).contains(Integer.toString(20 * MIB));
+    }
+    for (String format : List.of("text", "html")) {
+      assertThat(diff.apply(format).out())
+          .contains("What to buy", "3 copies", "Raw, as mirror", "on each system");
+    }
+  }
+
+  @Test
+  void namesAnOptionInWhichTheScansDiffer() {
+    Path data = generate("data", "1m", 1);
+    Path older = scan("old", data);
+    Path newer = scan("new", "--images=raw", data);
+    assertThat(Outcome.of("diff", "-q", older, newer).assertCode(0).err())
+        .containsOnlyOnce("--images");
+    assertThat(Outcome.of("merge", "-o", dir.resolve("both.dds"), older, newer).assertCode(0).err())
+        .contains("--images");
+    Outcome.of("diff", older).assertRefused(2, "two saved scans");
   }
 }

@@ -7,6 +7,7 @@ import dev.dedupscan.Scan;
 import dev.dedupscan.ScanSettings;
 import dev.dedupscan.spi.ScanListener;
 import dev.dedupscan.testing.Folders;
+import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -180,5 +181,34 @@ class PoorerScanTest {
         .results()
         .map(found -> found.group(1))
         .toList();
+  }
+
+  @Test
+  void aScanThatLostMostOfItsDataIsSavedBeside() throws IOException {
+    Path empty = Files.createDirectory(dir.resolve("unmounted"));
+    Path small = Files.write(dir.resolve("small"), TestData.noise(2, 1000));
+    assertThat(Outcome.of("scan", "-q", "--save", saved, small, empty).assertCode(0).err())
+        .containsOnlyOnce("is an empty folder")
+        .contains("read far less", ".partial.");
+    assertThat(saved).hasBinaryContent(complete);
+
+    Outcome.of("scan", "--label", "later", "--save", saved, data, empty).assertCode(0);
+    assertThat(Outcome.of("report", "-f", "json", saved).out()).contains("later");
+    assertThat(Outcome.of("scan", "-f", "prom", empty).out())
+        .contains("dedupscan_scanned_bytes")
+        .doesNotContain("stored_bytes");
+  }
+
+  @Test
+  void aReplacedScanIsSharedWithNobodyNew() throws IOException {
+    Shell shell = new Shell(dir);
+    shell.assume("setfacl -m u:12345:r n.dds");
+    String before = shell.run("getfacl -n n.dds");
+    Outcome.of("scan", "--save", saved, data).assertClean();
+    assertThat(shell.run("getfacl -n n.dds")).isEqualTo(before).contains("group::---");
+
+    shell.run("touch new.dds; chmod 644 new.dds");
+    Outcome.of("scan", "--save", dir.resolve("new.dds"), data).assertClean();
+    assertThat(shell.run("stat -c %a new.dds")).startsWith("600");
   }
 }

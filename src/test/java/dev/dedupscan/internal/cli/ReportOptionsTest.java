@@ -29,7 +29,7 @@ class ReportOptionsTest {
     assertThat(quiet.assertClean().out()).isEmpty();
   }
 
-  private static JsonObject plan(Outcome outcome) {
+  private static JsonObject recording(Outcome outcome) {
     JsonArray targets = outcome.assertClean().json().getAsJsonArray("targets");
     assertThat(targets).hasSize(2);
     return targets.get(0).getAsJsonObject().getAsJsonObject("plan");
@@ -53,8 +53,8 @@ class ReportOptionsTest {
       double future,
       double usable,
       double raw) {
-    JsonObject plan =
-        plan(
+    JsonObject recording =
+        recording(
             Outcome.of(
                 "report",
                 "-f",
@@ -69,7 +69,7 @@ class ReportOptionsTest {
                 kind,
                 saved));
     assertThat(Stream.of("storedBytes", "futureBytes", "usableBytes", "rawBytes"))
-        .extracting(key -> plan.get(key).getAsDouble() / (1 << 20))
+        .extracting(key -> recording.get(key).getAsDouble() / (1 << 20))
         .containsExactly(1.0, future, usable, raw);
   }
 
@@ -97,7 +97,7 @@ class ReportOptionsTest {
 
   @Test
   void thereIsNoPlanUnlessAskedFor() {
-    assertThat(plan(Outcome.of("report", "-f", "json", saved))).isNull();
+    assertThat(recording(Outcome.of("report", "-f", "json", saved))).isNull();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.findings;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import java.io.Serializable;
@@ -23,17 +24,33 @@ public final class Findings implements Serializable {
   private final Problems changed = new Problems();
   private final Map<String, Long> skipped = new TreeMap<>();
   private final Notes notes = new Notes();
+
+  @GuardedBy("this")
   private final List<ImageBase> bases = new ArrayList<>();
+
   private final Disks disks = new Disks();
   private final Inventory.Histogram fileSizes = new Inventory.Histogram();
   private final Inventory.Histogram listings = new Inventory.Histogram();
 
+  @GuardedBy("this")
   private final Map<String, CodecTime> codecTimes = new TreeMap<>();
+
+  @GuardedBy("this")
   private long files;
+
+  @GuardedBy("this")
   private long bytes;
+
+  @GuardedBy("this")
   private long unreadableBytes;
+
+  @GuardedBy("this")
   private long images;
+
+  @GuardedBy("this")
   private long sharedBaseBytes;
+
+  @GuardedBy("this")
   private long reflinkBytes;
 
   public Findings() {

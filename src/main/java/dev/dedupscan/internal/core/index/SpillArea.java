@@ -3,6 +3,7 @@ package dev.dedupscan.internal.core.index;
 import static com.google.common.base.Preconditions.checkState;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
@@ -41,8 +42,14 @@ public final class SpillArea implements RunStore.Directory, Closeable {
 
   private final List<Path> parents;
   private final List<Path> directories = new ArrayList<>();
+
+  @GuardedBy("this")
   private final List<FileChannel> locks = new ArrayList<>();
+
+  @GuardedBy("this")
   private long files;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /** Uses the given directories or, if there are none, a default on a real disk. */
@@ -108,6 +115,7 @@ public final class SpillArea implements RunStore.Directory, Closeable {
     Files.delete(file);
   }
 
+  @GuardedBy("this")
   private Path directory(int index) throws IOException {
     checkState(!closed, "the spill area is closed");
     while (directories.size() <= index) {

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.core.index;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 /**
  * Decides when an index spills, and which shard. Thread-safe.
  *
@@ -27,7 +29,9 @@ final class SpillPolicy {
   /** The pages that are being written from each shard of each stream. */
   private final int[] writing;
 
+  @GuardedBy("this")
   private int firstGivenUp = EntryShape.SHARDS;
+
   private volatile long writingBytes;
 
   SpillPolicy(ShardedMap[] maps, IndexMemory memory, long budgetBytes) {

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.core.index;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 /**
  * Hands out native memory in numbered units of one size. Any freed unit serves any later request,
  * so memory never fragments. Unit 0 is never handed out and means "none". Thread-safe.
@@ -7,8 +9,13 @@ package dev.dedupscan.internal.core.index;
 final class UnitPool implements AutoCloseable {
   private final NativeMemory memory;
   private final int unitBits;
+
+  @GuardedBy("this")
   private int fresh = 1;
+
+  @GuardedBy("this")
   private int firstFree;
+
   private volatile long usedBytes;
 
   UnitPool(int unitBits, int slabBits) {

@@ -109,6 +109,10 @@ public record Input(
     return new Input(name, pathHash, kind, info, volume, alias, other, piece);
   }
 
+  public Input inVolume(int number) {
+    return new Input(name, pathHash, kind, info, number, alias, opener, piece);
+  }
+
   public Input withAlias(boolean isAlias) {
     return new Input(name, pathHash, kind, info, volume, isAlias, opener, piece);
   }

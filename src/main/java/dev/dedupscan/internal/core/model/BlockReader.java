@@ -25,7 +25,7 @@ public final class BlockReader {
   private final boolean byVolume;
   private boolean more;
 
-  public BlockReader(EntryCursor entries, ScanPlan.EntryStream stream) throws IOException {
+  public BlockReader(EntryCursor entries, Recording.EntryStream stream) throws IOException {
     this.entries = entries;
     tail = stream.cut().tail();
     byVolume = stream.shape().tags() == Tags.VOLUMES;
@@ -34,7 +34,7 @@ public final class BlockReader {
   }
 
   /** Reads one tally of a stream. They sort before every digest, so only its head is read. */
-  public static long tally(EntrySource entries, ScanPlan.EntryStream stream, Tally wanted)
+  public static long tally(EntrySource entries, Recording.EntryStream stream, Tally wanted)
       throws IOException {
     long amount = 0;
     try (EntryCursor head =

@@ -103,20 +103,20 @@ public record Budget(
    * Gives the index at least half, by shrinking ranges, then readers, then threads. Only a budget
    * that one thread cannot work in is refused.
    */
-  public static Budget divide(ScanPlan plan, long totalBytes, int threads, int readers) {
+  public static Budget divide(Recording recording, long totalBytes, int threads, int readers) {
     int range = USUAL_RANGE;
-    for (Cut cut : plan.cuts()) {
+    for (Cut cut : recording.cuts()) {
       while (range < Math.min(LARGE_RANGE, (long) BLOCKS_PER_RANGE * cut.blockSize())) {
         range *= 2;
       }
     }
-    Budget budget = of(plan, totalBytes, threads, readers, range);
-    long minIndex = MIN_INDEX_BYTES_PER_STREAM * plan.streams().size();
+    Budget budget = of(recording, totalBytes, threads, readers, range);
+    long minIndex = MIN_INDEX_BYTES_PER_STREAM * recording.streams().size();
     long wantedIndex = Math.max(minIndex, totalBytes / 2);
     int fewerThreads = threads;
     int fewerReaders = readers;
     while (budget.indexBytes < wantedIndex && fewerThreads > 0) {
-      budget = of(plan, totalBytes, fewerThreads, fewerReaders, SMALL_RANGE);
+      budget = of(recording, totalBytes, fewerThreads, fewerReaders, SMALL_RANGE);
       if (fewerReaders > Math.max(1, fewerThreads / 2)) {
         fewerReaders--;
       } else {
@@ -125,7 +125,7 @@ public record Budget(
     }
     if (totalBytes < MIN_BYTES || budget.indexBytes < minIndex) {
       long least = MIN_BYTES;
-      while (of(plan, least, 1, 1, SMALL_RANGE).indexBytes < minIndex) {
+      while (of(recording, least, 1, 1, SMALL_RANGE).indexBytes < minIndex) {
         least += Sizes.MIB;
       }
       throw new InvalidSettingException(
@@ -139,14 +139,15 @@ public record Budget(
    * Shrinks ranges, then readers, until the reads under way take about a second at this rate, since
    * a stop or a checkpoint waits for them. A rate of 0 changes nothing.
    */
-  public Budget pacedTo(ScanPlan plan, long bytesPerSecond) {
+  public Budget pacedTo(Recording recording, long bytesPerSecond) {
     if (bytesPerSecond == 0) {
       return this;
     }
-    long overhang = RangeLayout.overhang(plan.cuts());
+    long overhang = RangeLayout.overhang(recording.cuts());
     long least = Math.max(PACED_RANGE, OVERHANGS_PER_RANGE * overhang);
     long wanted = Math.min(rangeBytes, Math.max(least, bytesPerSecond / readers));
-    int rangeSize = new RangeLayout(plan.cuts(), Integer.highestOneBit((int) wanted)).rangeBytes;
+    int rangeSize =
+        new RangeLayout(recording.cuts(), Integer.highestOneBit((int) wanted)).rangeBytes;
     int fewer = (int) Math.max(1, Math.min(readers, bytesPerSecond / rangeSize));
     int allDevices = (int) Math.max(1, Math.min(reads, bytesPerSecond / rangeSize));
     return new Budget(
@@ -204,13 +205,13 @@ public record Budget(
   }
 
   private static Budget of(
-      ScanPlan plan, long totalBytes, int threads, int readers, int preferredRange) {
-    RangeLayout layout = new RangeLayout(plan.cuts(), preferredRange);
+      Recording recording, long totalBytes, int threads, int readers, int preferredRange) {
+    RangeLayout layout = new RangeLayout(recording.cuts(), preferredRange);
     int runBuffer = runBuffer(totalBytes, threads);
     // Each thread may have one batch that it has read and one that a pipe has pushed.
     long perThread = 2L * layout.bufferBytes() + THREAD_BUFFER_BYTES;
     long chunkBytes = 0;
-    for (Cut cut : plan.cuts()) {
+    for (Cut cut : recording.cuts()) {
       runBuffer = Math.max(runBuffer, RunBuffers.minBytes(cut.codecs().size()));
       perThread += workerBytes(cut, layout);
       // A thread may hold a chunk that it has ended, and each input being read one that is open.

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.model;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.SplitMix;
 import java.io.Serializable;
 import java.util.List;
@@ -12,7 +13,10 @@ import java.util.TreeSet;
 public final class FileMarks implements Serializable {
   private static final int KEPT = 128;
 
+  @GuardedBy("this")
   private final TreeSet<Long> smallest = new TreeSet<>();
+
+  @GuardedBy("this")
   private long threshold = Long.MAX_VALUE;
 
   public synchronized void add(long inode, long size, long modifiedNanos) {

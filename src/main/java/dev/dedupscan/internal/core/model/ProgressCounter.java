@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.model;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 
@@ -8,6 +9,8 @@ public final class ProgressCounter {
   private final Progress.Phase phase;
   private final long total;
   private final ScanListener listener;
+
+  @GuardedBy("this")
   private long done;
 
   public ProgressCounter(Progress.Phase phase, long total, ScanListener listener) {

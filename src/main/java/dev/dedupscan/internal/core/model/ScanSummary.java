@@ -3,7 +3,6 @@ package dev.dedupscan.internal.core.model;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Versions;
@@ -16,15 +15,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/**
- * Everything about one scan, or several merged, except its entries.
- *
- * @param fallbacks how to predict the targets for which it holds less than they need
- */
+/** Everything about one scan, or several merged, except its entries. */
 public record ScanSummary(
-    ScanPlan plan,
+    Recording recording,
     Request request,
-    List<Fallback> fallbacks,
     Report.Status status,
     Findings findings,
     List<Part> parts) {
@@ -106,13 +100,13 @@ public record ScanSummary(
                       ",", Lists.transform(request.codecs(), Request.NamedCodec::canonical))));
     }
     request.targets().forEach(target -> words.add("-t " + PlainText.forShell(target.name())));
-    words.add("--hash " + plan.digest().label());
+    words.add("--hash " + recording.digest().label());
     return String.join(" ", words);
   }
 
   public Method method(boolean spotCheck, List<CodecSpeed> speeds) {
-    String hash = spotCheck ? "none" : plan.digest().label();
-    Sampling sample = plan.sampling();
+    String hash = spotCheck ? "none" : recording.digest().label();
+    Sampling sample = recording.sampling();
     List<Origin> scans = Lists.transform(parts, Part::origin);
     return new Method(
         Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, scans, speeds);

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.core.model;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.PackedNames;
 import dev.dedupscan.internal.core.util.SplitMix;
 import java.util.List;
@@ -14,6 +15,8 @@ public final class VolumeNames {
   private static final int NUMBER_MASK = (1 << 21) - 1;
 
   private final PackedNames names = new PackedNames();
+
+  @GuardedBy("this")
   private int[] slots = new int[16];
 
   public synchronized int idOf(String name) {
@@ -44,6 +47,7 @@ public final class VolumeNames {
   }
 
   /** The name's slot, or the free one that it would take. */
+  @GuardedBy("this")
   private int slotOf(String name) {
     long hash = SplitMix.of(name);
     for (int slot = (int) (hash >>> Integer.SIZE) & slots.length - 1;

@@ -62,11 +62,11 @@ public final class Options {
   public static final ScanOption<Digest> HASH =
       declare(value("--hash", "HASH", RECORDING, Digest.SHA1, Digest::parse))
           .help("sha1, sha256 or xxh3. Default: sha1.");
-  public static final ScanOption<Long> COMPRESS_SAMPLE =
-      sample("--compress-sample").help("Compress only one distinct block in N.");
   public static final ScanOption<Long> INDEX_SAMPLE =
       sample("--index-sample")
           .help("Index only one distinct block in N, to save memory and spill.");
+  public static final ScanOption<Long> COMPRESS_SAMPLE =
+      sample("--compress-sample").help("Compress only one distinct block in N.");
   public static final ScanOption<Boolean> SPOT_CHECK =
       declare(flag("--spot-check", INDIRECT))
           .help("Read only a random sample. Estimates empty space and compression, but not dedup.");

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.TemporaryNames;

@@ -16,8 +16,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -54,8 +52,9 @@ public final class AtomicFile implements Closeable {
     FileOpener opener = kind.isPrivate() || replaces ? disk : FileChannel::open;
     channel = opener.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     try {
-      if (replaces && isPosix(destination)) {
-        copyOwnerAndMode();
+      // An empty file was never a saved scan, so its mode is no choice to share one.
+      if (replaces && isPosix(destination) && (!kind.isPrivate() || Files.size(destination) > 0)) {
+        FilePermissions.copy(destination, temporary);
       }
       lock();
     } catch (IOException e) {
@@ -79,20 +78,6 @@ public final class AtomicFile implements Closeable {
     return Files.exists(file)
         ? file.toRealPath()
         : Objects.requireNonNull(file.getParent()).toRealPath().resolve(file.getFileName());
-  }
-
-  private void copyOwnerAndMode() throws IOException {
-    PosixFileAttributes old = Files.readAttributes(destination, PosixFileAttributes.class);
-    PosixFileAttributeView view =
-        Files.getFileAttributeView(
-            temporary, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
-    try {
-      view.setGroup(old.group());
-      view.setOwner(old.owner());
-    } catch (FileSystemException notAllowed) {
-      // Only root may give a file away, and others may choose only among their own groups.
-    }
-    view.setPermissions(old.permissions());
   }
 
   /**
@@ -146,8 +131,12 @@ public final class AtomicFile implements Closeable {
     } catch (ForeignFileException e) {
       throw e;
     } catch (IOException e) {
+      String remedy =
+          Files.exists(path) && !Files.isWritable(path)
+              ? "Make that file writable, or choose another name."
+              : "Name a file in a writable directory.";
       throw new InvalidSettingException(
-          e, "cannot write %s: %s. Name a file in a writable directory.", path, Failures.reason(e));
+          e, "cannot write %s: %s. %s", path, Failures.reason(e), remedy);
     }
   }
 

@@ -1,12 +1,15 @@
 package dev.dedupscan.internal.core.util;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Keeps buffers for reuse. Garbage would let the heap, and so resident memory, swell. */
 public final class BufferPool<T> {
+  @GuardedBy("this")
   private final ArrayDeque<T> idle = new ArrayDeque<>();
+
   private final Supplier<T> maker;
 
   public BufferPool(Supplier<T> maker) {

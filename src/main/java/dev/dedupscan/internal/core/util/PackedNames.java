@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.core.util;
 
 import com.google.common.base.Strings;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,8 @@ public final class PackedNames extends AbstractList<String> implements RandomAcc
   private static final int SORTED_AT_ONCE = 1 << 15;
 
   private final PackedRecords records = new PackedRecords();
+
+  @GuardedBy("this")
   private String last = "";
 
   @Override

@@ -77,4 +77,12 @@ public final class Sizes {
     BigDecimal product = BigDecimal.valueOf(value).multiply(BigDecimal.valueOf(numerator));
     return product.divide(BigDecimal.valueOf(denominator), 0, rounding).longValueExact();
   }
+
+  /** A block size in the largest unit that divides it, such as {@code 128 KiB}. */
+  public static String formatBlock(int bytes) {
+    if (bytes % MIB == 0) {
+      return bytes / MIB + " MiB";
+    }
+    return bytes % KIB == 0 ? bytes / KIB + " KiB" : bytes + " B";
+  }
 }

@@ -4,7 +4,7 @@ import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.MergeCursor;
 import dev.dedupscan.internal.core.model.BlockReader;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.figures.fold.OrderReader;
 import dev.dedupscan.internal.figures.fold.ShardFold;
 import java.io.IOException;
@@ -15,12 +15,13 @@ import java.util.List;
  */
 final class ChangeFolds implements ShardFold<ChangeFolds> {
   final List<ChangeSection> sections;
-  private final ScanPlan plan;
+  private final Recording recording;
   private final EntrySource newer;
   private final JoinedBlocks joined;
 
-  ChangeFolds(ScanPlan plan, EntrySource newer, VolumePairs pairs, List<ChangeSection> sections) {
-    this.plan = plan;
+  ChangeFolds(
+      Recording recording, EntrySource newer, VolumePairs pairs, List<ChangeSection> sections) {
+    this.recording = recording;
     this.newer = newer;
     this.sections = sections;
     joined = new JoinedBlocks(pairs);
@@ -28,19 +29,19 @@ final class ChangeFolds implements ShardFold<ChangeFolds> {
 
   @Override
   public void addShard(EntrySource older, int shard) throws IOException {
-    for (int cut = 0; cut < plan.cuts().size(); cut++) {
+    for (int cut = 0; cut < recording.cuts().size(); cut++) {
       int wanted = cut;
       List<ChangeSection> readers =
           sections.stream().filter(section -> section.source.cut() == wanted).toList();
       if (!readers.isEmpty()) {
-        join(older, plan.blockStream(cut), shard, readers);
+        join(older, recording.blockStream(cut), shard, readers);
       }
     }
     sections.forEach(ChangeSection::endShard);
   }
 
   private void join(
-      EntrySource older, ScanPlan.EntryStream stream, int shard, List<ChangeSection> readers)
+      EntrySource older, Recording.EntryStream stream, int shard, List<ChangeSection> readers)
       throws IOException {
     try (EntryCursor first = older.open(stream.number(), shard);
         EntryCursor second = newer.open(stream.number(), shard);
@@ -61,12 +62,12 @@ final class ChangeFolds implements ShardFold<ChangeFolds> {
     }
   }
 
-  private List<EntryCursor> orderSamples(EntrySource older, ScanPlan.EntryStream blocks, int shard)
+  private List<EntryCursor> orderSamples(EntrySource older, Recording.EntryStream blocks, int shard)
       throws IOException {
     if (!blocks.cut().samplesOrder()) {
       return List.of();
     }
-    int number = plan.orderStream(blocks.cutNumber()).number();
+    int number = recording.orderStream(blocks.cutNumber()).number();
     return List.of(older.open(number, shard), newer.open(number, shard));
   }
 

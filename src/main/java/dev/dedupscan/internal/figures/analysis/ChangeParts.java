@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.figures.analysis;
 
-import com.google.common.math.LongMath;
 import dev.dedupscan.report.Figure;
 
 /** The figures of a change from which all others follow. */
@@ -33,7 +32,7 @@ record ChangeParts(
    */
   static ChangeParts estimated(
       Figure older, Figure newer, Figure kept, Figure added, Figure removed) {
-    Figure both = sum(older, added);
+    Figure both = older.plus(added);
     long most = Math.min(older.value(), newer.value());
     return new ChangeParts(
         older,
@@ -44,22 +43,6 @@ record ChangeParts(
             Math.max(0, Math.min(most, older.value() - removed.value()))),
         atMost(added, newer),
         atMost(removed, older));
-  }
-
-  static Figure sum(Figure one, Figure other) {
-    return new Figure(
-        LongMath.saturatedAdd(one.value(), other.value()),
-        LongMath.saturatedAdd(one.low(), other.low()),
-        LongMath.saturatedAdd(one.high(), other.high()),
-        one.estimated() || other.estimated());
-  }
-
-  static Figure times(Figure figure, double factor) {
-    return new Figure(
-        Math.round(figure.value() * factor),
-        Math.round(figure.low() * factor),
-        Math.round(figure.high() * factor),
-        figure.estimated());
   }
 
   private static Figure movedTo(Figure figure, long value) {

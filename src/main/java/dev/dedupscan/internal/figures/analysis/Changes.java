@@ -1,7 +1,5 @@
 package dev.dedupscan.internal.figures.analysis;
 
-import static dev.dedupscan.internal.figures.analysis.ChangeParts.sum;
-import static dev.dedupscan.internal.figures.analysis.ChangeParts.times;
 import static dev.dedupscan.internal.figures.analysis.ChangeSection.BOTH;
 import static dev.dedupscan.internal.figures.analysis.ChangeSection.COLUMNS;
 import static dev.dedupscan.internal.figures.analysis.ChangeSection.NEW;
@@ -48,11 +46,11 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     Figure kept = sample.kept(blocks.older, blocks.newer);
     Figure added = sample.added(blocks.newer);
     Figure removed = sample.removed(blocks.older);
-    Figure older = sum(kept, removed);
+    Figure older = kept.plus(removed);
     return change(
         blockSize,
         null,
-        new ChangeParts(older, sum(kept, added), sum(older, added), kept, added, removed),
+        new ChangeParts(older, kept.plus(added), older.plus(added), kept, added, removed),
         false,
         List.of());
   }
@@ -139,7 +137,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     double newShare = (double) (chunks[BOTH] - chunks[OLD]) / Math.max(1, chunks[NEW]);
     double goneShare = (double) (chunks[BOTH] - chunks[NEW]) / Math.max(1, chunks[OLD]);
     long more = repository.overheadOfChange(stored.newer, newShare, goneShare);
-    Figure added = sum(data.added(), Figure.exact(more));
+    Figure added = data.added().plus(Figure.exact(more));
     if (!added.estimated()) {
       return ChangeParts.exact(older.value(), newer.value(), older.value() + added.value());
     }
@@ -148,9 +146,9 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     return ChangeParts.estimated(
         older,
         newer,
-        sum(data.kept(), Figure.exact(shared)),
+        data.kept().plus(Figure.exact(shared)),
         added,
-        sum(data.removed(), Figure.exact(fewer)));
+        data.removed().plus(Figure.exact(fewer)));
   }
 
   /** Each part of a volume gets its share of what packing loses in that part of the total. */
@@ -215,9 +213,9 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         parts.kept(),
         parts.added(),
         parts.removed(),
-        days == null ? null : times(parts.added(), 1 / days),
-        days == null ? null : times(parts.removed(), 1 / days),
-        keep == 0 ? null : sum(parts.older(), times(parts.added(), keep - 1.0)),
+        days == null ? null : parts.added().times(1 / days),
+        days == null ? null : parts.removed().times(1 / days),
+        keep == 0 ? null : parts.older().plus(parts.added().times(keep - 1.0)),
         stored == null || stored.target.model().deduplicates() ? null : parts.removed(),
         floor,
         volumes);
@@ -226,11 +224,14 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
   private static TargetResult withLowerTrust(TargetResult newer, TargetResult older) {
     return new TargetResult(
         newer.target(),
+        newer.system(),
+        newer.description(),
         newer.parameters(),
         Comparators.max(newer.trust(), older.trust()),
         newer.assumptions(),
         newer.allocatedBytes(),
         newer.dataBytes(),
+        newer.footprint(),
         newer.details(),
         newer.histogram(),
         newer.volumes());

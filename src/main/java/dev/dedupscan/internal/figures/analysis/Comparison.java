@@ -8,7 +8,7 @@ import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.ComparedScan;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.fold.CutColumns;
@@ -54,13 +54,15 @@ public final class Comparison {
 
   /** {@code keep} is 0 for no projection. */
   public Difference run(List<Target> targets, int keep) throws IOException {
-    ScanPlan plan = older.plan();
+    Recording recording = older.recording();
     ReportPlan matched = ReportPlan.ofBoth(older, newer, targets);
 
     List<Integer> plain =
-        IntStream.range(0, plan.cuts().size())
+        IntStream.range(0, recording.cuts().size())
             .filter(
-                cut -> plan.cuts().get(cut).tail() == Tail.KEEP && plan.cuts().get(cut).isFixed())
+                cut ->
+                    recording.cuts().get(cut).tail() == Tail.KEEP
+                        && recording.cuts().get(cut).isFixed())
             .boxed()
             .toList();
     require(
@@ -70,7 +72,7 @@ public final class Comparison {
     Report after = report(newer, matched);
     VolumePairs pairs = pairVolumes();
     Supplier<ChangeFolds> newFolds =
-        () -> new ChangeFolds(plan, newer.entries(), pairs, sections(plain, matched, pairs));
+        () -> new ChangeFolds(recording, newer.entries(), pairs, sections(plain, matched, pairs));
     List<ChangeSection> sections =
         ShardFold.run(
                 older.entries(),
@@ -85,9 +87,9 @@ public final class Comparison {
     List<Change> results = new ArrayList<>();
     ChangeSection sectors = null;
     for (int i = 0; i < plain.size(); i++) {
-      int blockSize = plan.cuts().get(plain.get(i)).blockSize();
+      int blockSize = recording.cuts().get(plain.get(i)).blockSize();
       results.add(changes.ofBlocks(blockSize, sections.get(i), dataBlocks(sections.get(i))));
-      if (blockSize == SECTOR && plan.sampling().index() == 1) {
+      if (blockSize == SECTOR && recording.sampling().index() == 1) {
         sectors = sections.get(i);
       }
     }
@@ -102,7 +104,11 @@ public final class Comparison {
     }
     addNotes("older", before);
     addNotes("newer", after);
-    int paired = pairs.names.size();
+    if (!older.without().isEmpty() || !newer.without().isEmpty()) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "The volumes named with --without are left out of both scans. The scans' own sizes, and the estimates of metadata, still include their files.");
+    }
     return new Result(
         before,
         after,
@@ -110,13 +116,13 @@ public final class Comparison {
         List.copyOf(onTargets),
         days,
         keep,
-        pairs.ofOlder.length - paired,
-        pairs.ofNewer.length - paired,
+        VolumePairs.countUnpaired(pairs.ofOlder, pairs.olderGroups, older),
+        VolumePairs.countUnpaired(pairs.ofNewer, pairs.newerGroups, newer),
         List.copyOf(notes.groups()));
   }
 
   private VolumePairs pairVolumes() {
-    if (!older.plan().volumes()) {
+    if (!older.recording().volumes()) {
       return VolumePairs.none();
     }
     if (isByAge(older) || isByAge(newer)) {
@@ -125,7 +131,7 @@ public final class Comparison {
           "Figures per volume are left out, since files pass from one age to the next without changing.");
       return VolumePairs.none();
     }
-    return VolumePairs.of(older.summary(), newer.summary());
+    return VolumePairs.of(older, newer);
   }
 
   private static boolean isByAge(ComparedScan side) {
@@ -146,15 +152,15 @@ public final class Comparison {
 
   private List<ChangeSection> sections(
       List<Integer> plainCuts, ReportPlan matched, VolumePairs pairs) {
-    ScanPlan plan = older.plan();
+    Recording recording = older.recording();
     List<ChangeSection> sections = new ArrayList<>();
     for (int cut : plainCuts) {
       sections.add(
           new ChangeSection(
               new CutColumns(cut, new int[0]),
-              plan.cuts().get(cut).blockSize(),
+              recording.cuts().get(cut).blockSize(),
               null,
-              plan.sampling(),
+              recording.sampling(),
               pairs.names.size()));
     }
     for (int i = 0; i < matched.sources().size(); i++) {
@@ -164,14 +170,14 @@ public final class Comparison {
               matched.sources().get(i),
               target.cut().blockSize(),
               target,
-              plan.sampling(),
+              recording.sampling(),
               pairs.names.size()));
     }
     return sections;
   }
 
   private Changes.DataBlocks dataBlocks(ChangeSection section) throws IOException {
-    ScanPlan.EntryStream stream = older.summary().plan().blockStream(section.source.cut());
+    Recording.EntryStream stream = older.summary().recording().blockStream(section.source.cut());
     return new Changes.DataBlocks(
         BlockReader.tally(older.totals(), stream, Tally.DATA_BLOCKS),
         BlockReader.tally(newer.totals(), stream, Tally.DATA_BLOCKS));

@@ -19,7 +19,9 @@ abstract class ExactSection extends Section {
   ExactSection(CutColumns source, ReportPlan report, BlockSum.Cost cost) {
     super(source);
     volumes =
-        report.plan().volumes() ? new VolumeFold(report.volumes(), report.removed(), cost) : null;
+        report.recording().volumes()
+            ? new VolumeFold(report.volumes(), report.removed(), cost)
+            : null;
   }
 
   @Override

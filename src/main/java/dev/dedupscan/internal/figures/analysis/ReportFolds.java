@@ -6,9 +6,9 @@ import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.figures.estimate.SampledResultSection;
 import dev.dedupscan.internal.figures.estimate.SampledTargetSection;
@@ -48,7 +48,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   private Section newSection(int number) {
     CutColumns source = reportPlan.sources().get(number);
     Request request = reportPlan.request();
-    Sampling sampling = reportPlan.plan().sampling();
+    Sampling sampling = reportPlan.recording().sampling();
     if (number < request.blockSizes().size()) {
       int blockSize = request.blockSizes().get(number);
       return sampling.isExact()
@@ -70,20 +70,21 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   public static ReportParts run(
       ScanSummary scan,
       EntrySource entries,
-      ReportPlan plan,
+      ReportPlan reportPlan,
       int threads,
       long spareBytes,
       ScanListener listener)
       throws IOException {
-    long sectionBytes = Math.max(1, (long) VolumeFold.BYTES_PER_VOLUME * plan.volumes());
+    long sectionBytes = Math.max(1, (long) VolumeFold.BYTES_PER_VOLUME * reportPlan.volumes());
     int atOnce = Math.max(1, Ints.saturatedCast(ShardFold.allowance(spareBytes) / sectionBytes));
-    int count = plan.sources().size();
-    List<String> volumeNames = plan.groups().names(scan);
+    int count = reportPlan.sources().size();
+    List<String> volumeNames = reportPlan.groups().names(scan);
     ReportParts parts = new ReportParts(new Notes());
     for (long next = 0; next < Math.max(1, count); next += atOnce) {
       int from = (int) next;
       int to = (int) Math.min(count, next + atOnce);
-      ShardFold.run(entries, () -> new ReportFolds(plan, from, to), threads, spareBytes, listener)
+      ShardFold.run(
+              entries, () -> new ReportFolds(reportPlan, from, to), threads, spareBytes, listener)
           .addTo(parts, volumeNames, scan);
     }
     return parts;
@@ -92,24 +93,25 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
   /** Reads every stream to its end, needed or not, so that all damage in a saved scan is found. */
   @Override
   public void addShard(EntrySource entries, int shard) throws IOException {
-    for (ScanPlan.EntryStream stream : reportPlan.plan().streams()) {
-      if (stream.holds() != ScanPlan.Holds.ORDER) {
+    for (Recording.EntryStream stream : reportPlan.recording().streams()) {
+      if (stream.holds() != Recording.Holds.ORDER) {
         addStream(entries, stream, shard);
       }
     }
     sections.forEach(Section::endShard);
   }
 
-  private void addStream(EntrySource entries, ScanPlan.EntryStream stream, int shard)
+  private void addStream(EntrySource entries, Recording.EntryStream stream, int shard)
       throws IOException {
     List<Section> readers = new ArrayList<>(sections);
     readers.removeIf(section -> section.source.cut() != stream.cutNumber());
-    boolean positions = stream.holds() == ScanPlan.Holds.POSITIONS;
+    boolean positions = stream.holds() == Recording.Holds.POSITIONS;
     boolean ordered = !positions && stream.cut().samplesOrder();
     try (EntryCursor cursor = entries.open(stream.number(), shard);
         EntryCursor sample =
             ordered
-                ? entries.open(reportPlan.plan().orderStream(stream.cutNumber()).number(), shard)
+                ? entries.open(
+                    reportPlan.recording().orderStream(stream.cutNumber()).number(), shard)
                 : null) {
       OrderReader order = sample == null ? null : new OrderReader(sample);
       Consumer<Block> joinVolumes = reportPlan.groups().newJoiner();

@@ -1,13 +1,16 @@
 package dev.dedupscan.internal.figures.analysis;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.util.PackedNames;
 import dev.dedupscan.internal.figures.fold.VolumeGroups;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** The volumes that two scans have in common, numbered in order of name. */
 final class VolumePairs {
@@ -29,14 +32,22 @@ final class VolumePairs {
    * shared and each scan had one path, they are matched below that, since two snapshots of one tree
    * are mounted in different places.
    */
-  static VolumePairs of(ScanSummary older, ScanSummary newer) {
+  static VolumePairs of(ComparedScan olderSide, ComparedScan newerSide) {
+    ScanSummary older = olderSide.summary();
+    ScanSummary newer = newerSide.summary();
     VolumeGroups olderGroups = VolumeGroups.of(older);
     VolumeGroups newerGroups = VolumeGroups.of(newer);
     List<String> olderNames = olderGroups.names(older);
     List<String> newerNames = newerGroups.names(newer);
     BiFunction<List<String>, List<String>, VolumePairs> byKeys =
         (olderKeys, newerKeys) ->
-            new VolumePairs(olderKeys, newerKeys, newerNames, olderGroups, newerGroups);
+            new VolumePairs(
+                olderKeys,
+                newerKeys,
+                newerNames,
+                olderGroups,
+                newerGroups,
+                newerGroups.wholeIn(newerSide.without()));
     VolumePairs pairs = none();
     if (older.parts().size() + newer.parts().size() > 2
         && !older.parts().get(0).grouped()
@@ -51,6 +62,15 @@ final class VolumePairs {
         : pairs;
   }
 
+  /** How many of a scan's volumes have no partner, apart from those that are left out. */
+  static int countUnpaired(int[] pairs, VolumeGroups groups, ComparedScan scan) {
+    BitSet leftOut = groups.wholeIn(scan.without());
+    return (int)
+        IntStream.range(0, pairs.length)
+            .filter(volume -> pairs[volume] == UNPAIRED && !leftOut.get(volume))
+            .count();
+  }
+
   private static List<String> labelled(ScanSummary scan) {
     List<String> keys = new PackedNames();
     scan.parts()
@@ -61,7 +81,12 @@ final class VolumePairs {
 
   static VolumePairs none() {
     return new VolumePairs(
-        List.of(), List.of(), List.of(), VolumeGroups.apart(0), VolumeGroups.apart(0));
+        List.of(),
+        List.of(),
+        List.of(),
+        VolumeGroups.apart(0),
+        VolumeGroups.apart(0),
+        new BitSet());
   }
 
   private static List<String> belowRoot(ScanSummary scan, List<String> names) {
@@ -77,7 +102,8 @@ final class VolumePairs {
       List<String> newer,
       List<String> newerNames,
       VolumeGroups olderGroups,
-      VolumeGroups newerGroups) {
+      VolumeGroups newerGroups,
+      BitSet leftOut) {
     this.olderGroups = olderGroups;
     this.newerGroups = newerGroups;
     ofOlder = new int[older.size()];
@@ -91,7 +117,7 @@ final class VolumePairs {
     }
     for (int volume : PackedNames.sortedOrder(newerNames)) {
       int match = known.find(newer.get(volume));
-      if (match >= 0 && ofOlder[numbers[match]] == UNPAIRED) {
+      if (match >= 0 && !leftOut.get(volume) && ofOlder[numbers[match]] == UNPAIRED) {
         ofOlder[numbers[match]] = names.size();
         ofNewer[volume] = names.size();
         names.add(newerNames.get(volume));

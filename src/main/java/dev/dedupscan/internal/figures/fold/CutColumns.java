@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.figures.fold;
 
 import dev.dedupscan.internal.core.block.Cut;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -20,9 +20,9 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
    * Finds a cut that yields the same blocks as {@code wanted} and has its codecs. Another tail rule
    * will do for a cut that met no short block, as on a device.
    */
-  static @Nullable CutColumns find(Cut wanted, ScanPlan plan, BitSet withoutShortBlocks) {
-    for (int cut = 0; cut < plan.cuts().size(); cut++) {
-      Cut held = plan.cuts().get(cut);
+  static @Nullable CutColumns find(Cut wanted, Recording recording, BitSet withoutShortBlocks) {
+    for (int cut = 0; cut < recording.cuts().size(); cut++) {
+      Cut held = recording.cuts().get(cut);
       boolean sameBlocks =
           held.cutsLike(wanted)
               || (held.blockSize() == wanted.blockSize()

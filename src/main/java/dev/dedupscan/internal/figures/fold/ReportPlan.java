@@ -4,9 +4,8 @@ import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.ComparedScan;
-import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.PlainText;
@@ -30,7 +29,7 @@ import java.util.Objects;
  * @param removed the volumes whose joint deletion is to be measured
  */
 public record ReportPlan(
-    ScanPlan plan,
+    Recording recording,
     Request request,
     List<Target> targets,
     List<CutColumns> sources,
@@ -44,8 +43,9 @@ public record ReportPlan(
   }
 
   /** For a plan that was made for this request and these targets. */
-  public static ReportPlan of(ScanPlan plan, Request request, List<Target> targets, int volumes) {
-    return match(plan, request, targets, List.of(), new BitSet())
+  public static ReportPlan of(
+      Recording recording, Request request, List<Target> targets, int volumes) {
+    return match(recording, request, targets, new BitSet())
         .with(VolumeGroups.apart(volumes), new BitSet());
   }
 
@@ -57,11 +57,7 @@ public record ReportPlan(
         without.isEmpty() ? VolumeGroups.of(scan) : VolumeGroups.apart(scan.volumeCount());
     BitSet removed = VolumeSelection.of(scan, without);
     return match(
-            scan.plan(),
-            scan.request(),
-            targets,
-            scan.fallbacks(),
-            withoutShortBlocks(scan, targets, entries))
+            scan.recording(), scan.request(), targets, withoutShortBlocks(scan, targets, entries))
         .with(groups, removed);
   }
 
@@ -72,36 +68,32 @@ public record ReportPlan(
     BitSet withoutShortBlocks = withoutShortBlocks(scan, targets, older.totals());
     withoutShortBlocks.and(withoutShortBlocks(newer.summary(), targets, newer.totals()));
     return match(
-        scan.plan(),
+        scan.recording(),
         new Request(List.of(), List.of(), List.of()),
         targets,
-        scan.fallbacks(),
         withoutShortBlocks);
   }
 
   private ReportPlan with(VolumeGroups volumes, BitSet deleted) {
-    return new ReportPlan(plan, request, targets, sources, volumes, deleted);
+    return new ReportPlan(recording, request, targets, sources, volumes, deleted);
   }
 
   private static BitSet withoutShortBlocks(
       ScanSummary scan, List<Target> targets, EntrySource entries) throws IOException {
     BitSet cuts = new BitSet();
-    for (int cut = 0; cut < scan.plan().cuts().size() && !targets.isEmpty(); cut++) {
+    for (int cut = 0; cut < scan.recording().cuts().size() && !targets.isEmpty(); cut++) {
       cuts.set(
-          cut, BlockReader.tally(entries, scan.plan().blockStream(cut), Tally.SHORT_BLOCKS) == 0);
+          cut,
+          BlockReader.tally(entries, scan.recording().blockStream(cut), Tally.SHORT_BLOCKS) == 0);
     }
     return cuts;
   }
 
   private static ReportPlan match(
-      ScanPlan plan,
-      Request request,
-      List<Target> targets,
-      List<Fallback> fallbacks,
-      BitSet withoutShortBlocks) {
+      Recording recording, Request request, List<Target> targets, BitSet withoutShortBlocks) {
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
-      CutColumns source = CutColumns.find(request.cut(blockSize), plan, withoutShortBlocks);
+      CutColumns source = CutColumns.find(request.cut(blockSize), recording, withoutShortBlocks);
       if (source == null) {
         throw new InvalidSettingException(
             "the scan does not hold blocks of %s with these codecs", Sizes.asOption(blockSize));
@@ -112,15 +104,16 @@ public record ReportPlan(
     for (Target target : targets) {
       Target form =
           Targets.formFor(
-              target, fallbacks, cut -> CutColumns.find(cut, plan, withoutShortBlocks) != null);
+              target, cut -> CutColumns.find(cut, recording, withoutShortBlocks) != null);
       if (form == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
             target.name(), target.cut().describe(), PlainText.forShell(target.name()));
       }
       forms.add(form);
-      sources.add(Objects.requireNonNull(CutColumns.find(form.cut(), plan, withoutShortBlocks)));
+      sources.add(
+          Objects.requireNonNull(CutColumns.find(form.cut(), recording, withoutShortBlocks)));
     }
-    return new ReportPlan(plan, request, forms, sources, VolumeGroups.apart(0), new BitSet());
+    return new ReportPlan(recording, request, forms, sources, VolumeGroups.apart(0), new BitSet());
   }
 }

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -65,5 +66,20 @@ public record VolumeGroups(int count, int @Nullable [] groupOf) implements Seria
         references[block.volumes[i]] = 0;
       }
     };
+  }
+
+  /** The volumes shown that consist of nothing but these volumes of the scan. */
+  public BitSet wholeIn(BitSet volumes) {
+    if (groupOf == null) {
+      return volumes;
+    }
+    BitSet whole = new BitSet();
+    whole.set(0, count);
+    for (int volume = volumes.nextClearBit(0);
+        volume < groupOf.length;
+        volume = volumes.nextClearBit(volume + 1)) {
+      whole.clear(groupOf[volume]);
+    }
+    return whole;
   }
 }

@@ -21,9 +21,10 @@ public final class VolumeSelection {
   private VolumeSelection(ScanSummary scan) {
     this.scan = scan;
     require(
-        scan.plan().sampling().isExact(), "--without needs scans that were made without sampling");
+        scan.recording().sampling().isExact(),
+        "--without needs scans that were made without sampling");
     require(
-        scan.plan().volumes(),
+        scan.recording().volumes(),
         "--without needs scans that were made with --volumes, or a report on several scans");
     names = scan.volumeNames();
     names.forEach(numbers::idOf);

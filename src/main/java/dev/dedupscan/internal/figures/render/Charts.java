@@ -95,7 +95,7 @@ final class Charts {
     for (Combination combination : combinations) {
       Figure stored = combination.stored();
       if (stored != null) {
-        String title = Numbers.blockSize(combination.result().blockSize()) + " blocks";
+        String title = Sizes.formatBlock(combination.result().blockSize()) + " blocks";
         List<Bar> bars = bySize.computeIfAbsent(title, unused -> new ArrayList<>());
         CodecResult codec = combination.codec();
         String label = codec == null ? "no codec" : codec.codec();

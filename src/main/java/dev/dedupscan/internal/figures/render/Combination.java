@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.figures.render;
 
 import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
@@ -36,7 +37,7 @@ record Combination(BlockSizeResult result, @Nullable CodecResult codec) {
   }
 
   String name() {
-    String blocks = Numbers.blockSize(result.blockSize()) + " blocks";
+    String blocks = Sizes.formatBlock(result.blockSize()) + " blocks";
     return codec == null ? blocks : blocks + ", " + PlainText.of(codec.codec());
   }
 

@@ -16,7 +16,7 @@ import org.apache.commons.csv.CSVFormat;
  * The report for spreadsheets: the JSON tree flattened to one row for each value, so that the two
  * formats cannot disagree and the columns never depend on the options.
  */
-public final class CsvReport {
+final class CsvReport {
 
   private static final List<String> COLUMNS =
       Splitter.on(',')

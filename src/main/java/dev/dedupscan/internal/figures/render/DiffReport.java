@@ -1,9 +1,9 @@
 package dev.dedupscan.internal.figures.render;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.Figure;
@@ -11,7 +11,6 @@ import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.TargetResult;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,7 +20,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Difference} for a person, worded once for the terminal and the page. */
-public final class DiffReport {
+final class DiffReport {
   private static final int VOLUMES_AT_FIRST = 6;
   private static final int VOLUMES_SHOWN = 20;
   private static final int VOLUMES_ON_PAGE = 200;
@@ -35,65 +34,38 @@ public final class DiffReport {
   /** What the answer is about: the first target, or else the first block size. */
   private final Change lead;
 
-  public DiffReport(Difference difference, ReportOptions options) {
+  DiffReport(Difference difference, ReportOptions options) {
     this.difference = difference;
     this.options = options;
     names = new PlainNames(difference.newer().targets());
     lead = (difference.targets().isEmpty() ? difference.results() : difference.targets()).get(0);
   }
 
-  /** A table with its heading, and the sentences that follow it. */
-  record Part(String title, Table table, List<String> remarks) {}
-
-  public String text() {
-    TextLayout out = new TextLayout();
-    String title = options.title();
-    if (title != null) {
-      out.line(title);
-      out.gap();
-    }
-    Warning.allOf(difference).forEach(warning -> out.paragraph("", warning.message()));
-    out.gap();
+  void addText(TextLayout out) {
     out.paragraph("", compared());
     out.gap();
     out.paragraph("", setting(lead, false) + ":");
     out.paragraph("  ", answer());
-    List<Part> parts = totals(false);
-    for (Change change : options.details() ? DiffFigures.all(difference) : List.of(lead)) {
+    List<Section> parts = totals(false);
+    for (Change change : options.details() ? DiffDocument.all(difference) : List.of(lead)) {
       addVolumes(parts, change, false, options.details() ? VOLUMES_SHOWN : VOLUMES_AT_FIRST);
     }
-    for (Part part : parts) {
-      out.gap();
-      out.line(part.title);
-      out.table("", part.table);
-      part.remarks.forEach(remark -> out.paragraph("  ", remark));
-    }
+    parts.forEach(part -> part.addTo(out));
     out.gap();
     notes(difference).forEach(note -> out.paragraph("  - ", note));
-    return out.toString().stripTrailing() + "\n";
   }
 
-  public void writePage(Writer out) {
-    List<Part> parts = totals(true);
+  Page page() {
+    List<Section> parts = totals(true);
     addVolumes(parts, lead, true, VOLUMES_AT_FIRST);
-    List<Part> rest = new ArrayList<>();
-    for (Change change : DiffFigures.all(difference)) {
+    List<Section> rest = new ArrayList<>();
+    for (Change change : DiffDocument.all(difference)) {
       if (!change.equals(lead) || change.volumes().size() > VOLUMES_AT_FIRST) {
         addVolumes(rest, change, true, VOLUMES_ON_PAGE);
       }
     }
     TargetResult target = lead.target();
     Map<String, @Nullable Object> model = new HashMap<>();
-    model.put(
-        "title", PlainText.of(Objects.requireNonNullElse(options.title(), "Data change report")));
-    model.put(
-        "subject", PlainText.of(origin(difference.older()) + " and " + origin(difference.newer())));
-    List<String> warnings =
-        Page.plain(Lists.transform(Warning.allOf(difference), Warning::message));
-    model.put("warnings", warnings);
-    double lines =
-        parts.stream().mapToDouble(part -> FirstPage.lines(part.table, part.remarks)).sum();
-    model.put("fit", FirstPage.fit(lines + FirstPage.lines(notes(difference)), warnings));
     model.put(
         "headline",
         new Page.Headline(
@@ -108,7 +80,13 @@ public final class DiffReport {
         Page.plain(
             notes(difference).stream().filter(note -> !note.equals(KEEP_ASSUMPTION)).toList()));
     model.put("rest", rest);
-    Page.write("diff.html", model, out);
+    double lines = parts.stream().mapToDouble(Section::lines).sum() + Page.lines(notes(difference));
+    return new Page(
+        "diff.html",
+        "Data change report",
+        origin(difference.older()) + " and " + origin(difference.newer()),
+        lines,
+        model);
   }
 
   private List<Page.Tile> tiles() {
@@ -164,7 +142,7 @@ public final class DiffReport {
   private String name(Change change, boolean plainly) {
     TargetResult target = change.target();
     return target == null
-        ? Numbers.blockSize(change.blockSize()) + " blocks"
+        ? Sizes.formatBlock(change.blockSize()) + " blocks"
         : plainly ? names.of(target) : target.target();
   }
 
@@ -209,8 +187,8 @@ public final class DiffReport {
     return Cell.of(part.estimated() && !percent.isEmpty() ? "about " + percent : percent);
   }
 
-  private List<Part> totals(boolean plainly) {
-    List<Part> parts = new ArrayList<>();
+  private List<Section> totals(boolean plainly) {
+    List<Section> parts = new ArrayList<>();
     String retained = "Keep " + Numbers.count(difference.keep());
     if (!difference.results().isEmpty()) {
       Table table = new Table("", "Added", "Added a day", retained, "Kept", "Removed", "Change");
@@ -224,7 +202,7 @@ public final class DiffReport {
             Cell.size(change.removedBytes()),
             share(change.addedBytes(), change.oldBytes()));
       }
-      parts.add(new Part("Distinct data, uncompressed", table.trimmed(), List.of()));
+      parts.add(new Section("Distinct data, uncompressed", "", table.trimmed(), List.of()));
     }
     if (!difference.targets().isEmpty()) {
       Table table = new Table("", "Added", "Added a day", retained, "Old", "New", "Both", "Trust");
@@ -250,12 +228,41 @@ public final class DiffReport {
                       + " beside the newer."));
         }
       }
-      parts.add(new Part("Space on each system, without protection", table.trimmed(), remarks));
+      parts.add(
+          new Section("Space on each system, without protection", "", table.trimmed(), remarks));
+    }
+    if (options.sizing() != null) {
+      addPurchase(parts, plainly);
     }
     return parts;
   }
 
-  private void addVolumes(List<Part> parts, Change change, boolean plainly, int most) {
+  private void addPurchase(List<Section> parts, boolean plainly) {
+    Plans plans = new Plans(difference.newer(), options);
+    CapacityPlan plan = DiffDocument.planFor(lead, options);
+    String subject = difference.keep() == 0 ? "Both scans" : copies();
+    Table steps =
+        plan == null
+            ? null
+            : plans.steps(
+                plan, subject, Objects.requireNonNullElse(lead.retainedBytes(), lead.bothBytes()));
+    parts.add(Plans.section(steps, plan == null ? List.of(Plans.TOO_LARGE) : plans.remarks()));
+    if (difference.targets().size() > 1) {
+      Table table = new Table("", "Size", "As sold");
+      for (Change change : difference.targets()) {
+        CapacityPlan each = DiffDocument.planFor(change, options);
+        Figure size = each == null ? null : plans.toBuy(each);
+        table.add(
+            name(change, plainly),
+            Cell.size(size),
+            size == null ? Cell.BLANK : Cell.decimalSize(size));
+      }
+      parts.add(
+          new Section("The " + plans.basis.words + " to buy on each system", "", table, List.of()));
+    }
+  }
+
+  private void addVolumes(List<Section> parts, Change change, boolean plainly, int most) {
     if (change.volumes().isEmpty()) {
       return;
     }
@@ -279,9 +286,10 @@ public final class DiffReport {
                     + " more, which add no more than these."
                 : "");
     parts.add(
-        new Part(
+        new Section(
             PlainText.of(
                 "Volumes " + (change.target() == null ? "in " : "on ") + name(change, plainly)),
+            "",
             table.trimmed(),
             List.of(remark)));
   }
@@ -306,12 +314,8 @@ public final class DiffReport {
           "Without dedup, the copies are taken to be snapshots. A scan does not see where blocks lie, so data that was moved or written again unchanged counts as kept, and real snapshots hold more.");
     }
     if (difference.targets().stream()
-        .map(Change::target)
-        .anyMatch(
-            target ->
-                target != null
-                    && target.details().stream()
-                        .anyMatch(detail -> detail.key().equals("repositoryBytes")))) {
+        .map(change -> Objects.requireNonNull(change.target()).footprint())
+        .anyMatch(footprint -> footprint != null && footprint.isRepository())) {
       notes.add(
           "A scan does not see times, owners and names. Where only those change, a backup stores its list of files again, which is not counted.");
     }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.render;
 
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Report;
@@ -39,7 +40,7 @@ record Distribution(String title, List<Bar> bars) {
         distinct[at] += repeat.getValue();
         references[at] += repeat.getKey() * repeat.getValue();
       }
-      add(all, Numbers.blockSize(result.blockSize()) + " blocks", labels, distinct, references);
+      add(all, Sizes.formatBlock(result.blockSize()) + " blocks", labels, distinct, references);
     }
     return all;
   }

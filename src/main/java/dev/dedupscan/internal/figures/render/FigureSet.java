@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.render;
 
+import com.google.common.collect.ImmutableMap;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CapacityPlan;
@@ -25,6 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 record FigureSet(
     Map<String, Object> labels, Map<String, Object> figures, @Nullable VolumeBreakdown volumes) {
+
+  /** The figures of a capacity plan, with their meanings. */
+  static final Map<String, String> PLAN =
+      ImmutableMap.of(
+          "futureBytes", "The stored size with metadata, after growth.",
+          "usableBytes", "The usable capacity to buy.",
+          "rawBytes", "The raw capacity to buy.");
 
   /** A target or codec that was named twice comes once. */
   static Collection<FigureSet> allOf(Report report, ReportOptions options) {
@@ -58,7 +66,7 @@ record FigureSet(
     return all.values();
   }
 
-  private static FigureSet of(
+  static FigureSet of(
       Map<String, Object> labels,
       Map<String, Object> figures,
       @Nullable CapacityPlan plan,

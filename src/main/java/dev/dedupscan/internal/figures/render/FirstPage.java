@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.figures.render;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Doubles;
+import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.TargetResult;
@@ -15,12 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class FirstPage {
   private static final int VOLUMES_SHOWN = 5;
 
-  /** Heights in printed table rows. Style sheets cannot shrink to fit, so this works out a zoom. */
-  private static final int PAGE_LINES = 38;
-
-  private static final int ANSWER_LINES = 8;
   private static final int STEPS_LINES = 15;
-  private static final double LEAST_ZOOM = 0.6;
 
   private final Overview overview;
   private final Plans plans;
@@ -32,59 +27,32 @@ final class FirstPage {
     names = new PlainNames(overview.targets());
   }
 
-  record Purchase(@Nullable Table table, List<String> remarks) {}
-
   record Systems(String lead, List<Charts.Bar> bars, List<String> remarks) {}
-
-  record Grid(String title, Table table, String legend) {}
-
-  record Volumes(String lead, Table table, List<String> remarks) {}
 
   /** The steps from scanned to stored size fill a page that has no systems or plan to show. */
   boolean hasSteps() {
     return overview.targets().isEmpty() && !plans.areShown();
   }
 
-  void addTo(Map<String, @Nullable Object> model) {
-    model.put("headline", headline());
-    Purchase purchase = purchase();
+  /** Adds its parts to a page's model, and returns their height below the answer. */
+  double addTo(Map<String, @Nullable Object> model) {
+    Section purchase = purchase();
     Systems systems = systems();
-    Volumes volumes = volumes();
+    List<Section> sweeps = Lists.transform(overview.sweeps(), FirstPage::grid);
+    Section volumes = volumes();
     List<String> notes = Page.plain(Sentences.mainNotes(overview));
+    model.put("headline", headline());
     model.put("purchase", purchase);
     model.put("systems", systems);
-    model.put("sweeps", Lists.transform(overview.sweeps(), FirstPage::grid));
+    model.put("sweeps", sweeps);
     model.put("mainVolumes", volumes);
     model.put("mainNotes", notes);
 
-    double lines = (hasSteps() ? STEPS_LINES : 0) + lines(notes);
-    lines += purchase == null ? 0 : lines(purchase.table, purchase.remarks);
-    lines += systems == null ? 0 : lines(null, systems.remarks) + 1.4 * systems.bars.size();
-    lines += volumes == null ? 0 : lines(volumes.table, volumes.remarks);
-    lines += overview.sweeps().stream().mapToDouble(one -> lines(one.table(), List.of())).sum();
-    model.put(
-        "fit", fit(lines, Lists.transform(Warning.allOf(overview.report()), Warning::message)));
-  }
-
-  /** The zoom at which the answer and so many more lines fit below the warnings. */
-  static String fit(double lines, List<String> warnings) {
-    return Numbers.decimal(
-        Doubles.constrainToRange(
-            (PAGE_LINES - lines(warnings)) / (ANSWER_LINES + lines), LEAST_ZOOM, 1),
-        2);
-  }
-
-  /** The height of a section, with its heading. An interval makes a row higher. */
-  static double lines(@Nullable Table table, List<String> remarks) {
-    double lines = 2.5 + lines(remarks);
-    for (Table.Row row : table == null ? List.<Table.Row>of() : table.rows()) {
-      lines += row.cells().stream().anyMatch(Cell::estimated) ? 1.7 : 1;
-    }
-    return table == null ? lines : lines + 1;
-  }
-
-  static double lines(List<String> paragraphs) {
-    return paragraphs.stream().mapToDouble(text -> 1 + text.length() / 130.0).sum();
+    double lines = (hasSteps() ? STEPS_LINES : 0) + Page.lines(notes);
+    lines += purchase == null ? 0 : purchase.lines();
+    lines += systems == null ? 0 : 2.5 + Page.lines(systems.remarks) + 1.4 * systems.bars.size();
+    lines += volumes == null ? 0 : volumes.lines();
+    return lines + sweeps.stream().mapToDouble(Section::lines).sum();
   }
 
   private Page.@Nullable Headline headline() {
@@ -117,13 +85,11 @@ final class FirstPage {
     return new Page.Headline(setting, sentence, tiles);
   }
 
-  private @Nullable Purchase purchase() {
+  private @Nullable Section purchase() {
     Table steps = overview.steps();
     List<String> remarks = new ArrayList<>(overview.planRemarks());
     remarks.addAll(overview.targets().size() < 2 ? plans.remarks() : List.of());
-    return steps == null && remarks.isEmpty()
-        ? null
-        : new Purchase(steps == null ? null : steps.withoutTitle(), remarks);
+    return steps == null && remarks.isEmpty() ? null : Plans.section(steps, remarks);
   }
 
   /** Null for one system, which the answer has covered. */
@@ -140,13 +106,13 @@ final class FirstPage {
     return new Systems(lead, Charts.targets(overview, names), plans.remarks());
   }
 
-  private static Grid grid(SweepGrid sweep) {
+  private static Section grid(SweepGrid sweep) {
     String title =
-        PlainNames.system(sweep.best()) + ": " + sweep.targets().size() + " settings tried";
-    return new Grid(title, sweep.table(), sweep.legend());
+        PlainText.of(sweep.best().system()) + ": " + sweep.targets().size() + " settings tried";
+    return new Section(title, sweep.legend(), sweep.table(), List.of());
   }
 
-  private @Nullable Volumes volumes() {
+  private @Nullable Section volumes() {
     Answer answer = overview.answer();
     VolumeBreakdown breakdown = answer == null ? null : answer.volumes();
     if (answer == null || breakdown == null || answer.stored().value() == 0) {
@@ -172,6 +138,6 @@ final class FirstPage {
     String lead =
         (count > table.rows().size() ? "The largest of " + Numbers.count(count) + ". " : "")
             + "The ratios are within each volume. Its share of the stored size counts dedup between volumes too.";
-    return new Volumes(lead, table.trimmed(), Page.plain(remarks));
+    return new Section("The volumes that matter", lead, table.trimmed(), Page.plain(remarks));
   }
 }

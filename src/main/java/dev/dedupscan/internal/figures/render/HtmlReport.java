@@ -4,33 +4,31 @@ import static dev.dedupscan.internal.figures.render.Page.plain;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.util.PlainText;
-import dev.dedupscan.internal.figures.render.Page.Section;
+import dev.dedupscan.internal.figures.render.Page.Items;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.TargetResult;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The report as one page. Its first printed page is a {@link FirstPage}, and the rest is for the
  * engineer.
  */
-public final class HtmlReport {
+final class HtmlReport {
   private static final int FILE_SYSTEMS_SHOWN = 500;
 
   private final Report report;
 
   private final Overview overview;
 
-  private HtmlReport(Report report, ReportOptions options) {
+  HtmlReport(Report report, ReportOptions options) {
     this.report = report;
     overview = Overview.of(report, options);
   }
@@ -61,22 +59,13 @@ public final class HtmlReport {
     }
   }
 
-  public static void write(Report report, ReportOptions options, Writer out) {
-    Map<String, @Nullable Object> model = new HtmlReport(report, options).model();
-    model.put(
-        "title",
-        PlainText.of(Objects.requireNonNullElse(options.title(), "Data reduction report")));
-    Page.write("report.html", model, out);
-  }
-
-  private Map<String, @Nullable Object> model() {
+  Page page() {
     Map<String, @Nullable Object> model = new HashMap<>();
-    model.put("subject", subject());
-    model.put("warnings", plain(Lists.transform(Warning.allOf(report), Warning::message)));
+
     model.put("qualifiers", Sentences.alreadyShared(report.input()));
     model.put("scanned", Sentences.scanned(overview));
     FirstPage first = new FirstPage(overview);
-    first.addTo(model);
+    double firstLines = first.addTo(model);
 
     Steps steps = steps("From scanned size to stored size", overview.answer());
     model.put("firstSteps", first.hasSteps() ? steps : null);
@@ -84,25 +73,23 @@ public final class HtmlReport {
     model.put("plainSteps", plainSteps());
     model.put("comparison", comparison());
     model.put("targets", targets());
-    model.put("repeats", Section.of(Charts.histograms(Distribution.repeats(report))));
-    model.put(
-        "compressibility", Section.of(Charts.histograms(Distribution.compressibility(report))));
+    model.put("repeats", Items.of(Charts.histograms(Distribution.repeats(report))));
+    model.put("compressibility", Items.of(Charts.histograms(Distribution.compressibility(report))));
     model.put("volumes", volumes());
     model.put("disks", DiskTable.of(report.input().disks(), FILE_SYSTEMS_SHOWN));
     model.put("volumeLegend", Sentences.VOLUME_LEGEND);
     model.put("method", PlainText.of(Sentences.method(report)));
     model.put("scans", Lists.transform(report.method().scans(), Scan::new));
     model.put("blockCounts", report.results().isEmpty() ? null : ReportTables.blocks(report));
-    model.put("notes", Section.of(plain(Sentences.notes(report, Integer.MAX_VALUE))));
+    model.put("notes", Items.of(plain(Sentences.notes(report, Integer.MAX_VALUE))));
     model.put("problems", problems());
-    return model;
+    return new Page("report.html", "Data reduction report", subject(), firstLines, model);
   }
 
   private String subject() {
     List<Origin> scans = report.method().scans();
     List<String> labels = scans.stream().map(Origin::label).distinct().toList();
-    return PlainText.of(
-        scans.size() == 1 ? Sentences.origin(scans.get(0)) : Sentences.names(labels));
+    return scans.size() == 1 ? Sentences.origin(scans.get(0)) : Sentences.names(labels);
   }
 
   /** The plain sums, which follow the targets when one of those gave the answer. */
@@ -148,7 +135,7 @@ public final class HtmlReport {
         String.join("\n", ReportTables.histogram(target)));
   }
 
-  private @Nullable Section<VolumeTable> volumes() {
+  private @Nullable Items<VolumeTable> volumes() {
     List<VolumeTable> tables = new ArrayList<>();
     BaseVolumes bases = new BaseVolumes(report);
     for (TargetResult target : overview.targets()) {
@@ -161,7 +148,7 @@ public final class HtmlReport {
         tables.add(VolumeTable.of(Combination.first(result).name(), result.volumes(), bases));
       }
     }
-    return Section.of(tables);
+    return Items.of(tables);
   }
 
   private List<Problems> problems() {

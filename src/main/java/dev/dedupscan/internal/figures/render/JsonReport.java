@@ -155,7 +155,7 @@ public final class JsonReport {
         "aloneBytes", highlight.volume().aloneBytes());
   }
 
-  private static @Nullable Object plan(@Nullable CapacityPlan plan, Sizing sizing) {
+  static @Nullable Object plan(@Nullable CapacityPlan plan, Sizing sizing) {
     if (plan == null) {
       return null;
     }

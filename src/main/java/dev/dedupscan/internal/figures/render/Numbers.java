@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.figures.render;
 
-import dev.dedupscan.internal.core.util.Sizes;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -49,14 +48,6 @@ final class Numbers {
   /** A fraction as a percentage, which is 100.0% only if nothing is left. */
   static String percent(double fraction) {
     return decimal(fraction < 1 ? Math.min(99.9, 100 * fraction) : 100 * fraction, 1) + "%";
-  }
-
-  /** The exact size, such as {@code 4 KiB} or {@code 1000 B}. */
-  static String blockSize(int bytes) {
-    if (bytes % Sizes.MIB == 0) {
-      return bytes / Sizes.MIB + " MiB";
-    }
-    return bytes % Sizes.KIB == 0 ? bytes / Sizes.KIB + " KiB" : bytes + " B";
   }
 
   static String duration(long millis) {

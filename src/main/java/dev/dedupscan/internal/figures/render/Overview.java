@@ -67,13 +67,13 @@ record Overview(
     CapacityPlan plan = plan();
     return answer == null || plan == null || report.input().bytes() == 0
         ? null
-        : plans.steps(plan, answer.stored());
+        : plans.steps(plan, "Stored today", answer.stored());
   }
 
   /** Says why there are no steps, if they were asked for. */
   List<String> planRemarks() {
     return answer != null && plans.areShown() && plan() == null
-        ? List.of("The capacity to buy is left out, since it is over the limit of 8 EiB.")
+        ? List.of(Plans.TOO_LARGE)
         : List.of();
   }
 }

@@ -26,6 +26,9 @@ final class Plans {
     }
   }
 
+  static final String TOO_LARGE =
+      "The capacity to buy is left out, since it is over the limit of 8 EiB.";
+
   final Basis basis;
   final Sizing sizing;
   private final List<CapacityPlan> ofTargets;
@@ -75,11 +78,10 @@ final class Plans {
   }
 
   /** Each step of the sum, in powers of 1024 and in the powers of 1000 that disks are sold in. */
-  Table steps(CapacityPlan plan, Figure stored) {
+  Table steps(CapacityPlan plan, String subject, Figure stored) {
     Table table = new Table("What to buy", "Step", "Size", "As sold");
     boolean metadata = plan.storedBytes().value() > stored.value();
-    addStep(
-        table, metadata ? "Stored today, with metadata" : "Stored today", "", plan.storedBytes());
+    addStep(table, subject + (metadata ? ", with metadata" : ""), "", plan.storedBytes());
     if (sizing.years() > 0) {
       String years = Numbers.plain(sizing.years()) + (sizing.years() == 1 ? " year" : " years");
       String label = "After " + years + " at " + Numbers.plain(100 * sizing.growth()) + "% a year";
@@ -97,6 +99,15 @@ final class Plans {
     String factor = pool == 0 ? "" : "x " + Numbers.decimal(plan.rawBytes().value() / pool, 2);
     addStep(table, "Raw, " + protection(plan), factor, plan.rawBytes());
     return table;
+  }
+
+  /** The section that shows those steps. */
+  static Section section(@Nullable Table steps, List<String> remarks) {
+    return new Section(
+        "What to buy",
+        "Disks are sold in powers of 1000. Spare disks and snapshots come on top.",
+        steps == null ? null : steps.withoutTitle(),
+        remarks);
   }
 
   private static void addStep(Table table, String label, String step, Figure size) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.render;
 
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.CodecResult;
@@ -90,7 +91,7 @@ final class ReportTables {
     Table table = new Table("Block size", "Blocks", "Empty", "Distinct");
     for (BlockSizeResult result : report.results()) {
       table.add(
-          Numbers.blockSize(result.blockSize()),
+          Sizes.formatBlock(result.blockSize()),
           Cell.count(result.blocks()),
           Cell.count(result.zeroBlocks()),
           Cell.count(result.uniqueBlocks()));
@@ -130,7 +131,7 @@ final class ReportTables {
   static @Nullable Table plan(TargetResult target, Plans plans) {
     CapacityPlan plan = plans.of(target);
     Figure stored = target.storedBytes();
-    return plan == null || stored == null ? null : plans.steps(plan, stored);
+    return plan == null || stored == null ? null : plans.steps(plan, "Stored today", stored);
   }
 
   /** The lines of {@code zdb -S}. Without dedup there is no table for them to describe. */

@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The report for a terminal: warnings and the answer on one screen, then ever finer detail. */
-public final class TextReport {
+final class TextReport {
   private static final int VOLUMES_SHOWN = 20;
   private static final int ITEMS_SHOWN = 10;
   private static final int BAR_WIDTH = 30;
@@ -25,22 +25,18 @@ public final class TextReport {
   private static final int[] VOLUME_WIDTHS = {10, 10, 10, 7, 9, 7, 10, 10};
 
   private final Report report;
-  private final TextLayout out = new TextLayout();
+  private final TextLayout out;
 
   private final Overview overview;
 
-  private TextReport(Report report, ReportOptions options) {
+  private TextReport(Report report, ReportOptions options, TextLayout out) {
+    this.out = out;
     this.report = report;
     overview = Overview.of(report, options);
   }
 
-  public static String render(Report report, ReportOptions options) {
-    TextReport text = new TextReport(report, options);
-    String title = options.title();
-    if (title != null) {
-      text.out.line(title);
-      text.out.gap();
-    }
+  static void add(Report report, ReportOptions options, TextLayout out) {
+    TextReport text = new TextReport(report, options, out);
     text.answer();
     text.purchase();
     text.comparisons(options.details());
@@ -49,7 +45,6 @@ public final class TextReport {
     } else {
       text.summary();
     }
-    return text.out.toString();
   }
 
   private void details() {
@@ -89,12 +84,6 @@ public final class TextReport {
   }
 
   private void answer() {
-    for (Warning warning : Warning.allOf(report)) {
-      for (int i = 0; i < warning.paragraphs().size(); i++) {
-        out.paragraph(i == 0 ? "" : "  ", warning.paragraphs().get(i));
-      }
-    }
-    out.gap();
     out.paragraph("", Sentences.scanned(overview));
     Answer answer = overview.answer();
     if (answer != null) {

@@ -17,7 +17,7 @@ import java.util.Set;
  * @param code a name for scripts, which never changes
  * @param count how many notes or paths it stands for
  */
-public record Warning(String code, long count, List<String> paragraphs) {
+record Warning(String code, long count, List<String> paragraphs) {
   /** A warning quotes so many notes of its kind, and counts the rest. */
   static final int NOTES_QUOTED = 3;
 
@@ -38,25 +38,6 @@ public record Warning(String code, long count, List<String> paragraphs) {
       }
     }
     return counts;
-  }
-
-  /**
-   * The warnings that call for a person. A sample or a target was asked for, and live files always
-   * change.
-   */
-  public static List<String> forAPerson(Report report) {
-    return forAPerson(allOf(report));
-  }
-
-  public static List<String> forAPerson(Difference difference) {
-    return forAPerson(allOf(difference));
-  }
-
-  private static List<String> forAPerson(List<Warning> warnings) {
-    return warnings.stream()
-        .filter(warning -> !Set.of("estimate", "best-case", "files-changed").contains(warning.code))
-        .map(Warning::message)
-        .toList();
   }
 
   String message() {

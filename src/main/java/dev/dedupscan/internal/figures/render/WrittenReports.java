@@ -30,9 +30,13 @@ public final class WrittenReports {
               "# HELP dedupscan_(diff_)?status ",
               "<!DOCTYPE html>\n(<.*>\n){5,9}<style>\n:root \\{\n  --ink: #17232f;"));
 
+  private static final Pattern ANOTHER_START = Pattern.compile("\n(" + START + ")");
   private static final Pattern WARNING = Pattern.compile("(STOPPED|PARTIAL|ESTIMATE|WARNING): ");
   private static final Pattern SUBJECT =
       Pattern.compile("Scanned [\\d.,]+ \\w*B in [\\d,]+ files?[.,]|Compared [\\d.,]+ \\w*B of\\s");
+
+  /** How a text report without details ends. */
+  private static final String LAST_LINE = "--details shows the rest";
 
   private WrittenReports() {}
 
@@ -40,7 +44,11 @@ public final class WrittenReports {
     String head = OutputKind.head(file, MOST_TEXT_BYTES);
     // An editor or a copy from Windows may have added a byte-order mark and carriage returns.
     String text = head.replaceFirst("^\u00ef\u00bb\u00bf", "").replace("\r\n", "\n");
-    return START.matcher(text).lookingAt() || head.length() < MOST_TEXT_BYTES && isText(text);
+    if (START.matcher(text).lookingAt()) {
+      // Several reports in one file are a collection that the user keeps.
+      return !ANOTHER_START.matcher(text).find();
+    }
+    return head.length() < MOST_TEXT_BYTES && isText(text);
   }
 
   /**
@@ -61,6 +69,6 @@ public final class WrittenReports {
       }
     }
     String lastLine = text.substring(text.stripTrailing().lastIndexOf('\n') + 1);
-    return lastLine.startsWith("  ") || lastLine.startsWith("--details shows the rest");
+    return lastLine.startsWith(text.contains("\n" + LAST_LINE) ? LAST_LINE : "  ");
   }
 }

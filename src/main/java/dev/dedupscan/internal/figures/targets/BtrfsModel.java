@@ -7,8 +7,11 @@ import dev.dedupscan.internal.core.block.Codecs;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,8 @@ final class BtrfsModel implements StorageModel {
   static final List<ParameterKey> KEYS = List.of(COMPRESS_FORCE, MAX_INLINE, LARGE_FOLIOS);
 
   private static final String CODEC_PREFIX = "btrfs-";
+
+  private final String compression;
   private static final int WORK_UNIT = 512 * Sizes.KIB;
   private static final int SECTOR = 4 * Sizes.KIB;
   private static final int CHECKSUM_BYTES = 4;
@@ -37,6 +42,7 @@ final class BtrfsModel implements StorageModel {
 
   BtrfsModel(ParameterValues settings) {
     String codec = settings.read(COMPRESS_FORCE, BtrfsModel::parseCompression, name -> name);
+    compression = codec;
     boolean paged = !settings.isOn(LARGE_FOLIOS) && codec.startsWith("zlib");
     String model = CODEC_PREFIX + (paged ? "paged-" : "") + codec;
     cut =
@@ -111,5 +117,16 @@ final class BtrfsModel implements StorageModel {
         StorageModel.detail("inlineBytes", "Of that, inline in metadata", sums[0]),
         StorageModel.detail(
             "checksumBytes", "Data checksums, one copy", sums[1] / SECTOR * CHECKSUM_BYTES));
+  }
+
+  @Override
+  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+    return Footprint.of(allocated, details.apply("checksumBytes"));
+  }
+
+  /** A level goes without saying where it is the codec's usual one. */
+  @Override
+  public String settingsInWords() {
+    return compression.equals("no") ? "no compression" : compression.replaceFirst(":3$", "");
   }
 }

@@ -2,9 +2,11 @@ package dev.dedupscan.internal.figures.targets;
 
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,5 +93,10 @@ public record Repository(
         .findAny()
         .orElseThrow()
         .figure();
+  }
+
+  /** A repository's size has its metadata already. */
+  static Footprint footprint(Function<String, Figure> details) {
+    return new Footprint(details.apply(TOTAL_BYTES), Figure.exact(0), null, null, true, false);
   }
 }

@@ -11,11 +11,14 @@ import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.util.LongArrays;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -297,6 +300,13 @@ sealed class RuleModel implements StorageModel
     return packing == null
         ? List.of()
         : List.of(StorageModel.detail("fragments", "Fragments offered for packing", sums[0]));
+  }
+
+  @Override
+  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+    return repository == null
+        ? StorageModel.super.footprint(allocated, details)
+        : Repository.footprint(details);
   }
 
   long indexBytes(Repository of, long chunks) {

@@ -2,11 +2,10 @@ package dev.dedupscan.internal.figures.targets;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
-import dev.dedupscan.internal.core.model.Fallback;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.FigureSettings;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.TargetSpec;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +16,9 @@ public final class SavedTargets {
   private SavedTargets() {}
 
   /** Whether the target can be made, and a scan with these cuts can serve it. */
-  public static boolean isServed(TargetSpec spec, List<Fallback> fallbacks, ScanPlan plan) {
+  public static boolean isServed(TargetSpec spec, Recording recording) {
     try {
-      return Targets.formFor(Targets.of(spec), fallbacks, plan::holds) != null;
+      return Targets.formFor(Targets.of(spec), recording::holds) != null;
     } catch (InvalidSettingException namedInTheReport) {
       return false;
     }
@@ -31,7 +30,7 @@ public final class SavedTargets {
     for (TargetSpec spec : scan.request().targets()) {
       try {
         Target target = Targets.of(spec);
-        if (Targets.formFor(target, scan.fallbacks(), scan.plan()::holds) != null) {
+        if (Targets.formFor(target, scan.recording()::holds) != null) {
           found.add(target);
         } else {
           notes.add(

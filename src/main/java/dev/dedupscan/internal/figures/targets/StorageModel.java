@@ -5,9 +5,11 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,23 @@ public interface StorageModel extends Serializable {
    * @param sums the total of each of {@link Sums#details}
    */
   List<TargetResult.Detail> details(long[] sums, ScanFacts scan);
+
+  /**
+   * What the data takes in all.
+   *
+   * @param details gives each of {@link #details} by its key, and 0 for any other
+   */
+  default Footprint footprint(Figure allocated, Function<String, Figure> details) {
+    return Footprint.of(allocated, Figure.exact(0));
+  }
+
+  /**
+   * Its main settings in plain words, such as {@code zstd and dedup}, or null if those that were
+   * typed will do.
+   */
+  default @Nullable String settingsInWords() {
+    return null;
+  }
 
   /** Says what this input means for the figures of the target with this name. */
   default void addNotes(String target, ScanFacts scan, Notes notes) {}

@@ -5,16 +5,19 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.TargetSpec;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.TargetResult.Trust;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +25,14 @@ import org.jspecify.annotations.Nullable;
  * A storage system to predict: a model, and what a report says about it.
  *
  * @param spec the target as the user typed it, with its definition file
+ * @param system the name of the storage system in plain words
  * @param parameters every parameter, with defaults filled in
  * @param cut what a scan must record for it
  * @param shortfall how far its figures may be off, if it is the {@link Fallback} form of a target
  */
 public record Target(
     TargetSpec spec,
+    String system,
     Map<String, String> parameters,
     Trusts trusts,
     List<String> assumptions,
@@ -46,8 +51,14 @@ public record Target(
     return spec.name();
   }
 
+  private String description() {
+    String typed = name().replaceFirst("(?s)^(.*[/\\\\])?[^:]*:?", "").strip().replace(",", ", ");
+    String settings = Objects.requireNonNullElse(model.settingsInWords(), typed);
+    return settings.isEmpty() ? system : system + " with " + settings;
+  }
+
   Target asFallback(Cut recorded, String effect) {
-    return new Target(spec, parameters, trusts, assumptions, model, recorded, effect);
+    return new Target(spec, system, parameters, trusts, assumptions, model, recorded, effect);
   }
 
   /**
@@ -87,7 +98,24 @@ public record Target(
     if (allocated != null) {
       model.addNotes(name, scan, notes);
     }
+    Map<String, Figure> byKey = new HashMap<>();
+    details.forEach(detail -> byKey.put(detail.key(), detail.figure()));
+    Footprint footprint =
+        allocated == null
+            ? null
+            : model.footprint(allocated, key -> byKey.getOrDefault(key, Figure.exact(0)));
     return new TargetResult(
-        name, parameters, trust, assumptions, allocated, data, details, histogram, volumes);
+        name,
+        system,
+        description(),
+        parameters,
+        trust,
+        assumptions,
+        allocated,
+        data,
+        footprint,
+        details,
+        histogram,
+        volumes);
   }
 }

@@ -1,6 +1,5 @@
 package dev.dedupscan.internal.figures.targets;
 
-import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
@@ -9,7 +8,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A target as its file describes it, with any overrides.
  *
  * @param source the file's name, for messages
+ * @param name what reports call the system in plain words
  * @param layers the settings of the built-in target that it is like, its own, and the overrides
  * @param trustedLayers how many of the layers {@code trust} speaks for
  * @param verified the sets of canonical parameters that were compared with the real system
@@ -27,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TargetDefinition(
     String source,
+    String name,
     Kind kind,
     String summary,
     List<String> assumptions,
@@ -63,6 +63,7 @@ record TargetDefinition(
   static TargetDefinition of(TargetSpec.DefinitionText text, String builtIn) {
     DefinitionFile file = new DefinitionFile(text);
     TargetDefinition base = base(file);
+    Assignment name = file.take("name");
     Assignment summary = file.take("summary");
     Assignment trust = file.take("trust");
     List<String> assumptions = new ArrayList<>(base.assumptions);
@@ -81,6 +82,9 @@ record TargetDefinition(
     int trusted = trust == null ? base.trustedLayers : layers.size();
     return new TargetDefinition(
         text.name(),
+        name != null
+            ? name.value()
+            : text.name().replaceFirst("(?s).*[/\\\\]", "").replaceFirst("(?i)\\.toml$", ""),
         base.kind,
         about,
         assumptions,
@@ -104,7 +108,7 @@ record TargetDefinition(
                   model,
                   "write rules, zfs, btrfs, vdo, ceph, restic, borg or kopia");
       return new TargetDefinition(
-          "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), "");
+          "", "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), "");
     }
     if (model != null) {
       throw model.wrong("remove it, since 'like' chooses the model");
@@ -127,7 +131,7 @@ record TargetDefinition(
     List<List<Assignment>> more = new ArrayList<>(layers);
     more.add(overrides);
     return new TargetDefinition(
-        source, kind, summary, assumptions, more, trust, trustedLayers, verified, system);
+        source, name, kind, summary, assumptions, more, trust, trustedLayers, verified, system);
   }
 
   Target target(TargetSpec spec) {
@@ -138,22 +142,17 @@ record TargetDefinition(
     assumed.addAll(model.assumptions());
     Target.Trusts trusts =
         new Target.Trusts(trustIn(parameters, "files"), trustIn(parameters, "volumes"));
-    return new Target(spec, parameters, trusts, List.copyOf(assumed), model, model.cut(), null);
+    return new Target(
+        spec, name, parameters, trusts, List.copyOf(assumed), model, model.cut(), null);
   }
 
   /**
-   * Null if no fallback is for this system, or if the target's settings do not go with its rules.
+   * The target's {@link Fallback} form, or null if its settings do not go with the rules of that.
    */
-  @Nullable Target fallback(Target target, List<Fallback> fallbacks) {
-    Fallback fallback =
-        fallbacks.stream()
-            .filter(one -> one.system().equals(system) || one.system().isEmpty())
-            .max(Comparator.comparing(Fallback::system))
-            .orElse(null);
-    if (fallback == null || fallback.rules().isEmpty()) {
-      return fallback == null
-          ? null
-          : target.asFallback(target.cut().simplified(), fallback.warning());
+  @Nullable Target fallback(Target target) {
+    Fallback fallback = Fallback.of(system);
+    if (fallback.rules().isEmpty()) {
+      return target.asFallback(target.cut().simplified(), fallback.warning());
     }
     try {
       // The rules go over the built-in settings, and under the user's.
@@ -162,6 +161,7 @@ record TargetDefinition(
       Target form =
           new TargetDefinition(
                   source,
+                  name,
                   Kind.RULES,
                   summary,
                   List.of(),
@@ -219,8 +219,8 @@ record TargetDefinition(
     return settings.parameters();
   }
 
-  Targets.Description describe(String name) {
-    Target target = target(new TargetSpec(name, null));
+  Targets.Description describe(String typed) {
+    Target target = target(new TargetSpec(typed, null));
     List<Targets.Description.Parameter> parameters = new ArrayList<>();
     for (ParameterKey key : kind.keys()) {
       String value = target.parameters().getOrDefault(key.name(), "");
@@ -228,7 +228,7 @@ record TargetDefinition(
         parameters.add(new Targets.Description.Parameter(key.name(), value, key.allowed()));
       }
     }
-    return new Targets.Description(name, summary, target.trusts().best(), parameters);
+    return new Targets.Description(typed, summary, target.trusts().best(), parameters);
   }
 
   /** The models that a definition can name. */

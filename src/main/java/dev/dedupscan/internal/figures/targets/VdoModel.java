@@ -7,9 +7,12 @@ import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Linux dm-vdo. Rules give its space; this adds its encoder, the order of writes, its index and its
@@ -101,5 +104,13 @@ final class VdoModel extends RuleModel {
   private static long indexBytes(long records, long recordsPerGib) {
     long quarters = Math.max(1, Sizes.ceilDiv(records, recordsPerGib / 4));
     return (quarters < 4 ? quarters : Sizes.roundUp(quarters, 4)) * (Sizes.GIB / 4);
+  }
+
+  @Override
+  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+    return repository() != null
+        ? super.footprint(allocated, details)
+        : Footprint.of(
+            allocated, details.apply("blockMapBytes").plus(details.apply("fileSystemBytes")));
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.figures.targets;
 
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Protection;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -69,5 +70,21 @@ record ZfsLayout(int sector, int copies, int parity, int width) implements Seria
     return parity == 0
         ? allocated(physical)
         : raw(physical) / UNIT * (NOMINAL_BLOCK / (raw(NOMINAL_BLOCK) / UNIT));
+  }
+
+  /** Its protection at the nominal rate, or null for a stripe. */
+  @Nullable Protection protection() {
+    if (parity > 0) {
+      return new Protection("raidz" + parity, (double) width / (width - parity));
+    }
+    return copies > 1 ? Protection.ofCopies(copies) : null;
+  }
+
+  /** What to add to a description of the pool, which is nothing for a stripe. */
+  String inWords() {
+    if (parity > 0) {
+      return ", on RAID-Z" + parity + " of " + width + " disks";
+    }
+    return copies == 1 ? "" : copies == 2 ? ", mirrored" : ", mirrored " + copies + " ways";
   }
 }

@@ -6,9 +6,14 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
+import dev.dedupscan.report.Protection;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** OpenZFS 2.2 to 2.4, after {@code zio_write_compress} and {@code dmu_write_policy}. */
 final class ZfsModel implements StorageModel {
@@ -188,5 +193,41 @@ final class ZfsModel implements StorageModel {
               + " bytes of RAM an entry, the OpenZFS rule of thumb.");
     }
     return assumptions;
+  }
+
+  @Override
+  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+    Protection protection = layout.protection();
+    // The metadata is given with its copies and parity.
+    Figure metadata =
+        details.apply("metadataBytes").times(protection == null ? 1 : 1 / protection.factor());
+    return new Footprint(
+        allocated,
+        metadata,
+        protection == null ? null : details.apply("rawDiskBytes"),
+        protection,
+        false,
+        true);
+  }
+
+  /** A level goes without saying where it is the codec's usual one. */
+  @Override
+  public String settingsInWords() {
+    List<String> features = new ArrayList<>();
+    features.add(
+        compression.isOn()
+            ? compression.name().replaceFirst("^(zstd)-3$|^(gzip)-6$", "$1$2")
+            : "no compression");
+    if (dedup) {
+      features.add("dedup");
+    }
+    boolean zvol = cut.tail() == Tail.PAD;
+    if (zvol || cut.blockSize() != 128 * Sizes.KIB) {
+      features.add(Sizes.formatBlock(cut.blockSize()) + (zvol ? " volume blocks" : " records"));
+    }
+    String last = features.remove(features.size() - 1);
+    return (features.isEmpty() ? "" : String.join(", ", features) + " and ")
+        + last
+        + layout.inWords();
   }
 }

@@ -44,13 +44,13 @@ final class BlockCounter implements AutoCloseable {
   private long holeBlocks;
 
   BlockCounter(Worker.Shared scan, int number, Fingerprinter fingerprinter) throws IOException {
-    cut = scan.plan().cuts().get(number);
+    cut = scan.recording().cuts().get(number);
     int most = scan.layout().mostBlocks(cut);
     blockSize = cut.blockSize();
     tail = cut.tail();
     seed = scan.seed();
     this.fingerprinter = fingerprinter;
-    indexer = new BlockIndexer(scan.plan(), number, scan.index(), most);
+    indexer = new BlockIndexer(scan.recording(), number, scan.index(), most);
     order = cut.samplesOrder() ? new OrderSampler(scan.orderLevel(), indexer, most) : null;
     blocks = new BlockList(most);
     volumeTags = new int[most];

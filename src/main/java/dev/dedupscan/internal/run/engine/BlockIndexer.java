@@ -12,8 +12,8 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.Lookups;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.index.Tags;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -49,19 +49,20 @@ final class BlockIndexer implements AutoCloseable {
 
   private ByteBuffer zeros = ByteBuffer.allocate(0);
 
-  BlockIndexer(ScanPlan plan, int cut, SpillingIndex index, int mostBlocks) throws IOException {
+  BlockIndexer(Recording recording, int cut, SpillingIndex index, int mostBlocks)
+      throws IOException {
     this.index = index;
-    this.stream = plan.blockStream(cut).number();
-    this.positionStream = plan.positionStream(cut).number();
+    this.stream = recording.blockStream(cut).number();
+    this.positionStream = recording.positionStream(cut).number();
     this.positionLevel =
-        plan.sampling().isExact() ? Integer.MAX_VALUE : plan.sampling().positionLevel();
-    this.indexEnd = Sampling.sampleEnd(plan.sampling().index());
-    this.compressEnd = Sampling.sampleEnd(plan.sampling().compress());
-    this.sizer = new CutSizer(plan.cuts().get(cut));
-    this.sizes = new int[plan.cuts().get(cut).codecs().size()];
+        recording.sampling().isExact() ? Integer.MAX_VALUE : recording.sampling().positionLevel();
+    this.indexEnd = Sampling.sampleEnd(recording.sampling().index());
+    this.compressEnd = Sampling.sampleEnd(recording.sampling().compress());
+    this.sizer = new CutSizer(recording.cuts().get(cut));
+    this.sizes = new int[recording.cuts().get(cut).codecs().size()];
     this.notSized = new int[sizes.length];
-    boolean ordered = plan.cuts().get(cut).samplesOrder();
-    orderStream = ordered ? plan.orderStream(cut).number() : -1;
+    boolean ordered = recording.cuts().get(cut).samplesOrder();
+    orderStream = ordered ? recording.orderStream(cut).number() : -1;
     measured = new int[ordered ? mostBlocks * sizes.length : 0];
   }
 

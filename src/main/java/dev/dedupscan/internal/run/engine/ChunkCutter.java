@@ -28,7 +28,7 @@ abstract class ChunkCutter extends Cutter {
   ChunkCutter(Worker.Shared scan, int number, BlockCounter counter) {
     super(scan, number, counter);
     buffers = scan.chunkBuffers().get(number);
-    int most = scan.layout().mostBlocks(scan.plan().cuts().get(number));
+    int most = scan.layout().mostBlocks(scan.recording().cuts().get(number));
     ranges = new Batch.Range[most];
     starts = new long[most];
     lengths = new int[most];

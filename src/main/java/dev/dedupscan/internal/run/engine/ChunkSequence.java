@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
@@ -25,9 +26,16 @@ final class ChunkSequence {
   /** By the number of the cut. Null for the cuts that do not apply. */
   final @Nullable OpenChunk[] chunks;
 
+  @GuardedBy("this")
   private int issued;
+
+  @GuardedBy("this")
   private int admitted;
+
+  @GuardedBy("this")
   private int passed;
+
+  @GuardedBy("this")
   private boolean aborted;
 
   private ChunkSequence(@Nullable OpenChunk[] chunks) {

@@ -20,7 +20,7 @@ abstract class Cutter {
   Cutter(Worker.Shared scan, int number, BlockCounter counter) {
     this.number = number;
     this.counter = counter;
-    blockSize = scan.plan().cuts().get(number).blockSize();
+    blockSize = scan.recording().cuts().get(number).blockSize();
     progress = scan.progress();
   }
 

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.run.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 /**
  * Tracks a row of ranges of one input in which nothing could be read, so that it is crossed in
  * growing steps. Thread-safe.
@@ -11,7 +13,10 @@ final class DeadArea {
    */
   private static final int STEP_DIVISOR = 32;
 
+  @GuardedBy("this")
   private long bytes;
+
+  @GuardedBy("this")
   private long step;
 
   synchronized boolean isEntered() {

@@ -10,7 +10,7 @@ import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.RangeLayout;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.BufferPool;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
@@ -103,7 +103,7 @@ public final class Engine implements AutoCloseable {
 
   /** {@code seed} varies the sample of positions from host to host. */
   public Engine(
-      ScanPlan plan,
+      Recording recording,
       Budget budget,
       SpillingIndex index,
       Findings findings,
@@ -112,11 +112,11 @@ public final class Engine implements AutoCloseable {
 
     this.findings = findings;
     this.progress = progress;
-    cuts = plan.cuts();
-    this.layout = new RangeLayout(plan.cuts(), budget.rangeBytes());
+    cuts = recording.cuts();
+    this.layout = new RangeLayout(recording.cuts(), budget.rangeBytes());
     dispatcher = new Dispatcher(layout, budget, this::startThread);
     cores = new Semaphore(budget.threads());
-    Worker.Shared shared = new Worker.Shared(plan, layout, index, findings, progress, seed);
+    Worker.Shared shared = new Worker.Shared(recording, layout, index, findings, progress, seed);
     workers = new BufferPool<>(() -> new Worker(shared));
   }
 

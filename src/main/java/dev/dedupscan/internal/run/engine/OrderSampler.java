@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.BlockList;
 import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.util.SplitMix;
@@ -69,7 +70,9 @@ final class OrderSampler {
     /** Twice the sample, since the base of a disk image may yet be taken out again. */
     private static final long KEPT_BLOCKS = 2L * WritePlace.SAMPLE;
 
+    @GuardedBy("this")
     private final Map<Integer, BitSet> metByLevel = new HashMap<>();
+
     private final long[] blocksByLevel = new long[WritePlace.LEVELS];
     private volatile int lowest;
 

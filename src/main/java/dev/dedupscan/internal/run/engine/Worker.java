@@ -6,7 +6,7 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.RangeLayout;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.BufferPool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ final class Worker implements AutoCloseable {
    * @param chunkBuffers for each cut, the buffers of chunks that span ranges
    */
   record Shared(
-      ScanPlan plan,
+      Recording recording,
       RangeLayout layout,
       SpillingIndex index,
       Findings findings,
@@ -35,21 +35,21 @@ final class Worker implements AutoCloseable {
       OrderSampler.Level orderLevel,
       List<BufferPool<ByteBuffer>> chunkBuffers) {
     Shared(
-        ScanPlan plan,
+        Recording recording,
         RangeLayout layout,
         SpillingIndex index,
         Findings findings,
         ReadProgress progress,
         long seed) {
       this(
-          plan,
+          recording,
           layout,
           index,
           findings,
           progress,
           seed,
           new OrderSampler.Level(),
-          plan.cuts().stream()
+          recording.cuts().stream()
               .map(cut -> new BufferPool<>(() -> ByteBuffer.allocateDirect(cut.blockSize())))
               .toList());
     }
@@ -61,10 +61,10 @@ final class Worker implements AutoCloseable {
 
   /** Codecs are loaded here, since that takes time and may fail. */
   private void open() throws IOException {
-    Fingerprinter fingerprinter = scan.plan.digest().newFingerprinter();
-    for (int cut = 0; cut < scan.plan.cuts().size(); cut++) {
+    Fingerprinter fingerprinter = scan.recording.digest().newFingerprinter();
+    for (int cut = 0; cut < scan.recording.cuts().size(); cut++) {
       BlockCounter counter = new BlockCounter(scan, cut, fingerprinter);
-      Chunking chunking = scan.plan.cuts().get(cut).chunking();
+      Chunking chunking = scan.recording.cuts().get(cut).chunking();
       Cutter cutter;
       if (chunking instanceof Chunking.ByContent content) {
         cutter = new ContentCutter(scan, cut, counter, content);

@@ -7,7 +7,7 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.input.FileInfo;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.walk.FoundFile;
@@ -52,16 +52,16 @@ final class InputSize {
 
   /** What would be written if every block were distinct. A checkpoint writes all entries. */
   long worstCaseSpill(ScanConfig config) {
-    ScanPlan plan = config.plan();
+    Recording recording = config.recording();
     double inMemory = 0;
     double onDisk = 0;
-    for (ScanPlan.EntryStream stream : plan.streams()) {
+    for (Recording.EntryStream stream : recording.streams()) {
       EntryShape shape = stream.shape();
       double blocks = indexedBytes / stream.cut().usualLength() + indexedFiles;
       double entries =
           switch (stream.holds()) {
-            case BLOCKS -> blocks / plan.sampling().index();
-            case POSITIONS -> blocks / (1L << plan.sampling().positionLevel());
+            case BLOCKS -> blocks / recording.sampling().index();
+            case POSITIONS -> blocks / (1L << recording.sampling().positionLevel());
             case ORDER -> Math.min(blocks, (double) WritePlace.SAMPLE * WritePlace.LEVELS);
           };
       int sizeBits = Integer.SIZE - Integer.numberOfLeadingZeros(shape.maxSize());

@@ -5,10 +5,9 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.Budget;
-import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.FigureSettings;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
-import dev.dedupscan.internal.core.model.ScanPlan;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOption;
 import dev.dedupscan.internal.core.settings.ScanOptions;
@@ -37,15 +36,13 @@ import org.jspecify.annotations.Nullable;
  * The checked options of a scan, with all that follows from them.
  *
  * @param options nothing changes them any more
- * @param fallbacks empty unless it goes on with a checkpoint that holds less than its targets need
  * @param storage makes the way to the scanned data, and may note its limits
  * @param disk opens the scan's own files
  */
 public record ScanConfig(
     ScanOptions options,
     List<Target> targets,
-    ScanPlan plan,
-    List<Fallback> fallbacks,
+    Recording recording,
     Budget budget,
     Function<Findings, Storage> storage,
     FileOpener disk,
@@ -64,27 +61,20 @@ public record ScanConfig(
   }
 
   private static ScanConfig of(ScanOptions options, List<Target> targets, List<Cut> cuts) {
-    ScanPlan plan = planOf(options, cuts);
+    Recording recording = recordingOf(options, cuts);
     Budget budget =
         Budget.divide(
-                plan,
+                recording,
                 options.memoryBytes(),
                 options.get(Options.THREADS),
                 options.get(Options.READERS))
-            .pacedTo(plan, options.get(Options.RATE));
+            .pacedTo(recording, options.get(Options.RATE));
     return new ScanConfig(
-        options,
-        targets,
-        plan,
-        List.of(),
-        budget,
-        LocalStorage::best,
-        FileOpener.REAL,
-        Clock.SYSTEM);
+        options, targets, recording, budget, LocalStorage::best, FileOpener.REAL, Clock.SYSTEM);
   }
 
-  private static ScanPlan planOf(ScanOptions options, List<Cut> cuts) {
-    return new ScanPlan(
+  private static Recording recordingOf(ScanOptions options, List<Cut> cuts) {
+    return new Recording(
         cuts,
         options.get(Options.HASH),
         options.sampling(),
@@ -107,20 +97,11 @@ public record ScanConfig(
     String held = checkpoint.settings().values().get(FigureSettings.CUTS);
     List<Target> forms = new ArrayList<>();
     for (Target target : targets) {
-      forms.add(
-          Objects.requireNonNullElse(Targets.fallback(target, checkpoint.fallbacks()), target));
+      forms.add(Objects.requireNonNullElse(Targets.fallback(target), target));
     }
     List<Cut> cuts = cutsFor(options, forms);
-    return !cuts.equals(plan.cuts()) && labelOf(cuts).equals(held)
-        ? new ScanConfig(
-            options,
-            targets,
-            planOf(options, cuts),
-            checkpoint.fallbacks(),
-            budget,
-            storage,
-            disk,
-            clock)
+    return !cuts.equals(recording.cuts()) && labelOf(cuts).equals(held)
+        ? new ScanConfig(options, targets, recordingOf(options, cuts), budget, storage, disk, clock)
         : this;
   }
 
@@ -145,10 +126,11 @@ public record ScanConfig(
     UnaryOperator<Location> absolute = path -> files.absolute(path).normalize();
     return options
         .stored(ScanOption.Effect.RECORDING, ScanOption.Effect.INPUT)
-        .with(FigureSettings.CUTS, labelOf(plan.cuts()))
+        .with(FigureSettings.CUTS, labelOf(recording.cuts()))
         .with("paths", sorted(options.paths, absolute))
         .with(
-            "volumes named after", sorted(plan.volumes() ? options.paths : List.of(), path -> path))
+            "volumes named after",
+            sorted(recording.volumes() ? options.paths : List.of(), path -> path))
         .with(Options.FILES_FROM.name, sorted(options.get(Options.FILES_FROM), absolute));
   }
 

@@ -64,7 +64,7 @@ public final class ScanSession extends Session {
       long seed = SplitMix.of(label(start));
       started =
           new Engine(
-              config.plan(),
+              config.recording(),
               config.budget(),
               workspace.index,
               workspace.read,
@@ -105,7 +105,7 @@ public final class ScanSession extends Session {
     FileInfo info =
         new FileInfo(FileInfo.Type.PIPE, FileInfo.UNKNOWN_SIZE, FileInfo.UNKNOWN_SIZE, 0, 1, null);
     int volume =
-        config.plan().volumes() ? workspace.volumes.idOf(volumes.ownVolumeOf(name, info)) : 0;
+        config.recording().volumes() ? workspace.volumes.idOf(volumes.ownVolumeOf(name, info)) : 0;
     Input sink = new Input(name, SplitMix.of(name), info, volume, false, Input.Opener.NONE);
     return engine.openStream(new Input.Range(sink, 0, Long.MAX_VALUE));
   }

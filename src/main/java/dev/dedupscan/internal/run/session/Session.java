@@ -5,6 +5,7 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.DiskNotes;
 import dev.dedupscan.internal.core.findings.Findings;
@@ -76,6 +77,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   private volatile boolean stopped;
   private volatile long stoppedMillis = Long.MAX_VALUE;
   private @Nullable Report report;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /** Refuses wrong paths before anything is written. */
@@ -197,8 +200,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
     ScanSummary.Part part =
         new ScanSummary.Part(origin, config.savedSettings(), volumes, grouped, marks);
-    return new ScanSummary(
-        config.plan(), config.request(), config.fallbacks(), status, findings, List.of(part));
+    return new ScanSummary(config.recording(), config.request(), status, findings, List.of(part));
   }
 
   final void addDiskNotes(Findings findings) {
@@ -371,7 +373,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
 
   /** The origin so far, given that at the start of this run. */
   final Origin origin(Origin before, long bytes, long spilledNow) {
-    Map<String, String> versions = new TreeMap<>(config.plan().codecVersions());
+    Map<String, String> versions = new TreeMap<>(config.recording().codecVersions());
     // Its sizes stay in the index, so a zlib variant must be remembered.
     versions.putAll(Maps.filterValues(before.codecVersions(), Zlib::isVariant));
     return new Origin(
@@ -385,7 +387,9 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
         config.budget().totalBytes(),
         before.spilledBytes() + spilledNow,
         versions,
-        config.options().get(Options.SPOT_CHECK) ? "" : config.plan().digest().implementation());
+        config.options().get(Options.SPOT_CHECK)
+            ? ""
+            : config.recording().digest().implementation());
   }
 
   /** Stops the work if it is running, and frees its memory and temporary files. */

@@ -36,7 +36,7 @@ final class SpotSession extends Session {
   SpotSession(ScanConfig config, ScanListener listener) throws IOException {
     super(config, listener);
     findings = new Findings(new NotePrinter(listener::onWarning));
-    check = new SpotCheck(config.plan().cuts(), findings, this::isStopped);
+    check = new SpotCheck(config.recording().cuts(), findings, this::isStopped);
     finder =
         new InputFinder(
             newContext(
@@ -84,7 +84,7 @@ final class SpotSession extends Session {
     Report.Status status = ScanSummary.statusOf(listed && check.isWhole(), input);
 
     return SpotCheckEstimator.report(
-        ReportPlan.of(config.plan(), config.request(), config.targets(), 0),
+        ReportPlan.of(config.recording(), config.request(), config.targets(), 0),
         samples,
         summary(status, findings, origin(start, input.bytes(), 0), List.of(), List.of()),
         notes);

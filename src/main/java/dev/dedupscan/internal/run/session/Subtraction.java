@@ -11,7 +11,7 @@ import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.Budget;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.PackedNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Threads;
@@ -109,15 +109,15 @@ final class Subtraction implements EntrySource, Closeable {
   private void readAgain(Findings findings) throws IOException {
     ScanConfig config = session.config;
     Budget budget = config.budget();
-    ScanPlan first = config.plan();
+    Recording first = config.recording();
     // Only counts are subtracted, so nothing is compressed.
     List<Cut> cuts = Lists.transform(first.cuts(), cut -> cut.withCodecs(List.of()));
-    ScanPlan plan = new ScanPlan(cuts, first.digest(), first.sampling(), first.volumes());
+    Recording recording = new Recording(cuts, first.digest(), first.sampling(), first.volumes());
     long bytes = Math.max(LEAST_INDEX_BYTES, workspace.spareBytes());
     second =
         new SpillingIndex(
-            budget.newRunStore(plan.shapes(), session.spillArea, config.disk()), bytes);
-    try (Engine engine = new Engine(plan, budget, second, findings, ReadProgress.NONE, seed)) {
+            budget.newRunStore(recording.shapes(), session.spillArea, config.disk()), bytes);
+    try (Engine engine = new Engine(recording, budget, second, findings, ReadProgress.NONE, seed)) {
       try {
         for (Input.Range range : ranges) {
           while (engine.room(0) <= 0 && !engine.awaitEnd(POLL_MILLIS)) {
@@ -144,7 +144,7 @@ final class Subtraction implements EntrySource, Closeable {
     AtomicBoolean clean = new AtomicBoolean(true);
     Threads.runAll(
         session.config.budget().threads(),
-        session.config.plan().runCount(),
+        session.config.recording().runCount(),
         (thread, run) -> {
           session.checkRunning();
           try (Difference entries = subtract(run / EntryShape.SHARDS, run % EntryShape.SHARDS)) {
@@ -176,7 +176,8 @@ final class Subtraction implements EntrySource, Closeable {
   private Difference subtract(int stream, int shard) throws IOException {
     EntryCursor subtracted = Objects.requireNonNull(second).open(stream, shard);
     try {
-      boolean whole = session.config.plan().streams().get(stream).holds() != ScanPlan.Holds.ORDER;
+      boolean whole =
+          session.config.recording().streams().get(stream).holds() != Recording.Holds.ORDER;
       return new Difference(workspace.index.open(stream, shard), subtracted, whole);
     } catch (IOException | RuntimeException e) {
       subtracted.close();

@@ -62,14 +62,14 @@ final class Workspace implements Closeable {
             new Checkpoint(
                 named,
                 config.resumeSettings(config.storage().apply(new Findings())),
-                config.fallbacks(),
                 retry,
                 config.disk(),
                 spillArea::newFile,
                 spareHeapBytes(config));
       }
       RunStore.Directory runs = opened == null ? spillArea : opened;
-      RunStore store = config.budget().newRunStore(config.plan().shapes(), runs, config.disk());
+      RunStore store =
+          config.budget().newRunStore(config.recording().shapes(), runs, config.disk());
       resumed = opened == null ? null : opened.restore(store, read, volumes);
       if (resumed != null) {
         announce(resumed, config, listener);
@@ -110,7 +110,7 @@ final class Workspace implements Closeable {
 
   private void announce(Origin earlier, ScanConfig config, ScanListener listener) {
     listener.onNotice("Resuming from the checkpoint, after " + Sizes.format(earlier.bytes()) + ".");
-    if (!earlier.codecVersions().equals(config.plan().codecVersions())) {
+    if (!earlier.codecVersions().equals(config.recording().codecVersions())) {
       read.note(
           NoteKind.CODEC_VERSIONS,
           "The scan began with other codec versions, %s. Where both sized a block, the smaller size"

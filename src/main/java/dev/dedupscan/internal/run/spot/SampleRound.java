@@ -16,8 +16,8 @@ import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -50,7 +50,7 @@ final class SampleRound {
         }
       };
 
-  private final ScanPlan plan;
+  private final Recording recording;
   private final List<SampledBlock> round;
   private final List<List<Block>> found = new ArrayList<>();
 
@@ -64,7 +64,7 @@ final class SampleRound {
         cut.chunking() instanceof Chunking.ByContent
             ? new Cut(cut.blockSize(), Tail.KEEP, cut.codecs())
             : new Cut(cut.blockSize(), cut.tail(), cut.codecs(), cut.chunking(), false);
-    plan = new ScanPlan(List.of(onGrid), Digest.XXH3, Sampling.EXACT, true);
+    recording = new Recording(List.of(onGrid), Digest.XXH3, Sampling.EXACT, true);
     this.round = round;
     round.forEach(sampled -> found.add(new ArrayList<>()));
   }
@@ -79,9 +79,9 @@ final class SampleRound {
       SpillArea spillArea,
       BooleanSupplier stopped)
       throws IOException {
-    RunStore store = budget.newRunStore(plan.shapes(), spillArea, FileOpener.REAL);
+    RunStore store = budget.newRunStore(recording.shapes(), spillArea, FileOpener.REAL);
     try (SpillingIndex index = new SpillingIndex(store, budget.indexBytes());
-        Engine engine = new Engine(plan, budget, index, new Findings(), ON_THE_GRID, 0)) {
+        Engine engine = new Engine(recording, budget, index, new Findings(), ON_THE_GRID, 0)) {
       for (int number = 0; number < round.size(); number++) {
         SampledBlock sampled = round.get(number);
         Input input =
@@ -101,7 +101,7 @@ final class SampleRound {
       engine.throwIfFailed();
       for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
         try (EntryCursor entries = index.open(0, shard)) {
-          collect(new BlockReader(entries, plan.blockStream(0)));
+          collect(new BlockReader(entries, recording.blockStream(0)));
         }
       }
     }
@@ -122,7 +122,7 @@ final class SampleRound {
   /** What the sampled block with this number holds, or null if it could not be read. */
   @Nullable Block block(int number) {
     List<Block> parts = found.get(number);
-    if (parts.isEmpty() || plan.cuts().get(0).isFixed()) {
+    if (parts.isEmpty() || recording.cuts().get(0).isFixed()) {
       return parts.isEmpty() ? null : parts.get(0);
     }
     return parts.size() == 1 && parts.get(0).kind != BlockKind.HOLE

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.spot;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
@@ -47,11 +48,15 @@ public final class SpotCheck {
   private final BooleanSupplier stopped;
   private final AtomicLong doneBytes = new AtomicLong();
   private volatile long totalBytes = -1;
+
+  @GuardedBy("this")
   private long files;
 
   /** For each cut, the rounds of its sample that have been read in full. */
+  @GuardedBy("this")
   private final Map<BlockSampler, List<SampledBlock>> tried = new HashMap<>();
 
+  @GuardedBy("this")
   private boolean whole;
 
   public SpotCheck(List<Cut> cuts, Findings findings, BooleanSupplier stopped) {

@@ -65,16 +65,29 @@ public final class ArchiveOpener implements Container {
         && admits(file.name(), file.info(), isArgument.test(file));
   }
 
+  /**
+   * Whether the file, if it is an archive, is no volume itself since its members have their own.
+   */
+  public boolean divides(FoundFile file) {
+    return mustRead(file)
+        && MemberRules.dividesArchive(context.volumes().mode(), isArgument.test(file));
+  }
+
   @Override
   public void open(FoundFile file, Input input, Input.Sink next) throws IOException {
     if (sink == null || !mustRead(file)) {
-      next.accept(input);
+      next.accept(numbered(file, input));
     } else if (!sink.isCounted(input)) {
       Input plain = read(file, input, sink);
       if (plain != null && !context.selection().skipsBySize(plain.size())) {
-        next.accept(plain);
+        next.accept(numbered(file, plain));
       }
     }
+  }
+
+  /** Gives a file that has proved to be no archive the number of its volume. */
+  private Input numbered(FoundFile file, Input input) {
+    return divides(file) ? input.inVolume(context.volumes().numberOf(file)) : input;
   }
 
   /**

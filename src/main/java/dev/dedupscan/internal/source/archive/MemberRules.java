@@ -157,7 +157,11 @@ final class MemberRules implements Closeable {
   }
 
   private boolean hasOwnVolumes() {
-    VolumeMode mode = volumes.mode();
+    return dividesArchive(volumes.mode(), argument);
+  }
+
+  /** Whether members get volumes of their own, in place of their archive's. */
+  static boolean dividesArchive(VolumeMode mode, boolean argument) {
     return mode.isGroup() || mode == VolumeMode.FILES || mode == VolumeMode.CHILDREN && argument;
   }
 

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.container;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundDisk;
 import dev.dedupscan.internal.core.findings.FoundFileSystem;
@@ -87,7 +88,11 @@ final class DiskInspector {
     private final Input input;
     private final Input disk;
     private final @Nullable Region known;
+
+    @GuardedBy("this")
     private boolean surveyed;
+
+    @GuardedBy("this")
     private @Nullable DiskSurvey survey;
 
     Opener(Input input, Input disk, @Nullable Region known) {

@@ -4,13 +4,16 @@ import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.util.InliningBarrier;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.archive.ArchiveOpener;
 import dev.dedupscan.internal.source.archive.MemberSink;
 import dev.dedupscan.internal.source.image.ImageCandidates;
 import dev.dedupscan.internal.source.image.ImageResolver;
 import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.ShareCheck;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import dev.dedupscan.internal.source.walk.WalkedPath;
 import dev.dedupscan.internal.source.walk.Walker;
@@ -98,7 +101,14 @@ public final class InputFinder implements Closeable {
 
   /** Passes a file through all containers: images, then archives, then partitions. */
   public void open(FoundFile file, Input.Sink sink) throws IOException {
-    Input bytes = file.asInput(context.access(), context.volumes());
+    Volumes volumes = context.volumes();
+    // A number would leave an empty volume in the report. The journal needs only to tell such
+    // volumes apart.
+    int volume =
+        archives.divides(file)
+            ? Math.floorMod(SplitMix.of(volumes.nameOf(file)), VolumeNames.LIMIT)
+            : volumes.numberOf(file);
+    Input bytes = file.asInput(context.access(), volume);
     images.open(file, bytes, disk -> archives.open(file, disk, plain -> divide(file, plain, sink)));
   }
 

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.content;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.Input;
@@ -27,8 +28,14 @@ public final class OpenInput {
   private final BooleanSupplier stopped;
   private final AtomicInteger users = new AtomicInteger();
   private volatile State state = State.READABLE;
+
+  @GuardedBy("this")
   private @Nullable Content content;
+
+  @GuardedBy("this")
   private boolean errorReported;
+
+  @GuardedBy("this")
   private boolean changeReported;
 
   /** What becomes of the ranges that have not been read yet. */

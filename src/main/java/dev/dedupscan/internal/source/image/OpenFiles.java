@@ -3,6 +3,7 @@ package dev.dedupscan.internal.source.image;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.io.Closer;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.source.content.FileAccess;
@@ -19,10 +20,19 @@ final class OpenFiles implements Closeable {
   static final int OPEN_LIMIT = 32;
 
   private final FileAccess access;
+
+  @GuardedBy("this")
   private final IdentityHashMap<ImageFile, Handle> open = new IdentityHashMap<>();
+
   private final Semaphore readers;
+
+  @GuardedBy("this")
   private long clock;
+
+  @GuardedBy("this")
   private boolean changed;
+
+  @GuardedBy("this")
   private boolean closed;
 
   OpenFiles(FileAccess access) {
@@ -149,6 +159,7 @@ final class OpenFiles implements Closeable {
     return handle;
   }
 
+  @GuardedBy("this")
   private void closeLongestIdle() throws IOException {
     Optional<Handle> idlest =
         open.values().stream().filter(one -> one.users == 0).min(comparingLong(one -> one.lastUse));

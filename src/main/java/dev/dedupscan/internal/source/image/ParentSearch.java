@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.source.storage.Storage;
@@ -29,9 +30,16 @@ final class ParentSearch {
   private static final int TRIES = 100;
 
   private final Storage storage;
+
+  @GuardedBy("this")
   private final Set<String> wantedNames = new HashSet<>();
+
   private final Map<String, Map<FileInfo.Identity, ImageFile>> byNameOrId = new HashMap<>();
+
+  @GuardedBy("this")
   private int remembered;
+
+  @GuardedBy("this")
   private boolean complete;
 
   ParentSearch(Storage storage) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.image;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 final class RangeCache {
   private static final int LIMIT = 256;
 
+  @GuardedBy("this")
   private final TreeMap<Long, Range> byEnd = new TreeMap<>();
+
   private volatile Range latest = new Range(0, 0, true);
 
   /** A range that is all data or all hole. */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.os;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,6 +25,8 @@ final class LongPaths {
     final byte[] path;
     final int length;
     final int descriptor;
+
+    @GuardedBy("this")
     private int users = 1;
 
     Ancestor(byte[] path, int length, int descriptor) {

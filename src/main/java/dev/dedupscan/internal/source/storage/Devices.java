@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.storage;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.util.PathNames;
@@ -16,7 +17,9 @@ import java.util.function.Supplier;
 public final class Devices {
   private final Storage storage;
 
+  @GuardedBy("this")
   private final Map<String, Integer> numbers = new HashMap<>();
+
   private final Map<Long, Integer> known = new ConcurrentHashMap<>();
 
   public Devices(Storage storage) {

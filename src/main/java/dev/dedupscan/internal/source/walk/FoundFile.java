@@ -48,14 +48,9 @@ public record FoundFile(
   }
 
   /** The file's own bytes. */
-  public Input asInput(FileAccess access, Volumes volumes) {
+  public Input asInput(FileAccess access, int volumeNumber) {
     return new Input(
-        name(),
-        pathHash,
-        info,
-        volumes.numberOf(this),
-        alias,
-        () -> access.open(path, info, followLink));
+        name(), pathHash, info, volumeNumber, alias, () -> access.open(path, info, followLink));
   }
 
   public byte[] encode() {

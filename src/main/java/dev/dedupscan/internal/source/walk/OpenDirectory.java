@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.walk;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Inventory;
 import dev.dedupscan.internal.source.storage.Storage;
@@ -21,6 +22,8 @@ final class OpenDirectory {
 
   private final AtomicInteger users = new AtomicInteger(1);
   private volatile boolean ended;
+
+  @GuardedBy("this")
   private long entryBytes;
 
   OpenDirectory(WalkedPath path, Storage.Listing listing) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.walk;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.Fact;
@@ -25,7 +26,10 @@ public final class ShareCheck {
   private final Storage storage;
   private final WalkContext context;
   private final Map<Integer, Mount> met = new ConcurrentHashMap<>();
+
+  @GuardedBy("this")
   private final Set<Long> mountPoints = new HashSet<>();
+
   private volatile boolean anyMissing;
 
   public ShareCheck(WalkContext context) {

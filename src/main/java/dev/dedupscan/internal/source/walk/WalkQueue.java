@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.common.io.Closer;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.scratch.Spool;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -37,8 +38,13 @@ final class WalkQueue implements Closeable {
   private final Steps steps;
   private final PerDevice<Branch> branches = new PerDevice<>(Branch::new);
   private int round;
+
+  @GuardedBy("this")
   private int busy;
+
+  @GuardedBy("this")
   private @Nullable Throwable failure;
+
   private volatile boolean closed;
 
   /** What a thread does with each kind of work. */

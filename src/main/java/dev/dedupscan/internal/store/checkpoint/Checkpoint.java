@@ -3,6 +3,7 @@ package dev.dedupscan.internal.store.checkpoint;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.DamagedFileException;
@@ -11,10 +12,9 @@ import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.Omission;
-import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
@@ -66,12 +66,14 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final CheckpointLock lock;
 
   private final FigureSettings settings;
-  private final List<Fallback> fallbacks;
+
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
   public final Journal journal;
   private final AtomicLong nextFile;
   private final Map<Long, List<Run>> synced = new HashMap<>();
+
+  @GuardedBy("this")
   private final List<Path> retired = new ArrayList<>();
 
   /** Whether it has replaced the checkpoint of a scan that ended with errors. */
@@ -84,7 +86,6 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   public Checkpoint(
       Path named,
       FigureSettings settings,
-      List<Fallback> fallbacks,
       boolean retry,
       FileOpener disk,
       ScratchSpace scratch,
@@ -92,7 +93,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
-    this.fallbacks = fallbacks;
+
     this.disk = disk;
     lock = new CheckpointLock(named, directory.resolve(JOURNAL), disk);
     try {
@@ -253,7 +254,6 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       Manifest manifest =
           new Manifest(
               settings,
-              fallbacks,
               journal.omissions,
               origin.get(),
               read,

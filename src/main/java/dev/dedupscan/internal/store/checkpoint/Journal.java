@@ -3,6 +3,7 @@ package dev.dedupscan.internal.store.checkpoint;
 import static dev.dedupscan.internal.store.checkpoint.FileKeys.fileAndState;
 import static dev.dedupscan.internal.store.checkpoint.FileKeys.withState;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.input.Fact;
@@ -92,8 +93,12 @@ public final class Journal implements ReadProgress, History, Closeable {
   private boolean hasGaps;
   private boolean anyHung;
 
+  @GuardedBy("this")
   private @Nullable Input lastMissed;
+
   private long records;
+
+  @GuardedBy("this")
   private long recognised;
 
   /** The journal of a scan that keeps no checkpoint. It knows nothing and saves nothing. */

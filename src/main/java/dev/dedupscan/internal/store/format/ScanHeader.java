@@ -13,14 +13,14 @@ import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.model.FigureSettings;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Request.NamedCodec;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -40,10 +40,9 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
 
   /** The envelope. The offsets of the runs are not stored, since they follow from the lengths. */
   public Envelope.Sealed encode() throws IOException {
-    Map<String, Object> json = object("plan", writePlan(scan.plan()));
+    Map<String, Object> json = object("plan", writeRecording(scan.recording()));
     json.put("asked", writeRequest(scan.request()));
     json.put("status", scan.status().name());
-    json.put("fallbacks", Lists.transform(scan.fallbacks(), CommonFields::writeFallback));
     json.put("input", CommonFields.writeFindings(scan.findings()));
     json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
     Object streams =
@@ -61,9 +60,8 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     JsonFields json = header.fields("scan");
     ScanSummary scan =
         new ScanSummary(
-            readPlan(json.fields("plan")),
+            readRecording(json.fields("plan")),
             readRequest(json.fields("asked")),
-            json.objects("fallbacks", CommonFields::readFallback),
             json.constant("status", Report.Status.class),
             CommonFields.readFindings(json.fields("input")),
             json.objects("parts", ScanHeader::readPart));
@@ -73,34 +71,34 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
       checkArgument(shards.size() == EntryShape.SHARDS);
       shards.forEach(run -> runs.add(readRun(header.inner(run))));
     }
-    checkArgument(runs.size() == scan.plan().runCount());
+    checkArgument(runs.size() == scan.recording().runCount());
     return new ScanHeader(scan, Run.endToEnd(end, runs));
   }
 
   private static void check(ScanSummary scan) {
-    ScanPlan plan = scan.plan();
-    checkArgument(Cut.share(plan.cuts()).equals(plan.cuts()));
+    Recording recording = scan.recording();
+    checkArgument(Cut.share(recording.cuts()).equals(recording.cuts()));
     for (int blockSize : scan.request().blockSizes()) {
       Cut asked = scan.request().cut(blockSize);
-      checkArgument(!asked.codecs().isEmpty() && plan.holds(asked));
+      checkArgument(!asked.codecs().isEmpty() && recording.holds(asked));
     }
-    checkArgument(scan.volumeCount() <= (plan.volumes() ? VolumeNames.LIMIT : 0));
+    checkArgument(scan.volumeCount() <= (recording.volumes() ? VolumeNames.LIMIT : 0));
     long ids = scan.parts().stream().map(part -> part.origin().id()).distinct().count();
     checkArgument(ids > 0 && ids == scan.parts().size());
   }
 
-  private static Object writePlan(ScanPlan plan) {
-    Sampling sampling = plan.sampling();
+  private static Object writeRecording(Recording recording) {
+    Sampling sampling = recording.sampling();
     return object(
-        "cuts", Lists.transform(plan.cuts(), ScanHeader::writeCut),
-        "digest", plan.digest().name(),
+        "cuts", Lists.transform(recording.cuts(), ScanHeader::writeCut),
+        "digest", recording.digest().name(),
         "sampling", object("compress", sampling.compress(), "index", sampling.index()),
-        "volumes", plan.volumes());
+        "volumes", recording.volumes());
   }
 
-  private static ScanPlan readPlan(JsonFields json) {
+  private static Recording readRecording(JsonFields json) {
     JsonFields sampling = json.fields("sampling");
-    return new ScanPlan(
+    return new Recording(
         json.objects("cuts", ScanHeader::readCut),
         json.constant("digest", Digest.class),
         new Sampling(sampling.number("compress"), sampling.number("index")),

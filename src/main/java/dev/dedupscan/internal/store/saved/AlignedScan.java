@@ -7,8 +7,8 @@ import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.model.BlockReader;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.SplitMix;
 import java.io.IOException;
 import java.util.BitSet;
@@ -22,33 +22,33 @@ import org.jspecify.annotations.Nullable;
  * @param without the volumes to leave out
  */
 record AlignedScan(
-    SavedScanFile scan, ScanPlan plan, int firstVolume, BitSet without, RunBuffers buffers)
+    SavedScanFile scan, Recording recording, int firstVolume, BitSet without, RunBuffers buffers)
     implements EntrySource {
   @Override
   public EntryCursor open(int number, int shard) {
-    ScanPlan.EntryStream stream = plan.streams().get(number);
-    ScanPlan own = scan.plan();
+    Recording.EntryStream stream = recording.streams().get(number);
+    Recording own = scan.recording();
     int ownCut = SharedCuts.sourceOf(stream.cut(), own.cuts());
     EntryCursor entries =
-        stream.holds() == ScanPlan.Holds.ORDER
+        stream.holds() == Recording.Holds.ORDER
             ? scan.open(own.orderStream(ownCut), shard, buffers)
-            : openSampled(ownCut, stream.holds() == ScanPlan.Holds.POSITIONS, shard);
+            : openSampled(ownCut, stream.holds() == Recording.Holds.POSITIONS, shard);
     return new AlignedCursor(
         entries, own.cuts().get(ownCut), stream.cut(), stream.shape().tagged() ? firstVolume : 0);
   }
 
   /** One cut's index or positions, as if the scan had been made with the merged sampling. */
   private EntryCursor openSampled(int cut, boolean positions, int shard) {
-    ScanPlan own = scan.plan();
-    Sampling sampling = plan.sampling();
+    Recording own = scan.recording();
+    Sampling sampling = recording.sampling();
     boolean drawn = positions && own.sampling().isExact();
-    ScanPlan.EntryStream stream =
+    Recording.EntryStream stream =
         positions && !drawn ? own.positionStream(cut) : own.blockStream(cut);
     EntryCursor entries = scan.open(stream, shard, buffers);
     if (!without.isEmpty()) {
       entries = new WithoutVolumes(entries, stream, without);
     }
-    if (own.volumes() && !plan.volumes()) {
+    if (own.volumes() && !recording.volumes()) {
       entries = new UntaggedCursor(entries, stream);
     }
     if (own.sampling().equals(sampling)) {
@@ -65,9 +65,9 @@ record AlignedScan(
 
     private @Nullable BlockReader blocks;
 
-    private final ScanPlan.EntryStream stream;
+    private final Recording.EntryStream stream;
 
-    UntaggedCursor(EntryCursor source, ScanPlan.EntryStream stream) {
+    UntaggedCursor(EntryCursor source, Recording.EntryStream stream) {
       super(source);
       this.stream = stream;
     }

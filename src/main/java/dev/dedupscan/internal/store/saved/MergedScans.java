@@ -10,7 +10,7 @@ import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.RunStore.Directory;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ProgressCounter;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.RefusedFileException;
@@ -49,10 +49,10 @@ public final class MergedScans implements EntrySource {
     summary = MergedSummary.of(scans, byScan, targets, listener::onWarning);
     int volume = 0;
     for (SavedScanFile scan : scans) {
-      firstVolumes.add(summary.plan().volumes() ? volume : 0);
-      volume += scan.plan().volumes() ? scan.summary().volumeCount() : 1;
+      firstVolumes.add(summary.recording().volumes() ? volume : 0);
+      volume += scan.recording().volumes() ? scan.summary().volumeCount() : 1;
     }
-    store = budget.newRunStore(summary.plan().shapes(), home, disk);
+    store = budget.newRunStore(summary.recording().shapes(), home, disk);
     staged = scans.size() > budget.fanIn();
     if (staged) {
       stage(budget, listener);
@@ -66,7 +66,7 @@ public final class MergedScans implements EntrySource {
   public void checkReplaceable(Path output) throws IOException {
     for (SavedScanFile scan : scans) {
       if (Files.exists(output) && Files.isSameFile(output, scan.path())) {
-        List<String> lost = lostOf(scan.plan());
+        List<String> lost = lostOf(scan.recording());
         if (lost.isEmpty()) {
           return;
         }
@@ -77,14 +77,14 @@ public final class MergedScans implements EntrySource {
     }
     if (Replacement.wouldLose(summary, Replacement.siblingsOf(output))) {
       throw new RefusedFileException(
-          "%s would be replaced by a merge that is empty or holds an unfinished scan. Merge into another file.",
-          output);
+          "%s would be replaced by a poorer merge, in which a scan %s. Merge into another file.",
+          output, Replacement.causeOf(summary));
     }
   }
 
   /** Describes what a scan has recorded beyond the merge. */
-  private List<String> lostOf(ScanPlan own) {
-    ScanPlan merged = summary.plan();
+  private List<String> lostOf(Recording own) {
+    Recording merged = summary.recording();
     List<String> lost = SharedCuts.beyond(merged.cuts(), own.cuts(), false);
     if (!own.sampling().equals(merged.sampling())) {
       lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
@@ -96,7 +96,7 @@ public final class MergedScans implements EntrySource {
   }
 
   private void stage(Budget budget, ScanListener listener) throws IOException {
-    int runs = summary.plan().runCount();
+    int runs = summary.recording().runCount();
     ProgressCounter steps = new ProgressCounter(Progress.Phase.MERGING, runs, listener);
     Threads.runAll(
         budget.threads(),
@@ -124,7 +124,11 @@ public final class MergedScans implements EntrySource {
     for (int i = from; i < to; i++) {
       cursors.add(
           new AlignedScan(
-                  scans.get(i), summary.plan(), firstVolumes.get(i), new BitSet(), store.buffers())
+                  scans.get(i),
+                  summary.recording(),
+                  firstVolumes.get(i),
+                  new BitSet(),
+                  store.buffers())
               .open(stream, shard));
     }
     return MergeCursor.of(cursors, store.shapes().get(stream).codecs());

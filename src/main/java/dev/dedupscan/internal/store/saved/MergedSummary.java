@@ -5,11 +5,11 @@ import com.google.common.collect.TreeMultimap;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.NotePrinter;
+import dev.dedupscan.internal.core.model.FigureSettings;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.core.settings.FigureSettings;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.RefusedFileException;
@@ -50,14 +50,14 @@ final class MergedSummary {
 
       input.addScan(scan.summary().findings());
       status = Collections.max(List.of(status, scan.summary().status()));
-      volumes |= scan.plan().volumes();
-      sampling = sampling.coarser(scan.plan().sampling());
+      volumes |= scan.recording().volumes();
+      sampling = sampling.coarser(scan.recording().sampling());
     }
     for (SavedScanFile scan : scans) {
-      if (!scan.plan().sampling().equals(sampling)) {
+      if (!scan.recording().sampling().equals(sampling)) {
         input.note(
             NoteKind.MERGED_SETTINGS,
-            "The scans differ in sampling, so they are merged at the coarsest among them.");
+            "The scans differ in sampling, so together they give figures only at the coarsest among them.");
       }
     }
     if (volumes && !sampling.isExact()) {
@@ -69,16 +69,16 @@ final class MergedSummary {
     checkEachScanOnce(scans);
     warnOfSharedData(scans, input);
     warnOfOptions(scans, input);
-    ScanPlan plan = new ScanPlan(shared.cuts(), first.plan().digest(), sampling, volumes);
+    Recording recording =
+        new Recording(shared.cuts(), first.recording().digest(), sampling, volumes);
     List<ScanSummary.Part> parts = parts(scans, volumes);
-    if (volumes && scans.stream().anyMatch(scan -> !scan.plan().volumes())) {
+    if (volumes && scans.stream().anyMatch(scan -> !scan.recording().volumes())) {
       input.note(
           NoteKind.MERGED_SETTINGS,
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
-    ScanSummary merged =
-        new ScanSummary(plan, shared.request(), shared.fallbacks(), status, input, parts);
+    ScanSummary merged = new ScanSummary(recording, shared.request(), status, input, parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");
@@ -94,7 +94,7 @@ final class MergedSummary {
       Set<String> labels = new LinkedHashSet<>(Lists.transform(own, part -> part.origin().label()));
       for (int i = 0; i < own.size(); i++) {
         List<String> names = volumes ? own.get(i).volumes() : List.of();
-        if (i == 0 && volumes && !scan.plan().volumes()) {
+        if (i == 0 && volumes && !scan.recording().volumes()) {
           names = List.of(String.join("+", labels));
         }
         parts.add(own.get(i).withVolumes(names));

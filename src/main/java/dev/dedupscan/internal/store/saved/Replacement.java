@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a saved scan from being replaced by a poorer one. A scan is <i>unfinished</i> if it was
  * stopped, lost a share or read nothing. It replaces only another unfinished scan that read no
- * more.
+ * more. A scan that met read errors or an empty folder replaces none that read twice as much.
  */
 public final class Replacement {
   public static final String PARTIAL = ".partial";
@@ -50,14 +50,22 @@ public final class Replacement {
 
   /** Whether saving the scan would replace a better one. A file that cannot be read may be one. */
   public static boolean wouldLose(ScanSummary scan, Siblings files) throws IOException {
-    ByteSource existing = isUnfinished(scan) ? files.withSuffix("") : null;
-    return existing != null && !existing.isEmpty() && !supersedes(scan, existing);
+    ByteSource existing = mayLackData(scan) ? files.withSuffix("") : null;
+    return existing != null && !existing.isEmpty() && !supersedes(scan, existing, false);
+  }
+
+  static String causeOf(ScanSummary scan) {
+    if (scan.input().bytes() == 0) {
+      return "read nothing";
+    }
+    return isUnfinished(scan)
+        ? "did not finish"
+        : "met read errors or an empty folder, and read far less";
   }
 
   /** Says why a scan does not replace the file of this name. */
   public static String explain(ScanSummary scan, Object name) {
-    String cause = scan.input().bytes() == 0 ? "read nothing" : "did not finish";
-    return "This scan " + cause + ", so the earlier one in " + name + " is kept.";
+    return "This scan " + causeOf(scan) + ", so the earlier one in " + name + " is kept.";
   }
 
   /**
@@ -73,28 +81,45 @@ public final class Replacement {
   /** What to add to an output's name, for a scan that cannot be saved under the name itself. */
   public static String suffixBeside(ScanSummary scan, Siblings files) throws IOException {
     for (int number = 1; ; number++) {
-      String suffix = (isUnfinished(scan) ? PARTIAL : ".new") + (number == 1 ? "" : number);
+      String suffix = (mayLackData(scan) ? PARTIAL : ".new") + (number == 1 ? "" : number);
       ByteSource existing = files.withSuffix(suffix);
-      if (existing == null || supersedes(scan, existing)) {
+      if (existing == null || supersedes(scan, existing, true)) {
         return suffix;
       }
     }
   }
 
-  /** Whether the file holds an unfinished scan that read no more than this one. */
-  private static boolean supersedes(ScanSummary scan, ByteSource file) {
+  /**
+   * Whether the scan may replace the one in a file. One that lies {@code beside} the output must be
+   * partial too.
+   */
+  private static boolean supersedes(ScanSummary scan, ByteSource file, boolean beside) {
+    ScanSummary old;
     try {
-      ScanSummary old = ScanHeader.read("", file).scan();
-      return isUnfinished(old) && old.input().bytes() <= scan.input().bytes();
+      old = ScanHeader.read("", file).scan();
     } catch (IOException unreadable) {
       return false;
     }
+    if (beside || isUnfinished(scan)) {
+      return (beside ? mayLackData(old) : isUnfinished(old))
+          && old.input().bytes() <= scan.input().bytes();
+    }
+    return scan.input().bytes() > old.input().bytes() / 2;
+  }
+
+  private static boolean mayLackData(ScanSummary scan) {
+    return isUnfinished(scan)
+        || scan.status() == Report.Status.READ_ERRORS
+        || hasNote(scan, NoteKind.EMPTY_INPUT);
+  }
+
+  private static boolean hasNote(ScanSummary scan, NoteKind kind) {
+    return scan.findings().notes().stream().anyMatch(notes -> notes.kind() == kind);
   }
 
   private static boolean isUnfinished(ScanSummary scan) {
     return scan.status() == Report.Status.STOPPED
         || scan.input().bytes() == 0
-        || scan.findings().notes().stream()
-            .anyMatch(notes -> notes.kind() == NoteKind.SHARE_MISSING);
+        || hasNote(scan, NoteKind.SHARE_MISSING);
   }
 }

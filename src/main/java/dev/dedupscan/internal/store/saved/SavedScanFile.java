@@ -11,7 +11,7 @@ import dev.dedupscan.internal.core.index.LazyFile;
 import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.Tags;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
@@ -51,11 +51,11 @@ record SavedScanFile(
     return Lists.transform(runs, Run::checksum).equals(Lists.transform(other.runs, Run::checksum));
   }
 
-  ScanPlan plan() {
-    return summary.plan();
+  Recording recording() {
+    return summary.recording();
   }
 
-  EntryCursor open(ScanPlan.EntryStream stream, int shard, RunBuffers buffers) {
+  EntryCursor open(Recording.EntryStream stream, int shard, RunBuffers buffers) {
     Run run = runs.get(stream.number() * EntryShape.SHARDS + shard);
     EntryCursor entries = new LazyFile(disk, path).reader(run, stream.shape(), buffers);
     return new CheckedCursor(entries, this, stream, shard);
@@ -64,26 +64,26 @@ record SavedScanFile(
   /** Refuses entries that no scan could have made, which a checksum cannot show. */
   private static final class CheckedCursor extends EntryCursor.Filter {
     private final SavedScanFile file;
-    private final ScanPlan.EntryStream stream;
+    private final Recording.EntryStream stream;
     private final int shard;
     private final int volumes;
     private final int leastSize;
     private final long[] sums = TotalsCheck.newSums();
     private boolean first = true;
 
-    CheckedCursor(EntryCursor source, SavedScanFile file, ScanPlan.EntryStream stream, int shard) {
+    CheckedCursor(EntryCursor source, SavedScanFile file, Recording.EntryStream stream, int shard) {
       super(source);
       this.file = file;
       this.stream = stream;
       this.shard = shard;
       volumes = file.summary().volumeCount();
-      leastSize = file.plan().sampling().isExact() ? 1 : 0;
+      leastSize = file.recording().sampling().isExact() ? 1 : 0;
     }
 
     @Override
     public boolean next() throws IOException {
       if (!source.next()) {
-        if (stream.holds() == ScanPlan.Holds.BLOCKS) {
+        if (stream.holds() == Recording.Holds.BLOCKS) {
           file.totals().endShard(stream.cutNumber(), shard, sums);
         }
         return false;
@@ -107,7 +107,7 @@ record SavedScanFile(
       if (!sound) {
         throw new DamagedFileException(file.path().toString(), "it holds an impossible entry");
       }
-      if (stream.holds() == ScanPlan.Holds.BLOCKS && !alias) {
+      if (stream.holds() == Recording.Holds.BLOCKS && !alias) {
         file.totals().add(sums, this);
       }
       return true;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.store.saved;
 
 import com.google.common.io.MoreFiles;
+import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.EntrySource;
@@ -44,8 +45,8 @@ public final class SavedScanWriter {
       FileOpener disk,
       ScanListener listener)
       throws IOException {
-    int runCount = summary.plan().runCount();
-    RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.plan().shapes());
+    int runCount = summary.recording().runCount();
+    RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.recording().shapes());
     ProgressCounter steps = new ProgressCounter(Progress.Phase.SAVING, 2L * runCount, listener);
     Run[] runs = new Run[runCount];
     Threads.runAll(
@@ -71,7 +72,7 @@ public final class SavedScanWriter {
             steps.step();
           });
       file.commit();
-    } catch (ForeignFileException e) {
+    } catch (ForeignFileException | DamagedFileException e) {
       throw e;
     } catch (IOException e) {
       throw Failures.explain(

@@ -8,8 +8,8 @@ import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ComparedScan;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import java.io.IOException;
@@ -23,7 +23,7 @@ public final class ScanPair {
 
   private final List<SavedScanFile> scans;
   private final SharedCuts shared;
-  private final ScanPlan plan;
+  private final Recording recording;
   private final RunBuffers buffers;
 
   public ScanPair(Path olderFile, Path newerFile, SharedCuts.TargetTest targets, Budget budget)
@@ -35,8 +35,8 @@ public final class ScanPair {
     Findings findings = new Findings();
     shared = SharedCuts.of(scans, SharedCuts.Use.COMPARED, targets, findings);
     MergedSummary.warnOfOptions(scans, findings);
-    ScanPlan first = scans.get(0).plan();
-    ScanPlan second = scans.get(1).plan();
+    Recording first = scans.get(0).recording();
+    Recording second = scans.get(1).recording();
     if (!first.sampling().equals(second.sampling())) {
       findings.note(
           NoteKind.MERGED_SETTINGS,
@@ -48,8 +48,8 @@ public final class ScanPair {
           "Figures per volume are left out, since only one of the scans was made with --volumes.");
     }
     Sampling sampling = first.sampling().coarser(second.sampling());
-    plan =
-        new ScanPlan(shared.cuts(), first.digest(), sampling, first.volumes() && second.volumes());
+    recording =
+        new Recording(shared.cuts(), first.digest(), sampling, first.volumes() && second.volumes());
     buffers =
         new RunBuffers(
             budget.runBufferBytes(),
@@ -68,18 +68,13 @@ public final class ScanPair {
   public ComparedScan side(int number, BitSet without) {
     SavedScanFile scan = scans.get(number);
     ScanSummary own = scan.summary();
-    ScanPlan totals = new ScanPlan(plan.cuts(), plan.digest(), plan.sampling(), false);
+    Recording totals =
+        new Recording(recording.cuts(), recording.digest(), recording.sampling(), false);
     return new ComparedScan(
-        new ScanSummary(
-            totals,
-            shared.request(),
-            shared.fallbacks(),
-            own.status(),
-            own.findings(),
-            own.parts()),
+        new ScanSummary(totals, shared.request(), own.status(), own.findings(), own.parts()),
         new AlignedScan(scan, totals, 0, without, buffers),
-        plan,
-        new AlignedScan(scan, plan, 0, without, buffers),
+        recording,
+        new AlignedScan(scan, recording, 0, without, buffers),
         without);
   }
 }

@@ -6,10 +6,9 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
-import dev.dedupscan.internal.core.model.Fallback;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.RefusedFileException;
@@ -19,13 +18,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
-public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbacks) {
+public record SharedCuts(List<Cut> cuts, Request request) {
   /** Knows the models of targets, which the store does not. */
   public interface TargetTest {
     /**
      * Whether a scan with these cuts can serve the target. It cannot if the definition is missing.
      */
-    boolean isServed(TargetSpec target, List<Fallback> fallbacks, ScanPlan plan);
+    boolean isServed(TargetSpec target, Recording recording);
   }
 
   /** What the scans are wanted for. */
@@ -39,22 +38,22 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
   static SharedCuts of(List<SavedScanFile> scans, Use use, TargetTest targets, Findings findings)
       throws IOException {
     SavedScanFile first = scans.get(0);
-    List<Fallback> fallbacks =
-        scans.stream().flatMap(scan -> scan.summary().fallbacks().stream()).distinct().toList();
-    List<Cut> shared = first.plan().cuts();
+
+    List<Cut> shared = first.recording().cuts();
     for (SavedScanFile scan : scans) {
-      if (scan.plan().digest() != first.plan().digest()) {
+      if (scan.recording().digest() != first.recording().digest()) {
         throw refusal(first, scan, use, "hash (--hash)");
       }
-      List<Cut> common = common(shared, scan.plan().cuts(), use, !fallbacks.isEmpty());
+      List<Cut> common = common(shared, scan.recording().cuts(), use);
       if (common.isEmpty()) {
         boolean sameSize =
             shared.stream()
                 .anyMatch(
                     cut ->
-                        scan.plan().cuts().stream()
+                        scan.recording().cuts().stream()
                             .anyMatch(own -> own.blockSize() == cut.blockSize()));
-        boolean sameCut = shared.stream().anyMatch(cut -> cut.indexIn(scan.plan().cuts()) >= 0);
+        boolean sameCut =
+            shared.stream().anyMatch(cut -> cut.indexIn(scan.recording().cuts()) >= 0);
         throw refusal(
             first,
             scan,
@@ -66,14 +65,14 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
       shared = common;
     }
     for (SavedScanFile scan : scans) {
-      List<Cut> own = scan.plan().cuts();
+      List<Cut> own = scan.recording().cuts();
       // A codec that one scan lacks changes no figure of a diff, unless a target is lost with it.
       boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targets().isEmpty();
       List<String> lost =
           beyond(
               shared,
               onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own,
-              !fallbacks.isEmpty());
+              true);
       if (!lost.isEmpty()) {
         findings.note(
             NoteKind.CUTS_LEFT_OUT,
@@ -82,7 +81,7 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
             String.join("; ", lost));
       }
     }
-    return new SharedCuts(shared, request(first.summary(), shared, fallbacks, targets), fallbacks);
+    return new SharedCuts(shared, request(first.summary(), shared, targets));
   }
 
   /** The place of the cut whose blocks go into a shared one, or -1. */
@@ -92,15 +91,14 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
   }
 
   /**
-   * The cuts that both lists have. With {@code simplify}, a cut that only one has in full is shared
-   * in its simplified form. A cut that is left without any of its codecs gives no figure that was
-   * asked for.
+   * The cuts that both lists have. A cut that only one has in full is shared in its simplified
+   * form. A cut that is left without any of its codecs gives no figure that was asked for.
    */
-  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use, boolean simplify) {
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use) {
     List<Cut> common = new ArrayList<>();
     for (Cut cut : cuts) {
       Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
-      int at = simplify ? sourceOf(blocks, others) : cut.indexIn(others);
+      int at = sourceOf(blocks, others);
       if (at < 0) {
         continue;
       }
@@ -111,13 +109,10 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
       }
       List<String> codecs =
           cut.codecs().stream()
-              .map(
-                  codec ->
-                      other.codecs().contains(codec) || !simplify ? codec : Codecs.standIn(codec))
+              .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))
               .filter(
                   codec ->
-                      other.codecs().contains(codec)
-                          || simplify && other.simplified().codecs().contains(codec))
+                      other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
               .distinct()
               .toList();
       if (use == Use.COMPARED
@@ -150,17 +145,15 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
   }
 
   /** What the first scan was asked for, as far as it is shared. */
-  private static Request request(
-      ScanSummary first, List<Cut> shared, List<Fallback> fallbacks, TargetTest test) {
+  private static Request request(ScanSummary first, List<Cut> shared, TargetTest test) {
     Request asked = first.request();
-    ScanPlan plan = new ScanPlan(shared, first.plan().digest(), Sampling.EXACT, false);
+    Recording recording = new Recording(shared, first.recording().digest(), Sampling.EXACT, false);
     // A target that the first scan cannot serve by itself stays, so that the report says why.
     List<TargetSpec> targets =
         asked.targets().stream()
             .filter(
                 target ->
-                    test.isServed(target, fallbacks, plan)
-                        || !test.isServed(target, fallbacks, first.plan()))
+                    test.isServed(target, recording) || !test.isServed(target, first.recording()))
             .toList();
     List<Cut> plain =
         shared.stream()
@@ -178,14 +171,15 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
       int size = sizes.get(i);
       held =
           codecs.stream()
-              .filter(codec -> plan.holds(new Cut(size, Tail.KEEP, List.of(codec.canonical()))))
+              .filter(
+                  codec -> recording.holds(new Cut(size, Tail.KEEP, List.of(codec.canonical()))))
               .toList();
     }
     Request kept = new Request(sizes, held, targets);
     List<Integer> heldSizes =
         held.isEmpty()
             ? List.of()
-            : sizes.stream().filter(size -> plan.holds(kept.cut(size))).toList();
+            : sizes.stream().filter(size -> recording.holds(kept.cut(size))).toList();
     return new Request(heldSizes, held, targets);
   }
 

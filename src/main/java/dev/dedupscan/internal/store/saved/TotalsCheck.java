@@ -33,7 +33,7 @@ final class TotalsCheck {
   TotalsCheck(Path path, ScanSummary summary) {
     this.path = path;
     this.summary = summary;
-    totals = new long[summary.plan().cuts().size()][SUMS];
+    totals = new long[summary.recording().cuts().size()][SUMS];
     finished = new BitSet[totals.length];
     Arrays.setAll(finished, cut -> new BitSet());
   }
@@ -65,13 +65,13 @@ final class TotalsCheck {
       increase(totals[cut], sum, sums[sum]);
     }
     if (finished[cut].cardinality() == EntryShape.SHARDS) {
-      check(summary.plan().cuts().get(cut).tail(), totals[cut]);
+      check(summary.recording().cuts().get(cut).tail(), totals[cut]);
     }
   }
 
   private void check(Tail tail, long[] sums) throws DamagedFileException {
     long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number];
-    if (summary.plan().sampling().index() == 1) {
+    if (summary.recording().sampling().index() == 1) {
       require(sums[DATA_BLOCKS] == sums[TALLIES + Tally.DATA_BLOCKS.number]);
       require(
           tail == Tail.KEEP ? sums[STORED_BYTES] == dataBytes : sums[STORED_BYTES] >= dataBytes);

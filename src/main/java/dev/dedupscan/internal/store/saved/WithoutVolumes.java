@@ -3,7 +3,7 @@ package dev.dedupscan.internal.store.saved;
 import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.model.BlockReader;
-import dev.dedupscan.internal.core.model.ScanPlan;
+import dev.dedupscan.internal.core.model.Recording;
 import java.io.IOException;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * in the totals, also if it was counted in a volume that is left out.
  */
 final class WithoutVolumes extends EntryCursor.Filter {
-  private final ScanPlan.EntryStream stream;
+  private final Recording.EntryStream stream;
   private final BitSet without;
   private final Block own = new Block(0);
   private @Nullable BlockReader blocks;
@@ -25,7 +25,7 @@ final class WithoutVolumes extends EntryCursor.Filter {
   /** The references of the last volume beyond those, which are given as an alias. */
   private long aliases;
 
-  WithoutVolumes(EntryCursor source, ScanPlan.EntryStream stream, BitSet without) {
+  WithoutVolumes(EntryCursor source, Recording.EntryStream stream, BitSet without) {
     super(source);
     this.stream = stream;
     this.without = without;

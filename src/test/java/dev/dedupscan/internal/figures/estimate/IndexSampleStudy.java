@@ -8,9 +8,9 @@ import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -34,18 +34,19 @@ public final class IndexSampleStudy {
 
   public static void main(String[] arguments) throws IOException {
     Request request = Request.of(List.of(4096), List.of("lz4"), List.of());
-    ScanPlan plan =
-        new ScanPlan(Synthetic.cutsOf(request), Digest.XXH3, new Sampling(1, 1024), false);
-    Budget budget = Budget.divide(plan, Sizes.GIB, 1, 1);
+    Recording recording =
+        new Recording(Synthetic.cutsOf(request), Digest.XXH3, new Sampling(1, 1024), false);
+    Budget budget = Budget.divide(recording, Sizes.GIB, 1, 1);
     try (SpillArea spill = new SpillArea(List.of(), System.err::println);
         SpillingIndex index =
             new SpillingIndex(
-                budget.newRunStore(plan.shapes(), spill, FileOpener.REAL), budget.indexBytes())) {
-      fill(index, plan);
-      ScanSummary summary = Synthetic.summary(plan, request);
+                budget.newRunStore(recording.shapes(), spill, FileOpener.REAL),
+                budget.indexBytes())) {
+      fill(index, recording);
+      ScanSummary summary = Synthetic.summary(recording, request);
       Figure unique =
           ReportFolds.run(
-                  summary, index, Synthetic.reportPlan(plan, request), 1, 0, ScanListener.NONE)
+                  summary, index, Synthetic.reportPlan(recording, request), 1, 0, ScanListener.NONE)
               .report(summary, new Notes())
               .results()
               .get(0)
@@ -63,10 +64,10 @@ public final class IndexSampleStudy {
   }
 
   /** A tenth occur twice, so that the count of all blocks does not give the answer away. */
-  private static void fill(SpillingIndex index, ScanPlan plan) throws IOException {
+  private static void fill(SpillingIndex index, Recording recording) throws IOException {
     long blocks = DISTINCT + DISTINCT / 10;
-    long sampleEnd = Sampling.sampleEnd(plan.sampling().index());
-    int positionLevel = plan.sampling().positionLevel();
+    long sampleEnd = Sampling.sampleEnd(recording.sampling().index());
+    int positionLevel = recording.sampling().positionLevel();
     int[] sizes = {BLOCK / 2};
     for (long position = 0; position < blocks; position++) {
       long block = position < DISTINCT ? position : position - DISTINCT;
@@ -77,7 +78,13 @@ public final class IndexSampleStudy {
       int level = Long.numberOfLeadingZeros(SplitMix.of(3, position));
       if (level >= positionLevel) {
         index.add(
-            plan.positionStream(0).number(), SplitMix.of(1, block), low, level, 1, BLOCK, sizes);
+            recording.positionStream(0).number(),
+            SplitMix.of(1, block),
+            low,
+            level,
+            1,
+            BLOCK,
+            sizes);
       }
     }
     int[] none = {Block.NOT_SIZED};

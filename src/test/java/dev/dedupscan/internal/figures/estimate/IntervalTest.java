@@ -36,7 +36,8 @@ class IntervalTest {
   void oneBlockRepeatedAMillionTimesWrecksNothing() throws IOException {
     SplittableRandom random = new SplittableRandom(1);
     Synthetic input = Synthetic.Shape.SKEWED.make(random, 4000);
-    Request request = Request.of(List.of(4096), List.of(), List.of(Targets.parse("vdo").spec()));
+    Request request =
+        Request.of(List.of(4096), List.of("lz4"), List.of(Targets.parse("vdo").spec()));
     Map<String, Figure> exact = ReportFigures.of(input.scan(request, Sampling.EXACT, random));
     // The block falls in the slice in about half of these.
     for (int trial = 0; trial < 8; trial++) {

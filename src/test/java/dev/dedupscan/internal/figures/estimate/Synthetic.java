@@ -10,9 +10,9 @@ import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.EntryCursor;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
@@ -76,7 +76,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   /** The report of a scan whose fingerprints and positions fall as {@code random} has it. */
   Report scan(Request request, Sampling sampling, SplittableRandom random) throws IOException {
-    ScanPlan plan = new ScanPlan(cutsOf(request), Digest.XXH3, sampling, false);
+    Recording recording = new Recording(cutsOf(request), Digest.XXH3, sampling, false);
     List<long[]> index = new ArrayList<>();
     List<long[]> positions = new ArrayList<>();
     index.add(new long[] {0, BlockKind.ZERO.emptyLow(BLOCK), zeros, BLOCK, 26});
@@ -104,13 +104,14 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
         positions.add(new long[] {high, point, hits, block.length, block.size});
       }
     }
-    ReportFolds folds = new ReportFolds(reportPlan(plan, request));
+    ReportFolds folds = new ReportFolds(reportPlan(recording, request));
     folds.addShard(
         (stream, shard) ->
             cursor(
-                stream < plan.cuts().size() ? index : positions, plan.streams().get(stream).cut()),
+                stream < recording.cuts().size() ? index : positions,
+                recording.streams().get(stream).cut()),
         0);
-    return folds.report(summary(plan, request), new Notes());
+    return folds.report(summary(recording, request), new Notes());
   }
 
   /** The positions passed over before the next one that is sampled. */
@@ -120,14 +121,14 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   /** The report of a spot check of up to {@code size} blocks. */
   Report spotCheck(Request request, int size, SplittableRandom random) {
-    ScanPlan plan = new ScanPlan(cutsOf(request), Digest.XXH3, Sampling.EXACT, false);
+    Recording recording = new Recording(cutsOf(request), Digest.XXH3, Sampling.EXACT, false);
     long blocks = zeros + holes + dataBlocks();
     SortedSet<Long> drawn = new TreeSet<>();
     while (drawn.size() < Math.min(size, (blocks + 1) / 2)) {
       drawn.add(random.nextLong(blocks));
     }
     List<SpotCheckEstimator.CutSample> samples = new ArrayList<>();
-    for (Cut cut : plan.cuts()) {
+    for (Cut cut : recording.cuts()) {
       List<SpotCheckEstimator.Observation> spots = new ArrayList<>();
       Iterator<Distinct> rest = data.iterator();
       Distinct at = new Distinct(BLOCK, 26, zeros + holes);
@@ -149,7 +150,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
           new SpotCheckEstimator.CutSample(blocks, (zeros + holes) * BLOCK + dataBytes(), spots));
     }
     return SpotCheckEstimator.report(
-        reportPlan(plan, request), samples, summary(plan, request), new Notes());
+        reportPlan(recording, request), samples, summary(recording, request), new Notes());
   }
 
   private long dataBlocks() {
@@ -160,10 +161,9 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
     return data.stream().mapToLong(block -> block.length * block.references).sum();
   }
 
-  static ScanSummary summary(ScanPlan plan, Request request) {
+  static ScanSummary summary(Recording recording, Request request) {
 
-    return new ScanSummary(
-        plan, request, List.of(), Report.Status.COMPLETE, new Findings(), List.of());
+    return new ScanSummary(recording, request, Report.Status.COMPLETE, new Findings(), List.of());
   }
 
   private static EntryCursor cursor(List<long[]> entries, Cut cut) {
@@ -194,7 +194,8 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
     return Cut.share(cuts);
   }
 
-  static ReportPlan reportPlan(ScanPlan plan, Request request) {
-    return ReportPlan.of(plan, request, request.targets().stream().map(Targets::of).toList(), 0);
+  static ReportPlan reportPlan(Recording recording, Request request) {
+    return ReportPlan.of(
+        recording, request, request.targets().stream().map(Targets::of).toList(), 0);
   }
 }

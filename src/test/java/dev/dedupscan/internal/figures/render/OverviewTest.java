@@ -16,9 +16,13 @@ import dev.dedupscan.report.Sizing;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
 import dev.dedupscan.report.VolumeBreakdown.Volume;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The first screen and the first page. */
 class OverviewTest {
@@ -118,7 +122,7 @@ class OverviewTest {
   }
 
   @Test
-  void targetsThatWouldReadTheSameAreToldApart() {
+  void targetsThatWouldReadTheSameAreToldApart(@TempDir Path dir) throws IOException {
     List<TargetResult> targets =
         Stream.of("zfs", "zfs:ashift=9", "btrfs", "VDO:dedup=off")
             .map(one -> target(one, 1))
@@ -129,8 +133,8 @@ class OverviewTest {
             "ZFS with lz4 (zfs:ashift=9)",
             "Btrfs with zstd",
             "Linux VDO with dedup=off");
-    assertThat(PlainNames.system(Reports.target("/etc/our array.toml:dedup=off", null)))
-        .isEqualTo("our array");
+    Path file = Files.writeString(dir.resolve("our array.toml"), "block-size = \"8k\"");
+    assertThat(target(file + ":dedup=off", 1).description()).isEqualTo("our array with dedup=off");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.figures.render;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
+import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.InputSummary.Problem;
 import dev.dedupscan.report.Method;
@@ -152,11 +153,14 @@ final class Reports {
         List.of(
             new TargetResult(
                 "zfs",
+                "ZFS",
+                "ZFS with lz4",
                 Map.of(),
                 Trust.VERIFIED,
                 List.of(),
                 none,
                 none,
+                Footprint.of(none, none),
                 List.of(),
                 List.of(),
                 null)),
@@ -202,11 +206,14 @@ final class Reports {
         List.of(
             new TargetResult(
                 text,
+                text,
+                text,
                 Map.of(text, text),
                 Trust.APPROXIMATE,
                 texts,
                 size,
                 size,
+                Footprint.of(size, Figure.exact(0)),
                 List.of(new Detail(text, text, size)),
                 List.of(),
                 volumes)),
@@ -235,11 +242,14 @@ final class Reports {
     Usage once = new Usage(100, 12_800 * KIB, 6400 * KIB, 6400 * KIB);
     return new TargetResult(
         "zfs:compression=gzip-6,dedup=on,ashift=12,version=2.2",
+        "ZFS",
+        "ZFS with lz4 and dedup",
         new TreeMap<>(Map.of("recordsize", "128k", "dedup", "on")),
         Trust.VERIFIED,
         List.of("All the data is in one pool."),
         Figure.exact(2560 * MIB),
         Figure.exact(8 * GIB),
+        Footprint.of(Figure.exact(2560 * MIB), Figure.exact(0)),
         List.of(
             new Detail("parityBytes", "Parity", Figure.exact(512 * MIB)),
             new Detail("dedupTableEntries", "Dedup table entries", Figure.exact(20_480))),
@@ -255,11 +265,14 @@ final class Reports {
   static TargetResult target(String name, @Nullable Figure allocated) {
     return new TargetResult(
         name,
+        name,
+        name,
         Map.of(),
         Trust.FROM_SOURCE,
         List.of(),
         allocated,
         Figure.exact(8 * GIB),
+        allocated == null ? null : Footprint.of(allocated, Figure.exact(0)),
         allocated == null ? List.of() : List.of(new Detail("indexBytes", "Index", allocated)),
         List.of(),
         null);

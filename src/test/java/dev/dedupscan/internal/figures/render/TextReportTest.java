@@ -2,6 +2,7 @@ package dev.dedupscan.internal.figures.render;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
@@ -149,7 +150,7 @@ class TextReportTest {
     assertThat(Numbers.percent(-0.00001)).isEqualTo("0.0%");
     assertThat(Numbers.duration(59_999)).isEqualTo("1 min 0 s");
     assertThat(Numbers.duration(90_000_000)).isEqualTo("25 h 0 min");
-    assertThat(Numbers.blockSize(1536)).isEqualTo("1536 B");
+    assertThat(Sizes.formatBlock(1536)).isEqualTo("1536 B");
     assertThat(Cell.size(new Figure(1024, 1000, 2048, true)).interval())
         .isEqualTo("1000 B..2.00 KiB");
   }

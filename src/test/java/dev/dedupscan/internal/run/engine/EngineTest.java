@@ -14,9 +14,9 @@ import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
@@ -50,8 +50,8 @@ class EngineTest {
   private static final List<String> CODECS = List.of("lz4");
 
   private final Request request = Request.of(List.of(4096, 10_000), CODECS, List.of());
-  private final ScanPlan plan =
-      new ScanPlan(
+  private final Recording recording =
+      new Recording(
           List.of(request.cut(4096), request.cut(10_000)), Digest.SHA1, Sampling.EXACT, false);
   private final byte[] data = TestData.mixed(new Random(1), 3_000_123);
 
@@ -112,23 +112,29 @@ class EngineTest {
   }
 
   private Report scan(Feeding feeding) throws IOException {
-    return scan(Budget.divide(plan, 16 << 20, 2, 3), feeding);
+    return scan(Budget.divide(recording, 16 << 20, 2, 3), feeding);
   }
 
   private Report scan(Budget budget, Feeding feeding) throws IOException {
     try (SpillArea area = new SpillArea(List.of(spill), message -> {});
         SpillingIndex index =
             new SpillingIndex(
-                budget.newRunStore(plan.shapes(), area, FileOpener.REAL), budget.indexBytes());
-        Engine engine = new Engine(plan, budget, index, findings, ReadProgress.NONE, 0)) {
+                budget.newRunStore(recording.shapes(), area, FileOpener.REAL),
+                budget.indexBytes());
+        Engine engine = new Engine(recording, budget, index, findings, ReadProgress.NONE, 0)) {
       feeding.into(engine);
       engine.endInput();
       assertThat(engine.awaitEnd(60_000)).isTrue();
       engine.throwIfFailed();
       ScanSummary summary =
-          new ScanSummary(plan, request, List.of(), Report.Status.COMPLETE, findings, List.of());
+          new ScanSummary(recording, request, Report.Status.COMPLETE, findings, List.of());
       return ReportFolds.run(
-              summary, index, ReportPlan.of(plan, request, List.of(), 0), 2, 0, ScanListener.NONE)
+              summary,
+              index,
+              ReportPlan.of(recording, request, List.of(), 0),
+              2,
+              0,
+              ScanListener.NONE)
           .report(summary, new Notes());
     }
   }
@@ -303,17 +309,17 @@ class EngineTest {
 
   @Test
   void aLowRateLeavesASecondOfReadingUnderWayAndTheSameFigures() throws IOException {
-    Budget full = Budget.divide(plan, 256 << 20, 2, 8);
+    Budget full = Budget.divide(recording, 256 << 20, 2, 8);
     for (long rate = 150_000; rate < 8 << 20; rate *= 3) {
-      Budget paced = full.pacedTo(plan, rate);
+      Budget paced = full.pacedTo(recording, rate);
       assertThat((long) paced.readers() * paced.rangeBytes()).isBetween(rate / 2, rate);
     }
-    assertThat(full.pacedTo(plan, 0)).isEqualTo(full);
-    assertThat(full.pacedTo(plan, Long.MAX_VALUE)).isEqualTo(full);
+    assertThat(full.pacedTo(recording, 0)).isEqualTo(full);
+    assertThat(full.pacedTo(recording, Long.MAX_VALUE)).isEqualTo(full);
 
     Report report =
         scan(
-            full.pacedTo(plan, 1),
+            full.pacedTo(recording, 1),
             engine ->
                 engine.add(
                     new Input.Range(

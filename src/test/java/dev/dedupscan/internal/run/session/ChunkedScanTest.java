@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -166,7 +167,7 @@ abstract class ChunkedScanTest extends StorageTest {
     writeFiles(6);
     keepCheckpoint();
     CountDownLatch hung = new CountDownLatch(1);
-    CountDownLatch ahead = new CountDownLatch(2);
+
     CountDownLatch released = new CountDownLatch(1);
     AtomicBoolean first = new AtomicBoolean(true);
     storage.beforeRead =
@@ -174,14 +175,14 @@ abstract class ChunkedScanTest extends StorageTest {
           if (from >= 6 * MIB && first.getAndSet(false)) {
             hung.countDown();
             Uninterruptibles.awaitUninterruptibly(released);
-          } else if (hung.getCount() == 0) {
-            ahead.countDown();
           }
         };
     try (Session session = start()) {
       hung.await();
       // The other readers get ahead meanwhile, and have to give their chunks up.
-      ahead.await();
+      while (!isAnyReaderWaitingForItsTurn()) {
+        Thread.yield();
+      }
       session.stop();
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     } finally {
@@ -225,5 +226,14 @@ abstract class ChunkedScanTest extends StorageTest {
     assertThat(report.input().bytes()).isEqualTo(totalBytes());
     assertThat((double) report.targets().get(0).allocatedBytes().value())
         .isBetween(expected() * (1 - errorAfterRetry()), expected() * (1 + errorAfterRetry()));
+  }
+
+  private static boolean isAnyReaderWaitingForItsTurn() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(
+            call ->
+                call.getClassName().endsWith(".ChunkSequence")
+                    && call.getMethodName().equals("pause"));
   }
 }

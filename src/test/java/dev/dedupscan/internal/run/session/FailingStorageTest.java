@@ -186,16 +186,22 @@ class FailingStorageTest extends StorageTest {
     keepCheckpoint();
     storage.beforeRead =
         (name, from, to) -> {
+          hang();
           if (fails) {
-            hung.countDown();
             throw error(FaultyStorage.EIO);
           }
-          hang();
         };
     try (Session session = start()) {
       hung.await();
       // Asking for the report ends the input, so that only this read is left.
-      CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(session::stop);
+      CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
+          .execute(
+              () -> {
+                session.stop();
+                if (fails) {
+                  release();
+                }
+              });
       assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
     }
     heal();

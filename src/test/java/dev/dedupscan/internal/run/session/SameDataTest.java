@@ -158,7 +158,7 @@ class SameDataTest extends StorageTest {
       options.paths.add(Location.of(device));
       assertThat(run().input().notes())
           .anyMatch(note -> note.startsWith(device + " shows") && note.contains("disk.img"));
-      options.paths.remove(data);
+      options.paths.remove(Location.of(data));
       assertThat(codes(run())).isEmpty();
     }
   }

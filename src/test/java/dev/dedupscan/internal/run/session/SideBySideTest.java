@@ -70,8 +70,7 @@ class SideBySideTest extends StorageTest {
           if (name.endsWith("0/file") && from >= MIB && from < 19 * MIB) {
             hanging.countDown();
             await(otherEnded);
-          } else if (name.endsWith("1/file") && from == MIB) {
-            await(hanging);
+
           } else if (name.endsWith("1/file") && from == 18 * MIB) {
             await(hanging);
             otherEnded.countDown();

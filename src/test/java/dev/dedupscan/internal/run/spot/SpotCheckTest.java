@@ -12,8 +12,8 @@ import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
-import dev.dedupscan.internal.core.model.ScanPlan;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator;
 import dev.dedupscan.report.InputSummary;
@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -65,8 +64,9 @@ class SpotCheckTest {
               throw new IOException("Input/output error");
             }
             int count = Math.min(3000, into.remaining());
-            Arrays.fill(into.array(), into.position(), into.position() + count, (byte) 1);
-            into.position(into.position() + count);
+            for (int i = 0; i < count; i++) {
+              into.put((byte) 1);
+            }
             return count;
           }
 
@@ -88,9 +88,9 @@ class SpotCheckTest {
       throws IOException {
     SpotCheck check = new SpotCheck(List.of(CUT), findings, stopped);
     Stream.of(inputs).forEach(check::add);
-    ScanPlan plan = new ScanPlan(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
+    Recording recording = new Recording(List.of(CUT), Digest.SHA1, Sampling.EXACT, false);
     try (SpillArea spill = new SpillArea(List.of(), warning -> {})) {
-      check.read(Budget.divide(plan, 64 << 20, 2, 4), spill);
+      check.read(Budget.divide(recording, 64 << 20, 2, 4), spill);
     }
     SpotCheckEstimator.CutSample drawn = check.samples().get(0);
     assertThat(open).hasValue(0);

@@ -329,7 +329,7 @@ class ImageResolverTest {
                 OptionalLong.empty()))) {
       FoundFile back = FoundFile.decode(given.encode());
       assertThat(back).usingRecursiveComparison().isEqualTo(given);
-      assertThat(back.path()).isEqualTo(odd);
+      assertThat(back.path()).isEqualTo(Location.of(odd));
     }
   }
 

@@ -70,7 +70,7 @@ class ExcludesTest {
   void refusesABadGlob(String glob) {
     Walk walk = new Walk(Backend.PORTABLE, directory, ".");
     walk.excludes.add(glob);
-    assertThatThrownBy(walk::check)
+    assertThatThrownBy(walk::run)
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageStartingWith("--exclude '" + glob + "'");
   }

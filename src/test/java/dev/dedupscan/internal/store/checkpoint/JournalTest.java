@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.FileInfo;
-import dev.dedupscan.internal.core.settings.FigureSettings;
+import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.store.format.Manifest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -43,8 +44,7 @@ class JournalTest {
             file,
             new Manifest(
                 new FigureSettings(Map.of()),
-                List.of(),
-                Set.of(),
+                Set.of(Omission.HARD_LINKS),
                 null,
                 new Findings(),
                 List.of(),

@@ -141,9 +141,9 @@ class DamageTest {
   void otherFilesAreToldApart() throws IOException {
     save("plain");
     Documented newer = new Documented(good);
-    newer.version = 2;
+    newer.version = 4;
     newer.writeTo(bad);
-    assertRefused("format version 2, newer");
+    assertRefused("format version 4, newer");
     Files.writeString(bad, ReportFormat.JSON.render(original));
     assertRefused("is not a saved scan");
     Files.write(bad, Files.readAllBytes(good));

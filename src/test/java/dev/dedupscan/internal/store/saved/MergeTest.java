@@ -123,8 +123,7 @@ class MergeTest {
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
       MergedScans scans =
-          new MergedScans(
-              files, false, (target, cuts, fallbacks) -> true, budget, area, faulty, warnings);
+          new MergedScans(files, false, (target, cuts) -> true, budget, area, faulty, warnings);
       SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);
@@ -247,35 +246,45 @@ class MergeTest {
   }
 
   @Test
-  void targetWhoseDefinitionIsGoneIsLeftOutWithANote() throws IOException {
-    String rules = "summary = \"An array\"\nblock-size = \"8k\"\ncompression = \"lz4\"\n";
+  void aScanKeepsTheDefinitionsOfItsTargets() throws IOException {
+    String rules = "block-size = \"8k\"\ncompression = \"lz4\"\nround-up = 512\n";
     Path definition = Files.writeString(dir.resolve("array.toml"), rules);
     Path file = save("a", of(tree(1, 5)).targets(definition.toString()));
-    long allocated = saved(file).report().targets().get(0).allocatedBytes().value();
-    Path moved = Files.copy(definition, dir.resolve("moved.toml"));
-    Files.writeString(definition, rules.replace("8k", "16k"));
-    assertThat(saved(file).report().notes()).singleElement().asString().contains("has changed");
-    Files.delete(definition);
+    Report original = saved(file).report();
+    Files.writeString(definition, rules.replace("512", "\"8k\""));
+    Path later = save("b", of(tree(2, 5)).targets(definition.toString()));
 
-    Report report = saved(file).report();
-    assertThat(report.targets()).isEmpty();
-    for (ReportFormat format : EnumSet.range(ReportFormat.TEXT, ReportFormat.HTML)) {
-      assertThat(format.render(report)).contains("array.toml is left out", "give it with -t");
-    }
-    for (ReportFormat format : List.of(ReportFormat.PROMETHEUS, ReportFormat.CSV_WIDE)) {
-      assertThat(format.render(report)).contains("figure-left-out");
-    }
+    assertThat(saved(file).report()).isEqualTo(original);
     assertThat(
             saved(file)
-                .withTargets(moved.toString())
+                .withTargets(definition.toString())
                 .report()
                 .targets()
                 .get(0)
                 .allocatedBytes()
                 .value())
-        .isEqualTo(allocated);
-    assertThatThrownBy(saved(file).withTargets("zfs")::report)
-        .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("scan again with -t zfs");
+        .isGreaterThan(original.targets().get(0).allocatedBytes().value());
+    assertThat(ReportFormat.TEXT.render(saved(file, later).difference()))
+        .contains("WARNING", "round-up=512");
+    Files.delete(definition);
+    assertThat(saved(file).report()).isEqualTo(original);
+  }
+
+  @Test
+  void aTargetThatIsKnownOnlyByItsNameIsLeftOutWithANote() throws IOException {
+    Path definition = Files.writeString(dir.resolve("array.toml"), "block-size = \"8k\"");
+    Documented file = new Documented(save("a", of(tree(1, 5)).targets(definition.toString())));
+    file.object("scan.asked.targets.0").remove("file");
+    Files.delete(definition);
+
+    Report report = saved(file.writeTo(dir.resolve("named.dds"))).report();
+    assertThat(report.targets()).isEmpty();
+    for (ReportFormat format : EnumSet.range(ReportFormat.TEXT, ReportFormat.HTML)) {
+      assertThat(format.render(report).replaceAll("\\s+", " "))
+          .contains("array.toml is left out", "give it with -t");
+    }
+    for (ReportFormat format : List.of(ReportFormat.PROMETHEUS, ReportFormat.CSV_WIDE)) {
+      assertThat(format.render(report)).contains("figure-left-out");
+    }
   }
 }

@@ -1,4 +1,4 @@
-package dev.dedupscan.internal.core.settings;
+package dev.dedupscan.internal.core.model;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;

@@ -18,11 +18,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The settings that decide what a scan records. */
-public record ScanPlan(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes)
+public record Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes)
     implements Serializable {
   public static final int MAX_CUTS = 64;
 
-  public ScanPlan {
+  public Recording {
     cuts = List.copyOf(cuts);
     require(
         !cuts.isEmpty() && cuts.size() <= MAX_CUTS,

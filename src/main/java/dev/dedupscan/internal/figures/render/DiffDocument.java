@@ -5,26 +5,28 @@ import static dev.dedupscan.internal.core.util.Json.object;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.util.Json;
-import dev.dedupscan.internal.core.util.PlainText;
+import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.Change;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Sizing;
 import dev.dedupscan.report.TargetResult;
-import java.io.IOException;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The figures of a {@link Difference} by their keys, for the formats that programs read. */
-public final class DiffFigures {
+/** What changed between two scans. {@link DiffReport} words it for a person. */
+final class DiffDocument extends Document {
   /** Every figure that a change can have, with its meaning. */
-  static final Map<String, String> KEYS =
+  private static final Map<String, String> KEYS =
       ImmutableMap.of(
           "oldBytes", "The older scan by itself.",
           "newBytes", "The newer scan by itself.",
@@ -37,20 +39,45 @@ public final class DiffFigures {
           "retainedBytes", "The projected size of the retained copies.",
           "snapshotBytes", "What a snapshot of the older data holds beside the newer.");
 
-  private DiffFigures() {}
+  private final Difference difference;
+
+  DiffDocument(Difference difference, ReportOptions options) {
+    super(options, Warning.allOf(difference));
+    this.difference = difference;
+  }
+
+  @Override
+  void addText(TextLayout out) {
+    new DiffReport(difference, options).addText(out);
+  }
+
+  @Override
+  Page page() {
+    return new DiffReport(difference, options).page();
+  }
+
+  /** Null unless a plan was asked for. */
+  static @Nullable CapacityPlan planFor(Change change, ReportOptions options) {
+    Sizing sizing = options.sizing();
+    return sizing == null ? null : sizing.planFor(change);
+  }
+
+  private FigureSet figuresOf(Change change) {
+    return FigureSet.of(labels(change), of(change), planFor(change, options), null);
+  }
 
   static Iterable<Change> all(Difference difference) {
     return Iterables.concat(difference.results(), difference.targets());
   }
 
-  static Map<String, Object> labels(Change change) {
+  private static Map<String, Object> labels(Change change) {
     TargetResult target = change.target();
     return target == null
         ? object("blockSize", change.blockSize())
         : object("target", target.target());
   }
 
-  static Map<String, Object> of(Change change) {
+  private static Map<String, Object> of(Change change) {
     return object(
         "oldBytes", change.oldBytes(),
         "newBytes", change.newBytes(),
@@ -64,7 +91,7 @@ public final class DiffFigures {
         "snapshotBytes", change.snapshotBytes());
   }
 
-  static Map<String, Object> of(Change.Volume volume, @Nullable Double days) {
+  private static Map<String, Object> of(Change.Volume volume, @Nullable Double days) {
     return object(
         "oldBytes", volume.oldBytes(),
         "newBytes", volume.newBytes(),
@@ -76,18 +103,18 @@ public final class DiffFigures {
         "removedBytesPerDay", days == null ? null : Math.round(volume.removedBytes() / days));
   }
 
-  /** The JSON report. Its lists are views, so volumes are written one at a time. */
-  public static Map<String, Object> tree(Difference difference, ReportOptions options) {
+  @Override
+  Map<String, Object> tree() {
     return object(
         "schema", JsonReport.SCHEMA,
         "title", options.title(),
         "status", Sentences.keyword(difference.status()),
         "sampled", difference.sampled(),
-        "warnings", transform(Warning.allOf(difference), JsonReport::warning),
+        "warnings", transform(warnings, JsonReport::warning),
         "days", difference.days(),
         "keep", difference.keep() == 0 ? null : difference.keep(),
-        "results", transform(difference.results(), change -> change(change, difference)),
-        "targets", transform(difference.targets(), change -> change(change, difference)),
+        "results", transform(difference.results(), this::change),
+        "targets", transform(difference.targets(), this::change),
         "addedVolumes", difference.addedVolumes(),
         "removedVolumes", difference.removedVolumes(),
         "notes", DiffReport.notes(difference),
@@ -95,7 +122,7 @@ public final class DiffFigures {
         "new", side(difference.newer()));
   }
 
-  private static Object change(Change change, Difference difference) {
+  private Object change(Change change) {
     Map<String, Object> json = labels(change);
     TargetResult target = change.target();
     if (target != null) {
@@ -107,13 +134,14 @@ public final class DiffFigures {
         json,
         "snapshotIsFloor",
         change.snapshotBytes() == null ? null : change.snapshotIsFloor(),
+        "plan",
+        JsonReport.plan(
+            planFor(change, options), Objects.requireNonNullElse(options.sizing(), Sizing.TODAY)),
         "volumes",
-        change.volumes().isEmpty()
-            ? null
-            : transform(change.volumes(), volume -> volume(volume, difference)));
+        change.volumes().isEmpty() ? null : transform(change.volumes(), this::volume));
   }
 
-  private static Object volume(Change.Volume volume, Difference difference) {
+  private Object volume(Change.Volume volume) {
     Map<String, Object> json = object("name", volume.name());
     json.putAll(of(volume, difference.days()));
     return json;
@@ -130,48 +158,57 @@ public final class DiffFigures {
   }
 
   /** A row for each block size and target, followed by one for each of its volumes. */
-  public static void writeWide(Difference difference, Writer out) throws IOException {
+  @Override
+  FigureTable table() {
+    List<String> figures = new ArrayList<>(KEYS.keySet());
+    figures.addAll(options.sizing() == null ? Set.of() : FigureSet.PLAN.keySet());
     List<String> columns =
         new ArrayList<>(List.of("status", "sampled", "warnings", "blockSize", "target", "volume"));
-    columns.addAll(KEYS.keySet());
-    KEYS.keySet()
-        .forEach(
-            key ->
-                columns.addAll(
-                    difference.sampled() ? List.of(key + "Low", key + "High") : List.of()));
-    CsvReport.print(columns, out);
-    String warnings = String.join(" ", transform(Warning.allOf(difference), Warning::code));
-    for (Change change : all(difference)) {
-      Map<String, Object> row =
-          Json.add(
-              labels(change),
-              "status",
-              Sentences.keyword(difference.status()),
-              "sampled",
-              difference.sampled(),
-              "warnings",
-              warnings);
-      printRow(columns, row, of(change), out);
-      for (Change.Volume volume : change.volumes()) {
-        printRow(
-            columns, Json.add(row, "volume", volume.name()), of(volume, difference.days()), out);
-      }
-    }
+    columns.addAll(figures);
+    return new FigureTable(
+        columns,
+        difference.sampled() ? figures : List.of(),
+        Iterables.concat(Iterables.transform(all(difference), this::rowsOf)));
   }
 
-  private static void printRow(
-      List<String> columns, Map<String, Object> labels, Map<String, Object> figures, Writer out)
-      throws IOException {
-    Map<String, String> cells =
-        new HashMap<>(Maps.transformValues(labels, label -> PlainText.forCsv(label.toString())));
-    figures.forEach(
-        (key, figure) -> {
-          cells.put(key, FigureSet.valueOf(figure).toString());
-          List<?> bounds = FigureSet.boundsOf(figure);
-          for (int at = 0; at < bounds.size(); at++) {
-            cells.put(key + (at == 0 ? "Low" : "High"), bounds.get(at).toString());
-          }
-        });
-    CsvReport.print(transform(columns, column -> cells.getOrDefault(column, "")), out);
+  private Iterable<Map<String, Object>> rowsOf(Change change) {
+    Map<String, Object> labels =
+        FigureTable.state(
+            difference.status(), difference.sampled(), transform(warnings, Warning::code));
+    labels.putAll(labels(change));
+    Map<String, Object> total = new HashMap<>(labels);
+    total.putAll(figuresOf(change).figures());
+    return Iterables.concat(
+        List.of(total),
+        transform(
+            change.volumes(),
+            volume -> {
+              Map<String, Object> row = Metrics.with(labels, "volume", volume.name());
+              row.putAll(of(volume, difference.days()));
+              return row;
+            }));
+  }
+
+  @Override
+  Metrics metrics() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    warnings.forEach(warning -> counts.put(warning.code(), warning.count()));
+    Metrics metrics = new Metrics("diff_", difference.newer(), difference.status(), counts);
+    if (difference.status() != Report.Status.STOPPED) {
+      List<FigureSet> sets =
+          Lists.newArrayList(Iterables.transform(all(difference), this::figuresOf));
+      metrics.addTotals(KEYS, sets);
+      metrics.addTotals(FigureSet.PLAN, sets);
+      Metrics.Gauge added =
+          metrics.gauge(
+              "volume_addedBytes",
+              "What the newer scan adds to each of the 1,000 volumes that grew most.");
+      for (Change change : all(difference)) {
+        for (Change.Volume volume : DiffReport.mostChanged(change, Metrics.MAX_VOLUMES)) {
+          added.add(Metrics.with(labels(change), "volume", volume.name()), volume.addedBytes());
+        }
+      }
+    }
+    return metrics;
   }
 }

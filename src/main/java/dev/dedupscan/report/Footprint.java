@@ -1,0 +1,42 @@
+package dev.dedupscan.report;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What data takes on one storage system, as far as that decides the capacity to buy.
+ *
+ * @param storedBytes a backup target's whole repository, and otherwise the file data
+ * @param metadataBytes what comes on top of that, without protection
+ * @param rawBytes both of them on all disks; null unless the system has a protection of its own
+ * @param protection that protection, at its nominal rate
+ * @param isRepository whether it is a backup target's
+ * @param hasZfsReserve whether the system holds back a part of its pool, as ZFS does
+ */
+public record Footprint(
+    Figure storedBytes,
+    Figure metadataBytes,
+    @Nullable Figure rawBytes,
+    @Nullable Protection protection,
+    boolean isRepository,
+    boolean hasZfsReserve) {
+
+  /** The footprint on a system that has no protection or reserve of its own. */
+  public static Footprint of(Figure storedBytes, Figure metadataBytes) {
+    return new Footprint(storedBytes, metadataBytes, null, null, false, false);
+  }
+
+  /** The footprint of more or less data of the same kind. */
+  Footprint scaledTo(Figure stored) {
+    return new Footprint(
+        stored,
+        inProportion(metadataBytes, stored),
+        rawBytes == null || storedBytes.value() == 0 ? null : inProportion(rawBytes, stored),
+        protection,
+        isRepository,
+        hasZfsReserve);
+  }
+
+  private Figure inProportion(Figure part, Figure stored) {
+    return stored.times((double) part.value() / Math.max(1, storedBytes.value()));
+  }
+}
