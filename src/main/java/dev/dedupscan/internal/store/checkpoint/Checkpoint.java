@@ -258,7 +258,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
               origin.get(),
               read,
               volumes.names(),
-              journal.mark(),
+              journal.file.mark(),
               nextFile.get(),
               tiers(index.store()));
       List<Path> unneeded = takeRetired();
@@ -310,7 +310,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
             }
           }
         });
-    journal.sync();
+    journal.file.sync();
     AtomicFile.syncDirectory(directory);
     synced.clear();
     manifest.files().forEach(tier -> synced.put(tier.file(), tier.runs()));

@@ -78,7 +78,7 @@ final class CheckpointLock implements Closeable {
     Envelope.CHECKPOINT.kind().checkReplaceable(manifest);
     Envelope.CHECKPOINT.kind().checkReplaceable(directory.resolve(Checkpoint.ENDED));
     if (!Files.exists(manifest)) {
-      Journal.KIND.checkReplaceable(journal);
+      JournalFile.KIND.checkReplaceable(journal);
     }
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {

@@ -5,7 +5,6 @@ import static dev.dedupscan.internal.store.checkpoint.FileKeys.withState;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
-import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.input.Fact;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.History;
@@ -15,19 +14,11 @@ import dev.dedupscan.internal.core.input.ReadProgress;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
-import dev.dedupscan.internal.core.util.Failures;
-import dev.dedupscan.internal.core.util.OutputKind;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.store.format.Manifest;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,9 +26,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
-import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,16 +38,6 @@ import org.jspecify.annotations.Nullable;
  * that ends in a negative number belongs to the {@link Gaps}.
  */
 public final class Journal implements ReadProgress, History, Closeable {
-  private static final int RECORD_BYTES = 5 * Long.BYTES;
-
-  /**
-   * A journal has no magic, but the volume number of its first record begins with five zero bytes.
-   */
-  static final OutputKind KIND =
-      new OutputKind(
-          "the journal of a checkpoint",
-          true,
-          file -> OutputKind.head(file, RECORD_BYTES).startsWith("\0".repeat(5), 3 * Long.BYTES));
 
   // A key in the table is a hash and one of these kinds. The first three add a volume's number.
   private static final long OFFSET_OF_PATH = 1L << 32;
@@ -78,9 +56,8 @@ public final class Journal implements ReadProgress, History, Closeable {
 
   final Set<Omission> omissions;
 
-  private final @Nullable FileChannel file;
-  private final CRC32C crc = new CRC32C();
-  private final DataOutputStream out;
+  final JournalFile file;
+
   private final KeyTable earlier;
   private final Gaps gaps;
 
@@ -96,19 +73,16 @@ public final class Journal implements ReadProgress, History, Closeable {
   @GuardedBy("this")
   private @Nullable Input lastMissed;
 
-  private long records;
-
   @GuardedBy("this")
   private long recognised;
 
   /** The journal of a scan that keeps no checkpoint. It knows nothing and saves nothing. */
   public Journal(ScratchSpace scratch) {
-    file = null;
+    file = new JournalFile(null);
     earlier = new KeyTable(scratch);
     gaps = new Gaps(scratch);
     resumed = false;
     omissions = Set.of();
-    out = new DataOutputStream(OutputStream.nullOutputStream());
   }
 
   /** Takes over {@code file}, loads the part that the manifest covers, and writes on from there. */
@@ -119,40 +93,19 @@ public final class Journal implements ReadProgress, History, Closeable {
       ScratchSpace scratch,
       long spareHeapBytes)
       throws IOException {
-    this.file = file;
+    this.file = new JournalFile(file);
     this.earlier = KeyTable.withSpareHeap(scratch, spareHeapBytes);
     this.gaps = new Gaps(scratch);
     this.resumed = manifest != null;
     Manifest.JournalMark mark =
         manifest == null ? new Manifest.JournalMark(0, 0) : manifest.journal();
-    this.out =
-        new DataOutputStream(
-            new BufferedOutputStream(new CheckedOutputStream(Channels.newOutputStream(file), crc)));
-    if (file.size() < mark.records() * RECORD_BYTES) {
-      throw new DamagedFileException(name, "it is truncated");
-    }
-    file.truncate(mark.records() * RECORD_BYTES);
-    DataInputStream in =
-        new DataInputStream(
-            new BufferedInputStream(new CheckedInputStream(Channels.newInputStream(file), crc)));
-    long[] record = new long[RECORD_BYTES / Long.BYTES];
-    for (; records < mark.records(); records++) {
-      for (int i = 0; i < record.length; i++) {
-        record[i] = in.readLong();
-      }
-      if (!load(record)) {
-        throw new DamagedFileException(name, "it holds an impossible record");
-      }
-    }
-    if (crc.getValue() != mark.checksum()) {
-      throw new DamagedFileException(name, "its checksum does not match");
-    }
+    this.file.load(name, mark, this::load);
     omissions = manifest == null ? Set.of() : manifest.omissionsGiven(this::hasFact, hasGaps);
     anyHung = knows(Fact.HUNG);
   }
 
   /** Returns false if no scan could have written the record. */
-  private boolean load(long[] record) throws IOException {
+  private boolean load(long number, long[] record) throws IOException {
     if (record[4] == ARCHIVE) {
       long volume = (int) record[3];
       earlier.put(record[0], STATE_OF_PATH | volume, record[1] >>> 1);
@@ -162,7 +115,7 @@ public final class Journal implements ReadProgress, History, Closeable {
     }
     hasGaps |= record[4] < 0 && record[4] != Gaps.CHUNK_START;
     return record[4] < 0
-        ? gaps.load(records, record)
+        ? gaps.load(number, record)
         : load(record[0], record[1], record[2], record[3], record[4]);
   }
 
@@ -358,7 +311,7 @@ public final class Journal implements ReadProgress, History, Closeable {
         first.input(),
         first.from(),
         next.to(),
-        new Input.Gap(records - 1, first.cut(), first.opensFile()));
+        new Input.Gap(file.nextNumber() - 1, first.cut(), first.opensFile()));
   }
 
   /** How many gaps were due in inputs that this run has not met. */
@@ -373,7 +326,7 @@ public final class Journal implements ReadProgress, History, Closeable {
   /** Makes all that errors have lost due again. */
   synchronized void retryErrors() throws IOException {
     long[] record = {0, 0, 0, 0, Gaps.RETRY};
-    gaps.load(records, record);
+    gaps.load(file.nextNumber(), record);
     write(record);
   }
 
@@ -499,24 +452,9 @@ public final class Journal implements ReadProgress, History, Closeable {
     return Objects.requireNonNullElse(noted, ChunkStart.FIRST);
   }
 
+  /** It takes the lock, so that a record cannot come between one and the use of its number. */
   private synchronized void write(long... record) throws IOException {
-    try {
-      for (long number : record) {
-        out.writeLong(number);
-      }
-      records++;
-    } catch (IOException e) {
-      throw Failures.explain("cannot write the checkpoint", e, Checkpoint.REMEDY);
-    }
-  }
-
-  synchronized Manifest.JournalMark mark() throws IOException {
-    out.flush();
-    return new Manifest.JournalMark(records, crc.getValue());
-  }
-
-  void sync() throws IOException {
-    Objects.requireNonNull(file).force(true);
+    file.write(record);
   }
 
   @Override
