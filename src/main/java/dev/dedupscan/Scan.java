@@ -71,7 +71,7 @@ public final class Scan implements Closeable {
     openSinks.incrementAndGet();
     try {
       checkState(!finishing, "the scan has finished, and takes no more sinks");
-      return new Sink(session, session.withIndex().open(name), name, openSinks::decrementAndGet);
+      return new Sink(session, session.withIndex().open(name), openSinks::decrementAndGet);
     } catch (IOException | RuntimeException e) {
       openSinks.decrementAndGet();
       throw e;

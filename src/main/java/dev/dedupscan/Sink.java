@@ -17,13 +17,13 @@ import java.nio.ByteBuffer;
 public final class Sink implements Closeable {
   private final Session session;
   private final StreamSplitter splitter;
-  private final String name;
+
   private final Runnable onClose;
   private boolean closed;
   private boolean failed;
 
-  Sink(Session session, StreamSplitter splitter, String name, Runnable onClose) {
-    this.name = name;
+  Sink(Session session, StreamSplitter splitter, Runnable onClose) {
+
     this.session = session;
     this.splitter = splitter;
     this.onClose = onClose;

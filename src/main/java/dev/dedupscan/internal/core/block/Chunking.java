@@ -5,7 +5,6 @@ import java.io.Serializable;
 
 /** How a cut places its boundaries. The cut's block size is the greatest length of a block. */
 public sealed interface Chunking extends Serializable {
-  Chunking FIXED = new Fixed();
 
   /** No block but an input's last is shorter. */
   int least(int blockSize);

@@ -30,7 +30,7 @@ public record Cut(
   }
 
   public Cut(int blockSize, Tail tail, List<String> codecs) {
-    this(blockSize, tail, codecs, Chunking.FIXED, false);
+    this(blockSize, tail, codecs, new Chunking.Fixed(), false);
   }
 
   public Cut withCodecs(List<String> others) {
@@ -43,7 +43,7 @@ public record Cut(
    */
   public Cut simplified() {
     List<String> standIns = codecs.stream().map(Codecs::standIn).distinct().toList();
-    Chunking kept = chunking instanceof Chunking.AtHoles ? Chunking.FIXED : chunking;
+    Chunking kept = chunking instanceof Chunking.AtHoles ? new Chunking.Fixed() : chunking;
     return new Cut(blockSize, tail, standIns, kept, false);
   }
 

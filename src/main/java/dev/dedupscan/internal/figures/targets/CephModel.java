@@ -61,7 +61,7 @@ final class CephModel extends RuleModel {
         Lists.transform(ruled.codecs(), codec -> codec.equals("lz4") ? "ceph-lz4" : codec),
         ruled.tail() == Tail.KEEP
             ? new Chunking.AtHoles(Math.max(OBJECT_BYTES, ruled.blockSize()))
-            : null,
+            : ruled.chunking(),
         false);
   }
 

@@ -143,7 +143,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
           (int) cut.fields("atHoles").below("objectSize", Integer.MAX_VALUE));
     }
     if (!cut.json().has("byContent")) {
-      return Chunking.FIXED;
+      return new Chunking.Fixed();
     }
     JsonFields json = cut.fields("byContent");
     Chunking.ByContent content =
