@@ -222,19 +222,23 @@ class VolumeFiguresTest {
 
   @Test
   void aSavedScanAnswersForATargetOnlyIfItHoldsWhatThatNeeds() throws IOException {
+    String array = "vsan-osa";
     Path whole = save("whole", abc().volumes(Volumes.FILES));
-    Report direct = Scan.run(abc().volumes(Volumes.FILES).targets("vdo").build());
-    assertThat(SavedScans.of(List.of(whole)).withTargets("vdo").report().targets())
+    Report direct = Scan.run(abc().volumes(Volumes.FILES).targets(array).build());
+    assertThat(SavedScans.of(List.of(whole)).withTargets(array).report().targets())
         .isEqualTo(direct.targets());
     assertThatThrownBy(() -> SavedScans.of(List.of(whole)).withTargets("zfs").report())
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("128k", "scan again with -t zfs");
 
-    // VDO pads a short block, which the plain scan did not.
+    assertThatThrownBy(() -> SavedScans.of(List.of(whole)).withTargets("vdo").report())
+        .hasMessageContaining("scan again with -t vdo");
+
+    // The array pads a short block, which the plain scan did not.
     Files.write(root.resolve("D"), TestData.noise(7, 100));
     Path ragged = save("ragged", abc());
-    assertThatThrownBy(() -> SavedScans.of(List.of(whole, ragged)).withTargets("vdo").report())
-        .hasMessageContaining("scan again with -t vdo");
+    assertThatThrownBy(() -> SavedScans.of(List.of(whole, ragged)).withTargets(array).report())
+        .hasMessageContaining("scan again with -t " + array);
   }
 
   /** Checks each figure against the size of whole sets of files. A linked file is one array. */

@@ -25,10 +25,7 @@ class SizingTest {
     Figure size = Figure.exact(stored);
     Map<String, Figure> byKey =
         list.stream().collect(Collectors.toMap(Detail::key, Detail::figure));
-    Footprint footprint =
-        Targets.parse(typed)
-            .model()
-            .footprint(size, key -> byKey.getOrDefault(key, Figure.exact(0)));
+    Footprint footprint = Targets.parse(typed).model().footprint(size, byKey);
     return new TargetResult(
         "t",
         "t",

@@ -130,6 +130,7 @@ final class ClusterScan implements AutoCloseable {
     return new ScanSummary(
         config.recording(),
         scan.request(),
+        List.of(),
         ScanSummary.statusOf(true, input),
         learned.findings,
         List.of(

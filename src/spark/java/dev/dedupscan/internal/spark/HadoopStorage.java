@@ -6,9 +6,11 @@ import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.storage.Storage;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -90,7 +92,12 @@ record HadoopStorage(Configuration hadoop, Storage local, long requestBytes, int
 
   @Override
   public Location real(Location path) throws IOException {
-    return path.isUri() ? locationOf(systemOf(path).resolvePath(pathOf(path))) : local.real(path);
+    try {
+      return path.isUri() ? locationOf(systemOf(path).resolvePath(pathOf(path))) : local.real(path);
+    } catch (FileNotFoundException e) {
+      // Only this type has a missing base looked for elsewhere.
+      throw (IOException) new NoSuchFileException(path.name()).initCause(e);
+    }
   }
 
   @Override

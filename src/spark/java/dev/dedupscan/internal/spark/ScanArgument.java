@@ -7,7 +7,6 @@ import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.NoSuchFileException;
@@ -58,7 +57,7 @@ record ScanArgument(String typed, Location real, FileInfo info) implements Seria
     Location real;
     try {
       real = storage.real(locate(typed, storage.hadoop()));
-    } catch (FileNotFoundException | NoSuchFileException e) {
+    } catch (NoSuchFileException e) {
       throw new InvalidSettingException(
           e,
           "cannot scan %s: No such file or directory. Check the URI; wildcards are not expanded.",

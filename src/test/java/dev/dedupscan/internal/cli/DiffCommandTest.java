@@ -77,7 +77,7 @@ class DiffCommandTest {
     Path plain = scan("plain", data);
     Path btrfs = scan("btrfs", "-t", "btrfs", data);
 
-    Outcome.of("diff", plain).assertRefused(2, "OLD NEW");
+    Outcome.of("diff", plain).assertRefused(2, "takes two saved scans");
     Outcome.of("diff", plain, data).assertRefused(1, data.toString());
     Outcome.of("diff", "--keep", "0", plain, plain).assertRefused(2, "1 to 100,000");
     Outcome.of("diff", "-t", "restic", plain, plain).assertRefused(2, "scan again with -t restic");
@@ -159,6 +159,5 @@ class DiffCommandTest {
         .containsOnlyOnce("--images");
     assertThat(Outcome.of("merge", "-o", dir.resolve("both.dds"), older, newer).assertCode(0).err())
         .contains("--images");
-    Outcome.of("diff", older).assertRefused(2, "two saved scans");
   }
 }

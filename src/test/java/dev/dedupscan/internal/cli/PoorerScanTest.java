@@ -148,7 +148,8 @@ class PoorerScanTest {
     Path part = dir.resolve("part.dds");
     stopped("--save", part);
 
-    assertThat(Outcome.of("merge", "-o", saved, part).assertCode(1).err()).contains("unfinished");
+    assertThat(Outcome.of("merge", "-o", saved, part).assertCode(1).err())
+        .contains("would be replaced by a poorer merge");
 
     assertThat(saved).hasBinaryContent(complete);
   }

@@ -170,15 +170,15 @@ class WarningsTest {
             "-b",
             "4k",
             "-t",
-            "vdo",
+            "vsan-osa",
             dir.resolve("x"),
             dir.resolve("y"),
             dir.resolve("z"));
     Outcome.of("merge", "-o", dir.resolve("merged"), a, b).assertCode(0);
     for (Outcome merged :
         List.of(
-            Outcome.of("report", "-f", "json", "-t", "vdo", a, b),
-            Outcome.of("report", "-f", "json", "-t", "vdo", dir.resolve("merged")))) {
+            Outcome.of("report", "-f", "json", "-t", "vsan-osa", a, b),
+            Outcome.of("report", "-f", "json", "-t", "vsan-osa", dir.resolve("merged")))) {
       assertThat(merged.json().get("results")).isEqualTo(both.json().get("results"));
       assertThat(merged.json().get("targets")).isEqualTo(both.json().get("targets"));
       assertThat(warnings(merged)).containsEntry("cuts-left-out", 2L);

@@ -15,10 +15,15 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** Everything about one scan, or several merged, except its entries. */
+/**
+ * Everything about one scan, or several merged, except its entries.
+ *
+ * @param fallbacks how to predict the targets for which it holds less than they need
+ */
 public record ScanSummary(
     Recording recording,
     Request request,
+    List<Fallback> fallbacks,
     Report.Status status,
     Findings findings,
     List<Part> parts) {

@@ -4,6 +4,7 @@ import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.model.ComparedScan;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -45,7 +46,7 @@ public record ReportPlan(
   /** For a plan that was made for this request and these targets. */
   public static ReportPlan of(
       Recording recording, Request request, List<Target> targets, int volumes) {
-    return match(recording, request, targets, new BitSet())
+    return match(recording, request, targets, List.of(), new BitSet())
         .with(VolumeGroups.apart(volumes), new BitSet());
   }
 
@@ -57,7 +58,11 @@ public record ReportPlan(
         without.isEmpty() ? VolumeGroups.of(scan) : VolumeGroups.apart(scan.volumeCount());
     BitSet removed = VolumeSelection.of(scan, without);
     return match(
-            scan.recording(), scan.request(), targets, withoutShortBlocks(scan, targets, entries))
+            scan.recording(),
+            scan.request(),
+            targets,
+            scan.fallbacks(),
+            withoutShortBlocks(scan, targets, entries))
         .with(groups, removed);
   }
 
@@ -71,6 +76,7 @@ public record ReportPlan(
         scan.recording(),
         new Request(List.of(), List.of(), List.of()),
         targets,
+        scan.fallbacks(),
         withoutShortBlocks);
   }
 
@@ -90,7 +96,11 @@ public record ReportPlan(
   }
 
   private static ReportPlan match(
-      Recording recording, Request request, List<Target> targets, BitSet withoutShortBlocks) {
+      Recording recording,
+      Request request,
+      List<Target> targets,
+      List<Fallback> fallbacks,
+      BitSet withoutShortBlocks) {
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
       CutColumns source = CutColumns.find(request.cut(blockSize), recording, withoutShortBlocks);
@@ -104,7 +114,9 @@ public record ReportPlan(
     for (Target target : targets) {
       Target form =
           Targets.formFor(
-              target, cut -> CutColumns.find(cut, recording, withoutShortBlocks) != null);
+              target,
+              fallbacks,
+              cut -> CutColumns.find(cut, recording, withoutShortBlocks) != null);
       if (form == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",

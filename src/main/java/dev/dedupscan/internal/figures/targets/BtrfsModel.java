@@ -11,7 +11,7 @@ import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,8 +120,8 @@ final class BtrfsModel implements StorageModel {
   }
 
   @Override
-  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
-    return Footprint.of(allocated, details.apply("checksumBytes"));
+  public Footprint footprint(Figure allocated, Map<String, Figure> details) {
+    return Footprint.of(allocated, details.getOrDefault("checksumBytes", Figure.exact(0)));
   }
 
   /** A level goes without saying where it is the codec's usual one. */

@@ -6,7 +6,7 @@ import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +96,8 @@ public record Repository(
   }
 
   /** A repository's size has its metadata already. */
-  static Footprint footprint(Function<String, Figure> details) {
-    return new Footprint(details.apply(TOTAL_BYTES), Figure.exact(0), null, null, true, false);
+  static Footprint footprint(Figure allocated, Map<String, Figure> details) {
+    return new Footprint(
+        details.getOrDefault(TOTAL_BYTES, allocated), Figure.exact(0), null, null, true, false);
   }
 }

@@ -17,8 +17,8 @@ import dev.dedupscan.report.TargetResult;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -303,10 +303,10 @@ sealed class RuleModel implements StorageModel
   }
 
   @Override
-  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+  public Footprint footprint(Figure allocated, Map<String, Figure> details) {
     return repository == null
         ? StorageModel.super.footprint(allocated, details)
-        : Repository.footprint(details);
+        : Repository.footprint(allocated, details);
   }
 
   long indexBytes(Repository of, long chunks) {

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.figures.targets;
 
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -16,9 +17,9 @@ public final class SavedTargets {
   private SavedTargets() {}
 
   /** Whether the target can be made, and a scan with these cuts can serve it. */
-  public static boolean isServed(TargetSpec spec, Recording recording) {
+  public static boolean isServed(TargetSpec spec, List<Fallback> fallbacks, Recording recording) {
     try {
-      return Targets.formFor(Targets.of(spec), recording::holds) != null;
+      return Targets.formFor(Targets.of(spec), fallbacks, recording::holds) != null;
     } catch (InvalidSettingException namedInTheReport) {
       return false;
     }
@@ -30,7 +31,7 @@ public final class SavedTargets {
     for (TargetSpec spec : scan.request().targets()) {
       try {
         Target target = Targets.of(spec);
-        if (Targets.formFor(target, scan.recording()::holds) != null) {
+        if (Targets.formFor(target, scan.fallbacks(), scan.recording()::holds) != null) {
           found.add(target);
         } else {
           notes.add(

@@ -9,7 +9,7 @@ import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,9 +60,9 @@ public interface StorageModel extends Serializable {
   /**
    * What the data takes in all.
    *
-   * @param details gives each of {@link #details} by its key, and 0 for any other
+   * @param details those of {@link #details} that were computed, by their keys
    */
-  default Footprint footprint(Figure allocated, Function<String, Figure> details) {
+  default Footprint footprint(Figure allocated, Map<String, Figure> details) {
     return Footprint.of(allocated, Figure.exact(0));
   }
 

@@ -100,10 +100,7 @@ public record Target(
     }
     Map<String, Figure> byKey = new HashMap<>();
     details.forEach(detail -> byKey.put(detail.key(), detail.figure()));
-    Footprint footprint =
-        allocated == null
-            ? null
-            : model.footprint(allocated, key -> byKey.getOrDefault(key, Figure.exact(0)));
+    Footprint footprint = allocated == null ? null : model.footprint(allocated, byKey);
     return new TargetResult(
         name,
         system,

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.targets;
 
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult.Trust;
@@ -8,6 +9,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,12 +149,18 @@ record TargetDefinition(
   }
 
   /**
-   * The target's {@link Fallback} form, or null if its settings do not go with the rules of that.
+   * Null if no fallback is for this system, or if the target's settings do not go with its rules.
    */
-  @Nullable Target fallback(Target target) {
-    Fallback fallback = Fallback.of(system);
-    if (fallback.rules().isEmpty()) {
-      return target.asFallback(target.cut().simplified(), fallback.warning());
+  @Nullable Target fallback(Target target, List<Fallback> fallbacks) {
+    Fallback fallback =
+        fallbacks.stream()
+            .filter(one -> one.system().equals(system) || one.system().isEmpty())
+            .max(Comparator.comparing(Fallback::system))
+            .orElse(null);
+    if (fallback == null || fallback.rules().isEmpty()) {
+      return fallback == null
+          ? null
+          : target.asFallback(target.cut().simplified(), fallback.warning());
     }
     try {
       // The rules go over the built-in settings, and under the user's.

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.figures.targets;
 
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.report.TargetResult;
@@ -55,14 +56,15 @@ public final class Targets {
             colon < 0 ? "" : typed.substring(colon + 1), "target '" + typed + "'"));
   }
 
-  /** The form of a target for a scan of plain blocks, or null if it has none. */
-  public static @Nullable Target fallback(Target target) {
-    return definitionOf(target.spec()).fallback(target);
+  /** The form of a target for a scan with these fallbacks, or null if they give none. */
+  public static @Nullable Target fallback(Target target, List<Fallback> fallbacks) {
+    return fallbacks.isEmpty() ? null : definitionOf(target.spec()).fallback(target, fallbacks);
   }
 
   /** The target, or else its fallback form, if a scan holds the cut that it needs. */
-  public static @Nullable Target formFor(Target target, Predicate<Cut> held) {
-    Target form = held.test(target.cut()) ? target : fallback(target);
+  public static @Nullable Target formFor(
+      Target target, List<Fallback> fallbacks, Predicate<Cut> held) {
+    Target form = held.test(target.cut()) ? target : fallback(target, fallbacks);
     return form != null && held.test(form.cut()) ? form : null;
   }
 

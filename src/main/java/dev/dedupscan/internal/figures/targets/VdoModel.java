@@ -12,7 +12,7 @@ import dev.dedupscan.report.Footprint;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 
 /**
  * Linux dm-vdo. Rules give its space; this adds its encoder, the order of writes, its index and its
@@ -107,10 +107,13 @@ final class VdoModel extends RuleModel {
   }
 
   @Override
-  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+  public Footprint footprint(Figure allocated, Map<String, Figure> details) {
     return repository() != null
         ? super.footprint(allocated, details)
         : Footprint.of(
-            allocated, details.apply("blockMapBytes").plus(details.apply("fileSystemBytes")));
+            allocated,
+            details
+                .getOrDefault("blockMapBytes", Figure.exact(0))
+                .plus(details.getOrDefault("fileSystemBytes", Figure.exact(0))));
   }
 }

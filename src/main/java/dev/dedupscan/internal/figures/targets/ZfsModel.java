@@ -13,7 +13,7 @@ import dev.dedupscan.report.Protection;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 
 /** OpenZFS 2.2 to 2.4, after {@code zio_write_compress} and {@code dmu_write_policy}. */
 final class ZfsModel implements StorageModel {
@@ -196,15 +196,17 @@ final class ZfsModel implements StorageModel {
   }
 
   @Override
-  public Footprint footprint(Figure allocated, Function<String, Figure> details) {
+  public Footprint footprint(Figure allocated, Map<String, Figure> details) {
     Protection protection = layout.protection();
     // The metadata is given with its copies and parity.
     Figure metadata =
-        details.apply("metadataBytes").times(protection == null ? 1 : 1 / protection.factor());
+        details
+            .getOrDefault("metadataBytes", Figure.exact(0))
+            .times(protection == null ? 1 : 1 / protection.factor());
     return new Footprint(
         allocated,
         metadata,
-        protection == null ? null : details.apply("rawDiskBytes"),
+        protection == null ? null : details.get("rawDiskBytes"),
         protection,
         false,
         true);

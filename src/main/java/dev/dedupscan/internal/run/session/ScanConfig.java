@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.Budget;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * The checked options of a scan, with all that follows from them.
  *
  * @param options nothing changes them any more
+ * @param fallbacks empty unless it goes on with a checkpoint that holds less than its targets need
  * @param storage makes the way to the scanned data, and may note its limits
  * @param disk opens the scan's own files
  */
@@ -43,6 +45,7 @@ public record ScanConfig(
     ScanOptions options,
     List<Target> targets,
     Recording recording,
+    List<Fallback> fallbacks,
     Budget budget,
     Function<Findings, Storage> storage,
     FileOpener disk,
@@ -70,7 +73,14 @@ public record ScanConfig(
                 options.get(Options.READERS))
             .pacedTo(recording, options.get(Options.RATE));
     return new ScanConfig(
-        options, targets, recording, budget, LocalStorage::best, FileOpener.REAL, Clock.SYSTEM);
+        options,
+        targets,
+        recording,
+        List.of(),
+        budget,
+        LocalStorage::best,
+        FileOpener.REAL,
+        Clock.SYSTEM);
   }
 
   private static Recording recordingOf(ScanOptions options, List<Cut> cuts) {
@@ -97,11 +107,20 @@ public record ScanConfig(
     String held = checkpoint.settings().values().get(FigureSettings.CUTS);
     List<Target> forms = new ArrayList<>();
     for (Target target : targets) {
-      forms.add(Objects.requireNonNullElse(Targets.fallback(target), target));
+      forms.add(
+          Objects.requireNonNullElse(Targets.fallback(target, checkpoint.fallbacks()), target));
     }
     List<Cut> cuts = cutsFor(options, forms);
     return !cuts.equals(recording.cuts()) && labelOf(cuts).equals(held)
-        ? new ScanConfig(options, targets, recordingOf(options, cuts), budget, storage, disk, clock)
+        ? new ScanConfig(
+            options,
+            targets,
+            recordingOf(options, cuts),
+            checkpoint.fallbacks(),
+            budget,
+            storage,
+            disk,
+            clock)
         : this;
   }
 

@@ -200,7 +200,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
     ScanSummary.Part part =
         new ScanSummary.Part(origin, config.savedSettings(), volumes, grouped, marks);
-    return new ScanSummary(config.recording(), config.request(), status, findings, List.of(part));
+    return new ScanSummary(
+        config.recording(), config.request(), config.fallbacks(), status, findings, List.of(part));
   }
 
   final void addDiskNotes(Findings findings) {

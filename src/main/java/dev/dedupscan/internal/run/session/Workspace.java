@@ -62,6 +62,7 @@ final class Workspace implements Closeable {
             new Checkpoint(
                 named,
                 config.resumeSettings(config.storage().apply(new Findings())),
+                config.fallbacks(),
                 retry,
                 config.disk(),
                 spillArea::newFile,

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
@@ -66,6 +67,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final CheckpointLock lock;
 
   private final FigureSettings settings;
+  private final List<Fallback> fallbacks;
 
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
@@ -86,6 +88,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   public Checkpoint(
       Path named,
       FigureSettings settings,
+      List<Fallback> fallbacks,
       boolean retry,
       FileOpener disk,
       ScratchSpace scratch,
@@ -93,6 +96,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       throws IOException {
     this.directory = TemporaryNames.checkpointIn(named);
     this.settings = settings;
+    this.fallbacks = fallbacks;
 
     this.disk = disk;
     lock = new CheckpointLock(named, directory.resolve(JOURNAL), disk);
@@ -254,6 +258,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       Manifest manifest =
           new Manifest(
               settings,
+              fallbacks,
               journal.omissions,
               origin.get(),
               read,

@@ -12,6 +12,7 @@ import dev.dedupscan.internal.core.findings.FoundDisk;
 import dev.dedupscan.internal.core.findings.Inventory;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
@@ -84,6 +85,15 @@ final class CommonFields {
     json.put("disks", Lists.transform(findings.disks(), DiskFields::write));
     json.put("bases", Lists.transform(input.bases(), CommonFields::writeBase));
     return json;
+  }
+
+  static Object writeFallback(Fallback fallback) {
+    return object(
+        "system", fallback.system(), "rules", fallback.rules(), "warning", fallback.warning());
+  }
+
+  static Fallback readFallback(JsonFields json) {
+    return new Fallback(json.text("system"), json.text("rules"), json.text("warning"));
   }
 
   static Findings readFindings(JsonFields json) {

@@ -9,6 +9,7 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.input.Omission;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.util.Json;
 import dev.dedupscan.internal.store.upgrade.Upgrade;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Manifest(
     FigureSettings settings,
+    List<Fallback> fallbacks,
     @Nullable Set<Omission> omissions,
     Origin origin,
     Findings read,
@@ -57,6 +59,7 @@ public record Manifest(
 
   public Envelope.Sealed encode() throws IOException {
     Map<String, Object> json = object("settings", settings.values(), "omissions", omissions);
+    json.put("fallbacks", Lists.transform(fallbacks, CommonFields::writeFallback));
     json.put("origin", CommonFields.writeOrigin(origin));
     json.put("read", CommonFields.writeFindings(read));
     json.put("volumes", volumes);
@@ -75,6 +78,7 @@ public record Manifest(
     long nextFile = json.count("nextFile");
     return new Manifest(
         new FigureSettings(json.map("settings", JsonFields::text)),
+        json.objects("fallbacks", CommonFields::readFallback),
         upgraded ? null : Set.copyOf(Lists.transform(json.texts("omissions"), Omission::valueOf)),
         CommonFields.readOrigin(json.fields("origin")),
         CommonFields.readFindings(json.fields("read")),

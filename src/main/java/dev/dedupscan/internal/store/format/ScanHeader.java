@@ -43,6 +43,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     Map<String, Object> json = object("plan", writeRecording(scan.recording()));
     json.put("asked", writeRequest(scan.request()));
     json.put("status", scan.status().name());
+    json.put("fallbacks", Lists.transform(scan.fallbacks(), CommonFields::writeFallback));
     json.put("input", CommonFields.writeFindings(scan.findings()));
     json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
     Object streams =
@@ -62,6 +63,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         new ScanSummary(
             readRecording(json.fields("plan")),
             readRequest(json.fields("asked")),
+            json.objects("fallbacks", CommonFields::readFallback),
             json.constant("status", Report.Status.class),
             CommonFields.readFindings(json.fields("input")),
             json.objects("parts", ScanHeader::readPart));

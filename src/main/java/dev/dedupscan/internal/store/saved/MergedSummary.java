@@ -78,7 +78,8 @@ final class MergedSummary {
           "A scan that was made without --volumes is listed as one volume, under its label.");
     }
     warnOfCodecVersions(parts, input);
-    ScanSummary merged = new ScanSummary(recording, shared.request(), status, input, parts);
+    ScanSummary merged =
+        new ScanSummary(recording, shared.request(), shared.fallbacks(), status, input, parts);
     if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");

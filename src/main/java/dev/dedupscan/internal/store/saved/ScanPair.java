@@ -71,7 +71,13 @@ public final class ScanPair {
     Recording totals =
         new Recording(recording.cuts(), recording.digest(), recording.sampling(), false);
     return new ComparedScan(
-        new ScanSummary(totals, shared.request(), own.status(), own.findings(), own.parts()),
+        new ScanSummary(
+            totals,
+            shared.request(),
+            shared.fallbacks(),
+            own.status(),
+            own.findings(),
+            own.parts()),
         new AlignedScan(scan, totals, 0, without, buffers),
         recording,
         new AlignedScan(scan, recording, 0, without, buffers),

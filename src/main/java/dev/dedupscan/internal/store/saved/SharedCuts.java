@@ -6,6 +6,7 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
+import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Sampling;
@@ -18,13 +19,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** The cuts and codecs that several saved scans all hold, and the figures that those can give. */
-public record SharedCuts(List<Cut> cuts, Request request) {
+public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbacks) {
   /** Knows the models of targets, which the store does not. */
   public interface TargetTest {
     /**
      * Whether a scan with these cuts can serve the target. It cannot if the definition is missing.
      */
-    boolean isServed(TargetSpec target, Recording recording);
+    boolean isServed(TargetSpec target, List<Fallback> fallbacks, Recording recording);
   }
 
   /** What the scans are wanted for. */
@@ -38,13 +39,14 @@ public record SharedCuts(List<Cut> cuts, Request request) {
   static SharedCuts of(List<SavedScanFile> scans, Use use, TargetTest targets, Findings findings)
       throws IOException {
     SavedScanFile first = scans.get(0);
-
+    List<Fallback> fallbacks =
+        scans.stream().flatMap(scan -> scan.summary().fallbacks().stream()).distinct().toList();
     List<Cut> shared = first.recording().cuts();
     for (SavedScanFile scan : scans) {
       if (scan.recording().digest() != first.recording().digest()) {
         throw refusal(first, scan, use, "hash (--hash)");
       }
-      List<Cut> common = common(shared, scan.recording().cuts(), use);
+      List<Cut> common = common(shared, scan.recording().cuts(), use, !fallbacks.isEmpty());
       if (common.isEmpty()) {
         boolean sameSize =
             shared.stream()
@@ -72,7 +74,7 @@ public record SharedCuts(List<Cut> cuts, Request request) {
           beyond(
               shared,
               onlyBlocks ? Lists.transform(own, cut -> cut.withCodecs(List.of())) : own,
-              true);
+              !fallbacks.isEmpty());
       if (!lost.isEmpty()) {
         findings.note(
             NoteKind.CUTS_LEFT_OUT,
@@ -81,7 +83,7 @@ public record SharedCuts(List<Cut> cuts, Request request) {
             String.join("; ", lost));
       }
     }
-    return new SharedCuts(shared, request(first.summary(), shared, targets));
+    return new SharedCuts(shared, request(first.summary(), shared, fallbacks, targets), fallbacks);
   }
 
   /** The place of the cut whose blocks go into a shared one, or -1. */
@@ -91,14 +93,15 @@ public record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   /**
-   * The cuts that both lists have. A cut that only one has in full is shared in its simplified
-   * form. A cut that is left without any of its codecs gives no figure that was asked for.
+   * The cuts that both lists have. With {@code simplify}, a cut that only one has in full is shared
+   * in its simplified form. A cut that is left without any of its codecs gives no figure that was
+   * asked for.
    */
-  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use) {
+  private static List<Cut> common(List<Cut> cuts, List<Cut> others, Use use, boolean simplify) {
     List<Cut> common = new ArrayList<>();
     for (Cut cut : cuts) {
       Cut blocks = sourceOf(cut, others) >= 0 ? cut : cut.simplified();
-      int at = sourceOf(blocks, others);
+      int at = simplify ? sourceOf(blocks, others) : cut.indexIn(others);
       if (at < 0) {
         continue;
       }
@@ -109,10 +112,13 @@ public record SharedCuts(List<Cut> cuts, Request request) {
       }
       List<String> codecs =
           cut.codecs().stream()
-              .map(codec -> other.codecs().contains(codec) ? codec : Codecs.standIn(codec))
+              .map(
+                  codec ->
+                      other.codecs().contains(codec) || !simplify ? codec : Codecs.standIn(codec))
               .filter(
                   codec ->
-                      other.codecs().contains(codec) || other.simplified().codecs().contains(codec))
+                      other.codecs().contains(codec)
+                          || simplify && other.simplified().codecs().contains(codec))
               .distinct()
               .toList();
       if (use == Use.COMPARED
@@ -145,7 +151,8 @@ public record SharedCuts(List<Cut> cuts, Request request) {
   }
 
   /** What the first scan was asked for, as far as it is shared. */
-  private static Request request(ScanSummary first, List<Cut> shared, TargetTest test) {
+  private static Request request(
+      ScanSummary first, List<Cut> shared, List<Fallback> fallbacks, TargetTest test) {
     Request asked = first.request();
     Recording recording = new Recording(shared, first.recording().digest(), Sampling.EXACT, false);
     // A target that the first scan cannot serve by itself stays, so that the report says why.
@@ -153,7 +160,8 @@ public record SharedCuts(List<Cut> cuts, Request request) {
         asked.targets().stream()
             .filter(
                 target ->
-                    test.isServed(target, recording) || !test.isServed(target, first.recording()))
+                    test.isServed(target, fallbacks, recording)
+                        || !test.isServed(target, fallbacks, first.recording()))
             .toList();
     List<Cut> plain =
         shared.stream()

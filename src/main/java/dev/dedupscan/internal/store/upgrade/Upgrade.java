@@ -55,6 +55,7 @@ public final class Upgrade {
       targets.add(target);
     }
     scan.getAsJsonObject("asked").add("targets", targets);
+    scan.add("fallbacks", EarlierTargets.fallbacks());
     // The notes of a merged scan do not say which of its parts they are about.
     JsonArray parts = listAt(scan, "parts");
     if (parts.size() == 1) {
@@ -65,6 +66,7 @@ public final class Upgrade {
   public static void checkpoint(JsonObject header) {
     upgradeCommon(header);
     EarlierNotes.addKinds(header.getAsJsonObject("read"));
+    header.add("fallbacks", EarlierTargets.fallbacks());
     JsonObject settings = header.getAsJsonObject("settings");
     JsonElement depth = settings.remove("--volumes depth");
     if (depth != null) {

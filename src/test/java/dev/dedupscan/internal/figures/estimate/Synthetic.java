@@ -163,7 +163,8 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
 
   static ScanSummary summary(Recording recording, Request request) {
 
-    return new ScanSummary(recording, request, Report.Status.COMPLETE, new Findings(), List.of());
+    return new ScanSummary(
+        recording, request, List.of(), Report.Status.COMPLETE, new Findings(), List.of());
   }
 
   private static EntryCursor cursor(List<long[]> entries, Cut cut) {

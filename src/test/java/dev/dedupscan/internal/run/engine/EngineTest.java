@@ -127,7 +127,8 @@ class EngineTest {
       assertThat(engine.awaitEnd(60_000)).isTrue();
       engine.throwIfFailed();
       ScanSummary summary =
-          new ScanSummary(recording, request, Report.Status.COMPLETE, findings, List.of());
+          new ScanSummary(
+              recording, request, List.of(), Report.Status.COMPLETE, findings, List.of());
       return ReportFolds.run(
               summary,
               index,

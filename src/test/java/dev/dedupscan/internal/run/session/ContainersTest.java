@@ -108,6 +108,7 @@ class ContainersTest extends StorageTest {
         .set(Options.VOLUMES, VolumeRule.of(volumes))
         .set(Options.TARGET, List.of("restic"))
         .set(Options.BLOCK_SIZE, List.of(4096, 10_000));
+    options.set(Options.MEMORY, 128L * MIB);
     Report whole = run();
 
     keepCheckpoint();

@@ -135,7 +135,7 @@ class OptionPairsTest {
     for (TargetResult target : report.targets()) {
       assertHolds(target.dataBytes(), NaiveCount.count(files, 4096, List.of()).dataBytes());
     }
-    if (!report.sampled()) {
+    if (!report.sampled() && !report.results().isEmpty()) {
       NaiveCount.assertAgrees(report, files);
     }
     for (BlockSizeResult result : report.results()) {

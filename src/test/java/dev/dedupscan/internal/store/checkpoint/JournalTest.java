@@ -44,6 +44,7 @@ class JournalTest {
             file,
             new Manifest(
                 new FigureSettings(Map.of()),
+                List.of(),
                 Set.of(Omission.HARD_LINKS),
                 null,
                 new Findings(),

@@ -123,7 +123,8 @@ class MergeTest {
     Path merged = dir.resolve("merged.dds");
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
       MergedScans scans =
-          new MergedScans(files, false, (target, cuts) -> true, budget, area, faulty, warnings);
+          new MergedScans(
+              files, false, (target, fallbacks, cuts) -> true, budget, area, faulty, warnings);
       SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);
