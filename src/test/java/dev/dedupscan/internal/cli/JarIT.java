@@ -166,6 +166,9 @@ public class JarIT {
     run("echo earlier > log; $DEDUPSCAN scan -f json -o /dev/stdout data >> log").assertClean();
     run("$DEDUPSCAN scan -f html -o /dev/fd/3 data 3>> log").assertClean();
     assertThat(Files.readString(dir.resolve("log"))).startsWith("earlier\n{").contains("</html>");
+    run("$DEDUPSCAN scan -o /dev/fd/3 data 3>> data").assertRefused(2, "would replace");
+    run("$DEDUPSCAN scan --save out data > out").assertRefused(2, "would replace");
+    run("$DEDUPSCAN scan data report.txt > report.txt").assertClean();
   }
 
   @ParameterizedTest

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A saved scan is never replaced by one that holds less. */
 class PoorerScanTest {
@@ -113,6 +114,7 @@ class PoorerScanTest {
         "-b 4k | --index-sample 16 | exact figures",
         "--compress-sample 2 | --compress-sample 4 | larger sample",
         "--volumes files | --compress-sample 2 | volumes",
+        "-t vdo -t vdo:dedup=off | -t vdo | target vdo:dedup=off",
         "-b 4k,8k | -b 4k | blocks of 8k",
         "-c lz4,zstd | -c lz4 | sized with zstd",
         "-t vdo -b 4k | -b 4k | with their order"
@@ -208,8 +210,27 @@ class PoorerScanTest {
     Outcome.of("scan", "--save", saved, data).assertClean();
     assertThat(shell.run("getfacl -n n.dds")).isEqualTo(before).contains("group::---");
 
+    for (String change :
+        List.of(
+            "setfacl -b n.dds; chmod 644 n.dds; setfacl -m u:12345:--- n.dds",
+            "setfacl -b n.dds; chmod 640 n.dds; setfacl -d -m u:12345:rw .")) {
+      before = shell.run(change + "; getfacl -n n.dds");
+      Outcome.of("scan", "--save", saved, data).assertClean();
+      assertThat(shell.run("getfacl -n n.dds")).isEqualTo(before);
+    }
+
     shell.run("touch new.dds; chmod 644 new.dds");
     Outcome.of("scan", "--save", dir.resolve("new.dds"), data).assertClean();
     assertThat(shell.run("stat -c %a new.dds")).startsWith("600");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"text", "json", "csv", "csv-wide", "html"})
+  void aReportThatTheUserHasAddedToIsKept(String format) throws IOException {
+    String report = Outcome.of("report", "-f", format, saved).out();
+    String more = format.equals("text") ? "  my own remark\n" : report;
+    Path file = Files.writeString(dir.resolve("kept"), report + more);
+    Outcome.of("report", "-f", format, "-o", file, saved).assertRefused(2, "kept");
+    assertThat(file).hasContent(report + more);
   }
 }

@@ -38,6 +38,8 @@ final class FilePermissions {
     long getxattr(byte[] path, String name, byte[] value, long size);
 
     int setxattr(byte[] path, String name, byte[] value, long size, int flags);
+
+    int removexattr(byte[] path, String name);
   }
 
   static void copy(Path from, Path to) throws IOException {
@@ -52,8 +54,8 @@ final class FilePermissions {
     }
 
     // What the group may do beyond all others is safe only for the same group. With an access
-    // control list,
-    // those bits are the most that any of its entries grants, and are safe only with that list.
+    // control list, those bits are the most that any entry grants, and are safe only with that
+    // list.
     Set<PosixFilePermission> permissions = new HashSet<>(old.permissions());
     Set<PosixFilePermission> beyondOthers =
         Maps.filterEntries(
@@ -62,8 +64,7 @@ final class FilePermissions {
                     old.permissions().contains(bit.getKey())
                         && !old.permissions().contains(bit.getValue()))
             .keySet();
-    if (!beyondOthers.isEmpty()
-        && !(view.readAttributes().group().equals(old.group()) && copyAccessList(from, to))) {
+    if (!copyAccessList(from, to) || !view.readAttributes().group().equals(old.group())) {
       permissions.removeAll(beyondOthers);
     }
     view.setPermissions(permissions);
@@ -78,7 +79,12 @@ final class FilePermissions {
       Attributes calls = Native.load(Platform.C_LIBRARY_NAME, Attributes.class);
       byte[] list = new byte[LONGEST_ATTRIBUTE];
       long length = calls.getxattr(terminated(from), ACCESS_LIST, list, list.length);
-      return length <= 0 || calls.setxattr(terminated(to), ACCESS_LIST, list, length, 0) == 0;
+      if (length <= 0) {
+        // The new file may have got a list from its directory.
+        calls.removexattr(terminated(to), ACCESS_LIST);
+        return true;
+      }
+      return calls.setxattr(terminated(to), ACCESS_LIST, list, length, 0) == 0;
     } catch (LinkageError noJna) {
       return false;
     }

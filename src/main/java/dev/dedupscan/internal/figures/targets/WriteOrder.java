@@ -107,8 +107,7 @@ final class WriteOrder implements Serializable {
               | fragment & 0xffff_ffffL;
     }
     // Shuffling the stretches still mixes sizes where they meet. Halving them doubles that gain,
-    // and
-    // so shows how large it is.
+    // and so shows how large it is.
     long inStretches = packInOrder(Arrays.copyOf(fragments, count));
     long inOrder = inStretches + Math.max(0, inStretches - packInOrder(halves));
     return count == 0

@@ -22,6 +22,7 @@ import dev.dedupscan.internal.store.checkpoint.Journal;
 import dev.dedupscan.report.Origin;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Reader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,8 +37,7 @@ import java.util.concurrent.TimeUnit;
  * moves files from the backlogs to the engine, leaving out what has been read already. It waits for
  * no one device.
  *
- * <p>A file that holds others is opened on a thread of its device, so one that hangs holds up no
- * other.
+ * <p>A file that holds others is opened on a thread of its device, so the others go on if it hangs.
  *
  * <p>A large file is certain only after the walk, since a disk image that is met later may use it
  * as its base. Files with the name or signature of a disk wait for that, unless the storage holds
@@ -62,7 +62,16 @@ final class InputFeeder implements Closeable {
   private final InputFinder finder;
   private final Devices devices;
   private final WalkContext context;
-  private final FilePool openers;
+  private volatile FilePool openers;
+
+  /**
+   * The aliases that wait until all first names have been opened. The journal takes what any volume
+   * has read of a file to be in the totals, so an alias must never get ahead.
+   */
+  private final Spool waitingAliases;
+
+  private boolean aliasesWait;
+
   private final List<Thread> pipes = new ArrayList<>();
   private final PerDevice<Spool> backlogs;
 
@@ -96,9 +105,14 @@ final class InputFeeder implements Closeable {
     context = session.newContext(workspace.walked, session.volumes, journal);
     finder = new InputFinder(context, new MemberFeeder(session.config, workspace, engine));
     devices = context.devices();
-    openers = new FilePool("opener", context, file -> finder.open(file, this::read));
+    openers = newOpeners();
+    waitingAliases = new Spool(context.scratch(), Sizes.MIB);
     backlogs = PerDevice.spools(context.scratch(), 16 * Sizes.MIB);
     taken = new KeyTable(context.scratch());
+  }
+
+  private FilePool newOpeners() {
+    return new FilePool("opener", context, file -> finder.open(file, this::read));
   }
 
   void start() {
@@ -149,6 +163,12 @@ final class InputFeeder implements Closeable {
       }
     }
     openers.finish();
+    if (!waitingAliases.isEmpty()) {
+      openers.close();
+      openers = newOpeners();
+      FoundFile.forEach(waitingAliases.new Reader(), context, openers::add);
+      openers.finish();
+    }
     for (Thread pipe : pipes) {
       while (pipe.isAlive()) {
         session.checkRunning();
@@ -185,13 +205,16 @@ final class InputFeeder implements Closeable {
     if (file.info().type() == FileInfo.Type.PIPE) {
       Session.checkTakesPipes(session.config);
     }
-    if (!finder.mustRead(file)) {
+    if (file.alias() && aliasesWait) {
+      waitingAliases.add(file.encode());
+    } else if (!finder.mustRead(file)) {
       finder.open(file, this::read);
     } else if (file.info().type() == FileInfo.Type.PIPE) {
       pipes.add(
           session.startThread(
               "archive", () -> session.unlessStopped(() -> finder.open(file, this::read))));
     } else {
+      aliasesWait = true;
       openers.add(file);
     }
   }
@@ -258,9 +281,8 @@ final class InputFeeder implements Closeable {
     } catch (IOException unreadable) {
       inputs.clear();
     }
-    // If the part was moved, a changed file may have taken its old path and pass for read. The
-    // part's
-    // blocks then stand in for that disk, and must stay.
+    // Another file may have taken a moved part's old path, and been skipped as already read.
+    // Subtracting the part would then leave that file with no blocks at all.
     boolean replaced =
         journal.wasMoved(part.pathHash(), part.info())
             && workspace.walked.summary().changedCount() > 0;
@@ -325,9 +347,10 @@ final class InputFeeder implements Closeable {
       Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(JOIN_MILLIS));
     }
     try (finder;
-        openers;
-        backlogs) {
-      taken.close();
+        waitingAliases;
+        backlogs;
+        taken) {
+      openers.close();
     }
   }
 }

@@ -12,6 +12,8 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -33,6 +35,12 @@ public final class ArchiveOpener implements Container {
   private final BiConsumer<String, ByteBuffer> heads;
   private final boolean wanted;
   private final Semaphore unpacking;
+
+  /**
+   * The archives that their storage has cut short. An alias must not read further, if a later run
+   * may go on.
+   */
+  private final Set<FileInfo.Identity> cutShort = ConcurrentHashMap.newKeySet();
 
   /**
    * @param sink null if archives are only to be told from other files, and not opened
@@ -75,9 +83,15 @@ public final class ArchiveOpener implements Container {
 
   @Override
   public void open(FoundFile file, Input input, Input.Sink next) throws IOException {
-    if (sink == null || !mustRead(file)) {
-      next.accept(numbered(file, input));
-    } else if (!sink.isCounted(input)) {
+    FileInfo.Identity identity = input.info().identity();
+    if (!mustRead(file)) {
+      next.accept(input);
+    } else if (sink == null) {
+      if (Archives.hasArchiveName(file.name()) || !context.selection().skipsBySize(input.size())) {
+        next.accept(numbered(file, input));
+      }
+    } else if (!sink.isCounted(input)
+        && !(input.alias() && identity != null && cutShort.contains(identity))) {
       Input plain = read(file, input, sink);
       if (plain != null && !context.selection().skipsBySize(plain.size())) {
         next.accept(numbered(file, plain));
@@ -110,6 +124,12 @@ public final class ArchiveOpener implements Container {
     try {
       // A pipe's writer may be waiting on another pipe, so a pipe never waits for its turn.
       if (reader.read(bytes, pipe ? new Semaphore(1) : unpacking)) {
+        FileInfo.Identity identity = input.info().identity();
+        if (reader.storageFailed
+            && identity != null
+            && context.options().isSet(Options.CHECKPOINT)) {
+          cutShort.add(identity);
+        }
         return null;
       }
       keptOpen = pipe;

@@ -39,7 +39,7 @@ final class ArchiveReader {
    * Whether a read of the archive's file has failed. Unlike damage, that may pass before a later
    * run.
    */
-  private boolean storageFailed;
+  boolean storageFailed;
 
   /** {@code argument} says whether the user named it. */
   ArchiveReader(
@@ -76,14 +76,15 @@ final class ArchiveReader {
    * Counts the members, and makes findings of their faults. Returns false if it is no archive, with
    * the stream back at its mark.
    *
-   * @param turn is held while it unpacks. It is taken after the first read, which hangs if the
-   *     storage does.
+   * @param turn is held while it decompresses, which takes much memory. It is taken after the first
+   *     read, which hangs if the storage does.
    */
   boolean read(InputStream bytes, Semaphore turn) throws IOException {
     try {
       ByteBuffer head = ByteBuffer.wrap(bytes.readNBytes(Archives.HEAD_BYTES));
       bytes.reset();
-      turn.acquireUninterruptibly();
+      int permits = Archives.isZip(head) || Compression.in(head) != null ? 1 : 0;
+      turn.acquireUninterruptibly(permits);
       try (Member.Source members = open(head, bytes)) {
         if (members == null) {
           bytes.reset();
@@ -91,7 +92,7 @@ final class ArchiveReader {
         }
         count(members);
       } finally {
-        turn.release();
+        turn.release(permits);
       }
       if (content.changed()) {
         findings.changed(archive.name(), "was written to during the scan", false);
@@ -152,15 +153,16 @@ final class ArchiveReader {
 
   private void push(Member member, Input input) throws IOException {
     Pushed output = new Pushed(input);
-    storageFailed = false;
+    boolean whole = false;
     try {
       member.data().copyTo(output);
       output.stream();
+      whole = true;
     } catch (Member.OwnFault e) {
       findings.error(input.name(), Failures.reason(e), 0);
     } finally {
       long counted = output.position;
-      if (output.stream != null && storageFailed) {
+      if (output.stream != null && !whole) {
         counted = output.stream.breakOff();
       } else if (output.stream != null) {
         output.stream.close();

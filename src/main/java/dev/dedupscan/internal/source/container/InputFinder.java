@@ -102,8 +102,8 @@ public final class InputFinder implements Closeable {
   /** Passes a file through all containers: images, then archives, then partitions. */
   public void open(FoundFile file, Input.Sink sink) throws IOException {
     Volumes volumes = context.volumes();
-    // A number would leave an empty volume in the report. The journal needs only to tell such
-    // volumes apart.
+    // An archive whose members have their own volumes gets no number, or the report would show an
+    // empty volume for it. The journal only has to tell its names apart, which a hash does.
     int volume =
         archives.divides(file)
             ? Math.floorMod(SplitMix.of(volumes.nameOf(file)), VolumeNames.LIMIT)

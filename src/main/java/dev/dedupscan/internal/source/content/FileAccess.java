@@ -95,8 +95,7 @@ public final class FileAccess {
       throw new FileSystemException(path.name(), null, "Not a file or block device");
     }
     // The kernel keeps a device's cache while any of its partitions is open, and writes to a
-    // partition
-    // or from another host pass that cache by. So only the device itself has its data.
+    // partition or from another host pass that cache by. So only the device itself has its data.
     boolean uncached = direct || info.type() == FileInfo.Type.BLOCK_DEVICE;
     return new FileContent(storage.open(path, info.type(), followLink, uncached), info, this);
   }

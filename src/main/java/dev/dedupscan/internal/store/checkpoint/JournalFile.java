@@ -27,13 +27,15 @@ final class JournalFile implements Closeable {
   private static final int RECORD_BYTES = 5 * Long.BYTES;
 
   /**
-   * A journal has no magic, but the fourth number of its first record begins with five zero bytes.
+   * A journal has no magic, but its first record has a small fourth number or a small, negative
+   * fifth.
    */
   static final OutputKind KIND =
       new OutputKind(
           "the journal of a checkpoint",
           true,
-          file -> OutputKind.head(file, RECORD_BYTES).startsWith("\0".repeat(5), 3 * Long.BYTES));
+          file ->
+              OutputKind.head(file, RECORD_BYTES).matches("(?s).{24}(\\x00{5}.*|.{8}\\xff{7}.)"));
 
   private final @Nullable FileChannel file;
   private final CRC32C crc = new CRC32C();

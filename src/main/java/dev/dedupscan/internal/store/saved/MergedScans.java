@@ -12,6 +12,7 @@ import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ProgressCounter;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.model.TargetSpec;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.RefusedFileException;
 import dev.dedupscan.internal.core.util.Threads;
@@ -66,7 +67,7 @@ public final class MergedScans implements EntrySource {
   public void checkReplaceable(Path output) throws IOException {
     for (SavedScanFile scan : scans) {
       if (Files.exists(output) && Files.isSameFile(output, scan.path())) {
-        List<String> lost = lostOf(scan.recording());
+        List<String> lost = lostOf(scan.summary());
         if (lost.isEmpty()) {
           return;
         }
@@ -83,7 +84,8 @@ public final class MergedScans implements EntrySource {
   }
 
   /** Describes what a scan has recorded beyond the merge. */
-  private List<String> lostOf(Recording own) {
+  private List<String> lostOf(ScanSummary scan) {
+    Recording own = scan.recording();
     Recording merged = summary.recording();
     List<String> lost = SharedCuts.beyond(merged.cuts(), own.cuts(), false);
     if (!own.sampling().equals(merged.sampling())) {
@@ -91,6 +93,17 @@ public final class MergedScans implements EntrySource {
     }
     if (own.volumes() && !merged.volumes()) {
       lost.add("volumes");
+    }
+    for (TargetSpec target : scan.request().targets()) {
+      // An earlier release kept only a target's name.
+      if (summary.request().targets().stream()
+          .noneMatch(
+              kept ->
+                  target.file() == null
+                      ? kept.name().equals(target.name())
+                      : kept.equals(target))) {
+        lost.add("target " + target.name());
+      }
     }
     return lost;
   }

@@ -131,4 +131,54 @@ class ContainersTest extends StorageTest {
     assertThat(resumed.results()).isEqualTo(whole.results());
     assertThat(resumed.targets()).isEqualTo(whole.targets());
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"disk.img", "all.tar"})
+  void anAliasNeverGetsAheadOfTheNameThatCountsInTheTotals(String name) throws Exception {
+    write("a/disk.img", 6 * MIB);
+    new Shell(data)
+        .run(
+            (name.equals("all.tar") ? "tar --remove-files -C a -cf a/all.tar disk.img; " : "")
+                + "mkdir b; ln a/* b");
+    options.paths.clear();
+    options.paths.addAll(List.of(Location.of(data.resolve("a")), Location.of(data.resolve("b"))));
+    options
+        .set(Options.VOLUMES, VolumeRule.of(VolumeMode.ARGUMENTS))
+        .set(Options.OPEN_ARCHIVES, true)
+        .set(Options.ALIGN_PARTITIONS, true)
+        .set(Options.IMAGES, ImageMode.RAW)
+        .set(Options.READERS, 4);
+    keepCheckpoint();
+    CountDownLatch aliasRead = new CountDownLatch(1);
+    CompletableFuture<Session> started = new CompletableFuture<>();
+    storage.beforeRead =
+        (path, from, to) -> {
+          if (path.contains("/a/")) {
+            // The first name is slow, which gives the alias every chance.
+            Uninterruptibles.awaitUninterruptibly(aliasRead, Duration.ofMillis(500));
+            started.join().stop();
+          } else if (to > 5 * MIB) {
+            aliasRead.countDown();
+          }
+        };
+    try (Session session = start()) {
+      started.complete(session);
+      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
+    }
+    heal();
+    assertWhole(run());
+  }
+
+  @Test
+  void aRetryReadsTheRestOfAnArchiveThatWasCutOff() throws IOException {
+    write("a", 5 * MIB + 1);
+    write("b", 1000);
+    Shell shell = new Shell(data);
+    shell.run("tar --remove-files -cf ../whole a b; head -c 3500000 ../whole > x.tar");
+    options.set(Options.OPEN_ARCHIVES, true).set(Options.RETRY_ERRORS, true);
+    keepCheckpoint();
+    assertThat(run().status()).isEqualTo(Report.Status.READ_ERRORS);
+    shell.run("cat ../whole > x.tar");
+    assertWhole(run());
+  }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Saved scans are compared by their chunks, so no release may move a boundary. */
-class GearHashPinTest {
+class ChunkBoundariesTest {
   /** The lengths were worked out from docs/file-formats.md by a separate program. */
   @Test
   void boundariesStayWhereTheyWere() {
