@@ -16,7 +16,7 @@ public record FigureSettings(Map<String, String> values) implements Serializable
   /** The name under which a checkpoint keeps its cuts. */
   public static final String CUTS = "--target needing";
 
-  private static final int SHOWN_CHARACTERS = 300;
+  private static final int SHOWN_CHARACTERS = 120;
 
   /** One setting in which two scans differ, with the part of each value that shows it. */
   public record Mismatch(String name, String one, String other) {}

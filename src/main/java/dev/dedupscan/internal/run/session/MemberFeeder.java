@@ -8,6 +8,7 @@ import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.run.engine.StreamSplitter;
 import dev.dedupscan.internal.source.archive.Compression;
 import dev.dedupscan.internal.source.archive.MemberSink;
+import dev.dedupscan.internal.store.checkpoint.Journal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -90,6 +91,7 @@ record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine) imple
   @Override
   public void finish(Input archive, long files, Findings found) throws IOException {
     if (found.summary().errorCount() > 0) {
+      workspace.journal.finishedArchive(archive, Journal.WITH_ERRORS);
       workspace.walked.add(found);
       return;
     }

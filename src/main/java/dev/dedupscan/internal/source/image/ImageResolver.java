@@ -375,8 +375,10 @@ public final class ImageResolver implements Container, Closeable {
         ImageFile.Member member = Objects.requireNonNull(chain.heads().get(0).member());
         Input.Kind kind = chain.isPlain() ? Input.Kind.FILE : Input.Kind.VIRTUAL_DISK;
         boolean skipped = context.selection().skipsBySize(chain.size());
-        // The first piece stands for the file, so it stays as an empty one.
-        if (!skipped || at == 0) {
+        // The first piece stands for the file, so it stays as an empty one if any other counts.
+        if (!skipped
+            || at == 0
+                && !chains.stream().allMatch(each -> context.selection().isTooSmall(each.size()))) {
           members.add(
               bytes
                   .holding(kind, skipped ? 0 : chain.size(), () -> open(chain))

@@ -54,6 +54,12 @@ public final class Journal implements ReadProgress, History, Closeable {
   /** The last number of the record of an archive that has been counted whole. */
   private static final long ARCHIVE = -6;
 
+  /**
+   * Stands for the files of an archive that had errors. It is read again, and only its state is
+   * kept.
+   */
+  public static final long WITH_ERRORS = 0xffff_ffffL;
+
   final Set<Omission> omissions;
 
   final JournalFile file;
@@ -398,8 +404,9 @@ public final class Journal implements ReadProgress, History, Closeable {
             != withState(path, archive.info()) >>> 1) {
       findings.changed(archive.name(), "changed after an earlier run had read it", false);
     }
-    recognised += archive.alias() ? 0 : Math.max(0, files);
-    return files != KeyTable.ABSENT;
+    boolean whole = files != KeyTable.ABSENT && files != WITH_ERRORS;
+    recognised += whole && !archive.alias() ? files : 0;
+    return whole;
   }
 
   @Override

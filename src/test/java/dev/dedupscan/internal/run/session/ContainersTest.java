@@ -179,6 +179,8 @@ class ContainersTest extends StorageTest {
     keepCheckpoint();
     assertThat(run().status()).isEqualTo(Report.Status.READ_ERRORS);
     shell.run("cat ../whole > x.tar");
-    assertWhole(run());
+    Report repaired = run();
+    assertWhole(repaired);
+    assertThat(repaired.input().changed()).singleElement().asString().contains("x.tar");
   }
 }
