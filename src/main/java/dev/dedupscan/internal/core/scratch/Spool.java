@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.scratch;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements Closeable {
   private final ScratchMemory memory;
   private final Reader head = new Reader();
+
+  @GuardedBy("this")
   private long end;
 
   public Spool(ScratchSpace scratch, int heapBytes) {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Failures;
@@ -36,11 +37,18 @@ final class Dispatcher {
   private final Condition workReady = lock.newCondition();
 
   private final Condition changed = lock.newCondition();
+
+  @GuardedBy("lock")
   private final List<DeviceQueue> devices = new ArrayList<>();
+
+  @GuardedBy("lock")
   private final List<Batch> reading = new ArrayList<>();
+
+  @GuardedBy("lock")
   private final ArrayDeque<Batch> pushed = new ArrayDeque<>();
 
   /** A stack, so that a thread gets back the buffer that is in its core's cache. */
+  @GuardedBy("lock")
   private final ArrayDeque<Batch> empty = new ArrayDeque<>();
 
   /**
@@ -48,18 +56,32 @@ final class Dispatcher {
    */
   final Queue<QueuedInput> unrecorded = new ConcurrentLinkedQueue<>();
 
+  @GuardedBy("lock")
   private int nextDevice;
+
+  @GuardedBy("lock")
   private int queuedInputs;
+
+  @GuardedBy("lock")
+  private int threads;
+
+  @GuardedBy("lock")
+  private int busyThreads;
+
+  @GuardedBy("lock")
+  private long readsEnded;
+
+  @GuardedBy("lock")
+  private long checkedNanos;
+
+  // The lock guards these too, but they are used in lambdas, which Error Prone cannot follow.
   private int readBatches;
   private int pushedBatches;
-  private int threads;
-  private int busyThreads;
   private int producers = 1;
-  private long readsEnded;
-  private long checkedNanos;
   private boolean paused;
   private boolean leftUnread;
   private boolean closed;
+
   private volatile boolean stopped;
 
   /** {@code startThread} starts one more thread that calls {@link #next}. */
@@ -109,6 +131,7 @@ final class Dispatcher {
     }
   }
 
+  @GuardedBy("lock")
   private DeviceQueue device(int number) {
     while (devices.size() <= number) {
       devices.add(new DeviceQueue(layout, budget));
@@ -156,6 +179,7 @@ final class Dispatcher {
     }
   }
 
+  @GuardedBy("lock")
   private @Nullable Batch startRead() {
     int number = readyDevice();
     if (number < 0) {
@@ -174,6 +198,7 @@ final class Dispatcher {
   }
 
   /** The device whose turn it is, or -1 if no read may start now. */
+  @GuardedBy("lock")
   private int readyDevice() {
     if (stopped || paused || queuedInputs == 0) {
       return -1;
@@ -194,11 +219,13 @@ final class Dispatcher {
     return readBatches < budget.threads() + Math.min(spare, budget.reads()) ? found : -1;
   }
 
+  @GuardedBy("lock")
   private Batch takeEmpty() {
     return empty.isEmpty() ? new Batch(layout.bufferBytes()) : empty.pop();
   }
 
   /** One thread is always idle, so that reads which hang are noticed. */
+  @GuardedBy("lock")
   private void keepSpareThread() {
     if (threads == busyThreads && !stopped) {
       threads++;
@@ -206,6 +233,7 @@ final class Dispatcher {
     }
   }
 
+  @GuardedBy("lock")
   private void wakeAnother() {
     if (!pushed.isEmpty() || readyDevice() >= 0) {
       workReady.signal();
@@ -213,6 +241,7 @@ final class Dispatcher {
   }
 
   @SuppressWarnings("WaitNotInLoop") // The caller checks its condition again.
+  @GuardedBy("lock")
   private void awaitWork() {
     try {
       workReady.awaitNanos(STALL_CHECK_NANOS);
