@@ -327,7 +327,7 @@ public class JarIT {
     assertThat(outcome.json().getAsJsonObject("input").get("unreadableBytes").getAsLong())
         .isEqualTo(bytes.length);
 
-    run("echo earlier > kept; chmod a-w kept; " + asUser + "$DEDUPSCAN scan -o kept data")
+    run("$DEDUPSCAN scan -o kept data; chmod a-w kept; " + asUser + "$DEDUPSCAN scan -o kept data")
         .assertRefused(2, "kept: Permission denied");
   }
 
@@ -354,14 +354,15 @@ public class JarIT {
 
   @Test
   void reallyFullDiskKeepsTheEarlierSavedScanAndStillReports() throws Exception {
+    run("echo 1 | $DEDUPSCAN scan --save earlier -").assertClean();
     Outcome outcome =
         withMount(
             "size=32k",
-            "echo earlier > mnt/a.dds; $DEDUPSCAN scan -f json -b 4k,512 --save mnt/a.dds data; c=$?; cp -a mnt after; exit $c");
+            "cp earlier mnt/a.dds; $DEDUPSCAN scan -f json -b 4k,512 --save mnt/a.dds data; c=$?; cp -a mnt after; exit $c");
     assertThat(outcome.assertCode(1).assertCounts(bytes).err())
         .contains("cannot save to mnt/a.dds: No space left on device");
     assertThat(Folders.names(dir.resolve("after"))).containsExactly("a.dds");
-    assertThat(dir.resolve("after/a.dds")).hasContent("earlier");
+    assertThat(dir.resolve("after/a.dds")).hasSameBinaryContentAs(dir.resolve("earlier"));
   }
 
   /** A codec from outside the jar. */
