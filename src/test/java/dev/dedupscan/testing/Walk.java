@@ -141,7 +141,7 @@ public final class Walk {
       int readers,
       ScratchSpace scratch) {
     Volumes volumes = new Volumes(options.get(Options.VOLUMES), names, System.currentTimeMillis());
-    return WalkContext.of(
+    return new WalkContext(
         options,
         access,
         findings,

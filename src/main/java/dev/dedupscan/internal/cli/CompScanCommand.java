@@ -240,7 +240,7 @@ final class CompScanCommand implements Callable<Integer> {
       return terminal.signals().exitCodeOr(ExitCode.FAILED);
     }
     if (usage) {
-      Origin origin = summary.parts().get(0).origin();
+      Origin origin = summary.scans().get(0).origin();
       String budget = Sizes.format(origin.memoryBytes());
       String heap = Sizes.format(Runtime.getRuntime().totalMemory());
       String spilled = Sizes.format(origin.spilledBytes());

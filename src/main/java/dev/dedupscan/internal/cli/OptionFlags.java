@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.settings.Values;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -16,11 +17,17 @@ public final class OptionFlags {
   private final List<ScanOption<?>> options;
 
   public OptionFlags(List<ScanOption<?>> options) {
+    this(options, Map.of());
+  }
+
+  /** {@code ownHelp} is for the options that have another default in this command. */
+  public OptionFlags(List<ScanOption<?>> options, Map<ScanOption<?>, String> ownHelp) {
     this.options = options;
     for (ScanOption<?> option : options) {
       Class<?> type = option.argument == ScanOption.Argument.PATH ? Path.class : String.class;
       OptionSpec.Builder flag =
-          OptionSpec.builder(option.names()).description(option.help().replace("%", "%%"));
+          OptionSpec.builder(option.names())
+              .description(ownHelp.getOrDefault(option, option.help()).replace("%", "%%"));
       if (option.argument == ScanOption.Argument.NONE) {
         flag.type(Boolean.class);
       } else if (option.isRepeatable()) {

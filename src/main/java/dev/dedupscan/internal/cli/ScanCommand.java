@@ -221,8 +221,6 @@ final class ScanCommand implements Callable<Integer> {
         remedy);
   }
 
-  @Nullable String readers;
-
   /** Refuses an empty path, which picocli would only call "unmatched", and a URL. */
   static final class RefuseNonPaths implements IParameterPreprocessor {
     @Override

@@ -58,7 +58,7 @@ public final class ResultFiles {
       OutputFolder folder,
       ScanListener listener)
       throws IOException {
-    Origin origin = summary.parts().get(0).origin();
+    Origin origin = summary.scans().get(0).origin();
     this.run = run;
     this.folder = folder;
     this.files = summary.volumeNames();

@@ -48,7 +48,7 @@ record ClusterConfig(
   /** What the code for disk images needs, on the driver or in a task. */
   WalkContext context(Storage storage, Findings findings, ScratchSpace scratch, int readers) {
     FileAccess access = new FileAccess(options, findings, storage);
-    return WalkContext.of(
+    return new WalkContext(
         options,
         access,
         findings,

@@ -2,7 +2,7 @@ package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Notes;
-import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -80,7 +80,7 @@ final class ClusterScan implements AutoCloseable {
     learned.add(listing.learned);
     learned.add(found);
     ScanSummary summary = summarize(learned, volumes, Math.min(slots(), splitter.tasks()));
-    List<Run> runs = List.copyOf(new TreeMap<>(result.runs()).values());
+    List<SortedRun> runs = List.copyOf(new TreeMap<>(result.runs()).values());
     return new Result(
         result.folds().report(summary, new Notes()),
         summary,
@@ -134,7 +134,7 @@ final class ClusterScan implements AutoCloseable {
         ScanSummary.statusOf(true, input),
         learned.findings,
         List.of(
-            new ScanSummary.Part(
+            new ScanSummary.SingleScan(
                 origin,
                 scan.savedSettings(),
                 volumes,

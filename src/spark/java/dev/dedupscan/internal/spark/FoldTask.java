@@ -3,9 +3,9 @@ package dev.dedupscan.internal.spark;
 import com.google.common.collect.Iterators;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunStore;
 import dev.dedupscan.internal.core.index.RunWriter;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.util.FileOpener;
@@ -58,7 +58,7 @@ final class FoldTask {
   Iterator<Tuple2<Long, byte[]>> fold(ReportPlan reportPlan, List<Integer> shards, boolean save)
       throws IOException {
     ReportFolds folds = new ReportFolds(reportPlan);
-    Map<Integer, Run> runs = new HashMap<>();
+    Map<Integer, SortedRun> runs = new HashMap<>();
     List<Iterator<Tuple2<Long, byte[]>>> output = new ArrayList<>();
     FileChannel merged =
         attempt.own(
@@ -73,7 +73,7 @@ final class FoldTask {
       folds.addShard(received, shard);
       for (int stream = 0; save && stream < reportPlan.recording().streams().size(); stream++) {
         try (EntryCursor cursor = received.open(stream, shard)) {
-          Run run = RunWriter.write(cursor, merged::write, end, store.buffers());
+          SortedRun run = RunWriter.write(cursor, merged::write, end, store.buffers());
           int number = stream * EntryShape.SHARDS + shard;
           runs.put(number, run);
           output.add(SavedScanTransfer.segments(number, run, merged));

@@ -1,6 +1,6 @@
 package dev.dedupscan.internal.spark;
 
-import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import java.io.Serializable;
 import java.util.Map;
@@ -10,7 +10,7 @@ import java.util.Map;
  *
  * @param runs for a saved scan, their merged runs by number
  */
-record ReducerResult(ReportFolds folds, TaskSummary learned, Map<Integer, Run> runs)
+record ReducerResult(ReportFolds folds, TaskSummary learned, Map<Integer, SortedRun> runs)
     implements Serializable {
   static byte[] sum(byte[] one, byte[] other) {
     ReducerResult sum = Serialization.unpack(one, ReducerResult.class);

@@ -3,9 +3,9 @@ package dev.dedupscan.internal.spark;
 import com.google.common.collect.Iterators;
 import com.google.common.io.ByteStreams;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.RunReader;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.store.format.ScanHeader;
@@ -35,13 +35,13 @@ final class SavedScanTransfer {
   private SavedScanTransfer() {}
 
   /** Cuts a run into segments, each keyed by the run's number and its own. */
-  static Iterator<Tuple2<Long, byte[]>> segments(int number, Run run, FileChannel file) {
+  static Iterator<Tuple2<Long, byte[]>> segments(int number, SortedRun run, FileChannel file) {
     return LongStream.range(0, Sizes.roundUp(run.bytes(), SEGMENT_BYTES) / SEGMENT_BYTES)
         .mapToObj(i -> new Tuple2<>((long) number << Integer.SIZE | i, read(run, i, file)))
         .iterator();
   }
 
-  private static byte[] read(Run run, long segment, FileChannel file) {
+  private static byte[] read(SortedRun run, long segment, FileChannel file) {
     long start = run.offset() + segment * SEGMENT_BYTES;
     byte[] bytes = new byte[(int) Math.min(SEGMENT_BYTES, run.end() - start)];
     try {
@@ -53,7 +53,7 @@ final class SavedScanTransfer {
   }
 
   /** The runs, end to end. */
-  private static InputStream fetch(JavaPairRDD<Long, byte[]> folded, List<Run> runs) {
+  private static InputStream fetch(JavaPairRDD<Long, byte[]> folded, List<SortedRun> runs) {
     long[] starts = new long[runs.size() + 1];
     for (int i = 0; i < runs.size(); i++) {
       starts[i + 1] = starts[i] + runs.get(i).bytes();
@@ -94,7 +94,7 @@ final class SavedScanTransfer {
    * @param runs one for each stream and each of its shards, in that order; offsets are ignored
    */
   static void write(
-      OutputStream out, ScanSummary summary, List<Run> runs, JavaPairRDD<Long, byte[]> folded)
+      OutputStream out, ScanSummary summary, List<SortedRun> runs, JavaPairRDD<Long, byte[]> folded)
       throws IOException {
     new ScanHeader(summary, runs).encode().writeTo(out);
     InputStream encoded = fetch(folded, runs);

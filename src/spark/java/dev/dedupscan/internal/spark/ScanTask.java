@@ -22,7 +22,6 @@ import scala.Tuple2;
 
 /** Reads file ranges into an index of its own, and yields that as {@link ShuffleRecords}. */
 final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
-  private static final long POLL_MILLIS = 200;
 
   private final ClusterConfig config;
   private final TaskAttempt attempt;
@@ -64,10 +63,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       } finally {
         engine.throwIfFailed();
       }
-      while (!engine.awaitEnd(POLL_MILLIS)) {
-        attempt.checkNotKilled();
-      }
-      engine.throwIfFailed();
+      engine.finish(attempt::checkNotKilled);
       if (!engine.isComplete()) {
         throw new TaskKilledException();
       }
@@ -98,7 +94,6 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       }
       previous = range;
     }
-    engine.endInput();
   }
 
   @Override

@@ -2,10 +2,10 @@ package dev.dedupscan.internal.spark;
 
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.RunReader;
 import dev.dedupscan.internal.core.index.RunWriter;
+import dev.dedupscan.internal.core.index.SortedRun;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +32,7 @@ final class ShuffleRecords {
   static @Nullable Packed pack(EntryCursor entries, RunBuffers buffers) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     WritableByteChannel channel = Channels.newChannel(out);
-    Run run =
+    SortedRun run =
         RunWriter.write(new Head(entries), (bytes, position) -> channel.write(bytes), 0, buffers);
     out.write(
         ByteBuffer.allocate(TRAILER_BYTES)
@@ -48,7 +48,7 @@ final class ShuffleRecords {
   static EntryCursor open(byte[] batch, EntryShape shape, RunBuffers buffers) {
     int length = batch.length - TRAILER_BYTES;
     ByteBuffer trailer = ByteBuffer.wrap(batch, length, TRAILER_BYTES);
-    Run run = new Run(0, length, trailer.getInt(), trailer.getInt());
+    SortedRun run = new SortedRun(0, length, trailer.getInt(), trailer.getInt());
     RunReader.Source source =
         (into, position) -> {
           int count = into.remaining();

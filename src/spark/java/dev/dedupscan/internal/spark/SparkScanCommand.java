@@ -29,6 +29,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -70,7 +71,17 @@ final class SparkScanCommand implements Callable<Integer> {
               Options.SKIP_NOTHING,
               Options.IMAGES,
               Options.ALLOW_OUTSIDE_IMAGES,
-              Options.COUNT_BASES));
+              Options.COUNT_BASES,
+              Options.MEMORY,
+              Options.READERS,
+              Options.LABEL),
+          Map.of(
+              Options.MEMORY,
+              "The budget of one task. Default: its part of half the executor's overhead memory, and at least 32m.",
+              Options.READERS,
+              "Reads in flight in one task; more help with many small objects. Default: 1.",
+              Options.LABEL,
+              "The scan's name in merges. Default: Spark's application ID."));
 
   @Mixin final OutputOptions output = new OutputOptions();
 
@@ -80,13 +91,6 @@ final class SparkScanCommand implements Callable<Integer> {
   List<String> uris = new ArrayList<>();
 
   @Option(
-      names = "--memory",
-      paramLabel = "SIZE",
-      description =
-          "The budget of one task. Default: its part of half the executor's overhead memory, and at least 32m.")
-  @Nullable String memory;
-
-  @Option(
       names = "--task-size",
       paramLabel = "SIZE",
       description =
@@ -94,22 +98,10 @@ final class SparkScanCommand implements Callable<Integer> {
   @Nullable String taskSize;
 
   @Option(
-      names = "--readers",
-      paramLabel = "N",
-      description = "Reads in flight in one task; more help with many small objects. Default: 1.")
-  @Nullable String readers;
-
-  @Option(
       names = "--save",
       paramLabel = "FILE",
       description = "Keep the scan, for 'dedupscan report' and 'merge'.")
   @Nullable String save;
-
-  @Option(
-      names = "--label",
-      paramLabel = "NAME",
-      description = "The scan's name in merges. Default: Spark's application ID.")
-  @Nullable String label;
 
   @Spec @Nullable CommandSpec spec;
 
@@ -140,17 +132,15 @@ final class SparkScanCommand implements Callable<Integer> {
 
   /** Refuses all that it can before Spark is started, which takes a while. */
   private ScanOptions readOptions() {
-    ScanOptions options = flags.read().setTyped(Options.READERS, readers == null ? "1" : readers);
+    ScanOptions options = flags.read();
+    if (!options.isSet(Options.READERS)) {
+      options.set(Options.READERS, 1);
+    }
     // This refuses options that conflict.
     ScanConfig.of(options);
     require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");
     output.warnOfGuesses(terminal);
-    if (label != null) {
-      options.setTyped(Options.LABEL, label);
-    }
-    if (memory != null) {
-      options.setTyped(Options.MEMORY, memory);
-    }
+
     Values.apply("--task-size", taskSize, typed -> taskBytes = Sizes.parse(typed));
     require(
         taskBytes == null || taskBytes >= TaskSplitter.MIN_TASK_BYTES,

@@ -75,7 +75,7 @@ final class TaskInputs {
         }
       }
     }
-    resolver.finish(unused -> {});
+    resolver.finishProbes();
     for (Map.Entry<String, ListedPath> image : images.entrySet()) {
       ListedPath.Disk disk = Objects.requireNonNull(image.getValue().disk());
       FoundFile file = found.get(image.getValue().real(config));

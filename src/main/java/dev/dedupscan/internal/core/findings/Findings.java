@@ -20,16 +20,28 @@ public final class Findings implements Serializable {
   public static final int LIST_LIMIT = 100;
 
   private final transient @Nullable NotePrinter printer;
+
+  @GuardedBy("this")
   private final Problems errors = new Problems();
+
+  @GuardedBy("this")
   private final Problems changed = new Problems();
+
   private final Map<String, Long> skipped = new TreeMap<>();
+
+  @GuardedBy("this")
   private final Notes notes = new Notes();
 
   @GuardedBy("this")
   private final List<ImageBase> bases = new ArrayList<>();
 
+  @GuardedBy("this")
   private final Disks disks = new Disks();
+
+  @GuardedBy("this")
   private final Inventory.Histogram fileSizes = new Inventory.Histogram();
+
+  @GuardedBy("this")
   private final Inventory.Histogram listings = new Inventory.Histogram();
 
   @GuardedBy("this")
@@ -71,9 +83,11 @@ public final class Findings implements Serializable {
   public static Findings of(InputSummary input, Notes notes) {
     Findings findings = new Findings();
     findings.addCounts(input);
-    findings.errors.addAll(input.errorCount(), input.errors());
-    findings.changed.addAll(input.changedCount(), input.changed());
-    findings.notes.addAll(notes.groups());
+    synchronized (findings) {
+      findings.errors.addAll(input.errorCount(), input.errors());
+      findings.changed.addAll(input.changedCount(), input.changed());
+      findings.notes.addAll(notes.groups());
+    }
     return findings;
   }
 

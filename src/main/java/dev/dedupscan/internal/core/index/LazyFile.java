@@ -25,7 +25,7 @@ public final class LazyFile implements RunReader.Source, RunWriter.Output, Close
   }
 
   /** A cursor on one run. Closing any of the file's cursors closes the file. */
-  public EntryCursor reader(Run run, EntryShape shape, RunBuffers buffers) {
+  public EntryCursor reader(SortedRun run, EntryShape shape, RunBuffers buffers) {
     return new RunReader(path.toString(), this, run, shape, buffers);
   }
 

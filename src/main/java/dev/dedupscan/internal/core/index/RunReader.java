@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
 public final class RunReader extends EntryCursor {
   private final String name;
   private final Source source;
-  private final Run run;
+  private final SortedRun run;
   private final Tags tags;
   private final RunBuffers buffers;
   private final byte[] buffer;
@@ -34,7 +34,8 @@ public final class RunReader extends EntryCursor {
   }
 
   /** Reads {@code run} from a source that error messages call {@code name}. */
-  public RunReader(String name, Source source, Run run, EntryShape shape, RunBuffers buffers) {
+  public RunReader(
+      String name, Source source, SortedRun run, EntryShape shape, RunBuffers buffers) {
     super(shape.codecs());
     this.tags = shape.tags();
     this.name = name;

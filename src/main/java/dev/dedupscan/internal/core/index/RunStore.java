@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.index;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.FileOpener;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -75,6 +76,7 @@ public final class RunStore {
     }
   }
 
+  @GuardedBy("own")
   private void mergeTiers(int stream, Tiers own, int limit) throws IOException {
     for (int tier = 0; tier < own.files.size(); tier++) {
       if (own.runs(tier) >= Math.max(2, limit)) {
@@ -117,6 +119,7 @@ public final class RunStore {
     }
   }
 
+  @GuardedBy("own")
   private void mergeUp(int stream, Tiers own, int tier) throws IOException {
     RunFile file = own.files.get(tier);
     if (file != null) {
@@ -127,6 +130,7 @@ public final class RunStore {
     }
   }
 
+  @GuardedBy("own")
   private long write(Tiers own, int tier, EntryCursor entries) throws IOException {
     if (tier == own.files.size()) {
       own.files.add(null);
@@ -137,7 +141,7 @@ public final class RunStore {
     }
     try (entries;
         LazyFile output = new LazyFile(disk, file.path())) {
-      Run run = RunWriter.write(entries, output, file.end(), buffers);
+      SortedRun run = RunWriter.write(entries, output, file.end(), buffers);
       if (run.entries() > 0) {
         own.files.set(tier, file.with(run));
       }
@@ -157,13 +161,16 @@ public final class RunStore {
   }
 
   private static final class Tiers {
+    @GuardedBy("this")
     final List<@Nullable RunFile> files = new ArrayList<>(0);
 
+    @GuardedBy("this")
     int runs(int tier) {
       RunFile file = files.get(tier);
       return file == null ? 0 : file.runs().size();
     }
 
+    @GuardedBy("this")
     int totalRuns() {
       int total = 0;
       for (int tier = 0; tier < files.size(); tier++) {
@@ -174,13 +181,13 @@ public final class RunStore {
   }
 
   /** A file that holds runs of one shard, end to end. Runs are only ever added to it. */
-  public record RunFile(Path path, List<Run> runs) {
+  public record RunFile(Path path, List<SortedRun> runs) {
 
     public long end() {
       return runs.isEmpty() ? 0 : runs.get(runs.size() - 1).end();
     }
 
-    RunFile with(Run run) {
+    RunFile with(SortedRun run) {
       return new RunFile(path, Stream.concat(runs.stream(), Stream.of(run)).toList());
     }
   }

@@ -36,7 +36,7 @@ public final class RunWriter {
   }
 
   /** Drains {@code entries} to {@code output}, from {@code offset} on. */
-  public static Run write(EntryCursor entries, Output output, long offset, RunBuffers buffers)
+  public static SortedRun write(EntryCursor entries, Output output, long offset, RunBuffers buffers)
       throws IOException {
     RunWriter writer = new RunWriter(output, offset, entries.sizes.length, buffers);
     long written = 0;
@@ -46,7 +46,7 @@ public final class RunWriter {
     writer.flush();
     buffers.bytes.give(writer.buffer);
     buffers.frames.give(writer.frame);
-    return new Run(offset, writer.position - offset, written, writer.checksum);
+    return new SortedRun(offset, writer.position - offset, written, writer.checksum);
   }
 
   private int writeFrame(EntryCursor entries) throws IOException {

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.core.index;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.BufferPool;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -279,6 +280,7 @@ public final class ShardedMap implements AutoCloseable {
     }
   }
 
+  @GuardedBy("shard")
   private EntryTable writable(Shard shard) {
     checkState(!shard.sealed, "the map takes no more entries");
     return open(shard.number);
@@ -296,8 +298,12 @@ public final class ShardedMap implements AutoCloseable {
   @SuppressWarnings("UnusedVariable") // The padding is never read.
   private static final class Shard {
     final int number;
+
     @Nullable KeyLog log;
+
     long size;
+
+    @GuardedBy("this")
     boolean sealed;
 
     // These keep the next lock out of this one's cache line.

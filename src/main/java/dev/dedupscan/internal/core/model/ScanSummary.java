@@ -26,7 +26,7 @@ public record ScanSummary(
     List<Fallback> fallbacks,
     Report.Status status,
     Findings findings,
-    List<Part> parts) {
+    List<SingleScan> scans) {
   public InputSummary input() {
     return findings.summary();
   }
@@ -39,26 +39,26 @@ public record ScanSummary(
   }
 
   public boolean usedZlibVariant() {
-    return parts.stream()
-        .flatMap(part -> part.origin().codecVersions().values().stream())
+    return scans.stream()
+        .flatMap(single -> single.origin().codecVersions().values().stream())
         .anyMatch(Zlib::isVariant);
   }
 
   public int volumeCount() {
-    return parts.stream().mapToInt(part -> part.volumes().size()).sum();
+    return scans.stream().mapToInt(single -> single.volumes().size()).sum();
   }
 
   /** The volumes in order of number. A name that several scans have is led by its scan's label. */
   public List<String> volumeNames() {
-    if (parts.size() == 1) {
-      return parts.get(0).volumes();
+    if (scans.size() == 1) {
+      return scans.get(0).volumes();
     }
     BitSet repeated = repeatedVolumes();
     VolumeNames names = new VolumeNames();
     int number = 0;
-    for (Part part : parts) {
-      for (String name : part.volumes()) {
-        String labelled = repeated.get(number++) ? part.origin().label() + ":" + name : name;
+    for (SingleScan single : scans) {
+      for (String name : single.volumes()) {
+        String labelled = repeated.get(number++) ? single.origin().label() + ":" + name : name;
         String unique = labelled;
         for (int copy = 2; names.find(unique) >= 0; copy++) {
           unique = labelled + " (" + copy + ")";
@@ -75,8 +75,8 @@ public record ScanSummary(
     BitSet repeated = new BitSet();
     int number = 0;
     int known = 0;
-    for (Part part : parts) {
-      for (String name : part.volumes()) {
+    for (SingleScan single : scans) {
+      for (String name : single.volumes()) {
         int id = distinct.idOf(name);
         if (id == known) {
           firstUse[known++] = number;
@@ -112,27 +112,27 @@ public record ScanSummary(
   public Method method(boolean spotCheck, List<CodecSpeed> speeds) {
     String hash = spotCheck ? "none" : recording.digest().label();
     Sampling sample = recording.sampling();
-    List<Origin> scans = Lists.transform(parts, Part::origin);
+    List<Origin> origins = Lists.transform(scans, SingleScan::origin);
     return new Method(
-        Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, scans, speeds);
+        Versions.dedupscan(), hash, sample.compress(), sample.index(), spotCheck, origins, speeds);
   }
 
   /**
    * One of the scans that a summary covers.
    *
    * @param settings the options that chose its input, and the parameters of its targets
-   * @param volumes its volumes; those of all parts are numbered in a row
+   * @param volumes its volumes; those of all scans are numbered in a row
    * @param grouped whether those are types or ages of files, and not places
    * @param fileMarks a sample of its files, from {@link FileMarks}
    */
-  public record Part(
+  public record SingleScan(
       Origin origin,
       FigureSettings settings,
       List<String> volumes,
       boolean grouped,
       List<Long> fileMarks) {
-    public Part withVolumes(List<String> names) {
-      return new Part(origin, settings, names, grouped, fileMarks);
+    public SingleScan withVolumes(List<String> names) {
+      return new SingleScan(origin, settings, names, grouped, fileMarks);
     }
   }
 }

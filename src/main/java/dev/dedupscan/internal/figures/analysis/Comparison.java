@@ -135,8 +135,9 @@ public final class Comparison {
   }
 
   private static boolean isByAge(ComparedScan side) {
-    return side.summary().parts().stream()
-        .anyMatch(part -> part.grouped() && part.volumes().stream().anyMatch(VolumeMode::isAge));
+    return side.summary().scans().stream()
+        .anyMatch(
+            single -> single.grouped() && single.volumes().stream().anyMatch(VolumeMode::isAge));
   }
 
   private Report report(ComparedScan side, ReportPlan matched) throws IOException {
@@ -199,8 +200,8 @@ public final class Comparison {
 
   /** The scans of several hosts count from the last to begin. */
   private static long started(ComparedScan side) {
-    return side.summary().parts().stream()
-        .mapToLong(part -> part.origin().startedMillis())
+    return side.summary().scans().stream()
+        .mapToLong(single -> single.origin().startedMillis())
         .max()
         .orElseThrow();
   }

@@ -49,9 +49,9 @@ final class VolumePairs {
                 newerGroups,
                 newerGroups.wholeIn(newerSide.without()));
     VolumePairs pairs = none();
-    if (older.parts().size() + newer.parts().size() > 2
-        && !older.parts().get(0).grouped()
-        && !newer.parts().get(0).grouped()) {
+    if (older.scans().size() + newer.scans().size() > 2
+        && !older.scans().get(0).grouped()
+        && !newer.scans().get(0).grouped()) {
       pairs = byKeys.apply(labelled(older), labelled(newer));
     }
     if (pairs.names.isEmpty()) {
@@ -73,9 +73,10 @@ final class VolumePairs {
 
   private static List<String> labelled(ScanSummary scan) {
     List<String> keys = new PackedNames();
-    scan.parts()
+    scan.scans()
         .forEach(
-            part -> part.volumes().forEach(name -> keys.add(part.origin().label() + ":" + name)));
+            single ->
+                single.volumes().forEach(name -> keys.add(single.origin().label() + ":" + name)));
     return keys;
   }
 
@@ -90,8 +91,8 @@ final class VolumePairs {
   }
 
   private static List<String> belowRoot(ScanSummary scan, List<String> names) {
-    List<String> inputs = scan.parts().get(0).origin().inputs();
-    return scan.parts().size() == 1 && inputs.size() == 1
+    List<String> inputs = scan.scans().get(0).origin().inputs();
+    return scan.scans().size() == 1 && inputs.size() == 1
         ? Lists.transform(names, name -> below(inputs.get(0), name))
         : names;
   }

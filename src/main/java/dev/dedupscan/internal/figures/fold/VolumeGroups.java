@@ -26,7 +26,8 @@ public record VolumeGroups(int count, int @Nullable [] groupOf) implements Seria
   }
 
   public static VolumeGroups of(ScanSummary scan) {
-    if (scan.parts().size() == 1 || !scan.parts().stream().allMatch(ScanSummary.Part::grouped)) {
+    if (scan.scans().size() == 1
+        || !scan.scans().stream().allMatch(ScanSummary.SingleScan::grouped)) {
       return apart(scan.volumeCount());
     }
     VolumeNames names = new VolumeNames();
@@ -35,7 +36,7 @@ public record VolumeGroups(int count, int @Nullable [] groupOf) implements Seria
   }
 
   private static Stream<String> ownNames(ScanSummary scan) {
-    return scan.parts().stream().flatMap(part -> part.volumes().stream());
+    return scan.scans().stream().flatMap(single -> single.volumes().stream());
   }
 
   /** The names of the volumes shown, in order of number. */

@@ -66,8 +66,8 @@ public final class VolumeSelection {
 
   private InvalidSettingException notFound(String typed) {
     List<String> labels =
-        scan.parts().stream()
-            .map(part -> part.origin().label())
+        scan.scans().stream()
+            .map(single -> single.origin().label())
             .distinct()
             .limit(NAMES_SHOWN)
             .toList();
@@ -85,13 +85,13 @@ public final class VolumeSelection {
     Predicate<String> afterLabel = matcher(word.substring(colon + 1));
     BitSet found = new BitSet();
     int number = 0;
-    for (ScanSummary.Part part : scan.parts()) {
-      String own = part.origin().label();
+    for (ScanSummary.SingleScan single : scan.scans()) {
+      String own = single.origin().label();
       // Scans that were merged without volumes are one volume, which no single label stands for.
-      boolean joint = part.volumes().size() == 1 && part.volumes().get(0).startsWith(own + "+");
+      boolean joint = single.volumes().size() == 1 && single.volumes().get(0).startsWith(own + "+");
       boolean all = !joint && whole.test(own);
       boolean labelled = label.test(own);
-      for (String name : part.volumes()) {
+      for (String name : single.volumes()) {
         found.set(number++, all || whole.test(name) || labelled && afterLabel.test(name));
       }
     }

@@ -48,7 +48,7 @@ public final class SavedTargets {
       }
     }
     FigureSettings now = Target.addParameters(new FigureSettings(Map.of()), found);
-    for (FigureSettings.Mismatch changed : now.compare(scan.parts().get(0).settings())) {
+    for (FigureSettings.Mismatch changed : now.compare(scan.scans().get(0).settings())) {
       notes.add(
           NoteKind.OPTIONS_DIFFER,
           "The built-in defaults of %s have changed since the scan. It had %s, and is reported with %s.",

@@ -40,7 +40,7 @@ public record ScanFacts(
             && (!hasInventory() || large * FILES_FOR_EACH_VOLUME >= files);
   }
 
-  /** False if release 1.0.0 read some of the files. */
+  /** False if the sizes of some files were not recorded. */
   boolean hasInventory() {
     return inventory.fileCount() >= files;
   }

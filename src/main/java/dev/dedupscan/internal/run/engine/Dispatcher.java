@@ -74,12 +74,22 @@ final class Dispatcher {
   @GuardedBy("lock")
   private long checkedNanos;
 
-  // The lock guards these too, but they are used in lambdas, which Error Prone cannot follow.
+  @GuardedBy("lock")
   private int readBatches;
+
+  @GuardedBy("lock")
   private int pushedBatches;
+
+  @GuardedBy("lock")
   private int producers = 1;
+
+  @GuardedBy("lock")
   private boolean paused;
+
+  @GuardedBy("lock")
   private boolean leftUnread;
+
+  @GuardedBy("lock")
   private boolean closed;
 
   private volatile boolean stopped;
@@ -168,6 +178,7 @@ final class Dispatcher {
     }
   }
 
+  @GuardedBy("lock")
   private void retire(Batch batch) {
     if (batch.device == null) {
       pushedBatches--;
@@ -298,21 +309,25 @@ final class Dispatcher {
   }
 
   /** A producer is whatever may still bring input: the engine's owner, and each open stream. */
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void addProducer() throws InterruptedIOException {
     checkRunning();
     change(() -> producers++);
   }
 
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void removeProducer() {
     change(() -> producers -= stopped ? 0 : 1);
   }
 
   /** Says that a stop has kept some blocks from being read, although they had been handed out. */
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void leaveUnread() {
     change(() -> leftUnread = true);
   }
 
   /** While it is paused, no read starts and no stream pushes a batch. */
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void setPaused(boolean pause) {
     change(() -> paused = pause);
   }
@@ -322,6 +337,7 @@ final class Dispatcher {
   }
 
   /** Ends the idle threads. */
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void close() {
     change(() -> closed = true);
   }
@@ -361,6 +377,7 @@ final class Dispatcher {
   }
 
   /** Waits up to {@code millis} or until a stop comes, and says whether no batch is under way. */
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   boolean awaitIdle(long millis) {
     lock.lock();
     try {
@@ -428,6 +445,7 @@ final class Dispatcher {
     }
   }
 
+  @SuppressWarnings("GuardedBy") // The lambda runs under the lock.
   void drop(Batch batch) {
     change(() -> retire(batch));
   }

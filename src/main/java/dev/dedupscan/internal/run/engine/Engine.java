@@ -67,6 +67,8 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
   private static final int PIPE_READ_BYTES = 128 * Sizes.KIB;
 
+  private static final long POLL_MILLIS = 50;
+
   /** How long a stop waits for the reads under way. */
   private static final long GRACE_MILLIS = 3000;
 
@@ -452,5 +454,16 @@ public final class Engine implements AutoCloseable {
       Uninterruptibles.joinUninterruptibly(
           Threads.start("closer", () -> open.forEach(this::release)), 1, TimeUnit.SECONDS);
     }
+  }
+
+  /**
+   * Ends the input and waits until all is counted. {@code checkRunning} ends the wait by throwing.
+   */
+  public void finish(Threads.Task checkRunning) throws IOException {
+    endInput();
+    while (!awaitEnd(POLL_MILLIS)) {
+      checkRunning.run();
+    }
+    throwIfFailed();
   }
 }

@@ -73,7 +73,9 @@ final class OrderSampler {
     @GuardedBy("this")
     private final Map<Integer, BitSet> metByLevel = new HashMap<>();
 
+    @GuardedBy("this")
     private final long[] blocksByLevel = new long[WritePlace.LEVELS];
+
     private volatile int lowest;
 
     boolean admits(int stretch, int blocks) {

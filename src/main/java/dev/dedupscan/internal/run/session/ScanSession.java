@@ -293,14 +293,14 @@ public final class ScanSession extends Session {
       read = summarize();
     }
     // The time of the final merge belongs to the scan.
-    ScanSummary.Part part = read.parts().get(0);
+    ScanSummary.SingleScan single = read.scans().get(0);
     summary =
         summary(
             read.status(),
             read.findings(),
             origin(read.findings()),
-            part.volumes(),
-            part.fileMarks());
+            single.volumes(),
+            single.fileMarks());
     Notes notes = new Notes();
     if (!complete && workspace.checkpoint != null) {
       notes.add(NoteKind.RESUMABLE, "Run the same command again to go on from the checkpoint.");

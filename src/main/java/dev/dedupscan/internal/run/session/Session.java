@@ -169,7 +169,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       BooleanSupplier stopped,
       StorageWatch watch) {
     FileAccess access = config.newAccess(findings, watch);
-    return WalkContext.of(
+    return new WalkContext(
         config.options(),
         access,
         findings,
@@ -190,7 +190,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     return !storage.hungFor(Duration.ofSeconds(1)).isEmpty();
   }
 
-  /** The one part of a scan's summary. */
+  /** The summary of this scan alone. */
   final ScanSummary summary(
       Report.Status status,
       Findings findings,
@@ -198,8 +198,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       List<String> volumes,
       List<Long> marks) {
     boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
-    ScanSummary.Part part =
-        new ScanSummary.Part(origin, config.savedSettings(), volumes, grouped, marks);
+    ScanSummary.SingleScan part =
+        new ScanSummary.SingleScan(origin, config.savedSettings(), volumes, grouped, marks);
     return new ScanSummary(
         config.recording(), config.request(), config.fallbacks(), status, findings, List.of(part));
   }

@@ -125,10 +125,7 @@ final class Subtraction implements EntrySource, Closeable {
           }
           engine.add(range);
         }
-        engine.endInput();
-        while (!engine.awaitEnd(POLL_MILLIS)) {
-          session.checkRunning();
-        }
+        engine.finish(session::checkRunning);
       } finally {
         engine.throwIfFailed();
       }

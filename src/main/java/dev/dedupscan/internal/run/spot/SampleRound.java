@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * its own, so the index then says what that block holds.
  */
 final class SampleRound {
-  private static final long POLL_MILLIS = 50;
+
   private static final int SECTOR = Chunking.AtHoles.SECTOR;
 
   /**
@@ -94,11 +94,7 @@ final class SampleRound {
                 openers.apply(sampled));
         engine.add(new Input.Range(input, sampled.offset(), sampled.offset() + sampled.bytes()));
       }
-      engine.endInput();
-      while (!engine.awaitEnd(POLL_MILLIS)) {
-        Failures.throwIfStopped(stopped.getAsBoolean());
-      }
-      engine.throwIfFailed();
+      engine.finish(() -> Failures.throwIfStopped(stopped.getAsBoolean()));
       for (int shard = 0; shard < EntryShape.SHARDS; shard++) {
         try (EntryCursor entries = index.open(0, shard)) {
           collect(new BlockReader(entries, recording.blockStream(0)));

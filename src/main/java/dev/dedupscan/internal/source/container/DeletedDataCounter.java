@@ -31,21 +31,21 @@ final class DeletedDataCounter extends Content.Forwarding {
   @Override
   public @Nullable Consumer<Findings> examine(ByteBuffer bytes, int index, long from, long to) {
     List<FoundFileSystem> sums = new ArrayList<>();
-    FreeSpaceFinder.Run run = new FreeSpaceFinder.Run();
+    FreeSpaceFinder.Span span = new FreeSpaceFinder.Span();
     FoundFileSystem current = null;
     long deleted = 0;
-    for (long start = from; start < to; start = run.end) {
-      space.find(start, run);
-      if (run.freeIn == null) {
+    for (long start = from; start < to; start = span.end) {
+      space.find(start, span);
+      if (span.freeIn == null) {
         continue;
       }
-      if (deleted > 0 && !run.freeIn.equals(current)) {
+      if (deleted > 0 && !span.freeIn.equals(current)) {
         sums.add(Objects.requireNonNull(current).withDeleted(deleted));
         deleted = 0;
       }
-      current = run.freeIn;
-      for (long at = start; at < Math.min(to, run.end); at = (at | BLOCK - 1) + 1) {
-        int length = (int) (Math.min(Math.min(to, run.end), (at | BLOCK - 1) + 1) - at);
+      current = span.freeIn;
+      for (long at = start; at < Math.min(to, span.end); at = (at | BLOCK - 1) + 1) {
+        int length = (int) (Math.min(Math.min(to, span.end), (at | BLOCK - 1) + 1) - at);
         deleted += Zeros.all(bytes, index + (int) (at - from), length) ? 0 : length;
       }
     }

@@ -29,7 +29,7 @@ final class FreeSpaceFinder {
   private record Cached(DiskSurvey.Node node, Window window) {}
 
   /** Space that is all free or all in use. One reader owns it, and the finder fills it in. */
-  static final class Run {
+  static final class Span {
     long end;
 
     /** The file system in which it is free, or null if it is in use. */
@@ -45,25 +45,25 @@ final class FreeSpaceFinder {
     this.failures = failures;
   }
 
-  void find(long offset, Run run) {
-    find(survey.root, offset, run);
+  void find(long offset, Span span) {
+    find(survey.root, offset, span);
   }
 
-  private void find(DiskSurvey.Node node, long offset, Run run) {
+  private void find(DiskSurvey.Node node, long offset, Span span) {
     if (node.free != null) {
       Window window = window(node, node.free, offset);
-      run.freeIn = window.isFree(offset) ? node.found : null;
-      run.end = Math.min(node.region.size(), window.runEnd(offset));
+      span.freeIn = window.isFree(offset) ? node.found : null;
+      span.end = Math.min(node.region.size(), window.runEnd(offset));
       return;
     }
     int next = firstEndingAfter(node.inner, offset);
     Mapping.Stripe stripe = next < node.inner.size() ? node.inner.get(next).stripe() : null;
     if (stripe != null && stripe.start() <= offset) {
-      find(node.inner.get(next).node(), stripe.toInner(offset), run);
-      run.end = stripe.toOuter(run.end);
+      find(node.inner.get(next).node(), stripe.toInner(offset), span);
+      span.end = stripe.toOuter(span.end);
     } else {
-      run.freeIn = null;
-      run.end = stripe == null ? node.region.size() : stripe.start();
+      span.freeIn = null;
+      span.end = stripe == null ? node.region.size() : stripe.start();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.container;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.scratch.BitTable;
 import dev.dedupscan.internal.core.scratch.KeyTable;
@@ -25,9 +26,12 @@ final class ReflinkCounter implements Closeable {
 
   private final WalkContext context;
   private final FilePool pool;
+
+  @GuardedBy("this")
   private final BitTable seenBlocks;
 
   /** The lengths of the extents that cannot be taken as rows of blocks, by their place. */
+  @GuardedBy("this")
   private final KeyTable seenExtents;
 
   /** The file system of each device number, since every Btrfs subvolume has a number of its own. */
@@ -101,7 +105,7 @@ final class ReflinkCounter implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     try (seenBlocks;
         seenExtents) {
       pool.close();

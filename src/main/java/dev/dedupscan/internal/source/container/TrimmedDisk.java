@@ -19,12 +19,12 @@ final class TrimmedDisk extends Content.Forwarding {
     if (position >= size()) {
       return -1;
     }
-    FreeSpaceFinder.Run run = runAt(position);
-    if (run.freeIn == null) {
-      return readAtMost(into, position, run.end - position);
+    FreeSpaceFinder.Span span = spanAt(position);
+    if (span.freeIn == null) {
+      return readAtMost(into, position, span.end - position);
     }
     int start = into.position();
-    int length = (int) Math.min(into.remaining(), run.end - position);
+    int length = (int) Math.min(into.remaining(), span.end - position);
     Zeros.fill(into.position(start + length), start, length);
     return length;
   }
@@ -33,11 +33,11 @@ final class TrimmedDisk extends Content.Forwarding {
   public long nextData(long position) throws IOException {
     long data = super.nextData(position);
     while (data < size()) {
-      FreeSpaceFinder.Run run = runAt(data);
-      if (run.freeIn == null) {
+      FreeSpaceFinder.Span span = spanAt(data);
+      if (span.freeIn == null) {
         break;
       }
-      data = super.nextData(run.end);
+      data = super.nextData(span.end);
     }
     return data;
   }
@@ -47,13 +47,13 @@ final class TrimmedDisk extends Content.Forwarding {
     if (position >= size()) {
       return size();
     }
-    FreeSpaceFinder.Run run = runAt(position);
-    return run.freeIn != null ? position : Math.min(run.end, super.nextHole(position));
+    FreeSpaceFinder.Span span = spanAt(position);
+    return span.freeIn != null ? position : Math.min(span.end, super.nextHole(position));
   }
 
-  private FreeSpaceFinder.Run runAt(long position) {
-    FreeSpaceFinder.Run run = new FreeSpaceFinder.Run();
-    space.find(position, run);
-    return run;
+  private FreeSpaceFinder.Span spanAt(long position) {
+    FreeSpaceFinder.Span span = new FreeSpaceFinder.Span();
+    space.find(position, span);
+    return span;
   }
 }

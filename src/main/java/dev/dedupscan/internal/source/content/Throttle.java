@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.content;
 
 import com.google.common.util.concurrent.RateLimiter;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.util.concurrent.locks.ReentrantLock;
@@ -18,6 +19,8 @@ final class Throttle {
 
   private final long bytesPerSecond;
   private final ReentrantLock turn = new ReentrantLock(true);
+
+  @GuardedBy("turn")
   private @Nullable RateLimiter limiter;
 
   /** A rate of 0 caps nothing. */

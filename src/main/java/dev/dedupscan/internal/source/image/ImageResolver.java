@@ -120,8 +120,11 @@ public final class ImageResolver implements Container, Closeable {
     }
   }
 
-  /** Passes on all that was held. Call it once, after the walk. */
-  public void finish(FoundFile.Sink next) throws IOException {
+  /**
+   * Ends the search for bases and extents, after which images can be opened. {@link #finish} does
+   * that too.
+   */
+  public void finishProbes() throws IOException {
     pool.finish();
     if (!parents.wantedNames().isEmpty()) {
       forEachHeld(file -> parents.offer(new ImageFile(file)));
@@ -134,6 +137,11 @@ public final class ImageResolver implements Container, Closeable {
             probe(file);
           }
         });
+  }
+
+  /** Passes on all that was held. Call it once, after the walk. */
+  public void finish(FoundFile.Sink next) throws IOException {
+    finishProbes();
     forEachHeld(file -> passOnUnlessReferredTo(file, next));
     forEachHeld(file -> passOnIfLeftOver(file, next));
     sharedBases.report();

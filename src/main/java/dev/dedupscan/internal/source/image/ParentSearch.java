@@ -34,6 +34,7 @@ final class ParentSearch {
   @GuardedBy("this")
   private final Set<String> wantedNames = new HashSet<>();
 
+  @GuardedBy("this")
   private final Map<String, Map<FileInfo.Identity, ImageFile>> byNameOrId = new HashMap<>();
 
   @GuardedBy("this")
@@ -103,7 +104,9 @@ final class ParentSearch {
     }
     keys.addAll(base.ids());
     Map<FileInfo.Identity, ImageFile> found = new HashMap<>();
-    keys.forEach(key -> found.putAll(byNameOrId.getOrDefault(key, Map.of())));
+    for (String key : keys) {
+      found.putAll(byNameOrId.getOrDefault(key, Map.of()));
+    }
     found.keySet().removeAll(excluded);
     List<String> recorded =
         base.names().isEmpty() ? List.of() : Lists.reverse(namesOf(base.names().get(0)));

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.walk;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
@@ -29,9 +30,15 @@ final class DuplicatePathFilter implements Closeable {
   private final VolumeMode mode;
   private final Volumes volumes;
   private final WalkContext context;
+
+  @GuardedBy("this")
   private final KeyTable visited;
+
   private final MountTable mounts;
+
+  @GuardedBy("this")
   private final InodeCollisions collisions;
+
   private final EmptyFileCheck emptyFiles;
   private final Walker.Sink sink;
   private final Set<Long> watchedInodes = new HashSet<>();
@@ -177,6 +184,7 @@ final class DuplicatePathFilter implements Closeable {
     return mode == VolumeMode.NONE ? 0 : PathHash.of(volumes.placeOf(file).bytes());
   }
 
+  @GuardedBy("this")
   private Seen see(FileInfo.@Nullable Identity identity, long scope) throws IOException {
     if (identity == null) {
       return Seen.FIRST;
@@ -191,6 +199,7 @@ final class DuplicatePathFilter implements Closeable {
     return first != mark && isNew(identity, scope) ? Seen.FIRST_IN_SCOPE : Seen.AGAIN;
   }
 
+  @GuardedBy("this")
   private boolean isNew(FileInfo.Identity identity, long key) throws IOException {
     return visited.put(PathHash.append(key, identity.device()), identity.number(), 0)
         == KeyTable.ABSENT;

@@ -31,7 +31,7 @@ public record WalkContext(
     BooleanSupplier stopped,
     Clock clock) {
 
-  public static WalkContext of(
+  public WalkContext(
       ScanOptions options,
       FileAccess access,
       Findings findings,
@@ -41,10 +41,17 @@ public record WalkContext(
       History earlier,
       BooleanSupplier stopped,
       Clock clock) {
-    Selection selection = new Selection(options, findings);
-    Devices devices = new Devices(access.storage);
-    return new WalkContext(
-        options, access, findings, selection, volumes, devices, readers, scratch, earlier, stopped,
+    this(
+        options,
+        access,
+        findings,
+        new Selection(options, findings),
+        volumes,
+        new Devices(access.storage),
+        readers,
+        scratch,
+        earlier,
+        stopped,
         clock);
   }
 

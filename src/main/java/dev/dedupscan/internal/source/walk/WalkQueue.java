@@ -37,7 +37,7 @@ final class WalkQueue implements Closeable {
   private final int threadsPerDevice;
   private final Steps steps;
   private final PerDevice<Branch> branches = new PerDevice<>(Branch::new);
-  private int round;
+  private volatile int round;
 
   @GuardedBy("this")
   private int busy;
@@ -207,7 +207,7 @@ final class WalkQueue implements Closeable {
   void finishPostponed() throws IOException {
     for (int i = 0; i < 2; i++) {
       synchronized (this) {
-        round++;
+        round = i + 1;
         notifyAll();
       }
       finish();

@@ -8,8 +8,8 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunStore;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.Omission;
 import dev.dedupscan.internal.core.model.Fallback;
@@ -73,7 +73,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final @Nullable Manifest resumed;
   public final Journal journal;
   private final AtomicLong nextFile;
-  private final Map<Long, List<Run>> synced = new HashMap<>();
+  private final Map<Long, List<SortedRun>> synced = new HashMap<>();
 
   @GuardedBy("this")
   private final List<Path> retired = new ArrayList<>();

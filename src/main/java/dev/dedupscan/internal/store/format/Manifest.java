@@ -7,7 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.io.ByteSource;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.input.Omission;
 import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
@@ -46,7 +46,7 @@ public record Manifest(
   public record JournalMark(long records, long checksum) {}
 
   /** One run file, by its number, and the runs in it that count. */
-  public record Tier(int stream, int shard, int tier, long file, List<Run> runs) {}
+  public record Tier(int stream, int shard, int tier, long file, List<SortedRun> runs) {}
 
   /**
    * What the earlier runs did not record, given the facts in their journal and whether it has gaps.
@@ -95,15 +95,15 @@ public record Manifest(
     return json;
   }
 
-  private static Object writeRun(Run run) {
+  private static Object writeRun(SortedRun run) {
     Map<String, Object> json = object("offset", run.offset(), "bytes", run.bytes());
     return Json.add(json, "entries", run.entries(), "checksum", run.checksum());
   }
 
   private static Tier readTier(JsonFields json, long nextFile) {
-    List<Run> runs = json.objects("runs", ScanHeader::readRun);
+    List<SortedRun> runs = json.objects("runs", ScanHeader::readRun);
     checkArgument(
-        runs.equals(Run.endToEnd(0, runs)) && runs.stream().allMatch(run -> run.bytes() > 0));
+        runs.equals(SortedRun.endToEnd(0, runs)) && runs.stream().allMatch(run -> run.bytes() > 0));
     return new Tier(
         (int) json.below("stream", Integer.MAX_VALUE),
         (int) json.below("shard", EntryShape.SHARDS),

@@ -12,7 +12,7 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.index.EntryShape;
-import dev.dedupscan.internal.core.index.Run;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
@@ -34,7 +34,7 @@ import java.util.Map;
  *
  * @param runs one for each shard of each stream, in the order in which they follow the header
  */
-public record ScanHeader(ScanSummary scan, List<Run> runs) {
+public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
 
   private static final long RUN_LIMIT = 1L << 47;
 
@@ -45,7 +45,7 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     json.put("status", scan.status().name());
     json.put("fallbacks", Lists.transform(scan.fallbacks(), CommonFields::writeFallback));
     json.put("input", CommonFields.writeFindings(scan.findings()));
-    json.put("parts", Lists.transform(scan.parts(), ScanHeader::writePart));
+    json.put("parts", Lists.transform(scan.scans(), ScanHeader::writeScan));
     Object streams =
         Lists.partition(Lists.transform(runs, ScanHeader::writeRun), EntryShape.SHARDS);
 
@@ -66,15 +66,15 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
             json.objects("fallbacks", CommonFields::readFallback),
             json.constant("status", Report.Status.class),
             CommonFields.readFindings(json.fields("input")),
-            json.objects("parts", ScanHeader::readPart));
+            json.objects("parts", ScanHeader::readScan));
     check(scan);
-    List<Run> runs = new ArrayList<>();
+    List<SortedRun> runs = new ArrayList<>();
     for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
       checkArgument(shards.size() == EntryShape.SHARDS);
       shards.forEach(run -> runs.add(readRun(header.inner(run))));
     }
     checkArgument(runs.size() == scan.recording().runCount());
-    return new ScanHeader(scan, Run.endToEnd(end, runs));
+    return new ScanHeader(scan, SortedRun.endToEnd(end, runs));
   }
 
   private static void check(ScanSummary scan) {
@@ -85,8 +85,8 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
       checkArgument(!asked.codecs().isEmpty() && recording.holds(asked));
     }
     checkArgument(scan.volumeCount() <= (recording.volumes() ? VolumeNames.LIMIT : 0));
-    long ids = scan.parts().stream().map(part -> part.origin().id()).distinct().count();
-    checkArgument(ids > 0 && ids == scan.parts().size());
+    long ids = scan.scans().stream().map(part -> part.origin().id()).distinct().count();
+    checkArgument(ids > 0 && ids == scan.scans().size());
   }
 
   private static Object writeRecording(Recording recording) {
@@ -198,15 +198,15 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
     return new Request(sizes, codecs, json.objects("targets", ScanHeader::readTarget));
   }
 
-  private static Object writePart(ScanSummary.Part part) {
+  private static Object writeScan(ScanSummary.SingleScan part) {
     Map<String, Object> json = object("origin", CommonFields.writeOrigin(part.origin()));
     Json.add(json, "settings", part.settings().values(), "volumes", part.volumes());
     return Json.add(json, "grouped", part.grouped(), "fileMarks", part.fileMarks());
   }
 
-  private static ScanSummary.Part readPart(JsonFields json) {
+  private static ScanSummary.SingleScan readScan(JsonFields json) {
     Origin origin = CommonFields.readOrigin(json.fields("origin"));
-    return new ScanSummary.Part(
+    return new ScanSummary.SingleScan(
         origin,
         new FigureSettings(json.map("settings", JsonFields::text)),
         json.volumes(),
@@ -214,13 +214,13 @@ public record ScanHeader(ScanSummary scan, List<Run> runs) {
         json.list("fileMarks", JsonFields::number));
   }
 
-  private static Object writeRun(Run run) {
+  private static Object writeRun(SortedRun run) {
     long checksum = Integer.toUnsignedLong(run.checksum());
     return object("bytes", run.bytes(), "entries", run.entries(), "checksum", checksum);
   }
 
-  static Run readRun(JsonFields json) {
-    return new Run(
+  static SortedRun readRun(JsonFields json) {
+    return new SortedRun(
         json.count("offset"),
         json.below("bytes", RUN_LIMIT),
         json.below("entries", RUN_LIMIT),

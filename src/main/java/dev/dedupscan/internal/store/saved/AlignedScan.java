@@ -55,7 +55,7 @@ record AlignedScan(
       return entries;
     }
     if (drawn) {
-      entries = new LevelCursor(entries, SplitMix.of(scan.summary().parts().get(0).origin().id()));
+      entries = new LevelCursor(entries, SplitMix.of(scan.summary().scans().get(0).origin().id()));
     }
     return new ThinnedCursor(entries, positions, sampling);
   }

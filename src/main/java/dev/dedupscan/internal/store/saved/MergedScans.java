@@ -95,7 +95,7 @@ public final class MergedScans implements EntrySource {
       lost.add("volumes");
     }
     for (TargetSpec target : scan.request().targets()) {
-      // An earlier release kept only a target's name.
+      // A scan may have kept only a target's name.
       if (summary.request().targets().stream()
           .noneMatch(
               kept ->

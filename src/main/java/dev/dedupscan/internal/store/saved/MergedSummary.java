@@ -71,7 +71,7 @@ final class MergedSummary {
     warnOfOptions(scans, input);
     Recording recording =
         new Recording(shared.cuts(), first.recording().digest(), sampling, volumes);
-    List<ScanSummary.Part> parts = parts(scans, volumes);
+    List<ScanSummary.SingleScan> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.recording().volumes())) {
       input.note(
           NoteKind.MERGED_SETTINGS,
@@ -88,11 +88,12 @@ final class MergedSummary {
   }
 
   /** Beside scans that have volumes, a file that has none becomes one volume. */
-  private static List<ScanSummary.Part> parts(List<SavedScanFile> scans, boolean volumes) {
-    List<ScanSummary.Part> parts = new ArrayList<>();
+  private static List<ScanSummary.SingleScan> parts(List<SavedScanFile> scans, boolean volumes) {
+    List<ScanSummary.SingleScan> parts = new ArrayList<>();
     for (SavedScanFile scan : scans) {
-      List<ScanSummary.Part> own = scan.summary().parts();
-      Set<String> labels = new LinkedHashSet<>(Lists.transform(own, part -> part.origin().label()));
+      List<ScanSummary.SingleScan> own = scan.summary().scans();
+      Set<String> labels =
+          new LinkedHashSet<>(Lists.transform(own, single -> single.origin().label()));
       for (int i = 0; i < own.size(); i++) {
         List<String> names = volumes ? own.get(i).volumes() : List.of();
         if (i == 0 && volumes && !scan.recording().volumes()) {
@@ -107,13 +108,13 @@ final class MergedSummary {
   private static void checkEachScanOnce(List<SavedScanFile> scans) throws IOException {
     Map<String, SavedScanFile> holders = new HashMap<>();
     for (SavedScanFile scan : scans) {
-      for (ScanSummary.Part part : scan.summary().parts()) {
-        SavedScanFile earlier = holders.put(part.origin().id(), scan);
+      for (ScanSummary.SingleScan single : scan.summary().scans()) {
+        SavedScanFile earlier = holders.put(single.origin().id(), scan);
         if (earlier != null) {
           throw new RefusedFileException(
               "%s and %s both hold the same scan, labelled '%s'. Given twice, all its blocks would"
                   + " look like duplicates; leave one out.",
-              earlier.path(), scan.path(), part.origin().label());
+              earlier.path(), scan.path(), single.origin().label());
         }
       }
     }
@@ -128,8 +129,8 @@ final class MergedSummary {
           twin != null && scan.summary().input().bytes() > 0 && twin.sameEntries(scan)
               ? twin
               : null;
-      for (ScanSummary.Part part : scan.summary().parts()) {
-        for (Long mark : part.fileMarks()) {
+      for (ScanSummary.SingleScan single : scan.summary().scans()) {
+        for (Long mark : single.fileMarks()) {
           SavedScanFile earlier = byMark.putIfAbsent(mark, scan);
           overlapping =
               earlier == null || earlier.path().equals(scan.path()) ? overlapping : earlier;
@@ -152,7 +153,8 @@ final class MergedSummary {
     Set<String> named = new HashSet<>();
     for (SavedScanFile scan : scans) {
       Set<FigureSettings> own =
-          new LinkedHashSet<>(Lists.transform(scan.summary().parts(), ScanSummary.Part::settings));
+          new LinkedHashSet<>(
+              Lists.transform(scan.summary().scans(), ScanSummary.SingleScan::settings));
       earlier.forEach(
           (settings, file) ->
               own.stream()
@@ -195,12 +197,12 @@ final class MergedSummary {
   }
 
   private static String describe(SavedScanFile scan) {
-    return scan.path() + " (" + scan.summary().parts().get(0).origin().label() + ")";
+    return scan.path() + " (" + scan.summary().scans().get(0).origin().label() + ")";
   }
 
-  private static void warnOfCodecVersions(List<ScanSummary.Part> parts, Findings input) {
+  private static void warnOfCodecVersions(List<ScanSummary.SingleScan> parts, Findings input) {
     TreeMultimap<String, String> versions = TreeMultimap.create();
-    parts.forEach(part -> part.origin().codecVersions().forEach(versions::put));
+    parts.forEach(single -> single.origin().codecVersions().forEach(versions::put));
     for (String codec : versions.keySet()) {
       if (versions.get(codec).size() > 1) {
         input.note(

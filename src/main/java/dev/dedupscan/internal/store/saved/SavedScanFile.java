@@ -8,8 +8,8 @@ import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.LazyFile;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunBuffers;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.index.Tags;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -24,14 +24,14 @@ import java.util.List;
 
 /** A saved scan whose header has been read and checked. It keeps no file open. */
 record SavedScanFile(
-    Path path, FileOpener disk, ScanSummary summary, List<Run> runs, TotalsCheck totals) {
+    Path path, FileOpener disk, ScanSummary summary, List<SortedRun> runs, TotalsCheck totals) {
   static SavedScanFile open(Path path, FileOpener disk) throws IOException {
     String fault = Files.exists(path) ? "is not a regular file" : "does not exist";
     require(Files.isRegularFile(path), "%s %s; name a file made by scan --save", path, fault);
     try {
       ScanHeader header = ScanHeader.read(path.toString(), disk.bytesOf(path));
       long size = Files.size(path);
-      List<Run> runs = header.runs();
+      List<SortedRun> runs = header.runs();
       long length = runs.get(runs.size() - 1).end();
       if (size != length) {
         String change = size < length ? "it is truncated to " : "it has grown to ";
@@ -48,7 +48,8 @@ record SavedScanFile(
 
   /** Whether both hold just the same entries. */
   boolean sameEntries(SavedScanFile other) {
-    return Lists.transform(runs, Run::checksum).equals(Lists.transform(other.runs, Run::checksum));
+    return Lists.transform(runs, SortedRun::checksum)
+        .equals(Lists.transform(other.runs, SortedRun::checksum));
   }
 
   Recording recording() {
@@ -56,7 +57,7 @@ record SavedScanFile(
   }
 
   EntryCursor open(Recording.EntryStream stream, int shard, RunBuffers buffers) {
-    Run run = runs.get(stream.number() * EntryShape.SHARDS + shard);
+    SortedRun run = runs.get(stream.number() * EntryShape.SHARDS + shard);
     EntryCursor entries = new LazyFile(disk, path).reader(run, stream.shape(), buffers);
     return new CheckedCursor(entries, this, stream, shard);
   }

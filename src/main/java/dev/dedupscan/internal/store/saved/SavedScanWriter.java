@@ -5,9 +5,9 @@ import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.EntrySource;
-import dev.dedupscan.internal.core.index.Run;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.RunWriter;
+import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ProgressCounter;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -48,7 +48,7 @@ public final class SavedScanWriter {
     int runCount = summary.recording().runCount();
     RunBuffers buffers = new RunBuffers(budget.runBufferBytes(), summary.recording().shapes());
     ProgressCounter steps = new ProgressCounter(Progress.Phase.SAVING, 2L * runCount, listener);
-    Run[] runs = new Run[runCount];
+    SortedRun[] runs = new SortedRun[runCount];
     Threads.runAll(
         budget.threads(),
         runCount,
@@ -57,15 +57,16 @@ public final class SavedScanWriter {
           steps.step();
         });
     Envelope.Sealed envelope = new ScanHeader(summary, List.of(runs)).encode();
-    List<Run> placed = Run.endToEnd(envelope.size(), List.of(runs));
+    List<SortedRun> placed = SortedRun.endToEnd(envelope.size(), List.of(runs));
     try (AtomicFile file = new AtomicFile(path, KIND, disk)) {
       envelope.writeTo(Channels.newOutputStream(file.channel()));
       Threads.runAll(
           budget.threads(),
           runCount,
           (thread, number) -> {
-            Run expected = placed.get(number);
-            Run run = copy(entries, number, file.channel()::write, expected.offset(), buffers);
+            SortedRun expected = placed.get(number);
+            SortedRun run =
+                copy(entries, number, file.channel()::write, expected.offset(), buffers);
             if (!run.equals(expected)) {
               throw new IOException("the index changed while it was being saved");
             }
@@ -89,7 +90,7 @@ public final class SavedScanWriter {
         && KIND.recognizer().recognises(MoreFiles.asByteSource(file));
   }
 
-  private static Run copy(
+  private static SortedRun copy(
       EntrySource entries, int number, RunWriter.Output output, long offset, RunBuffers buffers)
       throws IOException {
     try (EntryCursor cursor =

@@ -77,7 +77,7 @@ public final class ScanPair {
             shared.fallbacks(),
             own.status(),
             own.findings(),
-            own.parts()),
+            own.scans()),
         new AlignedScan(scan, totals, 0, without, buffers),
         recording,
         new AlignedScan(scan, recording, 0, without, buffers),

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.store.saved;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.Tally;
@@ -9,8 +10,8 @@ import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.report.Report;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.Stream;
 
 /**
  * Checks, as a saved scan's last shard ends, that its entries add up to its tallies and those to
@@ -27,15 +28,18 @@ final class TotalsCheck {
 
   private final Path path;
   private final ScanSummary summary;
+
+  @GuardedBy("this")
   private final long[][] totals;
+
+  @GuardedBy("this")
   private final BitSet[] finished;
 
   TotalsCheck(Path path, ScanSummary summary) {
     this.path = path;
     this.summary = summary;
     totals = new long[summary.recording().cuts().size()][SUMS];
-    finished = new BitSet[totals.length];
-    Arrays.setAll(finished, cut -> new BitSet());
+    finished = Stream.generate(BitSet::new).limit(totals.length).toArray(BitSet[]::new);
   }
 
   /** Room for the sums of one pass over one shard. */
@@ -69,6 +73,7 @@ final class TotalsCheck {
     }
   }
 
+  @GuardedBy("this")
   private void check(Tail tail, long[] sums) throws DamagedFileException {
     long dataBytes = sums[TALLIES + Tally.DATA_BYTES.number];
     if (summary.recording().sampling().index() == 1) {
@@ -80,7 +85,7 @@ final class TotalsCheck {
     // a merge, that may be the figure of a cut which was left out.
     boolean whole =
         summary.status() == Report.Status.COMPLETE && summary.input().changedCount() == 0;
-    if (totals.length == 1 && (whole || summary.parts().size() == 1)) {
+    if (totals.length == 1 && (whole || summary.scans().size() == 1)) {
       long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number];
       require(dataBytes + emptyBytes == summary.input().bytes());
     }

@@ -42,9 +42,9 @@ class RunTest {
     };
   }
 
-  private Run write(int total) throws IOException {
+  private SortedRun write(int total) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Run run =
+    SortedRun run =
         RunWriter.write(
             entries(total),
             (bytes, position) -> {
@@ -61,7 +61,7 @@ class RunTest {
   }
 
   /** Reads in small, uneven steps. */
-  private List<String> read(Run run) throws IOException {
+  private List<String> read(SortedRun run) throws IOException {
     Random random = new Random(1);
     return drain(
         new RunReader(
@@ -101,7 +101,7 @@ class RunTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 255, 256, 257, 512, 20_000})
   void survivesShortWritesAndShortReads(int total) throws IOException {
-    Run run = write(total);
+    SortedRun run = write(total);
 
     assertThat(run.entries()).isEqualTo(total);
     assertThat(read(run)).isEqualTo(drain(entries(total)));
@@ -114,7 +114,7 @@ class RunTest {
 
   @Test
   void everyFlippedBitIsCaught() throws IOException {
-    Run run = write(300);
+    SortedRun run = write(300);
     for (int at = 0; at < file.length; at++) {
       file[at] ^= (byte) (1 << at % 8);
       assertThat(catchThrowable(() -> read(run))).isInstanceOf(DamagedFileException.class);
@@ -124,12 +124,12 @@ class RunTest {
 
   @Test
   void aRunCutBetweenFramesIsCaught() throws IOException {
-    Run run = write(600);
+    SortedRun run = write(600);
     int firstFrame = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getShort();
     file = Arrays.copyOf(file, firstFrame);
 
     assertThatThrownBy(() -> read(run)).hasMessageContaining("the run is damaged");
-    assertThatThrownBy(() -> read(new Run(0, firstFrame, 256, run.checksum())))
+    assertThatThrownBy(() -> read(new SortedRun(0, firstFrame, 256, run.checksum())))
         .hasMessageContaining("the run is damaged");
   }
 }

@@ -95,7 +95,7 @@ class SpillingIndexTest {
       index.flush(1);
 
       assertThat(index.store().files(0, 0).get(0).runs())
-          .extracting(Run::entries)
+          .extracting(SortedRun::entries)
           .containsExactly(1000L, 1L);
     }
   }

@@ -370,7 +370,7 @@ class ImageResolverTest {
     for (int run = 0; run < 2; run++) {
       List<FoundFile> found = new ArrayList<>();
       WalkContext context =
-          WalkContext.of(
+          new WalkContext(
               new ScanOptions(),
               access,
               new Findings(),
