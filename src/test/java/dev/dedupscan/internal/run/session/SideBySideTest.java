@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import org.junit.jupiter.api.Test;
@@ -93,7 +94,18 @@ class SideBySideTest extends StorageTest {
           data.resolve("vms/inner/" + i + ".vmdk"), "# Disk DescriptorFile\nRW 8 ZERO\n");
       contents.add(new byte[4096]);
     }
-    storage.beforeStat = name -> clock.advance(Duration.ofMillis(3));
+    // The very first look at a disk is held up until the other volumes have looked at them all.
+    AtomicBoolean first = new AtomicBoolean(true);
+    CountDownLatch otherLooks = new CountDownLatch(6);
+    storage.beforeStat =
+        name -> {
+          clock.advance(Duration.ofMillis(3));
+          if (name.endsWith(".vmdk") && first.getAndSet(false)) {
+            await(otherLooks);
+          } else if (name.endsWith(".vmdk")) {
+            otherLooks.countDown();
+          }
+        };
     assertWhole(run());
   }
 
