@@ -38,8 +38,8 @@ import java.util.Set;
  * Report report = SavedScans.of(List.of(host1, host2)).withTargets("vdo").report();
  * }</pre>
  *
- * <p>A file that is damaged or newer, that does not go with the others, or that repeats a scan is
- * refused with an {@link IOException} that names it.
+ * <p>A file that is damaged or newer, that does not go with the others, or that repeats a scan or
+ * its files is refused with an {@link IOException} that names it.
  */
 public final class SavedScans {
   private static final int MOST_COPIES = 100_000;
@@ -50,6 +50,7 @@ public final class SavedScans {
   private final Budget budget;
   private final List<Path> spillDirectories;
   private final ScanListener listener;
+  private final boolean allowOverlap;
 
   private SavedScans(
       List<Path> files,
@@ -57,7 +58,9 @@ public final class SavedScans {
       List<String> without,
       Budget budget,
       List<Path> spillDirectories,
-      ScanListener listener) {
+      ScanListener listener,
+      boolean allowOverlap) {
+    this.allowOverlap = allowOverlap;
     this.files = files;
     this.targets = targets;
     this.without = without;
@@ -72,7 +75,7 @@ public final class SavedScans {
   public static SavedScans of(List<Path> files) {
     Budget budget = Budget.forMerging(Budget.defaultBytes(), Budget.defaultThreads());
     return new SavedScans(
-        List.copyOf(files), List.of(), List.of(), budget, List.of(), ScanListener.NONE);
+        List.copyOf(files), List.of(), List.of(), budget, List.of(), ScanListener.NONE, false);
   }
 
   /**
@@ -81,7 +84,7 @@ public final class SavedScans {
    */
   public SavedScans withTargets(String... names) {
     List<Target> parsed = Sweep.parseAll(List.of(names));
-    return new SavedScans(files, parsed, without, budget, spillDirectories, listener);
+    return new SavedScans(files, parsed, without, budget, spillDirectories, listener, allowOverlap);
   }
 
   /**
@@ -89,26 +92,43 @@ public final class SavedScans {
    * out of both scans. Each is a name, a scan's label or a glob.
    */
   public SavedScans without(String... volumes) {
-    return new SavedScans(files, targets, List.of(volumes), budget, spillDirectories, listener);
+    return new SavedScans(
+        files, targets, List.of(volumes), budget, spillDirectories, listener, allowOverlap);
+  }
+
+  /**
+   * Whether to join scans that have read the same files, which then count as duplicates. A
+   * difference always allows it.
+   */
+  public SavedScans withOverlap(boolean allow) {
+    return new SavedScans(files, targets, without, budget, spillDirectories, listener, allow);
   }
 
   /** Merges within this memory budget, on at most so many threads. */
   public SavedScans withResources(long memoryBytes, int threads) {
     Budget changed = Budget.forMerging(memoryBytes, Budget.checkThreads("threads", threads));
-    return new SavedScans(files, targets, without, changed, spillDirectories, listener);
+    return new SavedScans(
+        files, targets, without, changed, spillDirectories, listener, allowOverlap);
   }
 
   /**
    * Keeps intermediate runs here. Only a merge of more files than can be open at once makes any.
    */
   public SavedScans withSpillDirectories(Path... directories) {
-    return new SavedScans(files, targets, without, budget, List.of(directories), listener);
+    return new SavedScans(
+        files, targets, without, budget, List.of(directories), listener, allowOverlap);
   }
 
   /** Tells this listener of progress and warnings. */
   public SavedScans withListener(ScanListener progress) {
     return new SavedScans(
-        files, targets, without, budget, spillDirectories, Objects.requireNonNull(progress));
+        files,
+        targets,
+        without,
+        budget,
+        spillDirectories,
+        Objects.requireNonNull(progress),
+        allowOverlap);
   }
 
   /** Reads the files through and returns their joint report. */
@@ -118,7 +138,7 @@ public final class SavedScans {
       MergedScans merged =
           new MergedScans(
               files,
-              !without.isEmpty(),
+              new MergedScans.Rules(!without.isEmpty(), allowOverlap),
               SavedTargets::isServed,
               fitted,
               spillArea,
@@ -178,7 +198,13 @@ public final class SavedScans {
       Budget fitted = budget.withinOpenFiles(files.size());
       MergedScans merged =
           new MergedScans(
-              files, false, SavedTargets::isServed, fitted, spillArea, FileOpener.REAL, listener);
+              files,
+              new MergedScans.Rules(false, allowOverlap),
+              SavedTargets::isServed,
+              fitted,
+              spillArea,
+              FileOpener.REAL,
+              listener);
       merged.checkReplaceable(file);
       SavedScanWriter.write(file, merged.summary, merged, fitted, FileOpener.REAL, listener);
       return merged.summary.status();

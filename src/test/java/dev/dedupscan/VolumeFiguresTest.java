@@ -237,7 +237,9 @@ class VolumeFiguresTest {
     // The array pads a short block, which the plain scan did not.
     Files.write(root.resolve("D"), TestData.noise(7, 100));
     Path ragged = save("ragged", abc());
-    assertThatThrownBy(() -> SavedScans.of(List.of(whole, ragged)).withTargets(array).report())
+    assertThatThrownBy(
+            () ->
+                SavedScans.of(List.of(whole, ragged)).withOverlap(true).withTargets(array).report())
         .hasMessageContaining("scan again with -t " + array);
   }
 

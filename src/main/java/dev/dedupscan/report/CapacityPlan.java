@@ -7,10 +7,19 @@ import org.jspecify.annotations.Nullable;
  * of an estimate. Later releases may add methods, so do not implement it.
  */
 public interface CapacityPlan {
-  /** The stored size today, with the metadata that the target knows and without protection. */
+  /**
+   * The stored size today, with the metadata that the target knows and its margin, and without
+   * protection.
+   */
   Figure storedBytes();
 
-  /** The same after growth. */
+  /**
+   * The part of that which is added because the prediction is a best case, as for files on VDO;
+   * otherwise 0.
+   */
+  Figure marginBytes();
+
+  /** The stored size after growth. */
   Figure futureBytes();
 
   /** The capacity in which that just reaches the fill limit. */

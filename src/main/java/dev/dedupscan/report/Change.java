@@ -38,6 +38,13 @@ public interface Change {
   /** What only the older scan has. */
   Figure removedBytes();
 
+  /**
+   * On a target that cuts by content, how many more or fewer bytes a real repository may add, at
+   * 99%. Its chunker cuts in other places, so each edit hits a chunk of another size. Null
+   * elsewhere, and for a sample.
+   */
+  @Nullable Long addedSpreadBytes();
+
   /** The added bytes over {@link Difference#days}, if that is known. */
   @Nullable Figure addedBytesPerDay();
 

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param storedBytes a backup target's whole repository, and otherwise the file data
  * @param metadataBytes what comes on top of that, without protection
- * @param rawBytes both of them on all disks; null unless the system has a protection of its own
+ * @param marginBytes how much more than that real systems have taken, where the stored size is only
+ *     a best case
+ * @param rawBytes all of them on all disks; null unless the system has a protection of its own
  * @param protection that protection, at its nominal rate
  * @param isRepository whether it is a backup target's
  * @param hasZfsReserve whether the system holds back a part of its pool, as ZFS does
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Footprint(
     Figure storedBytes,
     Figure metadataBytes,
+    Figure marginBytes,
     @Nullable Figure rawBytes,
     @Nullable Protection protection,
     boolean isRepository,
@@ -22,7 +25,7 @@ public record Footprint(
 
   /** The footprint on a system that has no protection or reserve of its own. */
   public static Footprint of(Figure storedBytes, Figure metadataBytes) {
-    return new Footprint(storedBytes, metadataBytes, null, null, false, false);
+    return new Footprint(storedBytes, metadataBytes, Figure.exact(0), null, null, false, false);
   }
 
   /** The footprint of more or less data of the same kind. */
@@ -30,6 +33,7 @@ public record Footprint(
     return new Footprint(
         stored,
         inProportion(metadataBytes, stored),
+        inProportion(marginBytes, stored),
         rawBytes == null || storedBytes.value() == 0 ? null : inProportion(rawBytes, stored),
         protection,
         isRepository,

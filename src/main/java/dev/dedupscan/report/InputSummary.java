@@ -20,6 +20,8 @@ import java.util.TreeMap;
  * @param sharedBaseBytes bytes that linked clones share through a base image already
  * @param notes sentences about the input, such as a misaligned partition
  * @param reflinkBytes bytes that the scanned files share with each other through reflinks already
+ * @param closedArchiveBytes in a scan that opens archives, the size of those that stayed closed,
+ *     inner ones included
  * @param bases the first thousand disks that count only through the images built on them
  * @param disks the devices and images, with their file systems, up to 20,000 of those
  */
@@ -36,6 +38,7 @@ public record InputSummary(
     long sharedBaseBytes,
     List<String> notes,
     long reflinkBytes,
+    long closedArchiveBytes,
     List<ImageBase> bases,
     List<DiskSummary> disks) {
 

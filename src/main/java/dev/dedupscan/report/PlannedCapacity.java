@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 record PlannedCapacity(
     Figure storedBytes,
+    Figure marginBytes,
     Figure futureBytes,
     Figure usableBytes,
     Figure reservedBytes,

@@ -117,7 +117,7 @@ public final class Sizing {
   }
 
   private @Nullable CapacityPlan plan(Footprint today) {
-    Figure stored = today.storedBytes().plus(today.metadataBytes());
+    Figure stored = today.storedBytes().plus(today.metadataBytes()).plus(today.marginBytes());
     Figure rawToday = today.rawBytes();
     Protection kept = today.protection() != null ? today.protection() : protection;
     double grown = StrictMath.pow(1 + growth, years);
@@ -141,6 +141,7 @@ public final class Sizing {
         ? null
         : new PlannedCapacity(
             stored,
+            today.marginBytes(),
             map(stored, bytes -> bytes * grown),
             map(stored, bytes -> bytes * grown / fill),
             map(stored, reserved),

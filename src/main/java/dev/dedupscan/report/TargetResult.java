@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param trust how far the model has been checked
  * @param assumptions sentences on what the model takes for granted
  * @param allocatedBytes space for file data, without parity and metadata
- * @param dataBytes the bytes of non-zero blocks as this system cuts them, without padding
+ * @param scannedBytes all that the system would be given, with empty space. It differs from the
+ *     scanned size if this system stores the files of disk images, and the scan has also decoded
+ *     them.
+ * @param dataBytes the bytes of non-zero blocks as this system cuts them, without padding. For a
+ *     backup target, sectors of zeros inside a chunk are left out too.
  * @param footprint null if the allocated bytes are
  * @param details further figures that only some systems have
  * @param histogram blocks by reference count, for systems whose own tools print one; else empty
@@ -31,6 +35,7 @@ public record TargetResult(
     Trust trust,
     List<String> assumptions,
     @Nullable Figure allocatedBytes,
+    long scannedBytes,
     Figure dataBytes,
     @Nullable Footprint footprint,
     List<Detail> details,
@@ -62,6 +67,11 @@ public record TargetResult(
   /** The data over {@link #storedBytes}, which is under 1 where the data grows. */
   public @Nullable Ratio reductionRatio() {
     return Ratio.of(dataBytes, storedBytes());
+  }
+
+  /** The scanned bytes over {@link #storedBytes}. */
+  public @Nullable Ratio ratioIncludingZeros() {
+    return Ratio.of(Figure.exact(scannedBytes), storedBytes());
   }
 
   /** How far a model has been checked. */

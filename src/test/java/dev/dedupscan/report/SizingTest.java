@@ -34,6 +34,7 @@ class SizingTest {
         TargetResult.Trust.VERIFIED,
         List.of(),
         size,
+        1L << 30,
         size,
         footprint,
         list,
@@ -63,7 +64,7 @@ class SizingTest {
     TargetResult backup = target("restic", 1000, "repositoryBytes", 2000L, "metadataBytes", 50L);
     assertThat(List.of(vdo, btrfs, backup))
         .extracting(target -> Sizing.TODAY.planFor(target).storedBytes().value())
-        .containsExactly(1034L, 1007L, 2000L);
+        .containsExactly(1064L, 1007L, 2000L);
     assertThat(backup.reductionRatio().value()).isEqualTo(0.5);
   }
 

@@ -62,11 +62,18 @@ final class CompScanCommand implements Callable<Integer> {
   /** The ways to leave a path out that CompScan would have read, by their keys in a report. */
   private static final Map<String, String> LEFT_OUT =
       Map.of(
-          "links", "symbolic links",
-          "specialFiles", "special files",
-          "reachedTwice", "hard links and other second ways to a file",
-          "pseudoFileSystems", "pseudo file systems",
-          "snapshotDirectories", "snapshot directories");
+          "links",
+          "symbolic links",
+          "specialFiles",
+          "special files",
+          "reachedTwice",
+          "hard links and other second ways to a file",
+          "shownTwice",
+          "second views of the same data",
+          "pseudoFileSystems",
+          "pseudo file systems",
+          "snapshotDirectories",
+          "snapshot directories");
 
   @Parameters(index = "0", paramLabel = "pathIn", description = "The directory or file to read.")
   Path input;

@@ -12,6 +12,7 @@ public final class Main {
 
   public static void main(String[] args) {
     warmUp(args);
+    HeapTrimmer.start();
     int code = new Cli(Terminal.ofProcess()).run(args);
     // A read that hangs in FUSE keeps the process from ending, but need not hold up a pipeline.
     System.out.close();

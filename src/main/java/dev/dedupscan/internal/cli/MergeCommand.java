@@ -35,6 +35,7 @@ final class MergeCommand implements Callable<Integer> {
       description = "The saved scan to write.")
   Path output;
 
+  @Mixin final OverlapOption overlap = new OverlapOption();
   @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
@@ -49,7 +50,10 @@ final class MergeCommand implements Callable<Integer> {
     ReportOutput.checkFile(output, SavedScanWriter.KIND, List.of());
     try (ProgressBar progress = resources.progress.newBar(terminal, false).abandoningOnSignal()) {
       Report.Status status =
-          resources.applyTo(SavedScans.of(files)).withListener(progress).mergeInto(output);
+          resources
+              .applyTo(SavedScans.of(files).withOverlap(overlap.allowed))
+              .withListener(progress)
+              .mergeInto(output);
       if (status != Report.Status.COMPLETE) {
         progress.onWarning(
             "The merged scan is partial: one of its scans was stopped or could not read all its input.");

@@ -46,6 +46,7 @@ final class ReportCommand implements Callable<Integer> {
   List<String> without = new ArrayList<>();
 
   @Mixin final OutputOptions output = new OutputOptions();
+  @Mixin final OverlapOption overlap = new OverlapOption();
   @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
@@ -58,7 +59,9 @@ final class ReportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     output.check(files, List.of(), terminal);
     SavedScans scans =
-        resources.applyTo(SavedScans.of(files)).withTargets(targets.toArray(new String[0]));
+        resources
+            .applyTo(SavedScans.of(files).withOverlap(overlap.allowed))
+            .withTargets(targets.toArray(new String[0]));
     Report report;
     try (ProgressBar progress =
         resources.progress.newBar(terminal, output.quiet).abandoningOnSignal()) {

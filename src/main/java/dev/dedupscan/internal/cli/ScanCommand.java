@@ -174,6 +174,7 @@ final class ScanCommand implements Callable<Integer> {
 
   private ScanConfig settings() throws IOException {
     ScanOptions options = flags.read();
+    options.mayBeSaved = save != null || options.isSet(Options.CHECKPOINT);
     paths.forEach(path -> checkNotAStrayValue(path, options));
     paths.forEach(path -> options.paths.add(Location.of(path)));
     List<Path> inUse = new ArrayList<>(paths);

@@ -23,7 +23,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -174,13 +173,7 @@ final class ClusterImages {
     FileInfo info = context.access().identify(real);
     context.devices().meet(info, () -> context.access().mounts().mountOf(real.bytes()));
     return new FoundFile(
-        real,
-        PathHash.of(real.bytes()),
-        info,
-        OptionalInt.of(volume),
-        alias,
-        false,
-        OptionalLong.empty());
+        real, PathHash.of(real.bytes()), info, OptionalInt.of(volume), alias, false);
   }
 
   private void count(FoundFile file, ImageResolver resolver, WalkContext context)
@@ -201,8 +194,11 @@ final class ClusterImages {
 
   private void add(FoundFile file, ListedPath.@Nullable Disk disk) {
     for (ListedPath way : taken.get(file.path())) {
-      counted.add(Serialization.json(new ListedPath(way.root(), way.below(), way.info(), disk)));
-      listing.learned.weight += disk == null ? 0 : Math.max(0, disk.size() - way.size());
+      counted.add(
+          Serialization.json(
+              new ListedPath(way.root(), way.below(), way.info(), disk, file.ownBytes())));
+      listing.learned.weight +=
+          file.ownBytes() ? way.size() : disk == null ? 0 : Math.max(0, disk.size() - way.size());
     }
   }
 }

@@ -34,7 +34,7 @@ final class ClusterListing implements AutoCloseable {
     this.spark = spark;
     this.config = config;
     for (ScanArgument root : config.roots()) {
-      roots.add(new ListedPath(roots.size(), "", root.info(), null));
+      roots.add(new ListedPath(roots.size(), "", root.info()));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.session.ScanConfig;
+import dev.dedupscan.internal.source.walk.Selection;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
@@ -113,6 +114,7 @@ final class ClusterScan implements AutoCloseable {
   }
 
   private ScanSummary summarize(TaskSummary learned, List<String> volumes, int tasksAtOnce) {
+    Selection.noteUnusedGlobs(config.options(), learned.findings);
     InputSummary input = learned.findings.summary();
     Origin origin =
         new Origin(
@@ -139,7 +141,7 @@ final class ClusterScan implements AutoCloseable {
                 scan.savedSettings(),
                 volumes,
                 config.volumes().mode().isGroup(),
-                learned.marks.marks())));
+                learned.marks.withoutHost())));
   }
 
   @Override

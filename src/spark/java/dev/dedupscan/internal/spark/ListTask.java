@@ -130,10 +130,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     try {
       found =
           new ListedPath(
-              parent.directory.root(),
-              ListedPath.textOf(path.below()),
-              parent.entries.stat(name),
-              null);
+              parent.directory.root(), ListedPath.textOf(path.below()), parent.entries.stat(name));
     } catch (IOException e) {
       report(path, e);
       return null;

@@ -20,8 +20,14 @@ import org.jspecify.annotations.Nullable;
  * @param root the number of its argument
  * @param below the names between that argument and it, joined by slashes
  * @param disk null unless the file is an image, and this stands for a disk inside
+ * @param ownBytes whether this stands for the file of an image or a part, as {@link View#OWN_BYTES}
+ *     explains
  */
-record ListedPath(int root, String below, FileInfo info, @Nullable Disk disk) {
+record ListedPath(int root, String below, FileInfo info, @Nullable Disk disk, boolean ownBytes) {
+  ListedPath(int root, String below, FileInfo info) {
+    this(root, below, info, null, false);
+  }
+
   private static final Pattern USUAL_PORT = Pattern.compile("^(hdfs://[^/]*):8020/");
 
   /**
@@ -83,7 +89,7 @@ record ListedPath(int root, String below, FileInfo info, @Nullable Disk disk) {
         real(config).isUri()
             ? TimeUnit.NANOSECONDS.toMillis(info.modifiedNanos())
             : info.modifiedNanos();
-    marks.add(inode(config), disk == null ? info.size() : disk.imageSize, modified);
+    marks.addFile(inode(config), disk == null ? info.size() : disk.imageSize, modified, false);
   }
 
   private boolean isHardLinked() {

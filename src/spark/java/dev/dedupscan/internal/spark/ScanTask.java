@@ -80,7 +80,9 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
       attempt.checkNotKilled();
       boolean alias = previous != null && range.sameRange(previous);
       if (config.isTooSmall(range.file())) {
-        findings.skip(Findings.Skip.TOO_SMALL);
+        if (!range.file().ownBytes()) {
+          findings.skip(Findings.Skip.TOO_SMALL);
+        }
       } else if (previous == null || !alias || range.volume() != previous.volume()) {
         Input.Range input = inputs.of(range, alias);
         if (input != null) {
@@ -89,7 +91,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
         if (range.from() == 0 && range.to() > 0) {
           range.file().addTo(learned.marks, config);
         }
-      } else if (range.from() == 0) {
+      } else if (range.from() == 0 && !range.file().ownBytes()) {
         findings.skip(Findings.Skip.REACHED_TWICE);
       }
       previous = range;

@@ -136,6 +136,7 @@ final class SparkScanCommand implements Callable<Integer> {
     if (!options.isSet(Options.READERS)) {
       options.set(Options.READERS, 1);
     }
+    options.mayBeSaved = save != null;
     // This refuses options that conflict.
     ScanConfig.of(options);
     require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");

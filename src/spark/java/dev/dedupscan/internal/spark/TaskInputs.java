@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.input.View;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.image.ImageResolver;
@@ -126,7 +127,8 @@ final class TaskInputs {
             range.volume(),
             alias,
             opener,
-            found.piece());
+            found.piece(),
+            file.ownBytes() ? View.OWN_BYTES : found.view());
     return new Input.Range(input, range.from(), range.to());
   }
 

@@ -40,7 +40,7 @@ final class TaskSummary implements Serializable {
 
   TaskSummary add(TaskSummary other) {
     findings.add(other.findings);
-    other.marks.marks().forEach(marks::add);
+    marks.add(other.marks);
     directories += other.directories;
     weight += other.weight;
     spilledBytes += other.spilledBytes;

@@ -152,7 +152,8 @@ class SparkScanTest {
         "--count-bases --volumes children",
         "--min-size 1m --volumes types",
         "--images raw",
-        "-t restic"
+        "-t restic",
+        "-t restic -t zfs --volumes files"
       })
   void imagesAreReadAsOnOneHost(String options) throws IOException {
     Qemu qemu = new Qemu(dir);

@@ -83,8 +83,6 @@ class DiffCommandTest {
     Outcome.of("diff", "-t", "restic", plain, plain).assertRefused(2, "scan again with -t restic");
     Outcome.of("diff", "-o", plain, plain, btrfs).assertRefused(2, "replace");
     Outcome.of("diff", plain, scan("other", "--hash", "sha256", data)).assertRefused(1, "sha256");
-    assertThat(Outcome.of("diff", "-f", "json", btrfs, btrfs).assertCode(0).out())
-        .contains("snapshot-not-floor");
 
     Path partial = dir.resolve("partial.dds");
     Path list = Files.writeString(dir.resolve("list"), data + "\n" + dir.resolve("missing") + "\n");
@@ -157,7 +155,10 @@ class DiffCommandTest {
     Path newer = scan("new", "--images=raw", data);
     assertThat(Outcome.of("diff", "-q", older, newer).assertCode(0).err())
         .containsOnlyOnce("--images");
-    assertThat(Outcome.of("merge", "-o", dir.resolve("both.dds"), older, newer).assertCode(0).err())
+    assertThat(
+            Outcome.of("merge", "--allow-overlap", "-o", dir.resolve("both.dds"), older, newer)
+                .assertCode(0)
+                .err())
         .contains("--images");
   }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -50,6 +51,30 @@ class EarlierReleasesTest {
   /** Release 1.1.0 corrected these figures, and its reports on the same scans are kept too. */
   private static final Set<String> CORRECTED_IN_1_1 =
       Set.of("trust", "metadataBytes", "rawDiskBytes", "fileSystemBytes");
+
+  /**
+   * Release 2.0.0 corrected these figures of the targets whose names match. Zeros inside a chunk
+   * are no data now, a backup of files no longer counts as verified on decoded images, and Veeam
+   * has a chain for each machine.
+   */
+  private static final Map<String, Set<String>> CORRECTED_IN_2_0 =
+      Map.of(
+          "(restic|borg|kopia|pbs|veeam|windows-dedup).*",
+          Set.of("dataBytes", "reductionRatio", "trust", "max-references"),
+          "veeam",
+          Set.of(
+              "dedup",
+              "allocatedBytes",
+              "repositoryBytes",
+              "chunks",
+              "ratioIncludingZeros",
+              "oldBytes",
+              "newBytes",
+              "bothBytes",
+              "keptBytes",
+              "addedBytes",
+              "removedBytes",
+              "retainedBytes"));
 
   @TempDir Path dir;
 
@@ -170,8 +195,15 @@ class EarlierReleasesTest {
       String path, JsonElement expected, JsonElement actual, Set<String> ignored) {
     assertThat(actual).as(path).isNotNull();
     if (expected instanceof JsonObject object) {
-      for (String key : Sets.difference(object.keySet(), ignored)) {
-        assertHolds(path + "." + key, object.get(key), actual.getAsJsonObject().get(key), ignored);
+      Set<String> leftOut = new HashSet<>(ignored);
+      CORRECTED_IN_2_0.forEach(
+          (names, keys) -> {
+            if (object.has("target") && object.get("target").getAsString().matches(names)) {
+              leftOut.addAll(keys);
+            }
+          });
+      for (String key : Sets.difference(object.keySet(), leftOut)) {
+        assertHolds(path + "." + key, object.get(key), actual.getAsJsonObject().get(key), leftOut);
       }
     } else if (expected instanceof JsonArray list) {
       assertThat(actual.getAsJsonArray().size())

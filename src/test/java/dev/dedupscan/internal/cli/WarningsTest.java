@@ -62,9 +62,9 @@ class WarningsTest {
     assertThat(scan.out().substring(0, scan.out().indexOf("Scanned"))).contains("120 in all");
     Path a = save("a", dir.resolve("n"));
     Path b = save("b", dir.resolve("n"));
-    assertThat(warnings(Outcome.of("report", "-f", "json", a, b)))
+    assertThat(warnings(Outcome.of("report", "-f", "json", "--allow-overlap", a, b)))
         .isEqualTo(Map.of("same-data-merged", 1L, "image-not-decoded", 240L));
-    assertThat(Outcome.of("report", "-f", "html", a, b).out())
+    assertThat(Outcome.of("report", "-f", "html", "--allow-overlap", a, b).out())
         .containsPattern("class=\"warning\">[^<]*same data");
   }
 

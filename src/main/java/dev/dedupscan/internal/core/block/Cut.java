@@ -16,9 +16,15 @@ import java.util.Set;
  *
  * @param codecs names in the form of {@link Codecs#canonical}; may be empty
  * @param samplesOrder whether it also keeps the sample that {@link WritePlace} describes
+ * @param ownBytes whether it counts the files of disk images, and not the disks inside
  */
 public record Cut(
-    int blockSize, Tail tail, List<String> codecs, Chunking chunking, boolean samplesOrder)
+    int blockSize,
+    Tail tail,
+    List<String> codecs,
+    Chunking chunking,
+    boolean samplesOrder,
+    boolean ownBytes)
     implements Serializable {
   public static final int MIN_BLOCK_SIZE = 512;
   public static final int MAX_BLOCK_SIZE = 16 * Sizes.MIB;
@@ -33,8 +39,17 @@ public record Cut(
     this(blockSize, tail, codecs, new Chunking.Fixed(), false);
   }
 
+  public Cut(
+      int blockSize, Tail tail, List<String> codecs, Chunking chunking, boolean samplesOrder) {
+    this(blockSize, tail, codecs, chunking, samplesOrder, false);
+  }
+
   public Cut withCodecs(List<String> others) {
-    return new Cut(blockSize, tail, others, chunking, samplesOrder);
+    return new Cut(blockSize, tail, others, chunking, samplesOrder, ownBytes);
+  }
+
+  public Cut withOwnBytes(boolean own) {
+    return new Cut(blockSize, tail, codecs, chunking, samplesOrder, own);
   }
 
   /**
@@ -44,7 +59,7 @@ public record Cut(
   public Cut simplified() {
     List<String> standIns = codecs.stream().map(Codecs::standIn).distinct().toList();
     Chunking kept = chunking instanceof Chunking.AtHoles ? new Chunking.Fixed() : chunking;
-    return new Cut(blockSize, tail, standIns, kept, false);
+    return new Cut(blockSize, tail, standIns, kept, false, ownBytes);
   }
 
   public static int checkBlockSize(long bytes) {
@@ -59,6 +74,7 @@ public record Cut(
   public boolean cutsLike(Cut other) {
     return blockSize == other.blockSize
         && tail == other.tail
+        && ownBytes == other.ownBytes
         && chunking.label().equals(other.chunking.label());
   }
 
@@ -96,6 +112,11 @@ public record Cut(
     return chunking.isFixed();
   }
 
+  /** Whether a report could show it as a block size, without any target. */
+  public boolean isPlain() {
+    return tail == Tail.KEEP && isFixed() && !ownBytes;
+  }
+
   /** Its name in checkpoints, such as {@code 4096 PAD [linux-lz4] order}. */
   public String label() {
     return blockSize
@@ -104,12 +125,15 @@ public record Cut(
         + " "
         + codecs
         + chunking.label()
-        + (samplesOrder ? " order" : "");
+        + (samplesOrder ? " order" : "")
+        + (ownBytes ? " files" : "");
   }
 
   /** For messages, such as "padded blocks of 8k sized with lz4". */
   public String describe() {
-    String sized = codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs);
+    String sized =
+        (codecs.isEmpty() ? "" : " sized with " + String.join(" and ", codecs))
+            + (ownBytes ? ", from the files' own bytes" : "");
     if (chunking instanceof Chunking.ByContent content) {
       return "content-defined chunks of "
           + Sizes.asOption(content.least())
@@ -137,7 +161,7 @@ public record Cut(
       boolean order = before.samplesOrder || cut.samplesOrder;
       shared.add(
           at < 0 ? shared.size() : at,
-          new Cut(cut.blockSize, cut.tail, List.copyOf(codecs), cut.chunking, order));
+          new Cut(cut.blockSize, cut.tail, List.copyOf(codecs), cut.chunking, order, cut.ownBytes));
     }
     return List.copyOf(shared);
   }

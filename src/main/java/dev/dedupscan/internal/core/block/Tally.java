@@ -14,7 +14,12 @@ public enum Tally {
   /** Blocks of any kind that were shorter than the block size before padding. */
   SHORT_BLOCKS(2),
   /** The bytes that the tail rule added to empty blocks. */
-  EMPTY_PADDING(3);
+  EMPTY_PADDING(3),
+  /**
+   * The bytes of non-zero blocks that lie in sectors of zeros. Sectors have 4 KiB, and count from
+   * the start of the input.
+   */
+  ZERO_SECTORS(4);
 
   private static final Tally[] ALL = values();
 

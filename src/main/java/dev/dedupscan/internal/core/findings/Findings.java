@@ -7,7 +7,9 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,21 @@ public final class Findings implements Serializable {
   @GuardedBy("this")
   private long reflinkBytes;
 
+  @GuardedBy("this")
+  private long closedArchiveBytes;
+
+  @GuardedBy("this")
+  private final Set<String> matchedGlobs = new TreeSet<>();
+
+  @GuardedBy("this")
+  private Surplus ownSurplus = new Surplus(0, 0);
+
+  /**
+   * How many more files and bytes the cuts of the files' own bytes have counted than the others.
+   * Either may be negative.
+   */
+  public record Surplus(long files, long bytes) implements Serializable {}
+
   public Findings() {
     this(null);
   }
@@ -96,6 +113,7 @@ public final class Findings implements Serializable {
     LINK("links"),
     SPECIAL("specialFiles"),
     REACHED_TWICE("reachedTwice"),
+    SHOWN_TWICE("shownTwice"),
     EXCLUDED("excluded"),
     TOO_SMALL("tooSmall"),
     OTHER_FILE_SYSTEM("otherFileSystems"),
@@ -166,6 +184,7 @@ public final class Findings implements Serializable {
   public synchronized void subtract(Findings reread) {
     count(-reread.summary().files(), -reread.summary().bytes(), 0);
     fileSizes.add(reread.inventory().files(), -1);
+    add(new Surplus(-reread.ownSurplus().files, -reread.ownSurplus().bytes));
   }
 
   public synchronized Inventory inventory() {
@@ -178,6 +197,14 @@ public final class Findings implements Serializable {
 
   public synchronized List<CodecTime> codecTimes() {
     return List.copyOf(codecTimes.values());
+  }
+
+  public synchronized void add(Surplus more) {
+    ownSurplus = new Surplus(ownSurplus.files + more.files, ownSurplus.bytes + more.bytes);
+  }
+
+  public synchronized Surplus ownSurplus() {
+    return ownSurplus;
   }
 
   /** Counts a decoded disk image. */
@@ -193,6 +220,20 @@ public final class Findings implements Serializable {
   /** Counts bytes that are stored once for several files, beyond their first use. */
   public synchronized void reflinked(long sharedBytes) {
     reflinkBytes += sharedBytes;
+  }
+
+  /** Counts an archive that stayed closed although archives were to be opened. */
+  public synchronized void closedArchive(long size) {
+    closedArchiveBytes += size;
+  }
+
+  /** Notes that an {@code --exclude} has left something out. */
+  public synchronized void matched(String glob) {
+    matchedGlobs.add(glob);
+  }
+
+  public synchronized Set<String> matchedGlobs() {
+    return new TreeSet<>(matchedGlobs);
   }
 
   public synchronized void base(ImageBase base) {
@@ -251,6 +292,8 @@ public final class Findings implements Serializable {
     synchronized (other) {
       addCounts(other.summary());
       add(other.inventory());
+      add(other.ownSurplus());
+      matchedGlobs.addAll(other.matchedGlobs());
       other.codecTimes().forEach(this::add);
       errors.addAll(other.errors);
       changed.addAll(other.changed);
@@ -264,6 +307,7 @@ public final class Findings implements Serializable {
     images += other.images();
     sharedBaseBytes += other.sharedBaseBytes();
     reflinkBytes += other.reflinkBytes();
+    closedArchiveBytes += other.closedArchiveBytes();
     for (ImageBase base : other.bases()) {
       base(base);
     }
@@ -289,6 +333,7 @@ public final class Findings implements Serializable {
         sharedBaseBytes,
         notes.texts(),
         reflinkBytes,
+        closedArchiveBytes,
         bases,
         List.copyOf(disks.list()));
   }

@@ -13,6 +13,9 @@ public enum NoteKind {
   MERGE_UNFINISHED("merge-unfinished", Severity.WARNING),
   EMPTY_INPUT("empty-input", Severity.WARNING),
   SAME_DATA_TWICE("same-data-twice", Severity.WARNING),
+  SAME_DATA_SKIPPED("same-data-skipped", Severity.WARNING),
+  MIRROR_HALVES("mirror-halves", Severity.WARNING),
+  EXCLUDE_UNUSED("exclude-unused", Severity.WARNING),
   SNAPSHOTS_COUNTED("snapshots-counted", Severity.WARNING),
   SNAPSHOTS_SKIPPED("snapshots-skipped", Severity.WARNING),
   LOOP_SKIPPED("loop-skipped", Severity.WARNING),
@@ -23,6 +26,7 @@ public enum NoteKind {
   IMAGE_PART_COUNTED_TWICE("image-part-counted-twice", Severity.WARNING),
   IMAGE_NOT_DECODED("image-not-decoded", Severity.WARNING),
   ARCHIVE_NOT_OPENED("archive-not-opened", Severity.WARNING),
+  IMAGE_DATA_UNUSED("image-data-unused", Severity.WARNING),
   IMAGE_ON_DEVICE("image-on-device", Severity.WARNING),
   PARENT_UNCONFIRMED("parent-unconfirmed", Severity.WARNING),
   IMAGE_IN_USE("image-in-use", Severity.WARNING),
@@ -54,6 +58,7 @@ public enum NoteKind {
   PARTITIONS_ALIGNED("partitions-aligned", Severity.INFO),
   OPTION_UNUSED("option-unused", Severity.INFO),
   PARENT_FOUND("parent-found", Severity.INFO),
+  BYTES_AFTER_ARCHIVE("bytes-after-archive", Severity.INFO),
   IMAGE_LOG_APPLIED("image-log-applied", Severity.INFO),
   SYSTEM_LIMITATION("system-limitation", Severity.INFO),
   CODEC_VERSIONS("codec-versions", Severity.INFO),
@@ -92,6 +97,7 @@ public enum NoteKind {
           ERRORS_NOT_RETRIED,
           FILES_GONE,
           TIME_LIMIT_TOO_SHORT,
+          EXCLUDE_UNUSED,
           IMAGE_PART_COUNTED_TWICE ->
           false;
       default -> true;

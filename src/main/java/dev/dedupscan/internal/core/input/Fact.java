@@ -27,7 +27,11 @@ public enum Fact {
   /** The disk has been divided into partitions. With a second key, it says how. */
   PARTITIONED(13),
   /** The device or OVA is read as the disks inside it. */
-  DECODED(14);
+  DECODED(14),
+  /** A disk holds a leg of this mirror. With a second key, it says which leg. */
+  MIRROR_LEG(15),
+  /** The archive holds some name more than once. */
+  REPLACED_MEMBERS(16);
 
   private final long number;
 

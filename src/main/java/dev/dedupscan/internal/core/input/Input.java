@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param volume a number from {@code VolumeNames}, or 0 in a scan without volumes
  * @param alias whether another volume has already brought it into the totals
  * @param piece null unless it is one of several inputs that come out of one file
+ * @param view which cuts count it
  */
 public record Input(
     String name,
@@ -23,7 +24,8 @@ public record Input(
     int volume,
     boolean alias,
     Opener opener,
-    @Nullable Piece piece) {
+    @Nullable Piece piece,
+    View view) {
   /**
    * One of several inputs in a file.
    *
@@ -90,7 +92,7 @@ public record Input(
   /** A file, device or pipe as it is. */
   public Input(
       String name, long pathHash, FileInfo info, int volume, boolean alias, Opener opener) {
-    this(name, pathHash, kindOf(info), info, volume, alias, opener, null);
+    this(name, pathHash, kindOf(info), info, volume, alias, opener, null, View.ALL);
   }
 
   private static Kind kindOf(FileInfo info) {
@@ -106,20 +108,24 @@ public record Input(
   }
 
   public Input withOpener(Opener other) {
-    return new Input(name, pathHash, kind, info, volume, alias, other, piece);
+    return new Input(name, pathHash, kind, info, volume, alias, other, piece, view);
   }
 
   public Input inVolume(int number) {
-    return new Input(name, pathHash, kind, info, number, alias, opener, piece);
+    return new Input(name, pathHash, kind, info, number, alias, opener, piece, view);
+  }
+
+  public Input withView(View other) {
+    return new Input(name, pathHash, kind, info, volume, alias, opener, piece, other);
   }
 
   public Input withAlias(boolean isAlias) {
-    return new Input(name, pathHash, kind, info, volume, isAlias, opener, piece);
+    return new Input(name, pathHash, kind, info, volume, isAlias, opener, piece, view);
   }
 
   /** What is found inside this input, such as the disk in an image, under the same name. */
   public Input holding(Kind inner, long size, Opener other) {
-    return new Input(name, pathHash, inner, info.withSize(size), volume, alias, other, piece);
+    return new Input(name, pathHash, inner, info.withSize(size), volume, alias, other, piece, view);
   }
 
   /** The same input as one of several in its file, of which the first must have the key 0. */
@@ -134,7 +140,8 @@ public record Input(
         volume,
         alias,
         opener,
-        new Piece(piece == null ? place : piece.place + ", " + place, inFile));
+        new Piece(piece == null ? place : piece.place + ", " + place, inFile),
+        view);
   }
 
   public long pieceKey() {

@@ -124,6 +124,11 @@ public final class Location implements Comparable<Location>, Serializable {
     return isUri() && !path.isUri() ? join(root(), path.names()) : path;
   }
 
+  /** The path from this directory to one that lies below it. */
+  public Location relativize(Location below) {
+    return join(new byte[0], split(below.bytes, bytes.length));
+  }
+
   /** Where a path leads from the directory of this file. */
   public Location resolveSibling(Location path) {
     Location parent = parent();

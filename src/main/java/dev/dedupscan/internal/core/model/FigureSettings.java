@@ -16,6 +16,9 @@ public record FigureSettings(Map<String, String> values) implements Serializable
   /** The name under which a checkpoint keeps its cuts. */
   public static final String CUTS = "--target needing";
 
+  /** A saved scan has this if {@code --images} was given, and so held for every target. */
+  public static final String IMAGES_FOR_ALL = "--images for all targets";
+
   private static final int SHOWN_CHARACTERS = 120;
 
   /** One setting in which two scans differ, with the part of each value that shows it. */

@@ -101,9 +101,16 @@ public record Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolea
     return streams().size() * EntryShape.SHARDS;
   }
 
-  /** Whether the scan records these blocks with these codecs. */
+  /**
+   * Whether the scan records these blocks with these codecs, whatever disk images it may have
+   * decoded.
+   */
   public boolean holds(Cut wanted) {
-    return cuts.stream().anyMatch(cut -> cut.cutsLike(wanted) && cut.measuresAllOf(wanted));
+    return cuts.stream()
+        .anyMatch(
+            cut ->
+                (cut.cutsLike(wanted) || cut.cutsLike(wanted.withOwnBytes(false)))
+                    && cut.measuresAllOf(wanted));
   }
 
   /** The version of each codec that is used, by its name without a level. */

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.core.model;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Zlib;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.util.PlainText;
@@ -29,6 +30,22 @@ public record ScanSummary(
     List<SingleScan> scans) {
   public InputSummary input() {
     return findings.summary();
+  }
+
+  /** The bytes that one of its cuts has covered. */
+  public long bytesIn(Cut cut) {
+    return input().bytes() + (cut.ownBytes() ? findings.ownSurplus().bytes() : 0);
+  }
+
+  /**
+   * Whether it has decoded disk images without being told to. Only a cut of the files' own bytes
+   * can then serve a target that stores files.
+   */
+  public boolean decodedImagesByDefault() {
+    return input().images() > 0
+        && !scans.stream()
+            .allMatch(
+                single -> single.settings.values().containsKey(FigureSettings.IMAGES_FOR_ALL));
   }
 
   public static Report.Status statusOf(boolean reachedEnd, InputSummary input) {
@@ -123,14 +140,14 @@ public record ScanSummary(
    * @param settings the options that chose its input, and the parameters of its targets
    * @param volumes its volumes; those of all scans are numbered in a row
    * @param grouped whether those are types or ages of files, and not places
-   * @param fileMarks a sample of its files, from {@link FileMarks}
+   * @param fileMarks a sample of its files
    */
   public record SingleScan(
       Origin origin,
       FigureSettings settings,
       List<String> volumes,
       boolean grouped,
-      List<Long> fileMarks) {
+      FileMarks.Marks fileMarks) {
     public SingleScan withVolumes(List<String> names) {
       return new SingleScan(origin, settings, names, grouped, fileMarks);
     }

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.PathNames;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -13,7 +14,7 @@ import java.util.regex.PatternSyntaxException;
 public final class Excludes {
   private final List<Rule> rules;
 
-  private record Rule(Pattern pattern, boolean onPath, boolean directoriesOnly) {}
+  private record Rule(String glob, Pattern pattern, boolean onPath, boolean directoriesOnly) {}
 
   /**
    * One path in each way that a user may write it.
@@ -47,16 +48,17 @@ public final class Excludes {
     return rules.stream().anyMatch(Rule::onPath);
   }
 
-  /** Whether a rule matches. The spellings are asked for only if a rule needs them. */
-  public boolean match(String name, boolean directory, Supplier<Spellings> spellings) {
+  /** The globs that match. The spellings are asked for only if a rule needs them. */
+  public List<String> matching(String name, boolean directory, Supplier<Spellings> spellings) {
     Supplier<Spellings> path = Suppliers.memoize(spellings::get);
+    List<String> globs = new ArrayList<>();
     for (Rule rule : rules) {
       if ((directory || !rule.directoriesOnly)
           && (rule.onPath ? matches(rule, path.get()) : rule.pattern.matcher(name).matches())) {
-        return true;
+        globs.add(rule.glob);
       }
     }
-    return false;
+    return globs;
   }
 
   private static boolean matches(Rule rule, Spellings path) {
@@ -81,7 +83,7 @@ public final class Excludes {
     String start = body.startsWith("./") ? "/?" : onPath && !body.startsWith("/") ? "(?:.*/)?" : "";
     try {
       String regex = start + translate(body.startsWith("./") ? body.substring(2) : body, glob);
-      return new Rule(Pattern.compile(regex, Pattern.DOTALL), onPath, directoriesOnly);
+      return new Rule(glob, Pattern.compile(regex, Pattern.DOTALL), onPath, directoriesOnly);
     } catch (PatternSyntaxException e) {
       throw bad(glob, "a [range] runs backwards, or a [:class:] is unknown");
     }

@@ -103,7 +103,7 @@ public final class Options {
                   ImageMode.AUTO,
                   typed -> Values.choice(typed, ImageMode.values())))
           .help(
-              "Read qcow2, VMDK, VHD, VHDX, VDI and OVA as the guest sees them, or as plain files. Default: auto.");
+              "Read qcow2, VMDK, VHD, VHDX, VDI and OVA as the guest sees them, or as plain files. Default: raw for the targets that store files, such as restic, and auto for all else.");
   public static final ScanOption<Boolean> ALLOW_OUTSIDE_IMAGES =
       declare(flag("--allow-outside-images", INPUT))
           .help("Follow an image's references beyond its folder and the scanned paths.");

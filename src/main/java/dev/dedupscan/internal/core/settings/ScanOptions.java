@@ -42,6 +42,14 @@ public final class ScanOptions implements Serializable {
   /** A file that fails it is skipped as excluded. It need not be thread-safe. */
   public transient @Nullable Predicate<Location> fileFilter;
 
+  /** Whether some cut counts the disks inside images, and whether some cut counts their files. */
+  public boolean countsGuests = true;
+
+  public boolean countsOwnBytes;
+
+  /** False if the scan is known never to be saved, which spares it what only a diff would need. */
+  public boolean mayBeSaved = true;
+
   private final Map<String, Object> values = new HashMap<>();
 
   /**
@@ -92,6 +100,7 @@ public final class ScanOptions implements Serializable {
     copy.paths.addAll(paths);
     copy.ownPaths.addAll(ownPaths);
     copy.fileFilter = fileFilter;
+    copy.mayBeSaved = mayBeSaved;
     copy.values.putAll(values);
     if (get(Options.FAST)) {
       copy.values.putIfAbsent(Options.HASH.name, Digest.XXH3);
@@ -141,7 +150,7 @@ public final class ScanOptions implements Serializable {
   }
 
   public boolean decodesImages() {
-    return get(Options.IMAGES) == ImageMode.AUTO;
+    return get(Options.IMAGES) == ImageMode.AUTO && countsGuests;
   }
 
   public long memoryBytes() {

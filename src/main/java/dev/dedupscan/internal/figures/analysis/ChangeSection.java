@@ -4,6 +4,7 @@ import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.LongArrays;
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.estimate.ChangeEstimator;
 import dev.dedupscan.internal.figures.fold.CutColumns;
 import dev.dedupscan.internal.figures.fold.OrderReader;
@@ -46,6 +47,12 @@ final class ChangeSection {
 
   /** Null unless the figures are estimated. */
   final @Nullable ChangeEstimator sample;
+
+  /**
+   * The squares of the costs in KiB of the chunks that only one scan has, at {@link #OLD} and
+   * {@link #NEW}.
+   */
+  final long[] squares = new long[2];
 
   final Overwrites written = new Overwrites();
   final Overwrites replaced = new Overwrites();
@@ -96,10 +103,16 @@ final class ChangeSection {
     }
     if (sample != null) {
       sample.add(block, older, newer);
+      if (block.kind == BlockKind.DATA && newer != older) {
+        (newer > older ? written : replaced).add(Math.abs(newer - older) * block.length, 0);
+      }
       return;
     }
     add(totals, 0, older, newer);
     long one = cost.of(block, 1);
+    if (older == 0 || newer == 0) {
+      squares[older == 0 ? NEW : OLD] += one * one / Sizes.MIB;
+    }
     if (one < block.length) {
       add(shrunk, 0, older, newer);
     }
@@ -139,6 +152,7 @@ final class ChangeSection {
   void merge(ChangeSection other) {
     LongArrays.add(totals, other.totals);
     LongArrays.add(blocks, other.blocks);
+    LongArrays.add(squares, other.squares);
     LongArrays.add(byVolume, other.byVolume);
     LongArrays.add(shrunk, other.shrunk);
     written.merge(other.written);

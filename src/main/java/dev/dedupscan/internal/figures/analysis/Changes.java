@@ -9,6 +9,7 @@ import static dev.dedupscan.internal.figures.analysis.ChangeSection.WRITTEN;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * @param keep 0 for no projection
  */
 record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
+  private static final double SPREAD_FACTOR = 2;
+
   /** How many non-zero blocks each scan has in a section's cut. */
   record DataBlocks(long older, long newer) {}
 
@@ -41,7 +44,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     ChangeEstimator sample = sums.sample;
     if (sample == null) {
       ChangeParts parts = ChangeParts.exact(sums.totals[OLD], sums.totals[NEW], sums.totals[BOTH]);
-      return change(blockSize, null, parts, false, volumes(sums, parts));
+      return change(blockSize, null, parts, false, volumes(sums, parts), null);
     }
     Figure kept = sample.kept(blocks.older, blocks.newer);
     Figure added = sample.added(blocks.newer);
@@ -52,7 +55,8 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         null,
         new ChangeParts(older, kept.plus(added), older.plus(added), kept, added, removed),
         false,
-        List.of());
+        List.of(),
+        null);
   }
 
   /** {@code sectors} is the exact section of 4 KiB blocks, if there is one. */
@@ -65,7 +69,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
     StorageModel model = stored.target.model();
     int blockSize = stored.target.cut().blockSize();
     ChangeParts data = partsOf(stored, sums, blocks);
-    boolean inPlace = !model.deduplicates() && model.overwritesSectors();
+    boolean inPlace = stored.target.needsSectorsInDiff();
     if (inPlace && sectors != null && sums.sample == null) {
       long older = data.older().value();
       long newer = data.newer().value();
@@ -75,19 +79,63 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
               newer + sums.replaced.leastSpace(sectors.replaced));
       ChangeParts least = ChangeParts.exact(older, newer, both);
       return change(
-          blockSize, stored, least, true, overwrittenVolumes(sums, sectors, least.added().value()));
+          blockSize,
+          stored,
+          least,
+          true,
+          overwrittenVolumes(sums, sectors, least.added().value()),
+          null);
+    }
+    if (inPlace && sectors != null) {
+      // Under a compression sample, the sectors are taken to compress like the blocks that they lie
+      // in.
+      Figure removed = data.removed().times(sums.replaced.shareOf(sectors.replaced));
+      Figure added = data.added().times(sums.written.shareOf(sectors.written));
+      Figure older = data.older();
+      Figure kept =
+          new Figure(
+              Math.max(0, older.value() - removed.value()),
+              Math.max(0, older.low() - removed.high()),
+              older.high(),
+              true);
+      return change(
+          blockSize,
+          stored,
+          ChangeParts.estimated(older, data.newer(), kept, added, removed),
+          true,
+          List.of(),
+          null);
     }
     if (inPlace) {
       notes.add(
           NoteKind.SNAPSHOT_NOT_FLOOR,
-          "On %s, a change counts for a whole block of %s, but small overwrites take far less there. For the least that a snapshot holds, make both scans with -b 4k too, and without sampling.",
+          "On %s, a change counts for a whole block of %s, but small overwrites take far less there. For the least that a snapshot holds, make both scans again, without --index-sample.",
           stored.target.name(),
           Sizes.asOption(blockSize));
     }
     Repository repository = model.repository();
     ChangeParts parts =
         repository == null ? data : inRepository(repository, stored, data, sums.blocks);
-    return change(blockSize, stored, parts, !model.deduplicates() && !inPlace, volumes(sums, data));
+    return change(
+        blockSize,
+        stored,
+        parts,
+        !model.deduplicates() && !inPlace,
+        volumes(sums, data),
+        spread(stored, sums));
+  }
+
+  /**
+   * Only edits depend on the chunker, and those replace chunks, so the lesser of what came and what
+   * went counts. The factor is measured: docs/backups.md has the method.
+   */
+  private static @Nullable Long spread(Stored stored, ChangeSection sums) {
+    return sums.sample == null && stored.target.cut().chunking() instanceof Chunking.ByContent
+        ? Math.round(
+            SPREAD_FACTOR
+                * Sizes.KIB
+                * Math.sqrt((double) Math.min(sums.squares[OLD], sums.squares[NEW])))
+        : null;
   }
 
   private static ChangeParts partsOf(Stored stored, ChangeSection sums, DataBlocks blocks) {
@@ -203,7 +251,8 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
       @Nullable Stored stored,
       ChangeParts parts,
       boolean floor,
-      List<Change.Volume> volumes) {
+      List<Change.Volume> volumes,
+      @Nullable Long spread) {
     return new Result(
         blockSize,
         stored == null ? null : withLowerTrust(stored.newer, stored.older),
@@ -213,6 +262,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         parts.kept(),
         parts.added(),
         parts.removed(),
+        spread,
         days == null ? null : parts.added().times(1 / days),
         days == null ? null : parts.removed().times(1 / days),
         keep == 0 ? null : parts.older().plus(parts.added().times(keep - 1.0)),
@@ -230,6 +280,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
         Comparators.max(newer.trust(), older.trust()),
         newer.assumptions(),
         newer.allocatedBytes(),
+        newer.scannedBytes(),
         newer.dataBytes(),
         newer.footprint(),
         newer.details(),
@@ -249,6 +300,7 @@ record Changes(List<String> volumeNames, @Nullable Double days, int keep) {
       Figure keptBytes,
       Figure addedBytes,
       Figure removedBytes,
+      @Nullable Long addedSpreadBytes,
       @Nullable Figure addedBytesPerDay,
       @Nullable Figure removedBytesPerDay,
       @Nullable Figure retainedBytes,

@@ -2,7 +2,6 @@ package dev.dedupscan.internal.figures.analysis;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
-import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
@@ -59,10 +58,7 @@ public final class Comparison {
 
     List<Integer> plain =
         IntStream.range(0, recording.cuts().size())
-            .filter(
-                cut ->
-                    recording.cuts().get(cut).tail() == Tail.KEEP
-                        && recording.cuts().get(cut).isFixed())
+            .filter(cut -> recording.cuts().get(cut).isPlain())
             .boxed()
             .toList();
     require(

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 abstract class ExactSection extends Section {
   final @Nullable VolumeFold volumes;
 
-  ExactSection(CutColumns source, ReportPlan report, BlockSum.Cost cost) {
+  /** {@code bySector} says whether the zeros inside a block count as empty space. */
+  ExactSection(CutColumns source, ReportPlan report, BlockSum.Cost cost, boolean bySector) {
     super(source);
     volumes =
         report.recording().volumes()
-            ? new VolumeFold(report.volumes(), report.removed(), cost)
+            ? new VolumeFold(report.volumes(), report.removed(), cost, bySector)
             : null;
   }
 

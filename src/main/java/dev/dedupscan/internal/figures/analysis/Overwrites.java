@@ -28,6 +28,13 @@ final class Overwrites {
     LongArrays.add(costs, other.costs);
   }
 
+  /** The share of these blocks that is overwritten sectors. */
+  double shareOf(Overwrites sectors) {
+    return Math.min(
+        1,
+        (double) LongStream.of(sectors.lengths).sum() / Math.max(1, LongStream.of(lengths).sum()));
+  }
+
   /** {@code sectors} has the same side of the change in blocks of one sector. */
   long leastSpace(Overwrites sectors) {
     long space = 0;

@@ -158,7 +158,7 @@ public final class ReportFolds implements ShardFold<ReportFolds>, Serializable {
 
   private void addTo(ReportParts parts, List<String> volumeNames, ScanSummary summary) {
     for (Section section : sections) {
-      section.report(parts, volumeNames, ScanFacts.of(summary));
+      section.report(parts, volumeNames, ScanFacts.of(summary, section.source.cut()));
     }
     parts.speeds = CodecSpeeds.of(reportPlan, summary.findings());
   }

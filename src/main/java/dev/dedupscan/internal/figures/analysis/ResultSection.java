@@ -31,7 +31,7 @@ final class ResultSection extends ExactSection {
   private long uniqueBytes;
 
   ResultSection(int blockSize, CutColumns source, ReportPlan report) {
-    super(source, report, ResultSection::cost);
+    super(source, report, ResultSection::cost, false);
     this.blockSize = blockSize;
     codecs = report.request().codecs();
     compressedBytes = new long[codecs.size()];

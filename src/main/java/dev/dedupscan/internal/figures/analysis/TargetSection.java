@@ -1,7 +1,6 @@
 package dev.dedupscan.internal.figures.analysis;
 
 import dev.dedupscan.internal.core.block.Block;
-import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.figures.fold.CutColumns;
@@ -21,7 +20,7 @@ final class TargetSection extends ExactSection {
   private final TargetFold fold;
 
   TargetSection(Target target, CutColumns source, ReportPlan report) {
-    super(source, report, target.model()::cost);
+    super(source, report, target.model()::cost, target.isBackup());
     this.target = target;
     this.fold = new TargetFold(target.model());
   }
@@ -66,7 +65,7 @@ final class TargetSection extends ExactSection {
           target.name());
     }
     Figure stored = Figure.exact(allocated);
-    Figure data = Figure.exact(tallies.get(Tally.DATA_BYTES));
+    Figure data = tallies.dataBytesOn(target);
     VolumeBreakdown byVolume = breakdown(parts, volumeNames, allocated);
     parts.targets.add(
         target.result(

@@ -28,6 +28,7 @@ final class VolumeFold implements Serializable {
   private static final int FIGURES_PER_ROW = 7;
 
   private final BlockSum.Cost cost;
+  private final boolean bySector;
   private final BitSet removed;
   private final long[] emptyBytes;
   private final long[] dataBytes;
@@ -47,8 +48,9 @@ final class VolumeFold implements Serializable {
   /** Whether some deletion may free more than is said. */
   boolean understated;
 
-  VolumeFold(int volumes, BitSet removed, BlockSum.Cost cost) {
+  VolumeFold(int volumes, BitSet removed, BlockSum.Cost cost, boolean bySector) {
     this.cost = cost;
+    this.bySector = bySector;
     this.removed = removed;
     emptyBytes = new long[volumes];
     dataBytes = new long[volumes];
@@ -64,6 +66,9 @@ final class VolumeFold implements Serializable {
     for (int i = 0; i < amounts.volumeCount; i++) {
       if (tally == Tally.DATA_BYTES) {
         dataBytes[amounts.volumes[i]] += amounts.volumeReferences[i];
+      } else if (tally == Tally.ZERO_SECTORS && bySector) {
+        dataBytes[amounts.volumes[i]] -= amounts.volumeReferences[i];
+        emptyBytes[amounts.volumes[i]] += amounts.volumeReferences[i];
       } else if (tally == Tally.EMPTY_PADDING) {
         emptyBytes[amounts.volumes[i]] -= amounts.volumeReferences[i];
       }

@@ -4,7 +4,6 @@ import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.LongArrays;
-import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.targets.BlockSum;
 import dev.dedupscan.internal.figures.targets.StorageModel;
 import dev.dedupscan.report.Figure;
@@ -45,11 +44,9 @@ public final class ChangeEstimator {
 
   /** Adds a block whose references are those that the two scans take together. */
   public void add(Block block, long older, long newer) {
-    long period =
-        model == null || model.deduplicates(block) ? space.period() : BlockSum.PER_REFERENCE;
-    long both = Sizes.ceilDiv(block.references, period);
-    long olderCopies = Sizes.ceilDiv(older, period);
-    long newerCopies = Sizes.ceilDiv(newer, period);
+    long both = copies(block, block.references);
+    long olderCopies = copies(block, older);
+    long newerCopies = copies(block, newer);
     kept.add(block, olderCopies + newerCopies - both);
     added.add(block, both - olderCopies);
     removed.add(block, both - newerCopies);
@@ -57,6 +54,10 @@ public final class ChangeEstimator {
       see(olderSeen, older);
       see(newerSeen, newer);
     }
+  }
+
+  private long copies(Block block, long references) {
+    return model == null ? Math.min(1, references) : model.copies(block, references);
   }
 
   private static void see(long[] seen, long references) {
@@ -100,7 +101,9 @@ public final class ChangeEstimator {
     double ordinary = seen[0] == 0 ? 0 : Estimate.count(seen[0], rate).low() * seen[1] / seen[0];
     return rate == 1
         ? 0
-        : Math.max(0, allBlocks - Math.max(ordinary, (double) seen[2])) / space.period();
+        : Math.max(0, allBlocks - Math.max(ordinary, (double) seen[2]))
+            * space.mostSlope()
+            / Math.max(1, space.most());
   }
 
   /** The stored copies that belong to one part of the change. */

@@ -64,7 +64,7 @@ public final class SampledTargetSection extends SampledSection {
             distinct(parts),
             new Estimate(most, (double) indexedBytes, most),
             false);
-    Figure dataBytes = Figure.exact(tallies.get(Tally.DATA_BYTES));
+    Figure dataBytes = tallies.dataBytesOn(target.target);
     parts.targets.add(target.result(all, dataBytes, scan, parts.notes));
   }
 }

@@ -38,8 +38,9 @@ public final class SpotCheckEstimator {
    * One block of a sample.
    *
    * @param bytes its length before the cut's tail rule
+   * @param zeroSectorBytes its part of {@link Tally#ZERO_SECTORS}
    */
-  public record Observation(int bytes, Block block) {}
+  public record Observation(int bytes, int zeroSectorBytes, Block block) {}
 
   private SpotCheckEstimator(ReportPlan reportPlan, List<CutSample> cuts, Notes notes) {
     this.reportPlan = reportPlan;
@@ -60,7 +61,8 @@ public final class SpotCheckEstimator {
       estimator.addResult(blockSize, sources.next());
     }
     for (Target target : reportPlan.targets()) {
-      estimator.addTarget(target, sources.next(), ScanFacts.of(summary));
+      CutColumns source = sources.next();
+      estimator.addTarget(target, source, ScanFacts.of(summary, source.cut()));
     }
     return estimator.parts.report(summary, true);
   }
@@ -81,7 +83,7 @@ public final class SpotCheckEstimator {
       results.add(new CodecResult(codecs.get(codec).typed(), compressed, null, null));
     }
     parts.notes.add(NoteKind.FIGURE_LEFT_OUT, SampledResultSection.NO_COMPRESSIBILITY);
-    Estimate dataBytes = dataBytes(cutSample, blockSize);
+    Estimate dataBytes = dataBytes(cutSample, blockSize, false);
     Figure blocks = Figure.exact(cutSample.allBlocks);
     Figure zeroBlocks = dataBlocks(cutSample).restOf((double) cutSample.allBlocks).figure();
     Figure zeroBytes = dataBytes.restOf(bytes.value()).figure();
@@ -93,7 +95,7 @@ public final class SpotCheckEstimator {
 
   private void addTarget(Target target, CutColumns source, ScanFacts scan) {
     CutSample cutSample = cuts.get(source.cut());
-    Figure dataBytes = dataBytes(cutSample, target.cut().blockSize()).figure();
+    Figure dataBytes = dataBytes(cutSample, target.cut().blockSize(), target.isBackup()).figure();
     boolean dedup = target.model().deduplicates();
     if (dedup || target.cut().chunking() instanceof Chunking.ByContent) {
       parts.notes.add(
@@ -135,12 +137,15 @@ public final class SpotCheckEstimator {
     return SampledResultSection.shrink(Estimate.exact((double) cutSample.allBlocks), data, 1);
   }
 
-  private Estimate dataBytes(CutSample cutSample, int blockSize) {
+  private Estimate dataBytes(CutSample cutSample, int blockSize, boolean bySector) {
     MomentsAccumulator data = new MomentsAccumulator();
     long withData = 0;
     for (Observation observation : cutSample.observations) {
       data.add(
-          isData(observation) ? Math.min(observation.bytes, observation.block.length) : 0,
+          isData(observation)
+              ? Math.min(observation.bytes, observation.block.length)
+                  - (bySector ? observation.zeroSectorBytes : 0)
+              : 0,
           observation.bytes,
           1);
       withData += isData(observation) ? 1 : 0;

@@ -48,11 +48,11 @@ final class SumEstimator implements Serializable {
     double most = (double) sum.most();
     double blocks = (double) all.positions();
     Estimate total = Estimate.exact(0);
-    if (period != BlockSum.ONCE) {
+    if (period != BlockSum.ONCE || sum.mostUnshared() > 0) {
       Moments seen = positions.moments();
       Moments adjusted = period == BlockSum.PER_REFERENCE ? adjust.apply(seen) : seen;
       total =
-          Estimate.exact(blocks).times(adjusted.ratio(blocks, 1, least / period, most / period));
+          Estimate.exact(blocks).times(adjusted.ratio(blocks, 1, least / period, sum.mostSlope()));
     }
     if (period != BlockSum.PER_REFERENCE) {
       Estimate each =

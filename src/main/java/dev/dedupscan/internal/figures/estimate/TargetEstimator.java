@@ -21,7 +21,7 @@ final class TargetEstimator implements Serializable {
   /** Large enough to move any figure that depends on a sum, and too small to overflow one. */
   private static final long FAR_MORE = 1L << 40;
 
-  private final Target target;
+  final Target target;
   private final StorageModel.Sums modelSums;
 
   /** The space, then the sums behind the details. */

@@ -20,12 +20,14 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
    * Finds a cut that yields the same blocks as {@code wanted} and has its codecs. Another tail rule
    * will do for a cut that met no short block, as on a device.
    */
-  static @Nullable CutColumns find(Cut wanted, Recording recording, BitSet withoutShortBlocks) {
+  private static @Nullable CutColumns find(
+      Cut wanted, Recording recording, BitSet withoutShortBlocks) {
     for (int cut = 0; cut < recording.cuts().size(); cut++) {
       Cut held = recording.cuts().get(cut);
       boolean sameBlocks =
           held.cutsLike(wanted)
               || (held.blockSize() == wanted.blockSize()
+                  && held.ownBytes() == wanted.ownBytes()
                   && held.isFixed()
                   && wanted.isFixed()
                   && withoutShortBlocks.get(cut));
@@ -34,6 +36,18 @@ public record CutColumns(int cut, int[] columns) implements Serializable {
       }
     }
     return null;
+  }
+
+  /**
+   * The same, where the blocks of decoded images may stand in for those of their files if {@code
+   * anyView}.
+   */
+  static @Nullable CutColumns find(
+      Cut wanted, Recording recording, BitSet withoutShortBlocks, boolean anyView) {
+    CutColumns found = find(wanted, recording, withoutShortBlocks);
+    return found == null && anyView
+        ? find(wanted.withOwnBytes(false), recording, withoutShortBlocks)
+        : found;
   }
 
   boolean isInOrder() {

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.fold;
 
+import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.model.BlockReader;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The figures of a report, matched to what a scan holds. That is all that is needed to start
@@ -46,7 +49,7 @@ public record ReportPlan(
   /** For a plan that was made for this request and these targets. */
   public static ReportPlan of(
       Recording recording, Request request, List<Target> targets, int volumes) {
-    return match(recording, request, targets, List.of(), new BitSet())
+    return match(recording, request, targets, List.of(), new BitSet(), true)
         .with(VolumeGroups.apart(volumes), new BitSet());
   }
 
@@ -62,7 +65,8 @@ public record ReportPlan(
             scan.request(),
             targets,
             scan.fallbacks(),
-            withoutShortBlocks(scan, targets, entries))
+            withoutShortBlocks(scan, targets, entries),
+            servesAnyView(scan))
         .with(groups, removed);
   }
 
@@ -77,7 +81,13 @@ public record ReportPlan(
         new Request(List.of(), List.of(), List.of()),
         targets,
         scan.fallbacks(),
-        withoutShortBlocks);
+        withoutShortBlocks,
+        servesAnyView(scan) && servesAnyView(newer.summary()));
+  }
+
+  /** A scan with fallbacks had no choice of views, so its figures are given with a warning. */
+  private static boolean servesAnyView(ScanSummary scan) {
+    return !scan.decodedImagesByDefault() || !scan.fallbacks().isEmpty();
   }
 
   private ReportPlan with(VolumeGroups volumes, BitSet deleted) {
@@ -100,10 +110,13 @@ public record ReportPlan(
       Request request,
       List<Target> targets,
       List<Fallback> fallbacks,
-      BitSet withoutShortBlocks) {
+      BitSet withoutShortBlocks,
+      boolean anyView) {
+    Function<Cut, @Nullable CutColumns> finder =
+        cut -> CutColumns.find(cut, recording, withoutShortBlocks, anyView);
     List<CutColumns> sources = new ArrayList<>();
     for (int blockSize : request.blockSizes()) {
-      CutColumns source = CutColumns.find(request.cut(blockSize), recording, withoutShortBlocks);
+      CutColumns source = finder.apply(request.cut(blockSize));
       if (source == null) {
         throw new InvalidSettingException(
             "the scan does not hold blocks of %s with these codecs", Sizes.asOption(blockSize));
@@ -112,19 +125,14 @@ public record ReportPlan(
     }
     List<Target> forms = new ArrayList<>();
     for (Target target : targets) {
-      Target form =
-          Targets.formFor(
-              target,
-              fallbacks,
-              cut -> CutColumns.find(cut, recording, withoutShortBlocks) != null);
+      Target form = Targets.formFor(target, fallbacks, cut -> finder.apply(cut) != null);
       if (form == null) {
         throw new InvalidSettingException(
             "target %s needs %s, which the scan does not hold; scan again with -t %s",
             target.name(), target.cut().describe(), PlainText.forShell(target.name()));
       }
       forms.add(form);
-      sources.add(
-          Objects.requireNonNull(CutColumns.find(form.cut(), recording, withoutShortBlocks)));
+      sources.add(Objects.requireNonNull(finder.apply(form.cut())));
     }
     return new ReportPlan(recording, request, forms, sources, VolumeGroups.apart(0), new BitSet());
   }

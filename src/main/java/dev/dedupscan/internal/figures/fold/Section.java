@@ -7,6 +7,7 @@ import dev.dedupscan.internal.core.block.WritePlace;
 import dev.dedupscan.internal.core.model.BlockReader;
 import dev.dedupscan.internal.core.util.LongArrays;
 import dev.dedupscan.internal.figures.targets.ScanFacts;
+import dev.dedupscan.internal.figures.targets.Target;
 import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.Figure;
@@ -104,6 +105,12 @@ public abstract class Section implements Serializable {
 
     public long get(Tally tally) {
       return sums[tally.number];
+    }
+
+    /** The bytes that a target takes for data. */
+    public Figure dataBytesOn(Target target) {
+      return Figure.exact(
+          get(Tally.DATA_BYTES) - (target.isBackup() ? get(Tally.ZERO_SECTORS) : 0));
     }
 
     /** A result with these exact figures, and the given ones. */

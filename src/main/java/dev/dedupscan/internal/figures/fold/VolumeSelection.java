@@ -107,9 +107,10 @@ public final class VolumeSelection {
     }
     Excludes glob = new Excludes("--without", List.of(word));
     return name ->
-        glob.match(
-            name.substring(name.lastIndexOf('/') + 1),
-            true,
-            () -> new Excludes.Spellings(name, name, ""));
+        !glob.matching(
+                name.substring(name.lastIndexOf('/') + 1),
+                true,
+                () -> new Excludes.Spellings(name, name, ""))
+            .isEmpty();
   }
 }

@@ -36,7 +36,7 @@ record Answer(
       if (stored != null) {
         Figure data = target.dataBytes();
         String setting = "On " + PlainText.of(target.target());
-        Figure empty = rest(report.input().bytes(), data);
+        Figure empty = rest(target.scannedBytes(), data);
         return new Answer(
             setting, empty, data, stored, target.reductionRatio(), target, null, target.volumes());
       }

@@ -54,7 +54,9 @@ final class Charts {
 
   /** From all that was scanned down to the answer. */
   static List<Bar> steps(Report report, Answer answer) {
-    Figure scanned = Figure.exact(report.input().bytes());
+    Figure scanned =
+        Figure.exact(
+            answer.target() == null ? report.input().bytes() : answer.target().scannedBytes());
     Figure data = answer.data();
     Figure stored = answer.stored();
     long scale = Math.max(scanned.value(), Math.max(data.high(), stored.high()));

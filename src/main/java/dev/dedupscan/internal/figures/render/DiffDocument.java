@@ -132,6 +132,8 @@ final class DiffDocument extends Document {
     JsonReport.withIntervals(json);
     return Json.add(
         json,
+        "addedSpreadBytes",
+        change.addedSpreadBytes(),
         "snapshotIsFloor",
         change.snapshotBytes() == null ? null : change.snapshotIsFloor(),
         "plan",

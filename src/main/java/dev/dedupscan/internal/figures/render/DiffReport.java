@@ -156,7 +156,12 @@ final class DiffReport {
             ? ""
             : ", or " + share(lead.addedBytes(), lead.oldBytes()).inline() + " of the older";
     String answer =
-        "The newer scan adds " + bound(lead) + Cell.size(lead.addedBytes()).inline() + share + ".";
+        "The newer scan adds "
+            + bound(lead)
+            + Cell.size(lead.addedBytes()).inline()
+            + share
+            + "."
+            + spread(lead, " A real repository");
     if (lead.addedBytesPerDay() != null) {
       answer += " That is " + Cell.size(lead.addedBytesPerDay()).inline() + " a day.";
     }
@@ -168,6 +173,17 @@ final class DiffReport {
         + bound(lead)
         + Cell.size(all).inline()
         + ".";
+  }
+
+  /** Nothing where the spread is too small to matter. */
+  private static String spread(Change change, String subject) {
+    Long spread = change.addedSpreadBytes();
+    return spread == null || spread <= change.addedBytes().value() / 100
+        ? ""
+        : subject
+            + " may add up to "
+            + Sizes.format(spread)
+            + " more or less, since its chunks end elsewhere.";
   }
 
   private static String bound(Change change) {
@@ -217,8 +233,11 @@ final class DiffReport {
             Cell.size(change.newBytes()),
             Cell.size(change.bothBytes()),
             Cell.of(Sentences.keyword(Objects.requireNonNull(change.target()).trust())));
+        String spread = spread(change, setting(change, plainly) + ", a real repository");
+        if (!change.equals(lead) && !spread.isEmpty()) {
+          remarks.add(PlainText.of(spread));
+        }
         if (change.snapshotBytes() != null) {
-
           remarks.add(
               PlainText.of(
                   setting(change, plainly)

@@ -18,7 +18,6 @@ import dev.dedupscan.report.ImageBase;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
-import dev.dedupscan.report.Ratio;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
 import dev.dedupscan.report.Sizing;
@@ -100,7 +99,7 @@ public final class JsonReport {
         "results",
         transform(report.results(), result -> result(result, plans, bases)),
         "targets",
-        transform(report.targets(), target -> target(target, report.input(), plans, bases)),
+        transform(report.targets(), target -> target(target, plans, bases)),
         "highlights",
         highlights.isEmpty() ? null : transform(highlights, JsonReport::highlight),
         "notes",
@@ -133,6 +132,8 @@ public final class JsonReport {
         input.sharedBaseBytes(),
         "reflinkBytes",
         input.reflinkBytes(),
+        "closedArchiveBytes",
+        input.closedArchiveBytes(),
         "bases",
         transform(input.bases(), JsonReport::base),
         "disks",
@@ -161,15 +162,26 @@ public final class JsonReport {
     }
     return withIntervals(
         object(
-            "storedBytes", plan.storedBytes(),
-            "futureBytes", plan.futureBytes(),
-            "usableBytes", plan.usableBytes(),
-            "reservedBytes", plan.reservedBytes(),
-            "rawBytes", plan.rawBytes(),
-            "growth", sizing.growth(),
-            "years", sizing.years(),
-            "fill", sizing.fill(),
-            "protection", plan.protection()));
+            "storedBytes",
+            plan.storedBytes(),
+            "marginBytes",
+            plan.marginBytes(),
+            "futureBytes",
+            plan.futureBytes(),
+            "usableBytes",
+            plan.usableBytes(),
+            "reservedBytes",
+            plan.reservedBytes(),
+            "rawBytes",
+            plan.rawBytes(),
+            "growth",
+            sizing.growth(),
+            "years",
+            sizing.years(),
+            "fill",
+            sizing.fill(),
+            "protection",
+            plan.protection()));
   }
 
   private static Object base(ImageBase base) {
@@ -234,18 +246,26 @@ public final class JsonReport {
     return Json.add(withIntervals(json), "compressibility", codec.compressibility(), "plan", plan);
   }
 
-  private static Object target(
-      TargetResult target, InputSummary input, Plans plans, BaseVolumes bases) {
+  private static Object target(TargetResult target, Plans plans, BaseVolumes bases) {
     Figure allocated = target.allocatedBytes();
     Map<String, Object> json =
         object(
-            "target", target.target(),
-            "parameters", target.parameters(),
-            "trust", Sentences.keyword(target.trust()),
-            "allocatedBytes", allocated,
-            "dataBytes", target.dataBytes(),
-            "reductionRatio", target.reductionRatio(),
-            "ratioIncludingZeros", Ratio.of(Figure.exact(input.bytes()), target.storedBytes()));
+            "target",
+            target.target(),
+            "parameters",
+            target.parameters(),
+            "trust",
+            Sentences.keyword(target.trust()),
+            "allocatedBytes",
+            allocated,
+            "scannedBytes",
+            target.scannedBytes(),
+            "dataBytes",
+            target.dataBytes(),
+            "reductionRatio",
+            target.reductionRatio(),
+            "ratioIncludingZeros",
+            target.ratioIncludingZeros());
     target.details().forEach(detail -> json.put(detail.key(), detail.figure()));
     withIntervals(json).put("assumptions", target.assumptions());
     Json.add(json, "plan", plan(plans.of(target), plans.sizing));

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.render;
 
+import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Report;
@@ -80,8 +81,16 @@ final class Plans {
   /** Each step of the sum, in powers of 1024 and in the powers of 1000 that disks are sold in. */
   Table steps(CapacityPlan plan, String subject, Figure stored) {
     Table table = new Table("What to buy", "Step", "Size", "As sold");
-    boolean metadata = plan.storedBytes().value() > stored.value();
-    addStep(table, subject + (metadata ? ", with metadata" : ""), "", plan.storedBytes());
+    long margin = plan.marginBytes().value();
+    boolean metadata = plan.storedBytes().value() - margin > stored.value();
+    addStep(
+        table,
+        subject + (metadata ? ", with metadata" : ""),
+        "",
+        plan.storedBytes().plus(Figure.exact(-margin)));
+    if (margin > 0) {
+      addStep(table, "With a margin for packing", "+ " + Sizes.format(margin), plan.storedBytes());
+    }
     if (sizing.years() > 0) {
       String years = Numbers.plain(sizing.years()) + (sizing.years() == 1 ? " year" : " years");
       String label = "After " + years + " at " + Numbers.plain(100 * sizing.growth()) + "% a year";

@@ -148,7 +148,7 @@ final class ReportTables {
     if (target.allocatedBytes() != null) {
       table.add("Stored file data", Cell.size(target.allocatedBytes()));
     }
-    Ratio withZeros = Ratio.of(Figure.exact(report.input().bytes()), target.storedBytes());
+    Ratio withZeros = target.ratioIncludingZeros();
     if (withZeros != null) {
       table.add("Ratio counting empty space", Cell.ratio(withZeros));
     }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.render;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -32,17 +33,19 @@ final class Sentences {
       Set.of("option-unused", "merged-settings", "figure-left-out", "resumable");
 
   private static final Map<String, String> SKIPPED =
-      Map.of(
-          "links", "symbolic links",
-          "specialFiles", "devices, pipes and sockets",
-          "reachedTwice", "hard links and other second paths",
-          "excluded", "excluded paths",
-          "tooSmall", "files below the least size",
-          "otherFileSystems", "other file systems",
-          "pseudoFileSystems", "pseudo file systems",
-          "snapshotDirectories", "snapshot folders",
-          "imageParts", "files that are counted through a disk image",
-          "ownFiles", "dedupscan's own files");
+      ImmutableMap.<String, String>builder()
+          .put("links", "symbolic links")
+          .put("specialFiles", "devices, pipes and sockets")
+          .put("reachedTwice", "hard links and other second paths")
+          .put("shownTwice", "second views of the same data")
+          .put("excluded", "excluded paths")
+          .put("tooSmall", "files below the least size")
+          .put("otherFileSystems", "other file systems")
+          .put("pseudoFileSystems", "pseudo file systems")
+          .put("snapshotDirectories", "snapshot folders")
+          .put("imageParts", "files that are counted through a disk image")
+          .put("ownFiles", "dedupscan's own files")
+          .buildOrThrow();
 
   private Sentences() {}
 
@@ -71,6 +74,15 @@ final class Sentences {
     String scanned =
         "Scanned " + Sizes.format(input.bytes()) + " in " + Numbers.count(input.files(), "file");
     Answer answer = overview.answer();
+    TargetResult target = answer == null ? null : answer.target();
+    if (target != null && target.scannedBytes() != input.bytes()) {
+      return scanned
+          + ". With disk images as the files that "
+          + PlainText.of(target.target())
+          + " stores, it is "
+          + Sizes.format(target.scannedBytes())
+          + ".";
+    }
     if (answer == null || answer.empty().high() == 0) {
       return scanned + ".";
     }

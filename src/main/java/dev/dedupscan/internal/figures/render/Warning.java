@@ -63,6 +63,17 @@ record Warning(String code, long count, List<String> paragraphs) {
           "PARTIAL: " + lost + " could not be read in full. The figures cover the rest.";
       warnings.add(new Warning("read-errors", input.errorCount(), message));
     }
+    if (input.closedArchiveBytes() > 0) {
+      warnings.add(
+          new Warning(
+              "closed-archives",
+              1,
+              "WARNING: "
+                  + Sizes.format(input.closedArchiveBytes())
+                  + " of the "
+                  + Sizes.format(input.bytes())
+                  + " lies in archives that stayed closed, and so shows little saving. Unpack them to count their files."));
+    }
     addEstimateAndNotes(warnings, report, report.noteGroups());
     if (input.changedCount() > 0) {
       String message =

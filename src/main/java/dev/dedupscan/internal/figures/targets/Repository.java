@@ -98,6 +98,12 @@ public record Repository(
   /** A repository's size has its metadata already. */
   static Footprint footprint(Figure allocated, Map<String, Figure> details) {
     return new Footprint(
-        details.getOrDefault(TOTAL_BYTES, allocated), Figure.exact(0), null, null, true, false);
+        details.getOrDefault(TOTAL_BYTES, allocated),
+        Figure.exact(0),
+        Figure.exact(0),
+        null,
+        null,
+        true,
+        false);
   }
 }

@@ -43,6 +43,8 @@ sealed class RuleModel implements StorageModel
   private static final ParameterKey MAX_REFERENCES =
       new ParameterKey("max-references", "a count from 1 to " + Integer.MAX_VALUE);
 
+  private static final ParameterKey HOTSPOT =
+      new ParameterKey("hotspot-references", "a count from 2 to " + Integer.MAX_VALUE);
   private static final ParameterKey MIN_SIZE = new ParameterKey("min-size", "a size from 0 to 16m");
 
   static final List<ParameterKey> KEYS =
@@ -55,7 +57,7 @@ sealed class RuleModel implements StorageModel
               CutRules.COMPRESSION,
               CutRules.SECTIONS)
           .add(DEDUP, ZEROS, MIN_SIZE, HEADER, MIN_SAVING, ROUND_UP, BUCKETS)
-          .add(Packing.SIZE, Packing.HEADER, Packing.LIMIT, MAX_REFERENCES)
+          .add(Packing.SIZE, Packing.HEADER, Packing.LIMIT, MAX_REFERENCES, HOTSPOT)
           .addAll(Repository.KEYS)
           .build();
 
@@ -75,6 +77,7 @@ sealed class RuleModel implements StorageModel
   private final int roundUp;
   private final int[] buckets;
   private final long maxReferences;
+  private final long hotspotReferences;
   private final int minSize;
   private final @Nullable Packing packing;
   private final @Nullable Repository repository;
@@ -107,12 +110,17 @@ sealed class RuleModel implements StorageModel
         settings.has(MAX_REFERENCES)
             ? settings.count(MAX_REFERENCES, 1, Integer.MAX_VALUE)
             : Long.MAX_VALUE;
+    hotspotReferences =
+        settings.has(HOTSPOT) ? settings.count(HOTSPOT, 2, Integer.MAX_VALUE) : Long.MAX_VALUE;
     packing = Packing.read(settings, maxReferences);
     repository = Repository.read(settings, cut.chunking() instanceof Chunking.ByContent);
     if ((buckets.length > 0 || packing != null) && (repository != null || minSize > 0)) {
       throw settings.wrong(
           packing != null ? Packing.SIZE : BUCKETS,
           "it does not go with chunking, min-size or the keys of a repository, so remove one");
+    }
+    if (settings.has(HOTSPOT) && packing != null) {
+      throw settings.wrong(HOTSPOT, "it does not go with packing, so remove one");
     }
     if (buckets.length > 0 && (packing != null || blockSize % roundUp != 0)) {
       throw settings.wrong(
@@ -170,6 +178,7 @@ sealed class RuleModel implements StorageModel
     return repository != null
         && dedup
         && maxReferences == Long.MAX_VALUE
+        && !hasHotspots()
         && roundUp == 1
         && cut.tail() == Tail.KEEP
         && minSize == 0;
@@ -251,7 +260,23 @@ sealed class RuleModel implements StorageModel
   }
 
   private long copies(long references) {
-    return dedup ? Sizes.ceilDiv(references, maxReferences) : references;
+    return dedup
+        ? Sizes.ceilDiv(references, maxReferences)
+            + (hasHotspots() && references >= hotspotReferences ? 1 : 0)
+        : references;
+  }
+
+  /**
+   * A system that stores a block again at a cap on references needs no further copy of a popular
+   * one.
+   */
+  private boolean hasHotspots() {
+    return hotspotReferences != Long.MAX_VALUE && maxReferences == Long.MAX_VALUE;
+  }
+
+  @Override
+  public long copies(Block block, long references) {
+    return deduplicates(block) ? copies(references) : references;
   }
 
   @Override
@@ -262,10 +287,14 @@ sealed class RuleModel implements StorageModel
   @Override
   public Sums sums() {
     long period = dedup ? maxReferences : BlockSum.PER_REFERENCE;
-    long largest = unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
+    int mostCopies = hasHotspots() ? 2 : 1;
+    long largest = mostCopies * unpackedSize((int) Sizes.roundUp(cut.blockSize(), roundUp));
     // Blocks below the least size take space for each reference, up to the end of a period.
-    long repeated = period == BlockSum.ONCE ? 0 : period * Sizes.roundUp(minSize, CLUSTER);
-    BlockSum space = new BlockSum(this::cost, period, 0, Math.max(largest, repeated));
+    long each = Sizes.roundUp(minSize, CLUSTER);
+    BlockSum space =
+        period == BlockSum.ONCE
+            ? new BlockSum(this::cost, period, 0, largest, each)
+            : new BlockSum(this::cost, period, 0, Math.max(largest, period * each));
     if (repository != null) {
       BlockSum.Cost chunks =
           (block, references) -> stores(block) && block.length >= minSize ? copies(references) : 0;
@@ -278,7 +307,8 @@ sealed class RuleModel implements StorageModel
               BlockSum.PER_REFERENCE,
               1,
               1);
-      return new Sums(space, space, new BlockSum(chunks, period, minSize == 0 ? 1 : 0, 1), uses);
+      return new Sums(
+          space, space, new BlockSum(chunks, period, minSize == 0 ? 1 : 0, mostCopies), uses);
     }
     if (packing == null) {
       return new Sums(space, 0, (long) buckets.length * cut.blockSize(), List.of());

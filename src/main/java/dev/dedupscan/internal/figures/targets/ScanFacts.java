@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.figures.targets;
 
+import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Inventory;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -11,16 +12,33 @@ import dev.dedupscan.report.InputSummary;
  *
  * @param links the symbolic links and further names of files, which have no data of their own
  * @param zlibVariant whether some of the data was sized with a zlib other than the classic one
+ * @param decodedImages whether the blocks include those of disk images that were decoded without
+ *     the user asking
+ * @param hasZeroSectors whether all of the scan has a tally of the zeros inside its blocks
  */
 public record ScanFacts(
-    long files, long links, long bytes, Inventory inventory, boolean zlibVariant) {
-  public static ScanFacts of(ScanSummary scan) {
+    long files,
+    long links,
+    long bytes,
+    Inventory inventory,
+    boolean zlibVariant,
+    boolean decodedImages,
+    boolean hasZeroSectors) {
+  /** The facts about the blocks of the cut with this number. */
+  public static ScanFacts of(ScanSummary scan, int cutNumber) {
+    Cut cut = scan.recording().cuts().get(cutNumber);
     InputSummary input = scan.input();
     long links =
         input.skipped().getOrDefault(Findings.Skip.LINK.key, 0L)
             + input.skipped().getOrDefault(Findings.Skip.REACHED_TWICE.key, 0L);
     return new ScanFacts(
-        input.files(), links, input.bytes(), scan.findings().inventory(), scan.usedZlibVariant());
+        input.files() + (cut.ownBytes() ? scan.findings().ownSurplus().files() : 0),
+        links,
+        scan.bytesIn(cut),
+        scan.findings().inventory(),
+        scan.usedZlibVariant(),
+        !cut.ownBytes() && scan.decodedImagesByDefault(),
+        scan.fallbacks().isEmpty());
   }
 
   private static final long LEAST_VOLUME = 64L * Sizes.MIB;

@@ -30,6 +30,11 @@ public interface StorageModel extends Serializable {
     return deduplicates();
   }
 
+  /** How often it stores a block that has so many references. */
+  default long copies(Block block, long references) {
+    return deduplicates(block) ? Math.min(1, references) : references;
+  }
+
   /**
    * Whether a small overwrite stores only its own sectors, and leaves the rest of its block in
    * place.

@@ -51,6 +51,22 @@ public record Target(
     return spec.name();
   }
 
+  /**
+   * Whether it is a backup repository. Its chunks are so large that the zeros inside them must be
+   * told from data.
+   */
+  public boolean isBackup() {
+    return model.repository() != null;
+  }
+
+  /**
+   * Whether a diff has to know which sectors changed, since the system leaves the rest of their
+   * blocks in place.
+   */
+  public boolean needsSectorsInDiff() {
+    return !model.deduplicates() && model.overwritesSectors();
+  }
+
   private String description() {
     String typed = name().replaceFirst("(?s)^(.*[/\\\\])?[^:]*:?", "").strip().replace(",", ", ");
     String settings = Objects.requireNonNullElse(model.settingsInWords(), typed);
@@ -84,7 +100,8 @@ public record Target(
     String name = name();
     Trust trust = scan.isVolumes() ? trusts.onVolumes : trusts.onFiles;
     boolean otherZlib = scan.zlibVariant() && cut.codecs().stream().anyMatch(Zlib::isUsedBy);
-    if (shortfall != null || otherZlib) {
+    boolean otherBytes = cut.ownBytes() && scan.decodedImages();
+    if (shortfall != null || otherZlib || otherBytes) {
       trust = Comparators.max(trust, Trust.FROM_SOURCE);
     }
     if (shortfall != null) {
@@ -94,6 +111,18 @@ public record Target(
           name,
           shortfall,
           PlainText.forShell(name));
+    }
+    if (otherBytes) {
+      notes.add(
+          NoteKind.OLDER_MODEL,
+          "%s stores the files of disk images, but the scan holds only the disks inside them, so the figure can be far off. Start a new scan with -t %s.",
+          name,
+          PlainText.forShell(name));
+    }
+    if (isBackup() && !scan.hasZeroSectors()) {
+      notes.add(
+          NoteKind.FIGURE_LEFT_OUT,
+          "The scan has no count of the zeros inside chunks. On sparse files, the data and ratio of a backup target are then too high, though its stored size is right.");
     }
     if (allocated != null) {
       model.addNotes(name, scan, notes);
@@ -109,6 +138,7 @@ public record Target(
         trust,
         assumptions,
         allocated,
+        scan.bytes(),
         data,
         footprint,
         details,

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param trustedLayers how many of the layers {@code trust} speaks for
  * @param verified the sets of canonical parameters that were compared with the real system
  * @param system the built-in target that it is or is like; empty for any other
+ * @param storesFiles whether it stores the files of disk images, and not the disks inside
  */
 record TargetDefinition(
     String source,
@@ -36,7 +37,8 @@ record TargetDefinition(
     Trust trust,
     int trustedLayers,
     List<List<Assignment>> verified,
-    String system) {
+    String system,
+    boolean storesFiles) {
 
   /** The files of config/targets. A jar cannot be listed, so a test keeps this complete. */
   static final List<String> BUILT_IN =
@@ -68,6 +70,7 @@ record TargetDefinition(
     Assignment name = file.take("name");
     Assignment summary = file.take("summary");
     Assignment trust = file.take("trust");
+    Assignment stores = file.take("stores");
     List<String> assumptions = new ArrayList<>(base.assumptions);
     file.takeList("assumptions").forEach(item -> assumptions.add(item.value()));
     List<List<Assignment>> verified = new ArrayList<>(base.verified);
@@ -94,7 +97,10 @@ record TargetDefinition(
         stated,
         trusted,
         verified,
-        builtIn.isEmpty() ? base.system : builtIn);
+        builtIn.isEmpty() ? base.system : builtIn,
+        stores == null
+            ? base.storesFiles
+            : constant(Stores.values(), stores, "write files or disks") == Stores.FILES);
   }
 
   /** What a file starts from: a built-in target, or a bare model. */
@@ -110,7 +116,17 @@ record TargetDefinition(
                   model,
                   "write rules, zfs, btrfs, vdo, ceph, restic, borg or kopia");
       return new TargetDefinition(
-          "", "", kind, "", List.of(), List.of(), Trust.APPROXIMATE, 0, List.of(), "");
+          "",
+          "",
+          kind,
+          "",
+          List.of(),
+          List.of(),
+          Trust.APPROXIMATE,
+          0,
+          List.of(),
+          "",
+          kind == Kind.RESTIC || kind == Kind.BORG || kind == Kind.KOPIA);
     }
     if (model != null) {
       throw model.wrong("remove it, since 'like' chooses the model");
@@ -133,7 +149,17 @@ record TargetDefinition(
     List<List<Assignment>> more = new ArrayList<>(layers);
     more.add(overrides);
     return new TargetDefinition(
-        source, name, kind, summary, assumptions, more, trust, trustedLayers, verified, system);
+        source,
+        name,
+        kind,
+        summary,
+        assumptions,
+        more,
+        trust,
+        trustedLayers,
+        verified,
+        system,
+        storesFiles);
   }
 
   Target target(TargetSpec spec) {
@@ -145,7 +171,14 @@ record TargetDefinition(
     Target.Trusts trusts =
         new Target.Trusts(trustIn(parameters, "files"), trustIn(parameters, "volumes"));
     return new Target(
-        spec, name, parameters, trusts, List.copyOf(assumed), model, model.cut(), null);
+        spec,
+        name,
+        parameters,
+        trusts,
+        List.copyOf(assumed),
+        model,
+        model.cut().withOwnBytes(storesFiles),
+        null);
   }
 
   /**
@@ -177,7 +210,8 @@ record TargetDefinition(
                   Trust.APPROXIMATE,
                   0,
                   List.of(),
-                  system)
+                  system,
+                  storesFiles)
               .target(target.spec());
       return form.asFallback(form.cut(), fallback.warning());
     } catch (InvalidSettingException doesNotApply) {
@@ -237,6 +271,12 @@ record TargetDefinition(
       }
     }
     return new Targets.Description(typed, summary, target.trusts().best(), parameters);
+  }
+
+  /** What a system is given of a disk image. */
+  private enum Stores {
+    FILES,
+    DISKS
   }
 
   /** The models that a definition can name. */

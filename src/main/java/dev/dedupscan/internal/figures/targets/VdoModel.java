@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.figures.targets;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Doubles;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.WritePlace;
@@ -29,6 +30,10 @@ final class VdoModel extends RuleModel {
   private static final int DIRECTORY_BYTES = 4096;
   private static final int METADATA_RATIO = 6;
 
+  // Real trees took this much more than the figure.
+  private static final double LEAST_SHORTFALL = 0.03;
+  private static final double MOST_SHORTFALL = 1.0 / 3;
+
   VdoModel(ParameterValues settings) {
     super(settings, CutRules::parseCodec, VdoModel::ownCut);
   }
@@ -48,7 +53,7 @@ final class VdoModel extends RuleModel {
     if (!scan.isVolumes() && !cut().codecs().isEmpty()) {
       notes.add(
           NoteKind.BEST_CASE,
-          "On %s, the figure for files is a best case. A file system writes them in its own order and flushes between them, and real trees took from 3% to a third more.",
+          "On %s, the figure for files is a best case. A file system writes them in its own order and flushes between them, and real trees took from 3% to a third more. What to buy includes a margin for that.",
           target);
     }
   }
@@ -108,12 +113,24 @@ final class VdoModel extends RuleModel {
 
   @Override
   public Footprint footprint(Figure allocated, Map<String, Figure> details) {
-    return repository() != null
-        ? super.footprint(allocated, details)
-        : Footprint.of(
-            allocated,
-            details
-                .getOrDefault("blockMapBytes", Figure.exact(0))
-                .plus(details.getOrDefault("fileSystemBytes", Figure.exact(0))));
+    if (repository() != null) {
+      return super.footprint(allocated, details);
+    }
+    Figure none = Figure.exact(0);
+    Figure metadata =
+        details
+            .getOrDefault("blockMapBytes", none)
+            .plus(details.getOrDefault("fileSystemBytes", none));
+    boolean bestCase = details.containsKey("fileSystemBytes") && !cut().codecs().isEmpty();
+    // Only fragments can pack worse, and none takes more than a block.
+    double packable =
+        (double) details.getOrDefault("fragments", none).value()
+            * cut().blockSize()
+            / Math.max(1, allocated.value());
+    Figure margin =
+        bestCase
+            ? allocated.times(Doubles.constrainToRange(packable, LEAST_SHORTFALL, MOST_SHORTFALL))
+            : none;
+    return new Footprint(allocated, metadata, margin, null, null, false, false);
   }
 }

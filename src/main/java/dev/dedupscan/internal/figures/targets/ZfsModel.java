@@ -206,6 +206,7 @@ final class ZfsModel implements StorageModel {
     return new Footprint(
         allocated,
         metadata,
+        Figure.exact(0),
         protection == null ? null : details.get("rawDiskBytes"),
         protection,
         false,

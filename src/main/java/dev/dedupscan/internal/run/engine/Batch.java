@@ -3,6 +3,7 @@ package dev.dedupscan.internal.run.engine;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.input.View;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.storage.Storage;
@@ -180,6 +181,7 @@ final class Batch {
 
     int volume;
     boolean alias;
+    View view = View.ALL;
 
     /** Seeds the sample of positions. */
     long pathHash;
@@ -216,6 +218,13 @@ final class Batch {
 
     /** Whether it is read only to find where a chunk starts, and owns no block. */
     boolean leadIn;
+
+    void belongTo(Input input) {
+      volume = input.volume();
+      alias = input.alias();
+      view = input.view();
+      pathHash = input.pathHash();
+    }
 
     void join(@Nullable ChunkSequence chunks) {
       sequence = chunks;

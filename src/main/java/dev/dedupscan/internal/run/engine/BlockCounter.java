@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.BlockKind;
 import dev.dedupscan.internal.core.block.BlockList;
+import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Fingerprinter;
 import dev.dedupscan.internal.core.block.Tail;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one cut's blocks from a worker, counts the empty ones, and hashes the rest in bulk. */
 final class BlockCounter implements AutoCloseable {
+
+  private static final int SECTOR = Chunking.AtHoles.SECTOR;
 
   private final Cut cut;
   private final int blockSize;
@@ -39,6 +42,7 @@ final class BlockCounter implements AutoCloseable {
   private int volumeTag;
   private long dataBlocks;
   private long dataBytes;
+  private long zeroSectorBytes;
   private long shortBlocks;
   private long zeroBlocks;
   private long holeBlocks;
@@ -90,7 +94,7 @@ final class BlockCounter implements AutoCloseable {
   void add(Batch.Range range, ByteBuffer data, long offset, int length, boolean wholeFile)
       throws IOException {
     int at = range.indexOf(offset);
-    int stored = admit(data, at, length, wholeFile);
+    int stored = admit(data, at, offset, length, wholeFile);
     if (stored == 0) {
       return;
     }
@@ -112,25 +116,38 @@ final class BlockCounter implements AutoCloseable {
   /** Counts a block that starts a buffer of its own, which has room for its padding. */
   void addApart(Batch.Range range, ByteBuffer own, long offset, int length, boolean wholeFile)
       throws IOException {
-    int stored = admit(own, 0, length, wholeFile);
+    int stored = admit(own, 0, offset, length, wholeFile);
     if (stored > 0) {
       addOne(range, own, offset, length, stored);
     }
   }
 
   /** Tallies a block. Returns its padded length, or 0 if it is all zeros and so needs no more. */
-  private int admit(ByteBuffer data, int at, int length, boolean wholeFile) throws IOException {
+  private int admit(ByteBuffer data, int at, long offset, int length, boolean wholeFile)
+      throws IOException {
     if (Zeros.all(data, at, length)) {
       addEmpty(BlockKind.ZERO, length, wholeFile, 1);
       return 0;
     }
     dataBlocks++;
     dataBytes += length;
+    if (blockSize > SECTOR) {
+      tallyZeroSectors(data, at, offset, length);
+    }
     if (length == blockSize) {
       return length;
     }
     shortBlocks++;
     return tail.paddedLength(length, wholeFile, cut);
+  }
+
+  /** A block may begin or end within a sector. Its part of that is then judged by itself. */
+  private void tallyZeroSectors(ByteBuffer data, int at, long offset, int length) {
+    for (int done = 0; done < length; ) {
+      int step = (int) Math.min(length - done, SECTOR - (offset + done) % SECTOR);
+      zeroSectorBytes += Zeros.all(data, at + done, step) ? step : 0;
+      done += step;
+    }
   }
 
   private int level(Batch.Range range, long offset) {
@@ -166,11 +183,13 @@ final class BlockCounter implements AutoCloseable {
   private void flushSums() throws IOException {
     indexer.addTally(Tally.DATA_BLOCKS, volumeTag, dataBlocks);
     indexer.addTally(Tally.DATA_BYTES, volumeTag, dataBytes);
+    indexer.addTally(Tally.ZERO_SECTORS, volumeTag, zeroSectorBytes);
     indexer.addTally(Tally.SHORT_BLOCKS, volumeTag, shortBlocks);
     indexer.addEmpty(BlockKind.ZERO, blockSize, volumeTag, zeroBlocks);
     indexer.addEmpty(BlockKind.HOLE, blockSize, volumeTag, holeBlocks);
     dataBlocks = 0;
     dataBytes = 0;
+    zeroSectorBytes = 0;
     shortBlocks = 0;
     zeroBlocks = 0;
     holeBlocks = 0;

@@ -47,7 +47,9 @@ final class ChunkSequence {
       throws IOException {
     @Nullable OpenChunk @Nullable [] chunks = null;
     for (int cut = 0; cut < cuts.size(); cut++) {
-      if (!cuts.get(cut).isFixed() && (range.cut() == cut || range.cut() == Input.Gap.ALL_CUTS)) {
+      if (!cuts.get(cut).isFixed()
+          && range.input().view().isCountedBy(cuts.get(cut))
+          && (range.cut() == cut || range.cut() == Input.Gap.ALL_CUTS)) {
         chunks = chunks == null ? new OpenChunk[cuts.size()] : chunks;
         chunks[cut] = open(range, cut, known);
       }

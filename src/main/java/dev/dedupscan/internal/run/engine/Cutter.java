@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.input.ReadProgress;
 import java.io.IOException;
 
@@ -8,6 +9,7 @@ import java.io.IOException;
  */
 abstract class Cutter {
   final int number;
+  final Cut cut;
   final int blockSize;
   final ReadProgress progress;
   final BlockCounter counter;
@@ -20,7 +22,8 @@ abstract class Cutter {
   Cutter(Worker.Shared scan, int number, BlockCounter counter) {
     this.number = number;
     this.counter = counter;
-    blockSize = scan.recording().cuts().get(number).blockSize();
+    cut = scan.recording().cuts().get(number);
+    blockSize = cut.blockSize();
     progress = scan.progress();
   }
 

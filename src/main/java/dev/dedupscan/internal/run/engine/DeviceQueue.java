@@ -133,9 +133,7 @@ final class DeviceQueue {
     range.join(queued.sequence);
     range.cut = queued.range.cut();
     range.opensFile = from == 0 && queued.range.opensFile();
-    range.volume = input.volume();
-    range.alias = input.alias();
-    range.pathHash = input.pathHash();
+    range.belongTo(input);
     queued.source.retain();
     queued.next = to;
     return true;

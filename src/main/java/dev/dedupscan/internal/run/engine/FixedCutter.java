@@ -24,7 +24,8 @@ final class FixedCutter extends Cutter {
   private void cut(Batch.Range range, ByteBuffer data) throws IOException {
     long first = Sizes.roundUp(range.ownedStart, blockSize);
     long end = Math.min(range.end, Sizes.roundUp(range.ownedEnd, blockSize));
-    boolean ours = range.cut == number || range.cut == Input.Gap.ALL_CUTS;
+    boolean ours =
+        (range.cut == number || range.cut == Input.Gap.ALL_CUTS) && range.view.isCountedBy(cut);
     if (first >= end || !ours || range.leadIn || range.kind == Batch.Kind.UNREAD) {
       return;
     }

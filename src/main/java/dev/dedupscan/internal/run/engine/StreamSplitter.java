@@ -206,9 +206,7 @@ public final class StreamSplitter implements StreamSink {
       Batch.Range added = batch.add(start(), ownedEnd, end, kind);
       added.ownedStart = next;
       added.leadIn = next < range.from();
-      added.volume = range.input().volume();
-      added.alias = range.input().alias();
-      added.pathHash = range.input().pathHash();
+      added.belongTo(range.input());
       added.inputSize = last ? end : Long.MAX_VALUE;
       added.join(sequence);
       added.holes.keepFrom(holes, start());

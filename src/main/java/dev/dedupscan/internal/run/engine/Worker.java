@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.block.Fingerprinter;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.ReadProgress;
+import dev.dedupscan.internal.core.input.View;
 import dev.dedupscan.internal.core.model.RangeLayout;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.util.BufferPool;
@@ -85,6 +86,8 @@ final class Worker implements AutoCloseable {
       open();
     }
     Cutter first = cutters.get(0);
+    Cutter last = cutters.get(cutters.size() - 1);
+    last.countedBytes = 0;
     first.countedBytes = 0;
     first.lostBytes = 0;
     int files = 0;
@@ -98,6 +101,9 @@ final class Worker implements AutoCloseable {
       cutters.get(i).count(batch);
     }
     scan.findings.count(files, first.countedBytes, first.lostBytes);
+    if (last.cut.ownBytes() != first.cut.ownBytes()) {
+      scan.findings.add(new Findings.Surplus(0, last.countedBytes - first.countedBytes));
+    }
   }
 
   /** Returns whether the range counts as a file. */
@@ -111,6 +117,9 @@ final class Worker implements AutoCloseable {
     }
     if (range.found != null) {
       range.found.accept(scan.findings);
+    }
+    if (range.view == View.OWN_BYTES) {
+      return false;
     }
     // The size of a stream is known only at its end.
     if (!range.alias && (range.queued == null ? range.endsInput() : range.opensFile)) {

@@ -8,11 +8,15 @@ import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.FileMarks;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.Spool;
+import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.source.container.InputFinder;
 import dev.dedupscan.internal.source.image.ImageResolver;
+import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.storage.Devices;
 import dev.dedupscan.internal.source.walk.FilePool;
 import dev.dedupscan.internal.source.walk.FoundFile;
@@ -52,7 +56,7 @@ final class InputFeeder implements Closeable {
   private static final int FILES_PER_TURN = 128;
   private static final long JOIN_MILLIS = 500;
 
-  final FileMarks marks = new FileMarks();
+  private final FileMarks marks = new FileMarks();
 
   private final ScanSession session;
   private final Workspace workspace;
@@ -103,7 +107,8 @@ final class InputFeeder implements Closeable {
     journal = workspace.journal;
     mayHaveReadParts = journal.knows(Fact.READ_BEFORE_IMAGES_WERE_KNOWN);
     context = session.newContext(workspace.walked, session.volumes, journal);
-    finder = new InputFinder(context, new MemberFeeder(session.config, workspace, engine));
+    finder =
+        new InputFinder(context, new MemberFeeder(session.config, workspace, engine, subtraction));
     devices = context.devices();
     openers = newOpeners();
     waitingAliases = new Spool(context.scratch(), Sizes.MIB);
@@ -131,11 +136,41 @@ final class InputFeeder implements Closeable {
     if (finder.mayBeArchive(file)) {
       metArchives = true;
     }
-    FileInfo.Identity identity = file.info().identity();
-    if (identity != null && file.info().type() == FileInfo.Type.FILE && file.size() > 0) {
-      marks.add(identity.inode(), file.size(), file.info().modifiedNanos());
-    }
+    mark(file);
     backlogs.get(devices.numberOf(file.info())).add(file.encode());
+  }
+
+  private void mark(FoundFile file) {
+    FileInfo info = file.info();
+    FileInfo.Identity identity = info.identity();
+    if (info.size() <= 0) {
+      return;
+    }
+    if (identity != null && info.type() == FileInfo.Type.FILE) {
+      // Only the files of a share, or of another file system with doubtful inodes, have a
+      // tie-breaker.
+      marks.addFile(
+          identity.inode(), file.size(), info.modifiedNanos(), identity.tieBreaker() == 0);
+    }
+    // Disks of different sizes may take turns under one device name.
+    boolean device = info.type() == FileInfo.Type.BLOCK_DEVICE;
+    marks.addPath(
+        device ? SplitMix.of(file.pathHash(), info.size()) : file.pathHash(), info.size());
+  }
+
+  /** What tells a merge that another scan has read the same files. */
+  FileMarks.Marks marks(boolean complete) {
+    ScanOptions options = context.options();
+    boolean whole =
+        complete
+            && options.get(Options.EXCLUDE).isEmpty()
+            && !options.get(Options.ONE_FILE_SYSTEM)
+            && options.get(Options.MIN_SIZE) == 0;
+    return marks.onHost(
+        LocalStorage.hostName(),
+        LocalStorage.bootId(),
+        size.bytes == 0 ? List.of() : finder.realArguments,
+        whole);
   }
 
   /** The bytes to be read, or -1 while that is unknown. */
@@ -262,6 +297,7 @@ final class InputFeeder implements Closeable {
   private boolean wasTaken(FoundFile file) throws IOException {
     return mayHaveReadParts
         && !file.alias()
+        && !file.ownBytes()
         && taken.get(file.pathHash(), file.volume().orElse(-1)) != KeyTable.ABSENT;
   }
 
@@ -301,7 +337,10 @@ final class InputFeeder implements Closeable {
     }
     if (!possible && !part.alias()) {
       ImageResolver.noteCountedTwice(workspace.walked, part.name());
-    } else if (volume >= 0 && part.volume().isEmpty() && !context.volumes().mode().isGroup()) {
+    } else if (volume >= 0
+        && part.volume().isEmpty()
+        && !context.options().countsOwnBytes
+        && !context.volumes().mode().isGroup()) {
       subtraction.dropVolume(volume);
     }
   }

@@ -43,7 +43,7 @@ final class InputSize {
     long size = stream ? 0 : file.size();
     indexedFiles++;
     indexedBytes += (double) size;
-    if (!file.alias()) {
+    if (!file.alias() && !file.ownBytes()) {
       files++;
       bytes = LongMath.saturatedAdd(bytes, size);
       streams += stream ? 1 : 0;

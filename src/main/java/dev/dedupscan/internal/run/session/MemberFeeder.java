@@ -20,7 +20,8 @@ import java.util.List;
  * <p>A resumed scan unpacks an archive again from its start, and drops the bytes that were counted.
  * Only an archive that has been counted to its end without an error is never opened again.
  */
-record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine) implements MemberSink {
+record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine, Subtraction subtraction)
+    implements MemberSink {
   /**
    * The memory that unpacking takes from the index. The JVM's own allowance covers one
    * decompressor.
@@ -100,5 +101,10 @@ record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine) imple
           workspace.journal.finishedArchive(archive, files);
           workspace.read.add(found);
         });
+  }
+
+  @Override
+  public void subtract(Input archive, Replay members) {
+    subtraction.add(archive.name(), members);
   }
 }

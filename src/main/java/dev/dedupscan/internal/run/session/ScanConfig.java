@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.run.session;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.Budget;
@@ -25,6 +27,7 @@ import dev.dedupscan.internal.source.storage.WatchedStorage;
 import dev.dedupscan.internal.store.format.Manifest;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -64,7 +67,14 @@ public record ScanConfig(
   }
 
   private static ScanConfig of(ScanOptions options, List<Target> targets, List<Cut> cuts) {
-    Recording recording = recordingOf(options, cuts);
+    options.countsGuests = !cuts.stream().allMatch(Cut::ownBytes);
+    options.countsOwnBytes = cuts.stream().anyMatch(Cut::ownBytes);
+    Recording recording =
+        new Recording(
+            cuts,
+            options.get(Options.HASH),
+            options.sampling(),
+            !options.get(Options.VOLUMES).isNone());
     Budget budget =
         Budget.divide(
                 recording,
@@ -83,45 +93,49 @@ public record ScanConfig(
         Clock.SYSTEM);
   }
 
-  private static Recording recordingOf(ScanOptions options, List<Cut> cuts) {
-    return new Recording(
-        cuts,
-        options.get(Options.HASH),
-        options.sampling(),
-        !options.get(Options.VOLUMES).isNone());
+  /**
+   * The first cut gives the report its scanned size, so those of the files' own bytes come last.
+   */
+  private static List<Cut> cutsFor(ScanOptions options, List<Target> targets) {
+    List<Cut> cuts = new ArrayList<>(leastCuts(options, targets, !options.isSet(Options.IMAGES)));
+    if (options.mayBeSaved
+        && !options.get(Options.SPOT_CHECK)
+        && targets.stream().anyMatch(Target::needsSectorsInDiff)) {
+      cuts.add(new Cut(Chunking.AtHoles.SECTOR, Tail.KEEP, List.of()));
+    }
+    cuts.sort(Comparator.comparing(Cut::ownBytes));
+    return Cut.share(cuts);
   }
 
-  private static List<Cut> cutsFor(ScanOptions options, List<Target> targets) {
+  private static List<Cut> leastCuts(
+      ScanOptions options, List<Target> targets, boolean withOwnBytes) {
     Request plain =
         Request.of(options.get(Options.BLOCK_SIZE), options.get(Options.CODEC), List.of());
     List<Cut> cuts = new ArrayList<>(Lists.transform(plain.blockSizes(), plain::cut));
-    targets.forEach(target -> cuts.add(target.cut()));
+    targets.forEach(
+        target -> cuts.add(target.cut().withOwnBytes(withOwnBytes && target.cut().ownBytes())));
     return Cut.share(cuts);
   }
 
   /**
-   * The same scan with each target in its fallback form, if those are the cuts that a checkpoint
-   * holds.
+   * The same scan with the cuts of a checkpoint that has fallbacks, if its targets can do with
+   * those.
    */
   ScanConfig withCheckpointCuts(Manifest checkpoint) {
+    List<Fallback> known = checkpoint.fallbacks();
     String held = checkpoint.settings().values().get(FigureSettings.CUTS);
-    List<Target> forms = new ArrayList<>();
-    for (Target target : targets) {
-      forms.add(
-          Objects.requireNonNullElse(Targets.fallback(target, checkpoint.fallbacks()), target));
+    List<Target> forms =
+        Lists.transform(
+            targets, target -> Objects.requireNonNullElse(Targets.fallback(target, known), target));
+    for (List<Cut> cuts :
+        List.of(leastCuts(options, targets, false), leastCuts(options, forms, false))) {
+      if (!known.isEmpty() && labelOf(cuts).equals(held)) {
+        ScanConfig begun = of(options.resolve(), targets, cuts);
+        return new ScanConfig(
+            begun.options, targets, begun.recording, known, budget, storage, disk, clock);
+      }
     }
-    List<Cut> cuts = cutsFor(options, forms);
-    return !cuts.equals(recording.cuts()) && labelOf(cuts).equals(held)
-        ? new ScanConfig(
-            options,
-            targets,
-            recordingOf(options, cuts),
-            checkpoint.fallbacks(),
-            budget,
-            storage,
-            disk,
-            clock)
-        : this;
+    return this;
   }
 
   private static String labelOf(List<Cut> cuts) {
@@ -137,7 +151,11 @@ public record ScanConfig(
 
   /** What a saved scan keeps of how it was made, besides its plan and request. */
   public FigureSettings savedSettings() {
-    return Target.addParameters(options.stored(ScanOption.Effect.INPUT), targets);
+    FigureSettings settings =
+        Target.addParameters(options.stored(ScanOption.Effect.INPUT), targets);
+    return options.isSet(Options.IMAGES)
+        ? settings.with(FigureSettings.IMAGES_FOR_ALL, true)
+        : settings;
   }
 
   /** What a resumed scan must repeat. */

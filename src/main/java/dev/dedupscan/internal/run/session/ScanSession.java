@@ -18,6 +18,7 @@ import dev.dedupscan.internal.figures.fold.ReportParts;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.run.engine.StreamSplitter;
+import dev.dedupscan.internal.source.walk.Selection;
 import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.store.checkpoint.Checkpoint;
 import dev.dedupscan.internal.store.format.Manifest;
@@ -247,13 +248,16 @@ public final class ScanSession extends Session {
     Findings all = new Findings().add(workspace.walked).add(workspace.read);
     subtraction.forgetDisks(all);
     addDiskNotes(all);
+    if (complete) {
+      Selection.noteUnusedGlobs(config.options(), all);
+    }
     List<String> names = subtraction.withoutSubtracted(workspace.volumes.names());
     return summary(
         ScanSummary.statusOf(complete, all.summary()),
         all,
         origin(all),
         names,
-        feeder.marks.marks());
+        feeder.marks(complete));
   }
 
   /** The scan's entries, once it has ended. */

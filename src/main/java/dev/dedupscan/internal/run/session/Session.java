@@ -13,6 +13,7 @@ import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.model.FileMarks;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.settings.Options;
@@ -26,6 +27,7 @@ import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.storage.StorageWatch;
 import dev.dedupscan.internal.source.walk.ArgumentCheck;
+import dev.dedupscan.internal.source.walk.Selection;
 import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import dev.dedupscan.report.DryRun;
@@ -151,6 +153,9 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
             volumes.numberOf(file);
             size.add(file);
           });
+      if (!config.options().get(Options.OPEN_ARCHIVES)) {
+        Selection.noteUnusedGlobs(config.options(), findings);
+      }
       return size.dryRun(config, findings, spillArea);
     }
   }
@@ -196,7 +201,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       Findings findings,
       Origin origin,
       List<String> volumes,
-      List<Long> marks) {
+      FileMarks.Marks marks) {
     boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
     ScanSummary.SingleScan part =
         new ScanSummary.SingleScan(origin, config.savedSettings(), volumes, grouped, marks);

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.model.FileMarks;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.util.Threads;
@@ -12,6 +13,7 @@ import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.spot.SpotCheck;
 import dev.dedupscan.internal.source.container.InputFinder;
+import dev.dedupscan.internal.source.walk.Selection;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
@@ -73,6 +75,9 @@ final class SpotSession extends Session {
   @Override
   Report makeReport() {
     addDiskNotes(findings);
+    if (listed) {
+      Selection.noteUnusedGlobs(config.options(), findings);
+    }
     InputSummary input = findings.summary();
     Notes notes = new Notes();
     if (input.errorCount() > 0) {
@@ -86,7 +91,7 @@ final class SpotSession extends Session {
     return SpotCheckEstimator.report(
         ReportPlan.of(config.recording(), config.request(), config.targets(), 0),
         samples,
-        summary(status, findings, origin(start, input.bytes(), 0), List.of(), List.of()),
+        summary(status, findings, origin(start, input.bytes(), 0), List.of(), FileMarks.Marks.NONE),
         notes);
   }
 

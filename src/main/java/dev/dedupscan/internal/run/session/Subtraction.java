@@ -16,6 +16,7 @@ import dev.dedupscan.internal.core.util.PackedNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.Threads;
 import dev.dedupscan.internal.run.engine.Engine;
+import dev.dedupscan.internal.source.archive.MemberSink;
 import dev.dedupscan.internal.source.image.ImageResolver;
 import dev.dedupscan.report.InputSummary;
 import java.io.Closeable;
@@ -24,13 +25,15 @@ import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A scan's entries, less the blocks of files that were read and then proved to be the bases of disk
- * images.
+ * images, and of members that a later one replaced in their archive.
  *
  * <p>An index only counts up. So once all else has been read, those ranges are read again into a
  * second index, which is subtracted whenever the entries are read. Nothing of this is kept in a
@@ -48,6 +51,7 @@ final class Subtraction implements EntrySource, Closeable {
   private final long seed;
   private final List<Input.Range> ranges = new ArrayList<>();
 
+  private final List<Map.Entry<String, MemberSink.Replay>> archives = new CopyOnWriteArrayList<>();
   private final BitSet droppedVolumes = new BitSet();
   private int[] newNumbers = {};
   private @Nullable SpillingIndex second;
@@ -64,6 +68,11 @@ final class Subtraction implements EntrySource, Closeable {
     ranges.add(range);
   }
 
+  /** Any thread may add the replaced members of an archive. */
+  void add(String archive, MemberSink.Replay members) {
+    archives.add(Map.entry(archive, members));
+  }
+
   /** A base has no place among the disks once it is subtracted. */
   void forgetDisks(Findings findings) {
     if (applied) {
@@ -77,7 +86,7 @@ final class Subtraction implements EntrySource, Closeable {
   }
 
   boolean isEmpty() {
-    return ranges.isEmpty() && droppedVolumes.isEmpty();
+    return ranges.isEmpty() && archives.isEmpty() && droppedVolumes.isEmpty();
   }
 
   /** Reads the ranges again. Returns false if the scan was stopped first. */
@@ -93,8 +102,9 @@ final class Subtraction implements EntrySource, Closeable {
     } catch (InterruptedIOException e) {
       workspace.walked.note(
           NoteKind.TIME_LIMIT_TOO_SHORT,
-          "All inputs are read. To count each disk once, the last run must walk the paths and read %s of image bases again without a stop, so leave it time for that.",
-          Sizes.format(ranges.stream().mapToLong(range -> range.to() - range.from()).sum()));
+          "All inputs are read. To count each disk once, the last run must walk the paths and read %s of image bases%s again without a stop, so leave it time for that.",
+          Sizes.format(ranges.stream().mapToLong(range -> range.to() - range.from()).sum()),
+          archives.isEmpty() ? "" : ", and the archives that hold a name twice,");
       return false;
     }
     if (applied) {
@@ -102,6 +112,12 @@ final class Subtraction implements EntrySource, Closeable {
     } else {
       ranges.forEach(
           range -> ImageResolver.noteCountedTwice(workspace.walked, range.input().name()));
+      archives.forEach(
+          archive ->
+              workspace.walked.note(
+                  NoteKind.SAME_DATA_TWICE,
+                  "The earlier versions of names in %s are counted after all, since a second reading differed from the first.",
+                  archive.getKey()));
     }
     return true;
   }
@@ -124,6 +140,11 @@ final class Subtraction implements EntrySource, Closeable {
             session.checkRunning();
           }
           engine.add(range);
+        }
+        for (Map.Entry<String, MemberSink.Replay> archive : archives) {
+          archive
+              .getValue()
+              .writeTo(member -> engine.openStream(new Input.Range(member, 0, member.size())));
         }
         engine.finish(session::checkRunning);
       } finally {

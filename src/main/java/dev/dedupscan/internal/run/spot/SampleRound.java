@@ -6,6 +6,7 @@ import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.block.Tally;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
@@ -21,6 +22,7 @@ import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.figures.estimate.SpotCheckEstimator.Observation;
 import dev.dedupscan.internal.run.engine.Engine;
 import dev.dedupscan.internal.run.spot.BlockSampler.SampledBlock;
 import java.io.IOException;
@@ -54,6 +56,8 @@ final class SampleRound {
   private final List<SampledBlock> round;
   private final List<List<Block>> found = new ArrayList<>();
 
+  private final long[] zeroSectorBytes;
+
   /** Whether some block was split by a hole. */
   boolean metHoles;
 
@@ -66,6 +70,7 @@ final class SampleRound {
             : new Cut(cut.blockSize(), cut.tail(), cut.codecs(), cut.chunking(), false);
     recording = new Recording(List.of(onGrid), Digest.XXH3, Sampling.EXACT, true);
     this.round = round;
+    zeroSectorBytes = new long[round.size()];
     round.forEach(sampled -> found.add(new ArrayList<>()));
   }
 
@@ -106,6 +111,9 @@ final class SampleRound {
   private void collect(BlockReader blocks) throws IOException {
     while (blocks.next()) {
       Block block = blocks.block;
+      for (int at = 0; at < block.volumeCount && blocks.tally() == Tally.ZERO_SECTORS; at++) {
+        zeroSectorBytes[block.volumes[at]] = block.volumeReferences[at];
+      }
       for (int at = 0; at < block.volumeCount && blocks.tally() == null; at++) {
         Block own = new Block(block.sizes.length).copy(block, null);
         own.references = block.volumeReferences[at];
@@ -116,7 +124,14 @@ final class SampleRound {
   }
 
   /** What the sampled block with this number holds, or null if it could not be read. */
-  @Nullable Block block(int number) {
+  @Nullable Observation observation(int number) {
+    Block block = block(number);
+    return block == null
+        ? null
+        : new Observation(round.get(number).bytes(), (int) zeroSectorBytes[number], block);
+  }
+
+  private @Nullable Block block(int number) {
     List<Block> parts = found.get(number);
     if (parts.isEmpty() || recording.cuts().get(0).isFixed()) {
       return parts.isEmpty() ? null : parts.get(0);

@@ -3,7 +3,6 @@ package dev.dedupscan.internal.run.spot;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.dedupscan.internal.core.block.Block;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
@@ -42,7 +41,7 @@ public final class SpotCheck {
 
   private final List<BlockSampler> samplers = new ArrayList<>();
   private final IdentityHashMap<Input, OpenInput> sources = new IdentityHashMap<>();
-  private final Map<SampledBlock, @Nullable Block> blocks =
+  private final Map<SampledBlock, @Nullable Observation> blocks =
       Collections.synchronizedMap(new IdentityHashMap<>());
   private final Findings findings;
   private final BooleanSupplier stopped;
@@ -75,7 +74,9 @@ public final class SpotCheck {
       findings.fileOfSize(input.size());
     }
     for (BlockSampler sampler : samplers) {
-      sampler.add(input);
+      if (input.view().isCountedBy(sampler.cut)) {
+        sampler.add(input);
+      }
     }
   }
 
@@ -134,7 +135,12 @@ public final class SpotCheck {
           0,
           lost ? source.input.size() : 0);
     }
-    findings.count(files, samples.get(0).allBytes(), 0);
+    long bytes = samples.get(0).allBytes();
+    findings.count(files, bytes, 0);
+    int last = samplers.size() - 1;
+    if (samplers.get(last).cut.ownBytes()) {
+      findings.add(new Findings.Surplus(0, samples.get(last).allBytes() - bytes));
+    }
     return samples;
   }
 
@@ -160,7 +166,7 @@ public final class SpotCheck {
       round.read(sampled -> () -> open(sampled), budget, spillArea, stopped);
       Failures.throwIfStopped(stopped.getAsBoolean());
       for (int number = 0; number < drawn.size(); number++) {
-        blocks.put(drawn.get(number), round.block(number));
+        blocks.put(drawn.get(number), round.observation(number));
       }
       if (round.metHoles) {
         findings.note(
@@ -226,16 +232,16 @@ public final class SpotCheck {
     long count = sampler.allBlocks;
     long bytes = sampler.allBytes;
     for (Map.Entry<Input, OpenInput> source : sources.entrySet()) {
-      if (isUnopenable(source.getValue())) {
+      if (isUnopenable(source.getValue()) && source.getKey().view().isCountedBy(sampler.cut)) {
         count -= sampler.blocksOf(source.getKey());
         bytes -= source.getKey().size();
       }
     }
     List<Observation> observations = new ArrayList<>();
     for (SampledBlock sampled : read) {
-      Block block = blocks.get(sampled);
-      if (block != null) {
-        observations.add(new Observation(sampled.bytes(), block));
+      Observation seen = blocks.get(sampled);
+      if (seen != null) {
+        observations.add(seen);
       } else if (!isUnopenable(source(sampled))) {
         count--;
         bytes -= sampled.bytes();

@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.source.archive;
 
+import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Content;
+import dev.dedupscan.internal.core.input.Fact;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
+import dev.dedupscan.internal.core.input.StreamSink;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.walk.Container;
@@ -15,7 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,7 @@ public final class ArchiveOpener implements Container {
   private final WalkContext context;
   private final @Nullable MemberSink sink;
   private final Predicate<FoundFile> isArgument;
-  private final BiConsumer<String, ByteBuffer> heads;
+  private final BiPredicate<String, ByteBuffer> heads;
   private final boolean wanted;
   private final Semaphore unpacking;
 
@@ -44,13 +47,14 @@ public final class ArchiveOpener implements Container {
 
   /**
    * @param sink null if archives are only to be told from other files, and not opened
-   * @param heads is shown the name and the first bytes of each member
+   * @param heads is shown the name and the first bytes of each member, and says whether that is an
+   *     archive too
    */
   public ArchiveOpener(
       WalkContext context,
       @Nullable MemberSink sink,
       Predicate<FoundFile> isArgument,
-      BiConsumer<String, ByteBuffer> heads) {
+      BiPredicate<String, ByteBuffer> heads) {
     this.context = context;
     this.sink = sink;
     this.isArgument = isArgument;
@@ -90,8 +94,11 @@ public final class ArchiveOpener implements Container {
       if (Archives.hasArchiveName(file.name()) || !context.selection().skipsBySize(input.size())) {
         next.accept(numbered(file, input));
       }
-    } else if (!sink.isCounted(input)
-        && !(input.alias() && identity != null && cutShort.contains(identity))) {
+    } else if (sink.isCounted(input)) {
+      if (context.earlier().knows(Fact.REPLACED_MEMBERS, input.pathHash())) {
+        subtractReplaced(file, input, sink);
+      }
+    } else if (!(input.alias() && identity != null && cutShort.contains(identity))) {
       Input plain = read(file, input, sink);
       if (plain != null && !context.selection().skipsBySize(plain.size())) {
         next.accept(numbered(file, plain));
@@ -116,14 +123,23 @@ public final class ArchiveOpener implements Container {
     } catch (IOException reportedByItsReader) {
       return input;
     }
+    // The volume that counts the archive in the totals also reports on it.
+    Findings findings = input.alias() ? new Findings() : context.findings().newSibling();
     ArchiveReader reader =
-        new ArchiveReader(context, input, content, pipe || isArgument.test(file), members, heads);
-    InputStream bytes = new BufferedInputStream(reader.channel.stream());
-    bytes.mark(PEEK_LIMIT);
+        new ArchiveReader(
+            context, input, content, pipe || isArgument.test(file), counting(members), findings);
+    InputStream bytes = streamOf(reader);
     boolean keptOpen = false;
-    try {
+    try (MemberVersions versions = new MemberVersions(context.scratch())) {
       // A pipe's writer may be waiting on another pipe, so a pipe never waits for its turn.
-      if (reader.read(bytes, pipe ? new Semaphore(1) : unpacking)) {
+      if (reader.read(bytes, pipe ? new Semaphore(1) : unpacking, versions)) {
+        if (reader.hasReplaced) {
+          context.earlier().learn(Fact.REPLACED_MEMBERS, input.pathHash());
+          subtractReplaced(file, input, members);
+        }
+        if (!input.alias() || findings.summary().errorCount() == 0) {
+          members.finish(input, reader.files, input.alias() ? new Findings() : findings);
+        }
         FileInfo.Identity identity = input.info().identity();
         if (reader.storageFailed
             && identity != null
@@ -138,6 +154,70 @@ public final class ArchiveOpener implements Container {
       if (!keptOpen) {
         content.close();
       }
+    }
+  }
+
+  private static InputStream streamOf(ArchiveReader reader) {
+    InputStream bytes = new BufferedInputStream(reader.channel.stream());
+    bytes.mark(PEEK_LIMIT);
+    return bytes;
+  }
+
+  private ArchiveReader.Members counting(MemberSink members) {
+    return new ArchiveReader.Members() {
+      @Override
+      public StreamSink open(Input member) throws IOException {
+        return members.open(member);
+      }
+
+      @Override
+      public boolean isArchive(String name, ByteBuffer head) {
+        return heads.test(name, head);
+      }
+    };
+  }
+
+  /**
+   * Which versions were replaced is known only at the end, so the archive is read once to learn
+   * that and once for them.
+   */
+  private void subtractReplaced(FoundFile file, Input archive, MemberSink members) {
+    members.subtract(
+        archive,
+        to -> {
+          try (MemberVersions all = new MemberVersions(context.scratch());
+              MemberVersions soFar = new MemberVersions(context.scratch())) {
+            readAgain(file, archive, all, null, to);
+            readAgain(file, archive, soFar, all, to);
+          }
+        });
+  }
+
+  /** Fills {@code versions}, and writes the members that {@code known} shows to be replaced. */
+  private void readAgain(
+      FoundFile file,
+      Input archive,
+      MemberVersions versions,
+      @Nullable MemberVersions known,
+      MemberSink.Opener to)
+      throws IOException {
+    ArchiveReader.Members replaced =
+        new ArchiveReader.Members() {
+          @Override
+          public StreamSink open(Input member) throws IOException {
+            return to.open(member);
+          }
+
+          @Override
+          public boolean wants(long key) throws IOException {
+            return known != null && known.isReplaced(key);
+          }
+        };
+    try (Content content = archive.opener().open()) {
+      ArchiveReader reader =
+          new ArchiveReader(
+              context, archive, content, isArgument.test(file), replaced, new Findings());
+      reader.read(streamOf(reader), unpacking, versions);
     }
   }
 

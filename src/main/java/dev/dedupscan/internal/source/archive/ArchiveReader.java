@@ -2,6 +2,7 @@ package dev.dedupscan.internal.source.archive;
 
 import com.google.common.base.Throwables;
 import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.StreamSink;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Semaphore;
-import java.util.function.BiConsumer;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.MemoryLimitException;
@@ -29,11 +29,15 @@ final class ArchiveReader {
   private final Input archive;
   private final Content content;
   private final boolean argument;
-  private final MemberSink sink;
-  private final BiConsumer<String, ByteBuffer> heads;
-  private final Findings findings;
+  final Findings findings;
+  private final Members members;
   private final byte[] buffer = new byte[128 * Sizes.KIB];
-  private long files;
+
+  /** How many members have been written. */
+  long files;
+
+  /** See {@link MemberRules#hasReplaced}. */
+  boolean hasReplaced;
 
   /**
    * Whether a read of the archive's file has failed. Unlike damage, that may pass before a later
@@ -41,22 +45,33 @@ final class ArchiveReader {
    */
   boolean storageFailed;
 
+  /** What becomes of the members. */
+  interface Members extends MemberSink.Opener {
+    /** Whether to write the member with this {@linkplain MemberRules#keyOf key}. */
+    default boolean wants(long key) throws IOException {
+      return true;
+    }
+
+    /** Is shown the first bytes of a member. Returns whether that is an archive itself. */
+    default boolean isArchive(String name, ByteBuffer head) {
+      return false;
+    }
+  }
+
   /** {@code argument} says whether the user named it. */
   ArchiveReader(
       WalkContext context,
       Input archive,
       Content content,
       boolean argument,
-      MemberSink sink,
-      BiConsumer<String, ByteBuffer> heads) {
+      Members members,
+      Findings findings) {
     this.context = context;
     this.archive = archive;
     this.content = content;
     this.argument = argument;
-    this.sink = sink;
-    this.heads = heads;
-    // The volume that counts the archive in the totals also reports on it.
-    findings = archive.alias() ? new Findings() : context.findings().newSibling();
+    this.members = members;
+    this.findings = findings;
     channel =
         new ContentChannel(
             new Content.Forwarding(content) {
@@ -79,18 +94,18 @@ final class ArchiveReader {
    * @param turn is held while it decompresses, which takes much memory. It is taken after the first
    *     read, which hangs if the storage does.
    */
-  boolean read(InputStream bytes, Semaphore turn) throws IOException {
+  boolean read(InputStream bytes, Semaphore turn, MemberVersions versions) throws IOException {
     try {
       ByteBuffer head = ByteBuffer.wrap(bytes.readNBytes(Archives.HEAD_BYTES));
       bytes.reset();
       int permits = Archives.isZip(head) || Compression.in(head) != null ? 1 : 0;
       turn.acquireUninterruptibly(permits);
-      try (Member.Source members = open(head, bytes)) {
-        if (members == null) {
+      try (Member.Source source = open(head, bytes)) {
+        if (source == null) {
           bytes.reset();
           return false;
         }
-        count(members);
+        count(source, versions);
       } finally {
         turn.release(permits);
       }
@@ -108,22 +123,24 @@ final class ArchiveReader {
               : e instanceof MemoryLimitException ? Compression.TOO_LARGE : Failures.reason(e);
       findings.error(archive.name(), reason + "; what came before that is counted", 0);
     }
-    if (archive.alias() && findings.summary().errorCount() > 0) {
-      return true;
-    }
-    sink.finish(archive, files, archive.alias() ? new Findings() : findings);
+
     return true;
   }
 
   private Member.@Nullable Source open(ByteBuffer head, InputStream bytes) throws IOException {
-    if (Archives.isZip(head)) {
-      return archive.kind() == Input.Kind.STREAM
-          ? ZipMembers.ofStream(bytes)
-          : ZipMembers.ofFile(channel);
+    int start = Archives.startOfZip(head);
+    boolean pipe = archive.kind() == Input.Kind.STREAM;
+    if (start >= 0) {
+      return pipe ? ZipMembers.ofStream(bytes, start) : ZipMembers.ofFile(channel, start);
     }
     Compression compression = Compression.in(head);
     if (compression == null) {
-      return Archives.isTar(head) ? new TarMembers(bytes) : null;
+      if (Archives.isTar(head)) {
+        return new TarMembers(bytes);
+      }
+      return !pipe && Archives.mayEndInZip(archive.name(), head)
+          ? ZipMembers.ofFile(channel, -1)
+          : null;
     }
     InputStream unpacked =
         new BufferedInputStream(compression.unpack(CloseShieldInputStream.wrap(bytes)));
@@ -140,14 +157,23 @@ final class ArchiveReader {
     }
   }
 
-  private void count(Member.Source members) throws IOException {
-    try (MemberRules rules = new MemberRules(archive, argument, context, findings)) {
-      for (Member member = members.next(); member != null; member = members.next()) {
+  private void count(Member.Source source, MemberVersions versions) throws IOException {
+    try (MemberRules rules = new MemberRules(archive, argument, context, findings, versions)) {
+      for (Member member = source.next(); member != null; member = source.next()) {
         context.checkRunning();
-        if (rules.accepts(member)) {
+        boolean accepted = rules.accepts(member);
+        hasReplaced = rules.hasReplaced;
+        if (accepted && members.wants(rules.keyOf(member))) {
           push(member, rules.inputOf(member));
         }
       }
+    }
+    if (source.strayBytes() > 0) {
+      findings.note(
+          NoteKind.BYTES_AFTER_ARCHIVE,
+          "%s is followed by %s that belong to no member, and are not counted.",
+          archive.name(),
+          Sizes.format(source.strayBytes()));
     }
   }
 
@@ -168,6 +194,7 @@ final class ArchiveReader {
         output.stream.close();
       }
       findings.count(0, 0, Math.max(0, member.size() - counted));
+      findings.closedArchive(output.isArchive ? counted : 0);
     }
   }
 
@@ -176,6 +203,7 @@ final class ArchiveReader {
     private final Input member;
     private @Nullable StreamSink stream;
     private long position;
+    private boolean isArchive;
 
     Pushed(Input member) {
       this.member = member;
@@ -183,7 +211,7 @@ final class ArchiveReader {
 
     StreamSink stream() throws IOException {
       if (stream == null) {
-        stream = sink.open(member);
+        stream = members.open(member);
         files++;
       }
       return stream;
@@ -202,7 +230,7 @@ final class ArchiveReader {
           break;
         }
         if (position == 0) {
-          heads.accept(member.name(), ByteBuffer.wrap(buffer, 0, count));
+          isArchive = members.isArchive(member.name(), ByteBuffer.wrap(buffer, 0, count));
         }
         stream().write(ByteBuffer.wrap(buffer, 0, count));
         position += count;

@@ -2,15 +2,10 @@ package dev.dedupscan.internal.source.archive;
 
 import com.google.common.primitives.Ints;
 import dev.dedupscan.internal.core.util.PathNames;
-import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.HeaderFields;
-import dev.dedupscan.internal.source.content.Structures;
-import dev.dedupscan.internal.source.content.Zeros;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Tells archives by their names and their first bytes. */
 public final class Archives {
@@ -45,34 +40,25 @@ public final class Archives {
   }
 
   public static boolean isZip(ByteBuffer head) {
-    return head.limit() >= 4 && HeaderFields.has(head, 0, "PK\3\4");
-  }
-
-  /** The name of a format that packs files or compresses them and is never opened, or null. */
-  public static @Nullable String unopenedFormatIn(ByteBuffer head) {
-    if (head.limit() < 8) {
-      return null;
-    }
-    if (HeaderFields.has(head, 0, "7z\274\257\047\034")
-        || HeaderFields.has(head, 0, "Rar!\032\007")) {
-      return head.get(0) == '7' ? "7z" : "RAR";
-    }
-    return HeaderFields.has(head, 0, "\004\042\115\030")
-        ? "LZ4"
-        : HeaderFields.has(head, 0, "PK\7\010") ? "split zip" : null;
+    return startOfZip(head) >= 0;
   }
 
   /**
-   * Reads what follows an archive. That checks a compressor's checksum, and lets the writer of a
-   * pipe finish.
+   * Where the first member starts, or -1. A zip that was to be split, and needed only one part, has
+   * a mark before it.
    */
-  static void checkRest(InputStream bytes) throws IOException {
-    byte[] rest = new byte[64 * Sizes.KIB];
-    for (int count = bytes.read(rest); count >= 0; count = bytes.read(rest)) {
-      Structures.check(
-          Zeros.all(ByteBuffer.wrap(rest), 0, count),
-          "more follows the end of the archive, and is not counted");
+  static int startOfZip(ByteBuffer head) {
+    if (head.limit() >= 8 && HeaderFields.has(head, 0, "PK00PK\3\4")) {
+      return 4;
     }
+    return head.limit() >= 4 && HeaderFields.has(head, 0, "PK\3\4") ? 0 : -1;
+  }
+
+  /** Whether a zip may follow other bytes in this file, as it does in one that extracts itself. */
+  static boolean mayEndInZip(String name, ByteBuffer head) {
+    return PathNames.endsInAny(name, List.of(".zip"))
+        || head.limit() >= 4
+            && Stream.of("MZ", "#!", "\177ELF").anyMatch(start -> HeaderFields.has(head, 0, start));
   }
 
   /** Old headers and volume labels have no signature, but every header has a checksum. */

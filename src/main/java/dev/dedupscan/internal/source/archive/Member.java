@@ -27,6 +27,9 @@ record Member(String path, Type type, long size, String target, long modifiedMil
   interface Source extends Closeable {
     /** Returns null after the last, and throws if the archive does not end as it should. */
     @Nullable Member next() throws IOException;
+
+    /** After the last member, how many bytes followed the archive and were passed over. */
+    long strayBytes();
   }
 
   /** The bytes of a file. */

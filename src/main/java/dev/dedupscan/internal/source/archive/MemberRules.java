@@ -5,7 +5,6 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
-import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.settings.Excludes;
 import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -35,12 +34,26 @@ final class MemberRules implements Closeable {
   private final Findings findings;
   private final Listings listings;
   private final Volumes volumes;
-  private final KeyTable counted;
+  private final MemberVersions versions;
+
+  /** Whether some name has come twice, so that its earlier version must be subtracted. */
+  boolean hasReplaced;
 
   private @Nullable List<String> root;
   private List<String> lastSkipped = List.of();
 
-  MemberRules(Input archive, boolean argument, WalkContext context, Findings findings) {
+  /**
+   * The folder that was judged last and is not left out, so that a deep tree has each folder judged
+   * once.
+   */
+  private List<String> lastEntered = List.of();
+
+  MemberRules(
+      Input archive,
+      boolean argument,
+      WalkContext context,
+      Findings findings,
+      MemberVersions versions) {
     this.archive = archive;
     this.argument = argument;
 
@@ -49,7 +62,7 @@ final class MemberRules implements Closeable {
     selection = new Selection(context.options(), findings);
     volumes = context.volumes();
 
-    counted = new KeyTable(context.scratch());
+    this.versions = versions;
   }
 
   private static List<String> namesOf(String path) {
@@ -74,11 +87,23 @@ final class MemberRules implements Closeable {
     boolean directory = member.type() == Member.Type.DIRECTORY;
     if (directory && (root == null || !startsWith(names, root))) {
       root = names;
+      lastEntered = List.of();
     }
     if (isLeftOut(names, directory)) {
       return false;
     }
+    if (member.type() == Member.Type.HARD_LINK && names.equals(namesOf(member.target()))) {
+      // GNU tar writes a file that it is given twice as a link to itself.
+      findings.skip(Findings.Skip.SHOWN_TWICE);
+      return false;
+    }
+    if (!directory && versions.contains(names) && !replacesEarlier(names)) {
+      return false;
+    }
     listings.add(names, directory);
+    if (!directory) {
+      versions.add(names);
+    }
 
     switch (member.type()) {
       case DIRECTORY -> {}
@@ -86,7 +111,6 @@ final class MemberRules implements Closeable {
       case SPECIAL -> findings.skip(Findings.Skip.SPECIAL);
       case HARD_LINK -> skipHardLink(member, names);
       case FILE -> {
-        remember(names);
         return !selection.skipsBySize(member.size());
       }
     }
@@ -107,7 +131,12 @@ final class MemberRules implements Closeable {
       return true;
     }
     int top = depthOfRoot(names);
-    for (int depth = Math.max(1, top); depth <= names.size(); depth++) {
+    int known = 0;
+    while (known < Math.min(lastEntered.size(), names.size() - 1)
+        && lastEntered.get(known).equals(names.get(known))) {
+      known++;
+    }
+    for (int depth = Math.max(known + 1, top); depth <= names.size(); depth++) {
       List<String> path = names.subList(0, depth);
       Supplier<Excludes.Spellings> spellings =
           () ->
@@ -121,34 +150,41 @@ final class MemberRules implements Closeable {
         return true;
       }
     }
+    lastEntered = directory ? names : names.subList(0, Math.max(0, names.size() - 1));
     return false;
   }
 
-  private void remember(List<String> names) throws IOException {
-    long earlierVersions = Math.max(0, counted.get(hashOf(names), names.size()));
-    counted.put(hashOf(names), names.size(), earlierVersions + 1);
-    if (earlierVersions > 0) {
+  /** Takes a name that has come before. Returns whether this version is the one to count. */
+  private boolean replacesEarlier(List<String> names) {
+    findings.skip(Findings.Skip.SHOWN_TWICE);
+    if (archive.kind() == Input.Kind.STREAM) {
       findings.note(
-          NoteKind.SAME_DATA_TWICE,
-          "%s is in its archive more than once. Each version is counted, though only the last would be unpacked.",
+          NoteKind.SAME_DATA_SKIPPED,
+          "%s is in its archive more than once. A pipe cannot be read again, so its first version is counted in place of its last.",
           nameOf(names));
+      return false;
     }
-  }
-
-  private static long hashOf(List<String> names) {
-    return SplitMix.of(String.join("/", names));
+    findings.note(
+        NoteKind.SAME_DATA_SKIPPED,
+        "%s is in its archive more than once. Only its last version is counted, as only that would be unpacked.",
+        nameOf(names));
+    hasReplaced = true;
+    return true;
   }
 
   /** A hard link has no data of its own, and that of its first name has gone by. */
   private void skipHardLink(Member link, List<String> names) throws IOException {
     List<String> target = namesOf(link.target());
     findings.skip(Findings.Skip.REACHED_TWICE);
-    if (counted.get(hashOf(target), target.size()) == KeyTable.ABSENT) {
+    if (!versions.contains(target)) {
       findings.error(
           nameOf(names),
           "it is a hard link whose data lies under a name that was left out: " + nameOf(target),
           0);
-    } else if (hasOwnVolumes() && !volumeNameOf(link, names).equals(volumeNameOf(link, target))) {
+      return;
+    }
+    versions.linkTo(target);
+    if (hasOwnVolumes() && !volumeNameOf(link, names).equals(volumeNameOf(link, target))) {
       findings.note(
           NoteKind.VOLUMES_APPROXIMATE,
           "A hard-linked file in %s counts only in the volume of its first name.",
@@ -186,11 +222,17 @@ final class MemberRules implements Closeable {
         identity);
   }
 
+  /**
+   * Tells the member that was accepted last from all others, and from other versions of its name.
+   */
+  long keyOf(Member member) throws IOException {
+    return versions.keyOf(namesOf(member.path()));
+  }
+
   /** The member that was accepted last, with the hashes by which every run of the scan knows it. */
   Input inputOf(Member member) throws IOException {
     List<String> names = namesOf(member.path());
-    long version = counted.get(hashOf(names), names.size());
-    long key = SplitMix.of(hashOf(names), version);
+    long key = keyOf(member);
     FileInfo.Identity file = archive.info().identity();
     FileInfo.Identity identity =
         file == null ? null : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), key));
@@ -198,17 +240,17 @@ final class MemberRules implements Closeable {
         hasOwnVolumes() ? volumes.names().idOf(volumeNameOf(member, names)) : archive.volume();
 
     return new Input(
-        nameOf(names),
-        SplitMix.of(archive.pathHash(), key),
-        infoOf(member, identity),
-        volume,
-        archive.alias(),
-        Input.Opener.NONE);
+            nameOf(names),
+            SplitMix.of(archive.pathHash(), key),
+            infoOf(member, identity),
+            volume,
+            archive.alias(),
+            Input.Opener.NONE)
+        .withView(archive.view());
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     listings.close();
-    counted.close();
   }
 }

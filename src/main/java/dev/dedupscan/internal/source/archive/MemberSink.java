@@ -7,6 +7,16 @@ import java.io.IOException;
 
 /** Takes the members of archives, which can be read only in order. Thread-safe. */
 public interface MemberSink {
+  /** Opens the stream to which all the bytes of a member must be written. */
+  interface Opener {
+    StreamSink open(Input member) throws IOException;
+  }
+
+  /** Reads some members of an archive once more. */
+  interface Replay {
+    void writeTo(Opener members) throws IOException;
+  }
+
   /** How many archives the memory budget allows to be unpacked at once. */
   int archivesAtOnce();
 
@@ -21,4 +31,7 @@ public interface MemberSink {
 
   /** Takes what was found in an archive, once it has been read as far as it can be. */
   void finish(Input archive, long files, Findings found) throws IOException;
+
+  /** Has members that were counted taken out again, once all else has been read. */
+  void subtract(Input archive, Replay members);
 }

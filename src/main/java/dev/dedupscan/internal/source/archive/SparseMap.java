@@ -60,10 +60,14 @@ final class SparseMap {
     }
     header[TYPE_AT] = '0';
     Arrays.fill(header, ENTRIES_AT, RECORD, (byte) 0);
+    renewChecksum(header);
+    return map;
+  }
+
+  static void renewChecksum(byte[] header) {
     Arrays.fill(header, CHECKSUM_AT, TYPE_AT, (byte) ' ');
     TarUtils.formatCheckSumOctalBytes(
         TarUtils.computeCheckSum(header), header, CHECKSUM_AT, TYPE_AT - CHECKSUM_AT);
-    return map;
   }
 
   /** Returns whether another record of entries follows. */

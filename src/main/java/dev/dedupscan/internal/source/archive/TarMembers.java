@@ -13,6 +13,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,11 @@ final class TarMembers implements Member.Source {
 
   private static final int HEADER_COUNT_LIMIT = 16;
   private static final int TYPE_AT = 156;
+  private static final int NAME_BYTES = 100;
+
+  /** Archivers write whole blocks of this size, unless they are told otherwise. */
+  private static final int BLOCK = 20 * RECORD;
+
   private static final String TOO_LONG =
       "the headers of a member are longer than the limit of 32 MiB";
 
@@ -44,6 +50,7 @@ final class TarMembers implements Member.Source {
 
   private long allowance = Long.MAX_VALUE;
   private int depth;
+  private long strayBytes;
   private @Nullable SparseMap sparse;
 
   /** The values of the member's pax header, whose names the library would decode with loss. */
@@ -58,8 +65,34 @@ final class TarMembers implements Member.Source {
     /** A pax header that has been looked at, and that the library has yet to read. */
     InputStream pending = InputStream.nullInputStream();
 
+    /** The last bytes that were read, each at its offset modulo the length. */
+    private final byte[] lastBlock = new byte[BLOCK];
+
+    private long position;
+
     Guard(InputStream unpacked) {
       super(unpacked);
+    }
+
+    private void remember(byte[] bytes, int offset, int count) {
+      for (int done = Math.max(0, count - BLOCK); done < count; ) {
+        int at = (int) ((position + done) % BLOCK);
+        int step = Math.min(count - done, BLOCK - at);
+        System.arraycopy(bytes, offset + done, lastBlock, at, step);
+        done += step;
+      }
+      position += Math.max(0, count);
+    }
+
+    /** Reads all that follows the first record of zeros. */
+    long readTrailer() throws IOException {
+      int at = (int) (position % BLOCK);
+      return Trailer.read(in, Arrays.copyOfRange(lastBlock, at == 0 ? BLOCK : at, BLOCK), true);
+    }
+
+    @Override
+    public boolean markSupported() {
+      return false;
     }
 
     @Override
@@ -77,6 +110,7 @@ final class TarMembers implements Member.Source {
       if (count < 0 && !ended) {
         throw new EOFException();
       }
+      remember(into, offset, count);
       allowance -= Math.max(0, count);
       Structures.check(allowance >= 0, TOO_LONG);
       return count;
@@ -99,8 +133,17 @@ final class TarMembers implements Member.Source {
     protected byte @Nullable [] readRecord() throws IOException {
       allowance = Math.min(allowance, HEADER_LIMIT);
       byte[] record = super.readRecord();
-      ended |= record != null && Zeros.all(ByteBuffer.wrap(record), 0, RECORD);
-      if (record != null && record[TYPE_AT] == 'S') {
+      if (record != null && Zeros.all(ByteBuffer.wrap(record), 0, RECORD)) {
+        ended = true;
+        strayBytes = guard.readTrailer();
+      } else if (record != null && sparse != null && record[NAME_BYTES - 1] == '/') {
+        // The true name is in the pax header. This one is cut short, and the library would take it
+        // for a folder's.
+        Structures.check(
+            TarUtils.verifyCheckSum(record), "the header of a member fails its checksum");
+        record[NAME_BYTES - 1] = '_';
+        SparseMap.renewChecksum(record);
+      } else if (record != null && record[TYPE_AT] == 'S') {
         sparse = SparseMap.takeFromHeader(record, guard);
       } else if (record != null && record[TYPE_AT] == 'x') {
         long length = TarUtils.parseOctalOrBinary(record, 124, 12);
@@ -135,7 +178,6 @@ final class TarMembers implements Member.Source {
       TarArchiveEntry entry = tar.getNextEntry();
       allowance = Long.MAX_VALUE;
       if (entry == null) {
-        Archives.checkRest(guard);
         return null;
       }
       Structures.check(entry.isCheckSumOK(), "the header of a member fails its checksum");
@@ -164,6 +206,11 @@ final class TarMembers implements Member.Source {
             output -> output.copy(tar, entry.getSize()));
       }
     }
+  }
+
+  @Override
+  public long strayBytes() {
+    return strayBytes;
   }
 
   private static Member.Type typeOf(TarArchiveEntry entry) {

@@ -1,6 +1,9 @@
 package dev.dedupscan.internal.source.archive;
 
+import com.google.common.base.Utf8;
+import com.google.common.primitives.Bytes;
 import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.ContentChannel;
 import dev.dedupscan.internal.source.content.Structures;
@@ -9,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -30,6 +34,8 @@ final class ZipMembers implements Member.Source {
   /** A directory of this size, about 40,000 members, takes 30 MiB of heap. */
   private static final int DIRECTORY_LIMIT = 4 * Sizes.MIB;
 
+  private static final String DIRECTORY_DAMAGED = "its directory is damaged";
+
   private final @Nullable ZipFile listed;
 
   private final Iterator<ZipArchiveEntry> entries;
@@ -42,6 +48,8 @@ final class ZipMembers implements Member.Source {
   private @Nullable ZipArchiveEntry unchecked;
 
   private long uncheckedCrc;
+  private boolean directoryDamaged;
+  private long strayBytes;
 
   /**
    * The library takes an end between two members for the real one, so it is never shown an end. It
@@ -75,9 +83,9 @@ final class ZipMembers implements Member.Source {
     }
 
     /** Reads what follows the directory. */
-    void checkRest() throws IOException {
+    long readTrailer() throws IOException {
       directoryRead = true;
-      Archives.checkRest(in);
+      return Trailer.read(in, new byte[0], false);
     }
   }
 
@@ -92,35 +100,76 @@ final class ZipMembers implements Member.Source {
     root = all.stream().allMatch(entry -> entry.getName().startsWith(first)) ? first : "";
   }
 
-  static ZipMembers ofStream(InputStream bytes) {
+  static ZipMembers ofStream(InputStream bytes, int start) throws IOException {
+    bytes.skipNBytes(start);
     return new ZipMembers(null, bytes);
   }
 
-  static ZipMembers ofFile(ContentChannel file) throws IOException {
-    ZipFile zip;
-    file.allow(DIRECTORY_LIMIT);
-    try {
-      zip =
-          ZipFile.builder()
-              .setSeekableByteChannel(file)
-              .setCharset("IBM437")
-              .setIgnoreLocalFileHeader(true)
-              .get();
-    } catch (IOException tooLongOrCutOff) {
-      zip = null;
-    }
-    file.allow(Long.MAX_VALUE);
-    // The directory of a zip that is stored inside a cut-off one does not start at the first byte.
-    if (zip != null
-        && Collections.list(zip.getEntries()).stream()
-            .anyMatch(entry -> entry.getLocalHeaderOffset() == 0)
-        && zip.getFirstLocalFileHeaderOffset() == 0) {
+  /**
+   * Opens a zip whose first member is at {@code start}. If that is -1, the zip follows other bytes,
+   * and the result is null unless a whole directory says where.
+   */
+  static @Nullable ZipMembers ofFile(ContentChannel file, int start) throws IOException {
+    ZipEnd end = ZipEnd.of(file);
+    boolean listable =
+        end != null
+            && end.directoryBytes() <= DIRECTORY_LIMIT
+            && (start >= 0 || !end.isLastOfSeveral());
+    ZipFile zip = listable ? list(file) : null;
+    List<ZipArchiveEntry> entries = zip == null ? List.of() : Collections.list(zip.getEntries());
+    boolean whole = end != null && zip != null && end.agreesWith(entries.size());
+    // The directory of a zip that is stored inside a cut-off one does not lead to the first member.
+    if (whole
+        && entries.stream().anyMatch(entry -> start < 0 || entry.getLocalHeaderOffset() == start)) {
       return new ZipMembers(zip, InputStream.nullInputStream());
     }
     if (zip != null) {
       zip.close();
     }
-    return ofStream(new BufferedInputStream(file.position(0).stream()));
+    if (start < 0) {
+      return null;
+    }
+    ZipMembers members = ofStream(new BufferedInputStream(file.position(0).stream()), start);
+    members.directoryDamaged = listable && !whole;
+    return members;
+  }
+
+  private static @Nullable ZipFile list(ContentChannel file) {
+    // Looking for the directory's end reads some more.
+    file.allow(DIRECTORY_LIMIT + Sizes.MIB);
+    try {
+      return ZipFile.builder()
+          .setSeekableByteChannel(file)
+          .setCharset("IBM437")
+          .setIgnoreLocalFileHeader(true)
+          .get();
+    } catch (IOException damaged) {
+      return null;
+    } finally {
+      file.allow(Long.MAX_VALUE);
+    }
+  }
+
+  /**
+   * Many archivers write UTF-8 without its flag. Names in the old code page are hardly ever valid
+   * as that.
+   */
+  private static String nameOf(ZipArchiveEntry entry) {
+    byte[] raw = entry.getRawName();
+    boolean asStored =
+        entry.getNameSource() == ZipArchiveEntry.NameSource.NAME
+            && (Utf8.isWellFormed(raw) || entry.getPlatform() == ZipArchiveEntry.PLATFORM_UNIX);
+    // Archivers of DOS and Windows may part folders by backslashes, which the library replaces in
+    // its own name.
+    boolean backslashes = !entry.getName().contains("\\") && Bytes.contains(raw, (byte) '\\');
+    return !asStored
+        ? entry.getName()
+        : backslashes ? PathNames.name(raw).replace('\\', '/') : PathNames.name(raw);
+  }
+
+  @Override
+  public long strayBytes() {
+    return strayBytes;
   }
 
   @Override
@@ -138,7 +187,7 @@ final class ZipMembers implements Member.Source {
             ? Member.Type.DIRECTORY
             : file.isUnixSymlink() ? Member.Type.SYMBOLIC_LINK : Member.Type.FILE;
     return new Member(
-        file.getName(), type, file.getSize(), "", file.getTime(), output -> copy(file, output));
+        nameOf(file), type, file.getSize(), "", file.getTime(), output -> copy(file, output));
   }
 
   private @Nullable ZipArchiveEntry nextEntry() throws IOException {
@@ -150,22 +199,31 @@ final class ZipMembers implements Member.Source {
       next = streamed.getNextEntry();
     } catch (ZipException e) {
       throw lost(e);
+    } catch (IOException
+        | UncheckedIOException
+            e) { // The library runs on to the end of the file if the directory has lost its first
+      // signature.
+      Structures.check(!directoryDamaged, DIRECTORY_DAMAGED);
+      throw e;
     }
     if (unchecked != null) {
       Structures.check(
           unchecked.getCrc() == uncheckedCrc,
-          "its member " + unchecked.getName() + " fails its checksum");
+          "its member " + nameOf(unchecked) + " fails its checksum");
     }
     unchecked = null;
     if (next == null) {
-      streamed.checkRest();
+      Structures.check(!directoryDamaged, DIRECTORY_DAMAGED);
+      strayBytes = streamed.readTrailer();
     }
     return next;
   }
 
-  private static IOException lost(ZipException cause) {
+  private IOException lost(ZipException cause) {
     return new IOException(
-        "the end of a member cannot be told without the zip's directory; scan the whole zip as a file, or unpack it",
+        directoryDamaged
+            ? DIRECTORY_DAMAGED
+            : "the end of a member cannot be told without the zip's directory, which is not read in a pipe or past about 40,000 members; unpack the zip",
         cause);
   }
 

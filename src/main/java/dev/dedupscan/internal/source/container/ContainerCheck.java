@@ -10,6 +10,7 @@ import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.source.archive.Archives;
 import dev.dedupscan.internal.source.archive.Compression;
+import dev.dedupscan.internal.source.archive.PackedFiles;
 import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.image.ImageCandidates;
 import dev.dedupscan.internal.source.partition.DiskLayout;
@@ -17,6 +18,7 @@ import dev.dedupscan.internal.source.walk.FoundFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +35,12 @@ final class ContainerCheck {
 
   private final ScanOptions options;
   private final Findings findings;
+  private final boolean opening;
 
   ContainerCheck(ScanOptions options, Findings findings) {
     this.options = options;
     this.findings = findings;
+    opening = options.get(Options.OPEN_ARCHIVES);
   }
 
   /** The same input, which checks its start when that is read. */
@@ -50,6 +54,11 @@ final class ContainerCheck {
 
     /** The start of a pipe, while that is still coming. */
     private @Nullable ByteBuffer gathered;
+
+    /** Whether it is an archive that was to be opened, and was not. */
+    private volatile boolean closed;
+
+    private long pipeBytes;
 
     Watched(Content bytes, FoundFile file, boolean argument) {
       super(bytes);
@@ -66,16 +75,29 @@ final class ContainerCheck {
         gathered.put(into.slice(start, Ints.constrainToRange(count, 0, gathered.remaining())));
         if (count < 0 || !gathered.hasRemaining()) {
           checkPipe(file.name().equals("-") ? "Standard input" : file.name(), gathered.flip());
+          closed = opening && PackedFiles.isArchive(file.name(), gathered);
           gathered = null;
         }
       } else if (position == 0 && count > 0 && file.info().type() != FileInfo.Type.PIPE) {
-        checkFile(file, into.slice(start, count), argument);
+        closed = checkFile(file, into.slice(start, count), argument);
+      }
+      if (file.info().type() == FileInfo.Type.PIPE) {
+        pipeBytes += Math.max(0, count);
+        findings.closedArchive(closed && count < 0 ? pipeBytes : 0);
       }
       return count;
     }
+
+    @Override
+    public @Nullable Consumer<Findings> examine(ByteBuffer bytes, int index, long from, long to) {
+      return closed && from == 0
+          ? counted -> counted.closedArchive(size())
+          : super.examine(bytes, index, from, to);
+    }
   }
 
-  private void checkFile(FoundFile file, ByteBuffer head, boolean argument) {
+  /** Returns whether it is an archive that was to be opened. */
+  private boolean checkFile(FoundFile file, ByteBuffer head, boolean argument) {
     if (options.decodesImages()) {
       checkForeign(file::name, head);
     }
@@ -83,7 +105,7 @@ final class ContainerCheck {
       if (file.info().type() == FileInfo.Type.BLOCK_DEVICE) {
         findings.note(
             NoteKind.IMAGE_NOT_DECODED,
-            "%s starts like a disk image, but its own bytes are counted. A new scan decodes it.",
+            "%s starts like a disk image, but its own bytes are counted.",
             file.name());
       } else if (!ImageCandidates.couldBePart(file.name(), file.info())) {
         findings.note(
@@ -92,29 +114,70 @@ final class ContainerCheck {
             file.name());
       }
     }
-    boolean opening = options.get(Options.OPEN_ARCHIVES);
-    if (argument && file.info().type() == FileInfo.Type.FILE
-        || opening && Archives.hasArchiveName(file.name())) {
-      checkArchive(file.name(), head);
-    }
+    return file.info().type() == FileInfo.Type.FILE && checkPacked(file.name(), head, argument);
   }
 
-  private void checkArchive(String name, ByteBuffer head) {
+  /**
+   * A scan that opens no archives says nothing of those that it finds in a tree, since they are
+   * stored as they are.
+   */
+  private boolean checkPacked(String name, ByteBuffer head, boolean argument) {
+    if (noteCompressedDisk(name, head, opening || argument) || !opening && !argument) {
+      return false;
+    }
+    boolean archive = PackedFiles.isArchive(name, head);
     boolean named = Archives.hasArchiveName(name);
-    if (noteUnopened(name, head)) {
-      return;
+    String compressor = PackedFiles.compressorOf(head);
+    if ((archive || argument || named) && noteUnopened(name, head)) {
+      return opening && archive;
     }
-    if (options.get(Options.OPEN_ARCHIVES)) {
-      findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
-    } else if (Archives.isTar(head)
-        || Archives.isZip(head)
-        || named && Compression.in(head) != null) {
+    if (PackedFiles.isPiece(name)) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is named like a piece of a split archive, so its own bytes are counted. Join the pieces, in a file or a pipe.",
+          name);
+    } else if (!opening && (archive || Archives.isZip(head))) {
       findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+    } else if (archive && !named) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is an archive but is not named like one, so its own bytes are counted. Name it as an argument to have it opened.",
+          name);
+    } else if (argument && compressor != null && !named) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is compressed with %s, so it shows next to no saving. Decompress it in a pipe to 'scan -'.",
+          name,
+          compressor);
+    } else if (opening && (argument || named)) {
+      findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
     }
+    return opening && archive;
+  }
+
+  /** With {@code peek} it also looks at what gzip has compressed, whatever the name. */
+  private boolean noteCompressedDisk(String name, ByteBuffer head, boolean peek) {
+    String compressor = options.decodesImages() ? PackedFiles.compressorOf(head) : null;
+    if (compressor == null) {
+      return false;
+    }
+    ByteBuffer inside = peek ? PackedFiles.peek(head) : ByteBuffer.allocate(0);
+    boolean disk =
+        PackedFiles.isNamedLikeCompressedDisk(name)
+            || inside.limit() >= 512
+                && (ImageCandidates.formatIn(inside) != null || DiskLayout.startsIn(inside));
+    if (disk) {
+      findings.note(
+          NoteKind.ARCHIVE_NOT_OPENED,
+          "%s is a disk image compressed with %s, so its own bytes are counted and show next to no saving. Decompress it and scan that.",
+          name,
+          compressor);
+    }
+    return disk;
   }
 
   private boolean noteUnopened(String name, ByteBuffer head) {
-    String format = Archives.unopenedFormatIn(head);
+    String format = PackedFiles.unopenedFormatOf(head);
     if (format != null) {
       findings.note(
           NoteKind.ARCHIVE_NOT_OPENED,
@@ -141,10 +204,8 @@ final class ContainerCheck {
           "%s is compressed with %s, so it shows next to no saving. Decompress it in the pipe%s.",
           name,
           compression.label(),
-          options.get(Options.OPEN_ARCHIVES)
-              ? ""
-              : ", or give --open-archives if it is a tar archive");
-    } else if (options.get(Options.OPEN_ARCHIVES)) {
+          opening ? "" : ", or give --open-archives if it is a tar archive");
+    } else if (opening) {
       findings.note(
           NoteKind.ARCHIVE_NOT_OPENED,
           NO_ARCHIVE + " A login shell that prints a greeting can cause that.",
@@ -152,9 +213,18 @@ final class ContainerCheck {
     }
   }
 
-  /** Checks a member of an archive. */
-  void checkMember(String name, ByteBuffer head) {
-    checkStream(name, head, "Unpack it and scan the file");
+  /** Checks a member of an archive, and returns whether it is an archive too. */
+  boolean checkMember(String name, ByteBuffer head) {
+    if (checkStream(name, head, "Unpack it and scan the file")
+        || noteCompressedDisk(name, head, true)
+        || !PackedFiles.isArchive(name, head)) {
+      return false;
+    }
+    findings.note(
+        NoteKind.ARCHIVE_NOT_OPENED,
+        "%s is an archive inside another, so its own bytes are counted. Unpack the outer one and scan that.",
+        name);
+    return true;
   }
 
   /**
@@ -194,7 +264,7 @@ final class ContainerCheck {
       return;
     }
     if (HeaderFields.has(head, 0, "VMA\0\0\0\0")
-        || isPacked(head) && name.get().contains(".vma.")) {
+        || PackedFiles.compressorOf(head) != null && name.get().contains(".vma.")) {
       findings.note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s is a Proxmox VMA backup, so its own bytes are counted. Scan the disks that 'vma extract' writes from it.",
@@ -206,9 +276,5 @@ final class ContainerCheck {
           "%s is an E01 image, so its own bytes are counted. Scan the disk that ewfmount or ewfexport gives.",
           name.get());
     }
-  }
-
-  private static boolean isPacked(ByteBuffer head) {
-    return Compression.in(head) != null || HeaderFields.has(head, 0, "\211LZO");
   }
 }

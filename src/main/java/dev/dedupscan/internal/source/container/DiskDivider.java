@@ -84,7 +84,7 @@ record DiskDivider(DiskInspector inspector, WalkContext context) implements Cont
     }
     DiskLayout layout;
     try (Content bytes = disk.opener().open()) {
-      layout = DiskInspector.layoutOf(disk, bytes);
+      layout = inspector.layoutOf(disk, bytes);
     } catch (NoSuchFileException e) {
       context.findings().changed(disk.name(), "vanished before it was read", !disk.startsFile());
       return;

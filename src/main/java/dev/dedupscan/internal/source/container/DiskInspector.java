@@ -27,6 +27,7 @@ final class DiskInspector {
   private final boolean skipsFreeSpace;
   private final WalkContext context;
   private final Findings findings;
+  private final MirrorCheck mirrors;
   private final DiskSurvey.Maps maps;
 
   /**
@@ -36,6 +37,7 @@ final class DiskInspector {
   DiskInspector(WalkContext context, boolean readsAll) {
     skipsFreeSpace = context.options().get(Options.SKIP_FREE_SPACE);
     this.context = context;
+    mirrors = new MirrorCheck(context);
     findings = context.findings();
     maps =
         skipsFreeSpace
@@ -52,13 +54,14 @@ final class DiskInspector {
   }
 
   /** The disk's layout, or null for an ordinary file, which costs one small read. */
-  static @Nullable DiskLayout layoutOf(Input input, Content bytes) throws IOException {
+  @Nullable DiskLayout layoutOf(Input input, Content bytes) throws IOException {
     if (!DiskLayout.startsIn(bytes)
         && !isSurelyDisk(input)
         && !ImageCandidates.hasDiskName(input.name())) {
       return null;
     }
     DiskLayout layout = new DiskLayout(bytes);
+    mirrors.add(input, layout);
     return isSurelyDisk(input) || layout.isDisk() ? layout : null;
   }
 

@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.input.Omission;
 import dev.dedupscan.internal.core.model.VolumeNames;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.InliningBarrier;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.archive.ArchiveOpener;
@@ -19,6 +20,7 @@ import dev.dedupscan.internal.source.walk.WalkedPath;
 import dev.dedupscan.internal.source.walk.Walker;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public final class InputFinder implements Closeable {
   public final ImageResolver images;
 
   public final ShareCheck shares;
+
+  /** See {@link Walker#metArguments}. */
+  public volatile List<Location> realArguments = List.of();
 
   private final WalkContext context;
   private final ContainerCheck check;
@@ -73,7 +78,9 @@ public final class InputFinder implements Closeable {
           }
           InliningBarrier.run(() -> first.accept(file));
         };
-    new Walker(context, shares, this::mayBeContainer, found).walk();
+    Walker walker = new Walker(context, shares, this::mayBeContainer, found);
+    realArguments = walker.metArguments;
+    walker.walk();
     images.finish(selected);
     if (reflinks != null) {
       reflinks.finish();
@@ -113,8 +120,17 @@ public final class InputFinder implements Closeable {
   }
 
   private void divide(FoundFile file, Input input, Input.Sink sink) throws IOException {
+    if (file.ownBytes()
+        && !context.options().get(Options.SKIP_FREE_SPACE)
+        && !disks.mustRead(file)) {
+      // Its deleted data is that of the disks which are read through it.
+      sink.accept(input);
+      return;
+    }
     Input watched =
-        file.guestSize().isPresent() ? input : check.watch(file, input, isArgument(file));
+        file.guestSize().isPresent() || file.ownBytes()
+            ? input
+            : check.watch(file, input, isArgument(file));
     InliningBarrier.run(() -> disks.open(file, watched, sink));
   }
 

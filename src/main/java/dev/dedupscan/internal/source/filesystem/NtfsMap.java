@@ -27,6 +27,8 @@ final class NtfsMap implements AllocationMap {
   private static final int LOG_IS_CLEAN = 2;
   private static final int NO_CLIENT = 0xFFFF;
   private static final int SECTOR = 512;
+  private static final int SHADOW_HEADER_AT = 7680;
+  private static final String SHADOW_SERVICE = "6b87083876c1484eb7ae04046e6cc752";
   private static final int GROUP_CLUSTERS = 1 << 17;
 
   private final int clusterBits;
@@ -51,6 +53,7 @@ final class NtfsMap implements AllocationMap {
     check(
         clusters > 0 && clusters <= bytes.size() >> clusterBits,
         "it is larger than the space that holds it");
+    check(!hasShadowCopies(bytes), "it has shadow copies, which may still need its free space");
     NtfsFileTable files = new NtfsFileTable(bytes, boot, clusterBits, clusters);
     bitmap = files.data(BITMAP_FILE, Sizes.ceilDiv(clusters, Byte.SIZE));
     Mapping log = files.data(LOG_FILE, 0);
@@ -62,6 +65,12 @@ final class NtfsMap implements AllocationMap {
     for (Mapping own : List.of(Mapping.linear(0, SECTOR), files.table, log, bitmap)) {
       checkUsed(bytes, own.stripes().get(0).start());
     }
+  }
+
+  /** The header of the shadow copy service names a catalogue once there is a copy. */
+  private static boolean hasShadowCopies(Content bytes) throws IOException {
+    ByteBuffer header = Structures.read(bytes, SHADOW_HEADER_AT, SECTOR);
+    return HeaderFields.guid(header, 0).equals(SHADOW_SERVICE) && header.getLong(48) != 0;
   }
 
   private void checkUsed(Content bytes, long offset) throws IOException {

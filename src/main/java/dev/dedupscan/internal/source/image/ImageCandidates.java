@@ -52,6 +52,18 @@ public final class ImageCandidates {
     return endsInAny(name, CONTAINERS);
   }
 
+  static boolean hasRawName(String name) {
+    return endsInAny(name, List.of(".raw"));
+  }
+
+  /**
+   * Whether it is named for a format of images. Many of those are called {@code .img}, but so are
+   * raw disks.
+   */
+  static boolean hasImageName(String name) {
+    return hasDiskName(name) && !endsInAny(name, List.of(".raw", ".img"));
+  }
+
   static boolean hasVhdName(String name) {
     return endsInAny(name, List.of(".vhd", ".avhd"));
   }

@@ -43,6 +43,12 @@ final class ImageFlags implements Closeable {
   /** It is no image, but starts with a partition table or a file system. */
   static final long RAW_DISK = 1 << 11;
 
+  /** It is counted as a plain file, by all cuts. */
+  static final long PASSED_AS_FILE = 1 << 12;
+
+  /** Its tables have been compared with the data in its file. */
+  static final long TABLES_CHECKED = 1 << 13;
+
   @GuardedBy("this")
   private final KeyTable flags;
 

@@ -147,11 +147,42 @@ final class ImageProber {
                   : List.of(ChainReader.read(file, format, files, references)));
       if (image.isAppliance()) {
         flags.mark(file, ImageFlags.APPLIANCE);
+      } else if (!flags.has(file, ImageFlags.TABLES_CHECKED)
+          && onlyStartsLikeImage(file, image.chains().get(0))) {
+        return null;
       }
       if (!image.isPerishable() && cachedParts.addAndGet(image.weight()) <= CACHED_PARTS) {
         cache.put(found.name(), image);
       }
       return image;
     }
+  }
+
+  /**
+   * Warns of a file whose tables leave out most of its data, and says whether it is to be counted
+   * as raw for that.
+   */
+  private boolean onlyStartsLikeImage(ImageFile file, BackingChain chain) throws IOException {
+    UnusedData unused = UnusedData.in(chain, access);
+    boolean raw =
+        unused != null
+            && (unused.mapsNothing() || ImageCandidates.hasRawName(file.name()))
+            && !ImageCandidates.hasImageName(file.name());
+    if (raw) {
+      findings.note(
+          NoteKind.IMAGE_DATA_UNUSED,
+          "%s starts like a disk image, but most of its data lies outside that. So it is taken for a raw disk, and its own bytes are counted.",
+          file.name());
+      return true;
+    }
+    if (unused != null) {
+      findings.note(
+          NoteKind.IMAGE_DATA_UNUSED,
+          "%s holds data after its first %s that its tables do not lead to, and that is in no figure. If it is a raw disk that only starts like an image, scan it with --images raw.",
+          file.name(),
+          Sizes.format(unused.from()));
+    }
+    flags.mark(file, ImageFlags.TABLES_CHECKED);
+    return false;
   }
 }

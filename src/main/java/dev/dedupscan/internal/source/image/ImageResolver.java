@@ -15,6 +15,7 @@ import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.input.View;
 import dev.dedupscan.internal.core.scratch.KeyTable;
 import dev.dedupscan.internal.core.scratch.Spool;
 import dev.dedupscan.internal.core.settings.Options;
@@ -142,9 +143,30 @@ public final class ImageResolver implements Container, Closeable {
   /** Passes on all that was held. Call it once, after the walk. */
   public void finish(FoundFile.Sink next) throws IOException {
     finishProbes();
-    forEachHeld(file -> passOnUnlessReferredTo(file, next));
-    forEachHeld(file -> passOnIfLeftOver(file, next));
+    FoundFile.Sink noting =
+        file -> {
+          if (file.guestSize().isEmpty()) {
+            flags.mark(new ImageFile(file), ImageFlags.PASSED_AS_FILE);
+          }
+          next.accept(file);
+        };
+    forEachHeld(file -> passOnUnlessReferredTo(file, noting));
+    forEachHeld(file -> passOnIfLeftOver(file, noting));
+    if (context.options().countsOwnBytes) {
+      forEachHeld(file -> passOnOwnBytes(file, next));
+    }
     sharedBases.report();
+  }
+
+  /** Gives the targets that store files each image, base and extent. */
+  private void passOnOwnBytes(FoundFile found, FoundFile.Sink next) throws IOException {
+    ImageFile file = new ImageFile(found);
+    if (!flags.has(file, ImageFlags.PASSED_AS_FILE)
+        && !context.selection().isTooSmall(found.size())) {
+      boolean countedAsDisk = flags.has(file, PASSED_ON) && !flags.has(file, ERROR_REPORTED);
+      findings.add(new Findings.Surplus(countedAsDisk || found.alias() ? 0 : 1, 0));
+      next.accept(found.asOwnBytes());
+    }
   }
 
   private void forEachHeld(FoundFile.Sink action) throws IOException {
@@ -363,12 +385,14 @@ public final class ImageResolver implements Container, Closeable {
       next.accept(bytes);
     } else if (!mustRead(file)) {
       next.accept(
-          bytes.holding(
-              Input.Kind.VIRTUAL_DISK,
-              file.size(),
-              () -> open(contentsAgain(file).chains().get(0))));
+          bytes
+              .withView(View.GUEST)
+              .holding(
+                  Input.Kind.VIRTUAL_DISK,
+                  file.size(),
+                  () -> open(contentsAgain(file).chains().get(0))));
     } else {
-      for (Input member : membersOf(file, bytes)) {
+      for (Input member : membersOf(file, bytes.withView(View.GUEST))) {
         next.accept(member);
       }
     }

@@ -42,6 +42,11 @@ interface Layer {
   /** Adds what a reader of the report should know about it. */
   default void addNotes(Findings findings) {}
 
+  /** Whether its file also holds earlier states of the disk. */
+  default boolean hasOtherStates() {
+    return false;
+  }
+
   /** Whether it holds some of a log, which a running guest soon writes over. */
   default boolean isPerishable() {
     return false;

@@ -17,6 +17,7 @@ final class Qcow2Layer implements Layer {
   private static final int V2_HEADER = 72;
   private static final int V3_HEADER = 104;
   private static final int NAME_LIMIT = 1023;
+  private static final String JSON_NAME = "json:{";
   private static final int L1_ENTRY_LIMIT = 4 << 20;
   private static final int BACKING_FORMAT_EXTENSION = 0xE2792ACA;
 
@@ -133,6 +134,9 @@ final class Qcow2Layer implements Layer {
         inHeader && nameLength >= 0 && nameLength <= NAME_LIMIT,
         "the name of its backing file is misplaced or too long");
     ByteBuffer name = files.structure(part, nameOffset, nameLength, "the backing file's name");
+    if (nameLength > JSON_NAME.length() && HeaderFields.has(name, 0, JSON_NAME)) {
+      throw part.unsupported("an overlay that names its base in the json: form");
+    }
     byte[] format = extension(files, header, headerLength, BACKING_FORMAT_EXTENSION);
     return new Base(
         List.of(part.reference(HeaderFields.bytes(name, 0, nameLength))),
@@ -182,6 +186,11 @@ final class Qcow2Layer implements Layer {
   @Override
   public @Nullable Base base() {
     return base;
+  }
+
+  @Override
+  public boolean hasOtherStates() {
+    return snapshots > 0;
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.dedupscan.internal.source.content.Zeros;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The guest's view through a stack of layers. Thread-safe.
@@ -21,6 +23,13 @@ final class VirtualDisk implements Content {
   private final OpenFiles files;
   private final TableCache tables;
   private final RangeCache ranges = new RangeCache();
+
+  /**
+   * For each layer, the last range that it was found to lack. A long chain would otherwise read all
+   * its tables for every range.
+   */
+  private final AtomicReferenceArray<RangeCache.@Nullable Range> absent;
+
   private final BufferPool<Cursor> cursors;
   private volatile boolean compressed;
 
@@ -37,6 +46,7 @@ final class VirtualDisk implements Content {
     size = layers.get(0).size();
     files = new OpenFiles(access, readers);
     tables = new TableCache(files);
+    absent = new AtomicReferenceArray<>(layers.size());
     cursors =
         new BufferPool<>(
             () -> new Cursor(new MappedRange(), new MappedRange(), new ClusterDecompressor(files)));
@@ -120,8 +130,19 @@ final class VirtualDisk implements Content {
         return;
       }
       end = Math.min(end, layer.size());
+      RangeCache.Range known = absent.get(depth);
+      if (known != null && known.start() <= position && position < known.end()) {
+        end = Math.min(end, known.end());
+        range.empty(false, end);
+        continue;
+      }
       try {
-        layer.locate(position, end, tables, range);
+        // The range that an upper layer lacks is wanted whole, since it will serve later calls too.
+        boolean upper = depth < layers.size() - 1;
+        layer.locate(position, upper ? layer.size() : end, tables, range);
+        if (upper && range.kind == MappedRange.Kind.ABSENT) {
+          absent.set(depth, new RangeCache.Range(position, range.end, false));
+        }
       } finally {
         end = Math.min(end, range.end);
         range.end = end;

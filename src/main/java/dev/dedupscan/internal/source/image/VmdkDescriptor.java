@@ -140,8 +140,10 @@ record VmdkDescriptor(List<Extent> extents, Set<String> ids, Layer.@Nullable Bas
     if (!hint.isEmpty()) {
       return new Layer.Base(List.of(fileName(part, hint, encoding)), ImageFormat.VMDK, cid);
     }
-    // VirtualBox names a parent only by its own identifier.
-    Set<String> guid = Layer.guid(settings.getOrDefault("ddb.uuid.parent", ""));
+    // VirtualBox names a parent only by its own identifier, and has left one in some disks that it
+    // exported.
+    boolean exported = "streamOptimized".equalsIgnoreCase(settings.get("createtype"));
+    Set<String> guid = Layer.guid(exported ? "" : settings.getOrDefault("ddb.uuid.parent", ""));
     part.check(
         !guid.isEmpty() || cid.isEmpty() || cid.equals(NO_PARENT),
         "it has a parentCID but no parentFileNameHint");

@@ -62,6 +62,15 @@ public abstract class LocalStorage implements Storage {
     }
   }
 
+  /** A text that the kernel draws anew at each start, or nothing if this system has none. */
+  public static String bootId() {
+    try {
+      return Files.readAllLines(Path.of("/proc/sys/kernel/random/boot_id")).get(0);
+    } catch (IOException notLinux) {
+      return "";
+    }
+  }
+
   static Path pathOf(Location location) {
     return PathNames.absolute(PathNames.path(location.bytes()));
   }
@@ -132,6 +141,18 @@ public abstract class LocalStorage implements Storage {
           ? SysFs.describe(name, identity.inode())
           : null;
     } catch (IOException noSysfs) {
+      return null;
+    }
+  }
+
+  @Override
+  public @Nullable BlockDevice deviceOf(Mount mount) {
+    Location source = mount.sourcePath();
+    try {
+      return source != null && source.name().startsWith("/dev/")
+          ? SysFs.describeMounted(source, mount.type())
+          : null;
+    } catch (IOException noSuchNode) {
       return null;
     }
   }

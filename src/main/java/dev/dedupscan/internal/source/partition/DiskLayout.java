@@ -10,8 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Divides a disk into {@link Region}s, and says what each holds. Whatever is damaged, ambiguous or
@@ -29,6 +31,9 @@ public final class DiskLayout {
 
   /** Such as "partition 1 starts at sector 63", for each partition that is off a 4 KiB boundary. */
   public final List<String> misaligned = new ArrayList<>();
+
+  /** The mirrors of which it holds a leg. */
+  public final Set<MirrorLeg> mirrorLegs = new LinkedHashSet<>();
 
   public final Region root;
 
@@ -62,7 +67,7 @@ public final class DiskLayout {
     String type = Region.UNKNOWN;
     try {
       check(depth < DEPTH_LIMIT, "it lies deeper than the limit of two volume groups");
-      List<Signature> signatures = Signature.allOf(bytes);
+      List<Signature> signatures = signaturesOf(bytes);
       ByteBuffer head = Signature.headOf(bytes);
       PartitionTable table = PartitionTable.read(bytes, head);
       List<Region> inner;
@@ -89,6 +94,16 @@ public final class DiskLayout {
     } catch (IOException e) {
       return Region.undivided(place, mapping, type, Structures.reason(e));
     }
+  }
+
+  private List<Signature> signaturesOf(Content bytes) throws IOException {
+    List<Signature> signatures = Signature.allOf(bytes);
+    // Any further signature only shows through the first, or is left from an earlier use.
+    MirrorLeg leg = signatures.isEmpty() ? null : MirrorLeg.of(signatures.get(0), bytes);
+    if (leg != null) {
+      mirrorLegs.add(leg);
+    }
+    return signatures;
   }
 
   private static boolean isPhysicalVolume(List<Signature> signatures) {
@@ -130,8 +145,9 @@ public final class DiskLayout {
       String type = Region.UNKNOWN;
       try {
         check(
-            partition.use() == PartitionTable.Use.FILES, "it belongs to a dynamic disk of Windows");
-        List<Signature> signatures = Signature.allOf(mapping.view(disk));
+            partition.use() != PartitionTable.Use.DYNAMIC,
+            "it belongs to a dynamic disk of Windows");
+        List<Signature> signatures = signaturesOf(mapping.view(disk));
         if (isPhysicalVolume(signatures)) {
           type = Signature.LVM;
           check(
@@ -141,7 +157,21 @@ public final class DiskLayout {
               PhysicalVolume.read(
                   place, disk, partition.start(), size, signatures.get(0).offset()));
         } else {
-          found.add(identified(place, mapping, signatures));
+          Region region = identified(place, mapping, signatures);
+          // Swap has nothing else to check, and an encrypted volume may have left the header of an
+          // earlier one in place.
+          boolean stale =
+              region.doubt() == null
+                  && region.type().equals("swap")
+                  && partition.use() != PartitionTable.Use.SWAP;
+          found.add(
+              stale
+                  ? Region.undivided(
+                      place,
+                      mapping,
+                      "swap",
+                      "it has a swap header, but its partition is of another type")
+                  : region);
         }
       } catch (IOException e) {
         found.add(Region.undivided(place, mapping, type, Structures.reason(e)));
@@ -166,15 +196,17 @@ public final class DiskLayout {
         }
         List<Region> volumes = group.volumes(prefix);
         count(volumes.size());
+        mirrorLegs.addAll(group.mirrorLegs());
         for (Region volume : volumes) {
-          found.add(
+          Region inside =
               volume.isPlaced()
                   ? divide(volume.place(), volume.mapping(), disk, depth + 1)
-                  : volume);
+                  : volume;
+          found.add(volume.doubt() == null ? inside : inside.countedWhole(volume.doubt()));
         }
         left.removeAll(volumes.isEmpty() ? List.of() : members);
       }
-      check(left.isEmpty(), "no logical volume is described on this disk");
+      check(left.isEmpty(), "no logical volume is known to lie on this disk");
     } catch (IOException e) {
       left.forEach(volume -> found.add(volume.countedWhole(Structures.reason(e))));
     }

@@ -22,6 +22,7 @@ record PartitionTable(int sectorBytes, List<Partition> partitions) {
   private static final int LARGE_SECTOR = 4096;
   private static final int PROTECTIVE = 0xEE;
   private static final int DYNAMIC_DISK = 0x42;
+  private static final int SWAP = 0x82;
   private static final int LOGICAL_LIMIT = 256;
   private static final int GPT_LIMIT = Sizes.MIB;
 
@@ -31,11 +32,13 @@ record PartitionTable(int sectorBytes, List<Partition> partitions) {
   // Type GUIDs, in the order of their bytes on disk.
   private static final String BIOS_BOOT = "4861682149646f6e744e656564454649";
   private static final String MICROSOFT_RESERVED = "16e3c9e35c0bb84d817df92df00215ae";
+  private static final String LINUX_SWAP = "6dfd5706aba4c44384e50933c84b4f4f";
   private static final String DYNAMIC_DISK_DATA = "a0609baf3114624fbc683311714a69ad";
 
   /** What the type of a partition says of its content. */
   enum Use {
     FILES,
+    SWAP,
     /** It holds no file system, and often starts at sector 34. */
     RESERVED,
     /** Windows may have spread its volumes over several of these. */
@@ -106,7 +109,7 @@ record PartitionTable(int sectorBytes, List<Partition> partitions) {
   }
 
   private static Use useOf(Entry entry) {
-    return entry.type == DYNAMIC_DISK ? Use.DYNAMIC : Use.FILES;
+    return entry.type == DYNAMIC_DISK ? Use.DYNAMIC : entry.type == SWAP ? Use.SWAP : Use.FILES;
   }
 
   /** The used entries of a boot record, or none if any is implausible, as boot code would be. */
@@ -192,6 +195,7 @@ record PartitionTable(int sectorBytes, List<Partition> partitions) {
         Use use =
             switch (HeaderFields.guid(entries, at)) {
               case BIOS_BOOT, MICROSOFT_RESERVED -> Use.RESERVED;
+              case LINUX_SWAP -> Use.SWAP;
               case DYNAMIC_DISK_DATA -> Use.DYNAMIC;
               default -> Use.FILES;
             };

@@ -44,6 +44,17 @@ public record Region(
     return type.equals(UNKNOWN) || type.equals(Signature.LVM);
   }
 
+  /** The same region and those inside it, with a reason why no map of theirs may be used. */
+  Region countedWhole(String reason) {
+    return new Region(
+        place,
+        size,
+        mapping,
+        type,
+        inner.isEmpty() ? reason : doubt,
+        inner.stream().map(region -> region.countedWhole(reason)).toList());
+  }
+
   /** The same region, for content that holds nothing else. */
   public Region byItself() {
     return new Region(place, size, Mapping.linear(0, size), type, doubt, inner);

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 record Signature(String type, long offset, String magic, @Nullable String doubt) {
   static final String LVM = "LVM2_member";
 
+  static final String MD = "linux_raid_member";
+
   /** An ordinary file is judged by so many bytes, in one read. */
   private static final int HEAD_BYTES = 4096;
 
@@ -75,7 +77,7 @@ record Signature(String type, long offset, String magic, @Nullable String doubt)
           swap(64));
 
   private static Signature raid(long offset) {
-    return new Signature("linux_raid_member", offset, RAID_MAGIC, POOLED);
+    return new Signature(MD, offset, RAID_MAGIC, POOLED);
   }
 
   private static Signature lvm(int sector) {

@@ -3,12 +3,17 @@ package dev.dedupscan.internal.source.partition;
 import static dev.dedupscan.internal.source.content.Structures.check;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.content.Mapping;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An LVM2 volume group, as far as it lies on one disk. */
 final class VolumeGroup {
@@ -17,12 +22,31 @@ final class VolumeGroup {
   private static final long SIZE_LIMIT = 1L << 60;
   private static final String INVALID = "its LVM metadata describes an impossible volume";
 
+  private static final int DEPTH_LIMIT = 16;
+
+  /** The keys by which a segment names the volumes that hold its data. */
+  private static final List<String> PART_KEYS =
+      List.of(
+          "stripes",
+          "raids",
+          "raid0_lvs",
+          "mirrors",
+          "thin_pool",
+          "pool",
+          "origin",
+          "cache_pool",
+          "data",
+          "vdo_pool",
+          "writecache");
+
   final String id;
   final long version;
 
   private final String name;
   private final LvmSection text;
   private final long extentBytes;
+  private final Map<String, LvmSection> logical;
+  private final Map<String, Boolean> here = new HashMap<>();
 
   /** The members on this disk, by the names that the text gives them. */
   private final Map<String, Member> members = new HashMap<>();
@@ -35,6 +59,7 @@ final class VolumeGroup {
   VolumeGroup(LvmSection metadata) throws IOException {
     name = metadata.sections.keySet().iterator().next();
     text = metadata.section(name);
+    logical = text.section("logical_volumes").sections;
     id = text.text("id");
     version = text.number("seqno");
     extentBytes = text.number("extent_size") * SECTOR;
@@ -61,22 +86,91 @@ final class VolumeGroup {
   }
 
   /**
-   * The volumes that a user sees, of unknown type so far. The hidden ones are parts of pools,
-   * mirrors and caches, and may only look like file systems.
+   * The volumes that a user sees and that have data on this disk, of unknown type so far. The
+   * hidden ones are parts of pools, mirrors and caches, and may only look like file systems.
    */
   List<Region> volumes(String prefix) throws IOException {
+    Set<String> origins = new HashSet<>();
+    Set<String> stores = new HashSet<>();
+    for (LvmSection segment :
+        Iterables.concat(
+            Iterables.transform(logical.values(), volume -> volume.sections.values()))) {
+      origins.addAll(
+          segment.list("type").contains("snapshot")
+              ? segment.list("origin")
+              : segment.list("external_origin"));
+      stores.addAll(segment.list("cow_store"));
+      stores.addAll(segment.list("merging_store"));
+    }
     List<Region> volumes = new ArrayList<>();
-    for (Map.Entry<String, LvmSection> volume :
-        text.section("logical_volumes").sections.entrySet()) {
-      if (volume.getValue().list("status").contains("VISIBLE")) {
-        volumes.add(volume(prefix + name + "/" + volume.getKey(), volume.getValue()));
+    for (Map.Entry<String, LvmSection> entry : logical.entrySet()) {
+      String own = entry.getKey();
+      LvmSection volume = entry.getValue();
+      // A snapshot goes by the name of its hidden store. The visible volume that joins that to the
+      // origin has no data.
+      boolean joint =
+          volume.sections.values().stream()
+              .anyMatch(segment -> segment.list("type").contains("snapshot"));
+      if ((volume.list("status").contains("VISIBLE") || stores.contains(own)) && !joint) {
+        String doubt =
+            origins.contains(own)
+                ? "it is the origin of a snapshot, which may still need its free space"
+                : stores.contains(own) ? "it is a logical volume of type snapshot" : null;
+        Region region = volume(prefix + name + "/" + own, volume, doubt);
+        if (region.isPlaced() || liesHere(own, 0)) {
+          volumes.add(region);
+        }
       }
     }
     check(!Region.overlap(volumes), "its logical volumes overlap");
     return volumes;
   }
 
-  private Region volume(String place, LvmSection volume) throws IOException {
+  /**
+   * Whether a physical volume is on this disk, or a logical one has some of its extents or parts
+   * here.
+   */
+  private boolean liesHere(String volume, int depth) {
+    Boolean known = members.containsKey(volume) ? Boolean.TRUE : here.get(volume);
+    LvmSection section = logical.get(volume);
+    if (known != null || section == null || depth > DEPTH_LIMIT) {
+      return Boolean.TRUE.equals(known);
+    }
+    // This ends a loop in damaged metadata.
+    here.put(volume, false);
+    boolean found =
+        section.sections.values().stream()
+            .flatMap(segment -> PART_KEYS.stream().flatMap(key -> segment.list(key).stream()))
+            .anyMatch(part -> liesHere(part, depth + 1));
+    here.put(volume, found);
+    return found;
+  }
+
+  /** The mirrors that have a leg on this disk. */
+  List<MirrorLeg> mirrorLegs() {
+    List<MirrorLeg> legs = new ArrayList<>();
+    logical.forEach(
+        (own, volume) -> {
+          for (LvmSection segment : volume.sections.values()) {
+            List<String> images = new ArrayList<>(segment.list("raids"));
+            images.addAll(segment.list("mirrors"));
+            images.removeIf(image -> !liesHere(image, 0));
+            if (!images.isEmpty()
+                && segment.list("type").stream().anyMatch(type -> type.matches("mirror|raid1.*"))) {
+              legs.add(
+                  new MirrorLeg(
+                      SplitMix.of(id + own),
+                      SplitMix.of(images.toString()),
+                      true,
+                      "the logical volumes of " + name));
+            }
+          }
+        });
+    return legs;
+  }
+
+  private Region volume(String place, LvmSection volume, @Nullable String knownDoubt)
+      throws IOException {
     List<Mapping.Segment> segments = new ArrayList<>();
     String doubt = null;
     long extents = 0;
@@ -94,7 +188,7 @@ final class VolumeGroup {
     }
     check(extents > 0, INVALID);
     return doubt == null
-        ? Region.undivided(place, new Mapping(segments), Region.UNKNOWN, null)
+        ? Region.undivided(place, new Mapping(segments), Region.UNKNOWN, knownDoubt)
         : Region.unplaced(place, extents * extentBytes, Region.UNKNOWN, doubt);
   }
 

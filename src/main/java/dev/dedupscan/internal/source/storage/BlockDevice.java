@@ -1,25 +1,39 @@
 package dev.dedupscan.internal.source.storage;
 
 import dev.dedupscan.internal.core.input.Location;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A block device, with all that it is built on.
  *
- * @param node tells it from other devices, whatever its name
- * @param builtOn the nodes of the devices beneath it, at any depth
- * @param backingFiles the files behind the loop devices that it is or is built on
+ * @param node tells it from other devices, whatever its name. All loop devices of one file have the
+ *     same.
+ * @param beneath the devices that hold its data, of which each has only a part unless there is just
+ *     one
+ * @param backingFile the file behind a loop device
  */
 public record BlockDevice(
-    String name, String node, Set<String> builtOn, List<Location> backingFiles) {
-  public boolean liesOn(BlockDevice other) {
-    return node.equals(other.node) || builtOn.contains(other.node);
+    String name, String node, List<BlockDevice> beneath, @Nullable Location backingFile) {
+  /** The device itself, and those beneath it at any depth. */
+  public Stream<BlockDevice> layers() {
+    return Stream.concat(Stream.of(this), beneath.stream().flatMap(BlockDevice::layers));
   }
 
-  /** Whether they are, or are built on, any of the same devices. */
-  public boolean isRelatedTo(BlockDevice other) {
-    return liesOn(other) || other.liesOn(this) || !Collections.disjoint(builtOn, other.builtOn);
+  public boolean liesOn(BlockDevice other) {
+    return layers().anyMatch(layer -> layer.node.equals(other.node));
+  }
+
+  public List<Location> backingFiles() {
+    return layers().map(BlockDevice::backingFile).filter(Objects::nonNull).toList();
+  }
+
+  /** Whether all of it lies in devices that pass the test. */
+  public boolean isWithin(Predicate<BlockDevice> test) {
+    return test.test(this)
+        || !beneath.isEmpty() && beneath.stream().allMatch(lower -> lower.isWithin(test));
   }
 }

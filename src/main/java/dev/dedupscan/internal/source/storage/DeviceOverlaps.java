@@ -14,10 +14,10 @@ public final class DeviceOverlaps {
       return null;
     }
     for (BlockDevice other : accepted) {
-      if (device.builtOn().contains(other.node())) {
+      if (device.liesOn(other) && !other.liesOn(device)) {
         return overlap(device, other);
       }
-      if (other.builtOn().contains(device.node())) {
+      if (other.liesOn(device) && !device.liesOn(other)) {
         return overlap(other, device);
       }
     }

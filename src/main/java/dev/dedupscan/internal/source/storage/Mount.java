@@ -5,7 +5,6 @@ import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.PathHash;
 import dev.dedupscan.internal.core.util.PathNames;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -22,6 +21,12 @@ public record Mount(
     int id, String device, byte[] root, byte[] point, String type, byte[] source, String options) {
   /** Stands for every mount where the system has no table. */
   static final Mount UNKNOWN = new Mount(-1, "", new byte[0], new byte[0], "", new byte[0], "");
+
+  /**
+   * Stands for the branches of a union that the table does not give, or gives only from some
+   * working directory.
+   */
+  public static final Location UNKNOWN_BRANCH = Location.parse("unknown");
 
   /** These number their files themselves, and give each subvolume a device number of its own. */
   private static final Set<String> UNIQUE_INODES =
@@ -52,6 +57,10 @@ public record Mount(
           "fuse.unionfs-fuse",
           "fuse.fuse-overlayfs");
 
+  public boolean isOverlay() {
+    return type.equals("overlay");
+  }
+
   boolean hasUniqueInodes() {
     return UNIQUE_INODES.contains(type);
   }
@@ -74,26 +83,26 @@ public record Mount(
         && !type.equals("iso9660");
   }
 
-  /**
-   * The directories that a stacked file system shows again. A relative one stands for a place that
-   * is not known.
-   */
-  public List<Location> branches() {
+  /** The directories that a stacked file system shows again, or the file whose content it shows. */
+  List<Location> branches() {
     List<Location> branches = new ArrayList<>();
-    if (type.equals("overlay")) {
+    if (isOverlay()) {
       for (String option : Splitter.on(',').split(options)) {
         if (option.startsWith("lowerdir") || option.startsWith("upperdir")) {
           for (String directory :
               Splitter.on(':')
                   .omitEmptyStrings()
                   .split(option.substring(option.indexOf('=') + 1))) {
-            branches.add(Location.parse(MountTable.unescape(directory)));
+            Location branch = Location.parse(MountTable.unescape(directory));
+            branches.add(branch.isAbsolute() ? branch : UNKNOWN_BRANCH);
           }
         }
       }
     } else if (UNIONS.contains(type)) {
-      branches.add(Location.parse("unknown"));
-    } else if ((isFuse() || type.equals("ecryptfs")) && sourcePath() != null) {
+      branches.add(UNKNOWN_BRANCH);
+    } else if ((isFuse() || type.equals("ecryptfs") || type.equals("fuseblk"))
+        && sourcePath() != null
+        && !PathNames.name(source).startsWith("/dev/")) {
       branches.add(Objects.requireNonNull(sourcePath()));
     }
     return branches;
@@ -109,13 +118,27 @@ public record Mount(
     return local ? Location.parse(source) : null;
   }
 
-  /** Whether both show one directory of one server, under different device numbers. */
-  public boolean isSameShareAs(Mount other) {
+  /**
+   * The directory that a share shows, below a folder that is named for its server. Null for any
+   * other mount.
+   */
+  @Nullable Location placeOnServer() {
     String name = PathNames.name(source);
-    return (name.contains(":") || name.startsWith("//"))
-        && !device.equals(other.device)
-        && Arrays.equals(source, other.source)
-        && Arrays.equals(root, other.root);
+    int colon = name.lastIndexOf(':', name.contains("/") ? name.indexOf('/') : name.length());
+    if (UNIONS.contains(type) || colon < 0 && !name.startsWith("//")) {
+      return null;
+    }
+    // Without a leading slash, a path starts from a home folder.
+    String place =
+        colon < 0
+            ? name
+            : name.substring(0, colon)
+                + (name.startsWith("/", colon + 1) ? "/root/" : "/home/")
+                + name.substring(colon + 1);
+    boolean nfs = type.startsWith("nfs");
+    // An NFS mount has its directory in the source, from which the root was taken.
+    return Location.parse(
+        "/" + (nfs ? "nfs" : type) + "/" + place + (nfs ? "" : PathNames.name(root)));
   }
 
   /** A hash of where a real path lies within the file system, the same through every bind mount. */

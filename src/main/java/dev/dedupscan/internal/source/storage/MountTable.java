@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.source.storage;
 
+import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.PathHash;
@@ -32,6 +33,7 @@ public final class MountTable {
   /** Each mount, by a hash of its point and of the mount that the point lies in. */
   private final Map<Long, Mount> children = new HashMap<>();
 
+  private final List<Mount> all = new ArrayList<>();
   private final boolean tabled;
   private final Function<Location, String> typeAt;
   private int longestPoint;
@@ -54,6 +56,7 @@ public final class MountTable {
       if (dash >= 0) {
         Mount mount = parse(fields, dash);
         mounts.put(mount.id(), mount);
+        all.add(mount);
         parents.put(mount.id(), Integer.valueOf(fields.get(1)));
         longestPoint = Math.max(longestPoint, mount.point().length);
         if (PSEUDO_TYPES.contains(mount.type())) {
@@ -123,6 +126,40 @@ public final class MountTable {
     long tieBreaker = onePlace ? mount.locate(real) : info.stamp();
     return info.withIdentity(
         new FileInfo.Identity(identity.device(), identity.inode(), tieBreaker));
+  }
+
+  /** The mounts that no later one hides, in the order in which they were made. */
+  public List<Mount> visible() {
+    return all.stream().filter(mount -> mountOf(mount.point()).id() == mount.id()).toList();
+  }
+
+  /**
+   * The other places whose data a mount shows. For a share that is mounted again under another
+   * device number, that is the same directory in the mount that shows the most of its server.
+   */
+  public List<Location> shownBy(Mount mount) {
+    Location place = mount.placeOnServer();
+    if (place == null) {
+      return mount.branches();
+    }
+    Mount widest = mount;
+    Location top = place;
+    boolean otherDevice = false;
+    for (Mount other : Lists.reverse(all)) {
+      Location shown = other.placeOnServer();
+      if (shown != null && place.startsWith(shown) && mountOf(other.point()).id() == other.id()) {
+        otherDevice |= !other.device().equals(mount.device());
+        if (top.startsWith(shown)) {
+          widest = other;
+          top = shown;
+        }
+      }
+    }
+    // With one device number, the walk knows the files by their identities, as it does those of a
+    // bind mount.
+    return !otherDevice || widest.id() == mount.id()
+        ? List.of()
+        : List.of(Location.of(widest.point()).resolve(top.relativize(place)));
   }
 
   /** Whether the path, on {@code device}, shows the kernel's state and not stored data. */

@@ -83,6 +83,11 @@ public interface Storage {
     return null;
   }
 
+  /** The device that a file system lies on, or null if it has none or that is not known. */
+  default @Nullable BlockDevice deviceOf(Mount mount) {
+    return null;
+  }
+
   /** A name for the disks under a file or block device, or null where they are not known. */
   default @Nullable String disksUnder(FileInfo info, Mount mount) {
     return null;

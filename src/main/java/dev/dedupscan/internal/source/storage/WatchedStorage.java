@@ -51,6 +51,11 @@ public record WatchedStorage(Storage storage, StorageWatch watch) implements Sto
   }
 
   @Override
+  public @Nullable BlockDevice deviceOf(Mount mount) {
+    return storage.deviceOf(mount);
+  }
+
+  @Override
   public @Nullable String disksUnder(FileInfo info, Mount mount) {
     return storage.disksUnder(info, mount);
   }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.source.walk;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.settings.Options;
@@ -9,10 +10,15 @@ import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.partition.DiskLayout;
+import dev.dedupscan.internal.source.partition.MirrorLeg;
 import dev.dedupscan.internal.source.storage.DeviceOverlaps;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses, before any work is done, the paths that a scan cannot give a right answer for. */
@@ -22,12 +28,13 @@ public final class ArgumentCheck {
   /**
    * Returns whether an input or a path list is a stream, which can be read only once.
    *
-   * @throws InvalidSettingException for a missing path, a character device, or a disk given with
-   *     its own partition
+   * @throws InvalidSettingException for a missing path, a character device, a disk given with its
+   *     own partition, or two halves of a mirror
    */
   public static boolean check(ScanOptions options, FileAccess access) {
 
     DeviceOverlaps devices = new DeviceOverlaps();
+    Map<Location, FileInfo> disks = new LinkedHashMap<>();
     boolean streams = false;
     for (Location path : options.paths) {
       FileInfo info = find(path, access, "cannot scan ");
@@ -43,12 +50,44 @@ public final class ArgumentCheck {
       if (overlap != null) {
         throw new InvalidSettingException(overlap);
       }
+      if (info.type() == FileInfo.Type.BLOCK_DEVICE) {
+        disks.put(path, info);
+      }
       streams |= info.type() == FileInfo.Type.PIPE;
+    }
+    if (disks.size() > 1) {
+      refuseMirrors(disks, access);
     }
     for (Location list : options.get(Options.FILES_FROM)) {
       streams |= checkList(list, options, access);
     }
     return streams;
+  }
+
+  private static void refuseMirrors(Map<Location, FileInfo> disks, FileAccess access) {
+    Map<MirrorLeg, Location> known = new LinkedHashMap<>();
+    disks.forEach(
+        (path, info) -> {
+          for (MirrorLeg leg : legsOf(path, info, access)) {
+            known.forEach(
+                (other, holder) ->
+                    require(
+                        holder.equals(path) || !leg.mirrors(other),
+                        "%s and %s hold halves of one mirror, whose second copy would count as a dedup saving. Scan %s, or only one half.",
+                        holder.name(),
+                        path.name(),
+                        leg.whole()));
+            known.put(leg, path);
+          }
+        });
+  }
+
+  private static Set<MirrorLeg> legsOf(Location device, FileInfo info, FileAccess access) {
+    try (Content bytes = access.open(device, info, true)) {
+      return new DiskLayout(bytes).mirrorLegs;
+    } catch (IOException reportedByItsReader) {
+      return Set.of();
+    }
   }
 
   private static boolean checkList(Location list, ScanOptions options, FileAccess access) {

@@ -14,7 +14,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +39,7 @@ final class DuplicatePathFilter implements Closeable {
   private final InodeCollisions collisions;
 
   private final EmptyFileCheck emptyFiles;
+  private final RepeatedViews views;
   private final Walker.Sink sink;
   private final Set<Long> watchedInodes = new HashSet<>();
   private boolean watchAll;
@@ -52,7 +52,8 @@ final class DuplicatePathFilter implements Closeable {
     AGAIN
   }
 
-  DuplicatePathFilter(WalkContext context, Walker.Sink sink) {
+  DuplicatePathFilter(WalkContext context, RepeatedViews views, Walker.Sink sink) {
+    this.views = views;
     mounts = context.access().mounts();
     emptyFiles = new EmptyFileCheck(context.storage(), context.findings());
     this.collisions = new InodeCollisions(context);
@@ -92,6 +93,9 @@ final class DuplicatePathFilter implements Closeable {
    */
   synchronized @Nullable Seen enter(WalkedPath directory, byte[] real, FileInfo found, Mount mount)
       throws IOException {
+    if (views.leavesOut(directory, real, found, mount)) {
+      return null;
+    }
     FileInfo info = mounts.identify(real, found, mount);
     FileInfo.Identity identity = info.identity();
     if (identity != null && identity.tieBreaker() != 0) {
@@ -128,7 +132,7 @@ final class DuplicatePathFilter implements Closeable {
   void offer(WalkedPath walked, FileInfo found, Seen parent) throws IOException {
     byte[] real = walked.real();
     Mount mount = mounts.mountOf(real);
-    if (emptyFiles.passes(walked, found, mount)) {
+    if (!views.leavesOut(walked, real, found, mount) && emptyFiles.passes(walked, found, mount)) {
       passOn(walked, real, mount, found, parent);
     }
   }
@@ -159,10 +163,9 @@ final class DuplicatePathFilter implements Closeable {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
     } else {
       long hash = walked.hash();
-      OptionalLong unprobed = OptionalLong.empty();
+
       sink.accept(
-          new FoundFile(
-              walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot(), unprobed),
+          new FoundFile(walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot()),
           mount);
     }
   }

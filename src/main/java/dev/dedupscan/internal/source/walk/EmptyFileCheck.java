@@ -4,16 +4,22 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.util.Failures;
+import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.source.storage.Mount;
 import dev.dedupscan.internal.source.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Reads a byte of each empty file in a FUSE mount. Cloud mounts list a file as empty where they
  * learn its size only by fetching it.
  */
 record EmptyFileCheck(Storage storage, Findings findings) {
+  /** The forms in which rclone shows the documents of an online office suite. */
+  private static final List<String> EXPORTED_DOCUMENTS =
+      List.of(".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".svg", ".pdf");
+
   /** Returns false, after reporting an error, for a file that cannot be taken as it is listed. */
   boolean passes(WalkedPath file, FileInfo info, Mount mount) {
     return info.type() != FileInfo.Type.FILE
@@ -36,7 +42,8 @@ record EmptyFileCheck(Storage storage, Findings findings) {
       findings.error(file.name(), Failures.reason(e), 0);
       return false;
     }
-    if (mount.type().equals("fuse.rclone")) {
+    if (mount.type().equals("fuse.rclone")
+        && PathNames.endsInAny(file.name(), EXPORTED_DOCUMENTS)) {
       findings.note(
           NoteKind.EMPTY_INPUT,
           "%s is listed as empty, as rclone lists online documents whose size it does not know.",

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.source.walk;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.input.View;
 import dev.dedupscan.internal.core.scratch.Spool;
 import dev.dedupscan.internal.source.content.FileAccess;
 import java.io.IOException;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  *     if the file is counted
  * @param followLink whether it may be a link, as only an argument or a listed path may
  * @param guestSize the size of the disk inside, once the file is known to be a disk image
+ * @param ownBytes whether it is an image or a part of one, and is meant for the cuts that count its
+ *     own bytes
  */
 public record FoundFile(
     Location path,
@@ -27,7 +30,22 @@ public record FoundFile(
     OptionalInt volume,
     boolean alias,
     boolean followLink,
-    OptionalLong guestSize) {
+    OptionalLong guestSize,
+    boolean ownBytes) {
+
+  /** No member of an OVA has this offset, and unlike -1 it does not mix to 0. */
+  private static final long OWN_BYTES_KEY = -2;
+
+  public FoundFile(
+      Location path,
+      long pathHash,
+      FileInfo info,
+      OptionalInt volume,
+      boolean alias,
+      boolean followLink) {
+    this(path, pathHash, info, volume, alias, followLink, OptionalLong.empty(), false);
+  }
+
   /** Takes the files of a walk, one at a time. It may throw to end the walk. */
   @FunctionalInterface
   public interface Sink {
@@ -35,7 +53,13 @@ public record FoundFile(
   }
 
   public FoundFile asImage(long size) {
-    return new FoundFile(path, pathHash, info, volume, alias, followLink, OptionalLong.of(size));
+    return new FoundFile(
+        path, pathHash, info, volume, alias, followLink, OptionalLong.of(size), false);
+  }
+
+  public FoundFile asOwnBytes() {
+    return new FoundFile(
+        path, pathHash, info, volume, alias, followLink, OptionalLong.empty(), true);
   }
 
   public String name() {
@@ -49,8 +73,13 @@ public record FoundFile(
 
   /** The file's own bytes. */
   public Input asInput(FileAccess access, int volumeNumber) {
-    return new Input(
-        name(), pathHash, info, volumeNumber, alias, () -> access.open(path, info, followLink));
+    Input bytes =
+        new Input(
+            name(), pathHash, info, volumeNumber, alias, () -> access.open(path, info, followLink));
+    // As a piece, it has a key in the journal apart from that of the disk inside.
+    return ownBytes
+        ? bytes.asPiece("the file itself", OWN_BYTES_KEY).withView(View.OWN_BYTES)
+        : bytes;
   }
 
   public byte[] encode() {
@@ -59,7 +88,8 @@ public record FoundFile(
         ByteBuffer.allocate(4 * Long.BYTES + pathBytes.length + FileInfo.ENCODED_BYTES);
     out.putInt(volume.orElse(-1)).putLong(guestSize.orElse(-1));
     out.putInt(pathBytes.length).put(pathBytes).putLong(pathHash);
-    return info.writeTo(out).put((byte) (alias ? 1 : 0)).put((byte) (followLink ? 1 : 0)).array();
+    info.writeTo(out).put((byte) (alias ? 1 : 0)).put((byte) (followLink ? 1 : 0));
+    return out.put((byte) (ownBytes ? 1 : 0)).array();
   }
 
   public static @Nullable FoundFile decode(byte @Nullable [] record) {
@@ -76,7 +106,8 @@ public record FoundFile(
         volume < 0 ? OptionalInt.empty() : OptionalInt.of(volume),
         in.get() != 0,
         in.get() != 0,
-        guestSize < 0 ? OptionalLong.empty() : OptionalLong.of(guestSize));
+        guestSize < 0 ? OptionalLong.empty() : OptionalLong.of(guestSize),
+        in.get() != 0);
   }
 
   /** Gives the sink each file that the reader has left, unless the scan is stopped. */

@@ -1,11 +1,15 @@
 package dev.dedupscan.internal.source.walk;
 
+import com.google.common.collect.Sets;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Findings.Skip;
+import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.settings.Excludes;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.TemporaryNames;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -42,7 +46,9 @@ public final class Selection {
     if (name.isEmpty() || name.equals(".") || name.equals("..")) {
       return false;
     }
-    if (!excludes.isEmpty() && excludes.match(name, directory, path)) {
+    List<String> globs = excludes.isEmpty() ? List.of() : excludes.matching(name, directory, path);
+    if (!globs.isEmpty()) {
+      globs.forEach(findings::matched);
       return skip(Skip.EXCLUDED);
     }
     if (directory && named) {
@@ -77,5 +83,27 @@ public final class Selection {
   public boolean skip(Skip reason) {
     findings.skip(reason);
     return true;
+  }
+
+  /** Once everything has been found, warns of each {@code --exclude} that left nothing out. */
+  public static void noteUnusedGlobs(ScanOptions options, Findings findings) {
+    for (String glob :
+        Sets.difference(
+            new LinkedHashSet<>(options.get(Options.EXCLUDE)), findings.matchedGlobs())) {
+      findings.note(
+          NoteKind.EXCLUDE_UNUSED, "--exclude '%s' matched nothing.%s", glob, likelyMistake(glob));
+    }
+  }
+
+  private static String likelyMistake(String glob) {
+    if (glob.contains(",") || glob.contains(";")) {
+      return " Commas and braces do not make a list, so give each glob an --exclude of its own.";
+    }
+    if (glob.startsWith("~")) {
+      return " The shell has not replaced its ~, so write the whole path.";
+    }
+    return glob.equals(glob.strip())
+        ? ""
+        : " It begins or ends with a space or a line end, which counts as part of the name.";
   }
 }

@@ -212,6 +212,7 @@ final class WalkQueue implements Closeable {
       }
       finish();
     }
+    round = 0;
   }
 
   /** Returns whether all is done, or else after a while. */

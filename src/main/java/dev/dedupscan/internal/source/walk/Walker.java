@@ -8,12 +8,14 @@ import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.source.content.FileAccess;
+import dev.dedupscan.internal.source.storage.BlockDevice;
 import dev.dedupscan.internal.source.storage.DeviceOverlaps;
 import dev.dedupscan.internal.source.storage.Mount;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,12 @@ public final class Walker {
   private final ShareCheck shares;
   private final RepeatedViews views;
   private final Sink sink;
+
+  /**
+   * The real paths of the first folders and files that were named, as far as the walk has met them.
+   */
+  public final List<Location> metArguments = new CopyOnWriteArrayList<>();
+
   private final DeviceOverlaps devices = new DeviceOverlaps();
 
   /** Takes each file of a walk, with the mount that it lies in. Its calls never overlap. */
@@ -51,26 +59,21 @@ public final class Walker {
     options = context.options();
     access = context.access();
     findings = context.findings();
-    views = new RepeatedViews(options, access, findings);
+    views = new RepeatedViews(context);
     filter = new PathFilter(context, mayBeContainer);
-    duplicates = new DuplicatePathFilter(context, this::passOn);
+    duplicates = new DuplicatePathFilter(context, views, this::passOn);
     trees = new TreeWalker(filter, duplicates, shares, context);
   }
 
   private void passOn(FoundFile file, Mount mount) throws IOException {
-    FileInfo info = file.info();
-    context.devices().meet(info, () -> mount);
-    if (info.type() == FileInfo.Type.BLOCK_DEVICE && !file.alias()) {
-      views.meetDevice(file.name(), info);
-    } else if (info.type() == FileInfo.Type.FILE && info.size() > 0) {
-      views.meet(mount);
-    }
+    context.devices().meet(file.info(), () -> mount);
     sink.accept(file, mount);
   }
 
   /** Call it once. */
   public void walk() throws IOException {
-    try (duplicates;
+    try (views;
+        duplicates;
         WalkQueue queue = trees.queue) {
       List<Location> hung = new ArrayList<>();
       List<Location> others = new ArrayList<>();
@@ -78,14 +81,25 @@ public final class Walker {
         (context.earlier().hasHung(() -> path.name()) ? hung : others).add(path);
       }
       watchArguments(!hung.isEmpty());
-      walkArguments(others);
+      List<Location> reals = others.stream().map(this::realOf).toList();
+      views.prepare(reals, devicesAmong(others, reals));
+      for (int at = 0; at < others.size(); at++) {
+        walk(others.get(at), reals.get(at), false);
+      }
       for (Location list : options.get(Options.FILES_FROM)) {
         walkList(list);
       }
       queue.finish();
-      walkArguments(hung);
+      for (Location path : hung) {
+        walk(path, realOf(path), false);
+      }
       queue.finish();
       queue.finishPostponed();
+      while (views.visitWaiting(this::visitAgain)) {
+        queue.finish();
+        queue.finishPostponed();
+      }
+      views.finish();
       shares.walkEnded();
     }
   }
@@ -120,10 +134,29 @@ public final class Walker {
     }
   }
 
-  private void walkArguments(List<Location> paths) throws IOException {
+  private Location realOf(Location argument) {
+    return argument.isStandardInput() ? argument : access.storage.realAsFarAsItExists(argument);
+  }
 
-    for (Location path : paths) {
-      walk(path, path.isStandardInput() ? path : access.storage.realAsFarAsItExists(path), false);
+  private List<BlockDevice> devicesAmong(List<Location> arguments, List<Location> reals) {
+    List<BlockDevice> found = new ArrayList<>();
+    for (int at = 0; at < arguments.size(); at++) {
+      FileInfo info = reals.get(at).name().startsWith("/dev/") ? peek(reals.get(at), false) : null;
+      BlockDevice device =
+          info == null ? null : access.storage.blockDevice(arguments.get(at).name(), info);
+      if (device != null) {
+        found.add(device);
+      }
+    }
+    return found;
+  }
+
+  /** Takes up a path that has waited for the rest of the walk. */
+  private void visitAgain(WalkedPath path, FileInfo info) throws IOException {
+    if (info.type() == FileInfo.Type.DIRECTORY) {
+      trees.walk(path, info, false);
+    } else {
+      duplicates.offer(path, info, Seen.FIRST);
     }
   }
 
@@ -175,6 +208,11 @@ public final class Walker {
     // The output of "find /" names /proc/kcore, which claims to hold 128 TiB.
     if (listed && filter.skipsAsPseudo(walked, info)) {
       return;
+    }
+    if (!listed
+        && metArguments.size() < Findings.LIST_LIMIT
+        && (info.type() == FileInfo.Type.DIRECTORY || info.type() == FileInfo.Type.FILE)) {
+      metArguments.add(real);
     }
     if (info.type() == FileInfo.Type.DIRECTORY) {
       if (!filter.skipsRoot(path, real, true)) {

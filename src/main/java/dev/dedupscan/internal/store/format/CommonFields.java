@@ -78,6 +78,11 @@ final class CommonFields {
     json.put("noteKinds", kinds);
     json.put("unlistedNotes", unlisted);
     json.put("reflinkBytes", input.reflinkBytes());
+    json.put("closedArchiveBytes", input.closedArchiveBytes());
+    json.put("matchedGlobs", findings.matchedGlobs());
+    json.put(
+        "ownSurplus",
+        object("files", findings.ownSurplus().files(), "bytes", findings.ownSurplus().bytes()));
     Inventory inventory = findings.inventory();
     json.put("fileSizes", Lists.transform(inventory.files(), CommonFields::writeSizeClass));
     json.put("listingSizes", Lists.transform(inventory.listings(), CommonFields::writeSizeClass));
@@ -111,6 +116,7 @@ final class CommonFields {
             json.count("sharedBaseBytes"),
             json.texts("notes"),
             json.count("reflinkBytes"),
+            json.count("closedArchiveBytes"),
             json.objects("bases", CommonFields::readBase),
             List.of());
     checkArgument(input.errorCount() >= input.errors().size());
@@ -123,6 +129,9 @@ final class CommonFields {
     json.map("unlistedNotes", JsonFields::count)
         .forEach((code, count) -> notes.addUnlisted(NoteKind.ofCode(code), count));
     Findings findings = Findings.of(input, notes);
+    json.texts("matchedGlobs").forEach(findings::matched);
+    JsonFields surplus = json.fields("ownSurplus");
+    findings.add(new Findings.Surplus(surplus.number("files"), surplus.number("bytes")));
     json.objects("codecTimes", CommonFields::readCodecTime).forEach(findings::add);
     findings.add(
         new Inventory(

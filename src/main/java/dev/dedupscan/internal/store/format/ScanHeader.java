@@ -14,6 +14,7 @@ import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.FigureSettings;
+import dev.dedupscan.internal.core.model.FileMarks;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
 import dev.dedupscan.internal.core.model.Request.NamedCodec;
@@ -125,7 +126,12 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
               "cutsInZeros",
               content.cutsInZeros()));
     }
-    return Json.add(json, "samplesOrder", cut.samplesOrder() ? true : null);
+    return Json.add(
+        json,
+        "samplesOrder",
+        cut.samplesOrder() ? true : null,
+        "ownBytes",
+        cut.ownBytes() ? true : null);
   }
 
   private static Cut readCut(JsonFields json) {
@@ -136,7 +142,8 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
         tail,
         json.texts("codecs"),
         readChunking(json, blockSize),
-        json.flag("samplesOrder"));
+        json.flag("samplesOrder"),
+        json.flag("ownBytes"));
   }
 
   private static Chunking readChunking(JsonFields cut, int blockSize) {
@@ -201,7 +208,16 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
   private static Object writeScan(ScanSummary.SingleScan part) {
     Map<String, Object> json = object("origin", CommonFields.writeOrigin(part.origin()));
     Json.add(json, "settings", part.settings().values(), "volumes", part.volumes());
-    return Json.add(json, "grouped", part.grouped(), "fileMarks", part.fileMarks());
+    return Json.add(
+        json,
+        "grouped",
+        part.grouped(),
+        "fileMarks",
+        part.fileMarks().files(),
+        "localMarks",
+        part.fileMarks().localFiles(),
+        "folderMarks",
+        part.fileMarks().folders());
   }
 
   private static ScanSummary.SingleScan readScan(JsonFields json) {
@@ -211,7 +227,10 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
         new FigureSettings(json.map("settings", JsonFields::text)),
         json.volumes(),
         json.flag("grouped"),
-        json.list("fileMarks", JsonFields::number));
+        new FileMarks.Marks(
+            json.list("fileMarks", JsonFields::number),
+            json.list("localMarks", JsonFields::number),
+            json.list("folderMarks", JsonFields::number)));
   }
 
   private static Object writeRun(SortedRun run) {

@@ -33,10 +33,18 @@ public final class MergedScans implements EntrySource {
   private final RunStore store;
   private final boolean staged;
 
+  /**
+   * How scans are joined.
+   *
+   * @param byScan whether a scan that has no volumes becomes one, even if no other has any
+   * @param allowOverlap whether they may have read the same files
+   */
+  public record Rules(boolean byScan, boolean allowOverlap) {}
+
   /** Reads the headers. If one merge cannot take all files, groups are merged into {@code home}. */
   public MergedScans(
       List<Path> files,
-      boolean byScan,
+      Rules how,
       SharedCuts.TargetTest targets,
       Budget budget,
       Directory home,
@@ -47,7 +55,7 @@ public final class MergedScans implements EntrySource {
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));
     }
-    summary = MergedSummary.of(scans, byScan, targets, listener::onWarning);
+    summary = MergedSummary.of(scans, how, targets, listener::onWarning);
     int volume = 0;
     for (SavedScanFile scan : scans) {
       firstVolumes.add(summary.recording().volumes() ? volume : 0);
@@ -67,7 +75,7 @@ public final class MergedScans implements EntrySource {
   public void checkReplaceable(Path output) throws IOException {
     for (SavedScanFile scan : scans) {
       if (Files.exists(output) && Files.isSameFile(output, scan.path())) {
-        List<String> lost = lostOf(scan.summary());
+        List<String> lost = lostOf(scan);
         if (lost.isEmpty()) {
           return;
         }
@@ -84,10 +92,11 @@ public final class MergedScans implements EntrySource {
   }
 
   /** Describes what a scan has recorded beyond the merge. */
-  private List<String> lostOf(ScanSummary scan) {
+  private List<String> lostOf(SavedScanFile file) {
+    ScanSummary scan = file.summary();
     Recording own = scan.recording();
     Recording merged = summary.recording();
-    List<String> lost = SharedCuts.beyond(merged.cuts(), own.cuts(), false);
+    List<String> lost = SharedCuts.beyond(merged.cuts(), SharedCuts.cutsOf(file, scans), false);
     if (!own.sampling().equals(merged.sampling())) {
       lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
     }

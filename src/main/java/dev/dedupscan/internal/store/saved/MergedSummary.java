@@ -30,10 +30,9 @@ import java.util.function.Consumer;
 final class MergedSummary {
   private MergedSummary() {}
 
-  /** With {@code byScan}, a scan that has no volumes becomes one, even if no other has any. */
   static ScanSummary of(
       List<SavedScanFile> scans,
-      boolean byScan,
+      MergedScans.Rules how,
       SharedCuts.TargetTest targets,
       Consumer<String> warnings)
       throws IOException {
@@ -44,7 +43,7 @@ final class MergedSummary {
     Findings input = new Findings(new NotePrinter(warnings));
     Report.Status status = Report.Status.COMPLETE;
     SharedCuts shared = SharedCuts.of(scans, SharedCuts.Use.MERGED, targets, input);
-    boolean volumes = byScan;
+    boolean volumes = how.byScan();
     Sampling sampling = Sampling.EXACT;
     for (SavedScanFile scan : scans) {
 
@@ -67,7 +66,7 @@ final class MergedSummary {
       volumes = false;
     }
     checkEachScanOnce(scans);
-    warnOfSharedData(scans, input);
+    Overlaps.check(scans, how.allowOverlap(), input);
     warnOfOptions(scans, input);
     Recording recording =
         new Recording(shared.cuts(), first.recording().digest(), sampling, volumes);
@@ -120,33 +119,6 @@ final class MergedSummary {
     }
   }
 
-  private static void warnOfSharedData(List<SavedScanFile> scans, Findings input) {
-    Map<Long, SavedScanFile> byMark = new HashMap<>();
-    Map<Long, SavedScanFile> bySize = new HashMap<>();
-    for (SavedScanFile scan : scans) {
-      SavedScanFile twin = bySize.put(scan.summary().input().bytes(), scan);
-      SavedScanFile overlapping =
-          twin != null && scan.summary().input().bytes() > 0 && twin.sameEntries(scan)
-              ? twin
-              : null;
-      for (ScanSummary.SingleScan single : scan.summary().scans()) {
-        for (Long mark : single.fileMarks()) {
-          SavedScanFile earlier = byMark.putIfAbsent(mark, scan);
-          overlapping =
-              earlier == null || earlier.path().equals(scan.path()) ? overlapping : earlier;
-        }
-      }
-      if (overlapping != null) {
-        input.note(
-            NoteKind.SAME_DATA_MERGED,
-            "%s and %s seem to have scanned the same data. If both saw one shared copy, the"
-                + " merge invents duplicates; scan shared storage from one host only.",
-            describe(overlapping),
-            describe(scan));
-      }
-    }
-  }
-
   /** Names each option or target in which a scan differs from one in an earlier file. */
   static void warnOfOptions(List<SavedScanFile> scans, Findings input) {
     Map<FigureSettings, SavedScanFile> earlier = new LinkedHashMap<>();
@@ -164,7 +136,7 @@ final class MergedSummary {
                       mismatch ->
                           input.note(
                               NoteKind.OPTIONS_DIFFER,
-                              sentence(mismatch, describe(file), describe(scan)))));
+                              sentence(mismatch, file.describe(), scan.describe()))));
       own.forEach(settings -> earlier.putIfAbsent(settings, scan));
     }
   }
@@ -194,10 +166,6 @@ final class MergedSummary {
                   + mismatch.other();
         };
     return how + ", so they are not counted alike.";
-  }
-
-  private static String describe(SavedScanFile scan) {
-    return scan.path() + " (" + scan.summary().scans().get(0).origin().label() + ")";
   }
 
   private static void warnOfCodecVersions(List<ScanSummary.SingleScan> parts, Findings input) {

@@ -52,6 +52,11 @@ record SavedScanFile(
         .equals(Lists.transform(other.runs, SortedRun::checksum));
   }
 
+  /** Its path and label, for messages. */
+  String describe() {
+    return path + " (" + summary.scans().get(0).origin().label() + ")";
+  }
+
   Recording recording() {
     return summary.recording();
   }

@@ -41,12 +41,12 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
     SavedScanFile first = scans.get(0);
     List<Fallback> fallbacks =
         scans.stream().flatMap(scan -> scan.summary().fallbacks().stream()).distinct().toList();
-    List<Cut> shared = first.recording().cuts();
+    List<Cut> shared = cutsOf(first, scans);
     for (SavedScanFile scan : scans) {
       if (scan.recording().digest() != first.recording().digest()) {
         throw refusal(first, scan, use, "hash (--hash)");
       }
-      List<Cut> common = common(shared, scan.recording().cuts(), use, !fallbacks.isEmpty());
+      List<Cut> common = common(shared, cutsOf(scan, scans), use, !fallbacks.isEmpty());
       if (common.isEmpty()) {
         boolean sameSize =
             shared.stream()
@@ -67,7 +67,15 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
       shared = common;
     }
     for (SavedScanFile scan : scans) {
-      List<Cut> own = scan.recording().cuts();
+      List<Cut> own = cutsOf(scan, scans);
+      if (scan.summary().input().images() > 0
+          && shared.stream()
+              .anyMatch(cut -> cut.ownBytes() && cut.indexIn(scan.recording().cuts()) < 0)) {
+        findings.note(
+            NoteKind.OPTIONS_DIFFER,
+            "For the targets that store files, %s has the disks inside images and the other scans have their files, so they are not counted alike.",
+            scan.path());
+      }
       // A codec that one scan lacks changes no figure of a diff, unless a target is lost with it.
       boolean onlyBlocks = use == Use.COMPARED && scan.summary().request().targets().isEmpty();
       List<String> lost =
@@ -89,7 +97,24 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
   /** The place of the cut whose blocks go into a shared one, or -1. */
   static int sourceOf(Cut shared, List<Cut> own) {
     int at = shared.indexIn(own);
-    return at >= 0 ? at : shared.indexIn(Lists.transform(own, Cut::simplified));
+    at = at >= 0 ? at : shared.indexIn(Lists.transform(own, Cut::simplified));
+    return at >= 0 || !shared.ownBytes() ? at : sourceOf(shared.withOwnBytes(false), own);
+  }
+
+  /**
+   * A scan's cuts, of which each stands for the files' own bytes too if only the other scans have a
+   * cut for those.
+   */
+  static List<Cut> cutsOf(SavedScanFile scan, List<SavedScanFile> scans) {
+    List<Cut> own = scan.recording().cuts();
+    List<Cut> theirs = scans.stream().flatMap(other -> other.recording().cuts().stream()).toList();
+    List<Cut> cuts = new ArrayList<>();
+    for (Cut cut : own) {
+      Cut files = cut.withOwnBytes(true);
+      boolean standsIn = files.indexIn(own) < 0 && files.indexIn(theirs) >= 0;
+      cuts.addAll(!standsIn ? List.of(cut) : cut.isFixed() ? List.of(cut, files) : List.of(files));
+    }
+    return cuts;
   }
 
   /**
@@ -126,7 +151,8 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
           || cut.codecs().isEmpty()
           || other.codecs().isEmpty()) {
         boolean order = cut.samplesOrder() && other.samplesOrder();
-        common.add(new Cut(cut.blockSize(), cut.tail(), codecs, blocks.chunking(), order));
+        common.add(
+            new Cut(cut.blockSize(), cut.tail(), codecs, blocks.chunking(), order, cut.ownBytes()));
       }
     }
     return Cut.share(common);
@@ -164,9 +190,7 @@ public record SharedCuts(List<Cut> cuts, Request request, List<Fallback> fallbac
                         || !test.isServed(target, fallbacks, first.recording()))
             .toList();
     List<Cut> plain =
-        shared.stream()
-            .filter(cut -> cut.tail() == Tail.KEEP && cut.isFixed() && !cut.codecs().isEmpty())
-            .toList();
+        shared.stream().filter(cut -> cut.isPlain() && !cut.codecs().isEmpty()).toList();
     List<Integer> sizes = new ArrayList<>(asked.blockSizes());
     List<Request.NamedCodec> codecs = new ArrayList<>(asked.codecs());
     if (sizes.isEmpty() && targets.isEmpty() && !plain.isEmpty()) {

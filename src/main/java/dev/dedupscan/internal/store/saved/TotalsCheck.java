@@ -87,7 +87,7 @@ final class TotalsCheck {
         summary.status() == Report.Status.COMPLETE && summary.input().changedCount() == 0;
     if (totals.length == 1 && (whole || summary.scans().size() == 1)) {
       long emptyBytes = sums[EMPTY_BYTES] - sums[TALLIES + Tally.EMPTY_PADDING.number];
-      require(dataBytes + emptyBytes == summary.input().bytes());
+      require(dataBytes + emptyBytes == summary.bytesIn(summary.recording().cuts().get(0)));
     }
   }
 

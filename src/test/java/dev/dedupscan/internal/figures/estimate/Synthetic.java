@@ -144,7 +144,7 @@ record Synthetic(List<Distinct> data, long zeros, long holes) {
                 : position < zeros + holes ? BlockKind.HOLE : BlockKind.DATA;
         block.length = cut.tail() == Tail.KEEP ? at.length : BLOCK;
         Arrays.fill(block.sizes, at.size);
-        spots.add(new SpotCheckEstimator.Observation(at.length, block));
+        spots.add(new SpotCheckEstimator.Observation(at.length, 0, block));
       }
       samples.add(
           new SpotCheckEstimator.CutSample(blocks, (zeros + holes) * BLOCK + dataBytes(), spots));

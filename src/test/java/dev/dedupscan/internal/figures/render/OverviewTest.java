@@ -29,7 +29,7 @@ class OverviewTest {
   private static final ReportOptions BRIEF = ReportOptions.DEFAULT.withDetails(false);
 
   private static final ScanFacts FILES =
-      new ScanFacts(1000, 0, GIB, new Inventory(List.of(), List.of()), false);
+      new ScanFacts(1000, 0, GIB, new Inventory(List.of(), List.of()), false, false, true);
 
   private static TargetResult target(String typed, long stored) {
     return Targets.parse(typed)

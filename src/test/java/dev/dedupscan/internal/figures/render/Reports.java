@@ -78,6 +78,7 @@ final class Reports {
             3 * GIB,
             List.of("Partition 1 is misaligned."),
             0,
+            0,
             List.of(),
             List.of());
     return new Report(
@@ -159,6 +160,7 @@ final class Reports {
                 Trust.VERIFIED,
                 List.of(),
                 none,
+                bytes,
                 none,
                 Footprint.of(none, none),
                 List.of(),
@@ -200,6 +202,7 @@ final class Reports {
             0,
             texts,
             0,
+            0,
             List.of(),
             List.of()),
         List.of(result(4096, volumes, codec(text, GIB, GIB), codec(text + 2, GIB, GIB))),
@@ -212,6 +215,7 @@ final class Reports {
                 Trust.APPROXIMATE,
                 texts,
                 size,
+                10 * GIB,
                 size,
                 Footprint.of(size, Figure.exact(0)),
                 List.of(new Detail(text, text, size)),
@@ -248,6 +252,7 @@ final class Reports {
         Trust.VERIFIED,
         List.of("All the data is in one pool."),
         Figure.exact(2560 * MIB),
+        10 * GIB,
         Figure.exact(8 * GIB),
         Footprint.of(Figure.exact(2560 * MIB), Figure.exact(0)),
         List.of(
@@ -271,6 +276,7 @@ final class Reports {
         Trust.FROM_SOURCE,
         List.of(),
         allocated,
+        10 * GIB,
         Figure.exact(8 * GIB),
         allocated == null ? null : Footprint.of(allocated, Figure.exact(0)),
         allocated == null ? List.of() : List.of(new Detail("indexBytes", "Index", allocated)),
@@ -306,7 +312,7 @@ final class Reports {
 
   private static InputSummary input(long files, long bytes) {
     return new InputSummary(
-        files, bytes, 0, 0, List.of(), 0, List.of(), Map.of(), 0, 0, List.of(), 0, List.of(),
+        files, bytes, 0, 0, List.of(), 0, List.of(), Map.of(), 0, 0, List.of(), 0, 0, List.of(),
         List.of());
   }
 

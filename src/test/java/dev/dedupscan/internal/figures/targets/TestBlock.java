@@ -39,7 +39,8 @@ final class TestBlock {
   /** Those of a scan of so many files of one block each. */
   static ScanFacts facts(long files) {
     List<Inventory.SizeClass> sizes = List.of(new Inventory.SizeClass(9, files, 512 * files));
-    return new ScanFacts(files, 0, 512 * files, new Inventory(sizes, List.of()), false);
+    return new ScanFacts(
+        files, 0, 512 * files, new Inventory(sizes, List.of()), false, false, true);
   }
 
   static Map<String, Long> details(TargetFold fold, long files) {

@@ -55,7 +55,7 @@ class InsideDisksTest extends StorageTest {
     shell.assume("command -v sfdisk mke2fs; mkdir files");
     disk = data.resolve("vm.img");
     shell.run(
-        "truncate -s 28m data/vm.img; printf '63,24576\\n26624,24576\\n53248,2048\\n' | sfdisk -q data/vm.img");
+        "truncate -s 28m data/vm.img; printf '63,24576\\n26624,24576\\n53248,2048,82\\n' | sfdisk -q data/vm.img");
     Files.write(dir.resolve("files/kept"), TestData.noise(1, 2 * MIB));
     trimmed = Files.readAllBytes(disk);
     for (int i = 0; i < 2; i++) {
@@ -198,7 +198,10 @@ class InsideDisksTest extends StorageTest {
     for (String name : List.of("a.dds", "b.dds")) {
       Sessions.save(ScanSettings.builder().paths(disk), dir.resolve(name));
     }
-    Report merged = SavedScans.of(List.of(dir.resolve("a.dds"), dir.resolve("b.dds"))).report();
+    Report merged =
+        SavedScans.of(List.of(dir.resolve("a.dds"), dir.resolve("b.dds")))
+            .withOverlap(true)
+            .report();
     assertThat(merged.input().disks())
         .extracting(one -> one.fileSystems().get(1).deletedDataBytes())
         .containsExactly((long) DELETED, (long) DELETED);
@@ -208,7 +211,11 @@ class InsideDisksTest extends StorageTest {
   void scansThatCountDisksDifferentlyMergeWithAWarning() throws IOException {
     Sessions.save(ScanSettings.builder().paths(disk), dir.resolve("a.dds"));
     Sessions.save(ScanSettings.builder().paths(disk).skipFreeSpace(true), dir.resolve("b.dds"));
-    assertThat(codes(SavedScans.of(List.of(dir.resolve("a.dds"), dir.resolve("b.dds"))).report()))
+    assertThat(
+            codes(
+                SavedScans.of(List.of(dir.resolve("a.dds"), dir.resolve("b.dds")))
+                    .withOverlap(true)
+                    .report()))
         .contains("options-differ");
   }
 

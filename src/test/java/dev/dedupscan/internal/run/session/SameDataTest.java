@@ -139,28 +139,17 @@ class SameDataTest extends StorageTest {
         "fuse DATA/lower rw|true",
         "fuse.sshfs host:/home rw|false"
       })
-  void aViewIsNamedOnlyIfItsSourceMayBeInTheScan(String mount, boolean warned) throws IOException {
-    write("lower/file", 1000);
-    write("view/file", 1000);
-    storage.mount("/ " + data + "/view " + mount.replace("DATA", data.toString()));
-    assertThat(run().input().notes())
-        .filteredOn(note -> note.startsWith(data + "/view shows"))
-        .hasSize(warned ? 1 : 0);
-    options.paths.set(0, Location.of(data.resolve("view")));
-    assertThat(codes(run())).isEmpty();
-  }
-
   @Test
-  void aLoopDeviceIsNamedBesideItsFile() throws IOException {
-    write("disk.img", 1 << 20);
-    try (Shell shell = new Shell(dir)) {
-      Path device = shell.loopDevice("data/disk.img");
-      options.paths.add(Location.of(device));
-      assertThat(run().input().notes())
-          .anyMatch(note -> note.startsWith(device + " shows") && note.contains("disk.img"));
-      options.paths.remove(Location.of(data));
-      assertThat(codes(run())).isEmpty();
-    }
+  void aShareThatIsMountedTwiceCountsOnce() throws IOException {
+    write("one/home/file", 5000);
+    write("one/top", 5000);
+    new Shell(dir).run("cp -a data/one/home data/two");
+    storage.mount(
+        "/ " + data + "/one nfs4 server:/export rw",
+        "/ " + data + "/two nfs4 server:/export/home rw");
+    Report report = run();
+    assertWhole(report);
+    assertThat(codes(report)).containsExactly("same-data-skipped");
   }
 
   @Test

@@ -41,7 +41,7 @@ class StreamedZipTest {
 
   private static List<byte[]> unzip(byte[] zip) throws IOException {
     List<byte[]> members = new ArrayList<>();
-    try (ZipMembers source = ZipMembers.ofStream(new ByteArrayInputStream(zip))) {
+    try (ZipMembers source = ZipMembers.ofStream(new ByteArrayInputStream(zip), 0)) {
       for (Member member = source.next(); member != null; member = source.next()) {
         member
             .data()

@@ -17,9 +17,11 @@ import dev.dedupscan.testing.Shell;
 import dev.dedupscan.testing.TestData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -345,5 +347,23 @@ class FreeSpaceTest {
             return true;
           }
         });
+  }
+
+  /** The header is that of libvshadow's description of the format. */
+  @Test
+  void ntfsWithShadowCopiesIsCountedWhole() throws IOException {
+    makeNtfs("", "50m");
+    ByteBuffer header = ByteBuffer.allocate(512).order(ByteOrder.LITTLE_ENDIAN);
+    header
+        .putInt(0x3808876b)
+        .putShort((short) 0xc176)
+        .putShort((short) 0x4e48)
+        .put(HexFormat.of().parseHex("b7ae04046e6cc752"))
+        .putInt(1)
+        .putInt(1);
+    DiskFiles.write(dir.resolve("fs"), 7680, header.array());
+    assertAgreesWithNtfsTools();
+    DiskFiles.write(dir.resolve("fs"), 7680, header.putLong(48, 1 << 20).array());
+    assertThatThrownBy(() -> map("ntfs")).hasMessageContaining("shadow copies");
   }
 }

@@ -38,7 +38,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -319,14 +318,7 @@ class ImageResolverTest {
         List.of(
             Resolved.found(odd, info, 5, true),
             Resolved.found(odd, anonymous, 0, false).asImage(0),
-            new FoundFile(
-                Location.of(odd),
-                -1,
-                info,
-                OptionalInt.empty(),
-                false,
-                false,
-                OptionalLong.empty()))) {
+            new FoundFile(Location.of(odd), -1, info, OptionalInt.empty(), false, false))) {
       FoundFile back = FoundFile.decode(given.encode());
       assertThat(back).usingRecursiveComparison().isEqualTo(given);
       assertThat(back.path()).isEqualTo(Location.of(odd));

@@ -27,7 +27,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -102,13 +101,7 @@ record Resolved(List<Input> inputs, InputSummary summary) {
 
   static FoundFile found(Path file, FileInfo info, int volume, boolean alias) {
     return new FoundFile(
-        Location.of(file),
-        file.hashCode(),
-        info,
-        OptionalInt.of(volume),
-        alias,
-        true,
-        OptionalLong.empty());
+        Location.of(file), file.hashCode(), info, OptionalInt.of(volume), alias, true);
   }
 
   List<String> names() {

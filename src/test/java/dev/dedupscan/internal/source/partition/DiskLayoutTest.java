@@ -32,6 +32,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tables are written by fdisk and LVM themselves. */
@@ -196,7 +197,9 @@ class DiskLayoutTest {
         create + "-n root -l 2 vg " + pv.get(0) + ":5-6",
         "lvextend -q -l +3 vg/root " + pv.get(1) + ":1-3",
         create + "-n striped -l 4 -i 2 -I 64k vg " + pv.get(0) + ":8-9 " + pv.get(1) + ":10-11",
-        create + "-n wide -l 2 vg " + pv.get(0) + ":0 " + pv.get(2),
+        create + "-n wide -l 1 vg " + pv.get(0) + ":0",
+        "lvextend -q -l +1 vg/wide " + pv.get(2),
+        create + "-n elsewhere -l 2 vg " + pv.get(2),
         create + "-n guest -l 4 vg " + pv.get(1) + ":12-15");
     return pv;
   }
@@ -262,7 +265,8 @@ class DiskLayoutTest {
       vg { id = "a" seqno = 2 extent_size = 8 # 4 KiB
         physical_volumes { pv0 { id = "b-c" pe_start = 8 pe_count = 100 } }
         logical_volumes {
-          pool { status = ["READ", "VISIBLE"] segment1 { start_extent = 0 extent_count = 9 type = "thin-pool" } }
+          pool { status = ["READ", "VISIBLE"] segment1 { start_extent = 0 extent_count = 9 type = "thin-pool"
+            pool = "pool_tdata" } }
           pool_tdata { status = ["READ"]
             segment1 { start_extent = 0 extent_count = 9 type = "striped" stripe_count = 1 stripes = ["pv0", 0] } }
           lv { status = ["VISIBLE"]
@@ -347,5 +351,72 @@ class DiskLayoutTest {
           assertThat(covered).isEqualTo(64 * MIB);
           return !regions().equals(sound);
         });
+  }
+
+  @Test
+  void aSwapHeaderInAPartitionOfAnotherTypeIsNotTrusted() throws IOException {
+    partition(512, "label: gpt", "start=2048,size=2048,type=S", "start=4096,size=2048,type=L");
+    swapAt(MIB);
+    swapAt(2 * MIB);
+    assertThat(layout().root.inner())
+        .extracting(Region::doubt)
+        .containsExactly(null, "it has a swap header, but its partition is of another type");
+  }
+
+  private static String volume(String name, String status, String segment) {
+    return "%s { status = [\"%s\"] segment1 { start_extent = 0 extent_count = 4 %s } }"
+        .formatted(name, status, segment);
+  }
+
+  private static String linear(String member, int start) {
+    return "type = \"striped\" stripe_count = 1 stripes = [\"%s\", %d]".formatted(member, start);
+  }
+
+  private static String groupOf(String... volumes) {
+    return """
+      vg { id = "a" seqno = 2 extent_size = 8
+        physical_volumes { pv0 { id = "b-c" pe_start = 8 pe_count = 100 } pv1 { id = "d-e" pe_start = 8 pe_count = 100 } }
+        logical_volumes { %s } }
+      """
+        .formatted(String.join("\n", volumes));
+  }
+
+  @Test
+  void theOriginOfASnapshotIsCountedWhole() throws IOException {
+    String group =
+        groupOf(
+            volume("root", "VISIBLE", linear("pv0", 0)),
+            volume("snap", "READ", linear("pv0", 4)),
+            volume(
+                "snapshot0",
+                "VISIBLE",
+                "type = \"snapshot\" origin = \"root\" cow_store = \"snap\""),
+            volume("home", "VISIBLE", linear("pv0", 8)));
+    assertThat(volumesIn(group))
+        .extracting(Region::place, Region::doubt)
+        .containsExactly(
+            tuple("vg/root", "it is the origin of a snapshot, which may still need its free space"),
+            tuple("vg/snap", "it is a logical volume of type snapshot"),
+            tuple("vg/home", null));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"raid1,true", "raid10,true", "raid5,false"})
+  void theDisksOfAMirroredVolumeAreItsLegs(String type, boolean mirrored) throws IOException {
+    String text =
+        groupOf(
+            volume(
+                "lv",
+                "VISIBLE",
+                "type = \"" + type + "\" raids = [\"lv_rimage_0\", \"lv_rimage_1\"]"),
+            volume("lv_rimage_0", "READ", linear("pv0", 0)),
+            volume("lv_rimage_1", "READ", linear("pv1", 0)));
+    List<MirrorLeg> legs = new ArrayList<>();
+    for (String id : List.of("bc", "de")) {
+      VolumeGroup group = new VolumeGroup(LvmSection.parse(text));
+      group.add(new PhysicalVolume("pv", 0, MIB, id, null));
+      legs.addAll(group.mirrorLegs());
+    }
+    assertThat(legs.size() == 2 && legs.get(0).mirrors(legs.get(1))).isEqualTo(mirrored);
   }
 }

@@ -176,11 +176,20 @@ class FileFormatTest {
       json.remove("warnings");
       json.remove("highlights");
       removeAddedKeys(json);
-      json.getAsJsonObject("input").keySet().removeAll(Set.of("reflinkBytes", "bases", "disks"));
+      json.getAsJsonObject("input")
+          .keySet()
+          .removeAll(Set.of("reflinkBytes", "bases", "disks", "closedArchiveBytes"));
       json.getAsJsonObject("method").remove("version");
       // The model of ZFS's metadata has been corrected, and the others ask for a new scan.
       Set<String> changed =
-          Set.of("assumptions", "trust", "metadataBytes", "rawDiskBytes", "fileSystemBytes");
+          Set.of(
+              "assumptions",
+              "trust",
+              "metadataBytes",
+              "rawDiskBytes",
+              "fileSystemBytes",
+              "scannedBytes",
+              "marginBytes");
       for (JsonElement target : json.getAsJsonArray("targets")) {
         target.getAsJsonObject().keySet().removeIf(changed::contains);
       }

@@ -124,7 +124,13 @@ class MergeTest {
     try (SpillArea area = new SpillArea(List.of(spill), warnings::onWarning)) {
       MergedScans scans =
           new MergedScans(
-              files, false, (target, fallbacks, cuts) -> true, budget, area, faulty, warnings);
+              files,
+              new MergedScans.Rules(false, true),
+              (target, fallbacks, cuts) -> true,
+              budget,
+              area,
+              faulty,
+              warnings);
       SavedScanWriter.write(merged, scans.summary, scans, budget, faulty, warnings);
     }
     assertThat(written.size()).as("more files than shards, so a second tier").isGreaterThan(257);
@@ -189,7 +195,9 @@ class MergeTest {
   void hostsThatSawOneShareAreWarnedOfAndTheMergedFileRemembers() throws IOException {
     Path share = tree(1, 10);
     Path merged = dir.resolve("merged.dds");
-    saved(save("a", of(share, tree(2, 5))), save("b", of(tree(3, 5), share))).mergeInto(merged);
+    saved(save("a", of(share, tree(2, 5))), save("b", of(tree(3, 5), share)))
+        .withOverlap(true)
+        .mergeInto(merged);
     assertThat(warnings.heard).singleElement().asString().contains("a.dds", "b.dds", "same data");
     assertThat(saved(merged).report().input().notes()).anyMatch(note -> note.contains("same data"));
   }
@@ -205,7 +213,7 @@ class MergeTest {
     later.object("scan").add("asked", earlier.at("scan.asked"));
     JsonObject versions = later.object("scan.parts.0.origin.codecVersions");
     versions.addProperty("deflate", "99");
-    Report report = saved(old, later.writeTo(dir.resolve("later.dds"))).report();
+    Report report = saved(old, later.writeTo(dir.resolve("later.dds"))).withOverlap(true).report();
 
     Set<ByteBuffer> distinct = new HashSet<>();
     long smaller = 0;

@@ -99,8 +99,8 @@ class TargetChangeTest extends PairTest {
     Path later = save("later", ScanSettings.builder().label("one").volumes(Volumes.FILES), "data");
     Path other = save("other", ScanSettings.builder().label("two").volumes(Volumes.FILES), "data");
     List<Path> days = List.of(dir.resolve("1.dds"), dir.resolve("2.dds"));
-    SavedScans.of(List.of(first, other)).mergeInto(days.get(0));
-    SavedScans.of(List.of(later, other)).mergeInto(days.get(1));
+    SavedScans.of(List.of(first, other)).withOverlap(true).mergeInto(days.get(0));
+    SavedScans.of(List.of(later, other)).withOverlap(true).mergeInto(days.get(1));
 
     Difference merged = SavedScans.of(days).difference();
     assertThat(

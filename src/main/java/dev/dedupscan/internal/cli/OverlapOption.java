@@ -1,0 +1,11 @@
+package dev.dedupscan.internal.cli;
+
+import picocli.CommandLine.Option;
+
+/** The switch of the commands that join saved scans. */
+final class OverlapOption {
+  @Option(
+      names = "--allow-overlap",
+      description = "Join scans that have read the same files, which then count as duplicates.")
+  boolean allowed;
+}
