@@ -5,30 +5,33 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.model.Budget;
-import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.ScanSummary;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.figures.analysis.Comparison;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
+import dev.dedupscan.internal.figures.duplicates.DuplicateFinder;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
-import dev.dedupscan.internal.figures.fold.VolumeSelection;
 import dev.dedupscan.internal.figures.targets.SavedTargets;
 import dev.dedupscan.internal.figures.targets.Sweep;
 import dev.dedupscan.internal.figures.targets.Target;
+import dev.dedupscan.internal.run.session.Differences;
+import dev.dedupscan.internal.store.saved.Grouping;
 import dev.dedupscan.internal.store.saved.MergedScans;
+import dev.dedupscan.internal.store.saved.SavedScanFile;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
-import dev.dedupscan.internal.store.saved.ScanPair;
 import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.DuplicateOptions;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Saved scans taken together, as if one scan had read all their data. Immutable: each {@code with}
@@ -45,37 +48,40 @@ public final class SavedScans {
   private static final int MOST_COPIES = 100_000;
 
   private final List<Path> files;
-  private final List<Target> targets;
-  private final List<String> without;
-  private final Budget budget;
-  private final List<Path> spillDirectories;
-  private final ScanListener listener;
-  private final boolean allowOverlap;
+  private final Choices choices;
 
-  private SavedScans(
-      List<Path> files,
-      List<Target> targets,
-      List<String> without,
-      Budget budget,
-      List<Path> spillDirectories,
-      ScanListener listener,
-      boolean allowOverlap) {
-    this.allowOverlap = allowOverlap;
+  /** Only {@link #with} changes one, before any other thread can see it. */
+  private static final class Choices {
+    List<Target> targets = List.of();
+    Grouping grouping = Grouping.AS_SCANNED;
+    Budget budget = Budget.forMerging(Budget.defaultBytes(), Budget.defaultThreads());
+    List<Path> spillDirectories = List.of();
+    ScanListener listener = ScanListener.NONE;
+    boolean allowOverlap;
+  }
+
+  private SavedScans(List<Path> files, Choices choices) {
     this.files = files;
-    this.targets = targets;
-    this.without = without;
-    this.budget = budget;
-    this.spillDirectories = spillDirectories;
-    this.listener = listener;
+    this.choices = choices;
+  }
+
+  private SavedScans with(Consumer<Choices> change) {
+    Choices copy = new Choices();
+    copy.targets = choices.targets;
+    copy.grouping = choices.grouping;
+    copy.budget = choices.budget;
+    copy.spillDirectories = choices.spillDirectories;
+    copy.listener = choices.listener;
+    copy.allowOverlap = choices.allowOverlap;
+    change.accept(copy);
+    return new SavedScans(files, copy);
   }
 
   /**
    * Names the files. They are read by {@link #report}, {@link #mergeInto} and {@link #difference}.
    */
   public static SavedScans of(List<Path> files) {
-    Budget budget = Budget.forMerging(Budget.defaultBytes(), Budget.defaultThreads());
-    return new SavedScans(
-        List.copyOf(files), List.of(), List.of(), budget, List.of(), ScanListener.NONE, false);
+    return new SavedScans(List.copyOf(files), new Choices());
   }
 
   /**
@@ -83,17 +89,16 @@ public final class SavedScans {
    * be a sweep, as for {@link ScanSettings.Builder#targets}.
    */
   public SavedScans withTargets(String... names) {
-    List<Target> parsed = Sweep.parseAll(List.of(names));
-    return new SavedScans(files, parsed, without, budget, spillDirectories, listener, allowOverlap);
+    return with(copy -> copy.targets = Sweep.parseAll(List.of(names)));
   }
 
   /**
    * Has a report say what deleting these volumes together would free, and a difference leave them
-   * out of both scans. Each is a name, a scan's label or a glob.
+   * out of both scans. Each is a name, a scan's label or a glob. In a scan with a catalogue, it may
+   * also be any folder or file.
    */
   public SavedScans without(String... volumes) {
-    return new SavedScans(
-        files, targets, List.of(volumes), budget, spillDirectories, listener, allowOverlap);
+    return with(copy -> copy.grouping = new Grouping(copy.grouping.rule(), List.of(volumes)));
   }
 
   /**
@@ -101,56 +106,89 @@ public final class SavedScans {
    * difference always allows it.
    */
   public SavedScans withOverlap(boolean allow) {
-    return new SavedScans(files, targets, without, budget, spillDirectories, listener, allow);
+    return with(copy -> copy.allowOverlap = allow);
+  }
+
+  /** Divides scans that have a catalogue into these volumes, whichever they were scanned with. */
+  public SavedScans withVolumes(ScanSettings.Volumes mode) {
+    return withVolumes(VolumeRule.of(VolumeMode.valueOf(mode.name())));
+  }
+
+  /** The same, with a volume for each entry so many levels below a scanned path. */
+  public SavedScans withVolumesAtDepth(int depth) {
+    return withVolumes(VolumeRule.atDepth(depth));
+  }
+
+  private SavedScans withVolumes(VolumeRule rule) {
+    return with(copy -> copy.grouping = new Grouping(rule, copy.grouping.without()));
   }
 
   /** Merges within this memory budget, on at most so many threads. */
   public SavedScans withResources(long memoryBytes, int threads) {
-    Budget changed = Budget.forMerging(memoryBytes, Budget.checkThreads("threads", threads));
-    return new SavedScans(
-        files, targets, without, changed, spillDirectories, listener, allowOverlap);
+    return with(
+        copy ->
+            copy.budget = Budget.forMerging(memoryBytes, Budget.checkThreads("threads", threads)));
   }
 
   /**
-   * Keeps intermediate runs here. Only a merge of more files than can be open at once makes any.
+   * Keeps intermediate runs here. Only catalogues, and a merge of more files than can be open at
+   * once, make any.
    */
   public SavedScans withSpillDirectories(Path... directories) {
-    return new SavedScans(
-        files, targets, without, budget, List.of(directories), listener, allowOverlap);
+    return with(copy -> copy.spillDirectories = List.of(directories));
   }
 
   /** Tells this listener of progress and warnings. */
   public SavedScans withListener(ScanListener progress) {
-    return new SavedScans(
-        files,
-        targets,
-        without,
-        budget,
-        spillDirectories,
-        Objects.requireNonNull(progress),
-        allowOverlap);
+    return with(copy -> copy.listener = Objects.requireNonNull(progress));
   }
 
   /** Reads the files through and returns their joint report. */
   public Report report() throws IOException {
     try (SpillArea spillArea = spillArea()) {
-      Budget fitted = budget.withinOpenFiles(files.size());
+      List<String> without = choices.grouping.without();
       MergedScans merged =
-          new MergedScans(
-              files,
-              new MergedScans.Rules(!without.isEmpty(), allowOverlap),
-              SavedTargets::isServed,
-              fitted,
-              spillArea,
-              FileOpener.REAL,
-              listener);
+          merge(
+              new MergedScans.Rules(!without.isEmpty(), choices.allowOverlap, choices.grouping),
+              spillArea);
       ScanSummary summary = merged.summary;
       Notes notes = new Notes();
-      List<Target> wanted = targets.isEmpty() ? SavedTargets.of(summary, notes) : targets;
+      List<Target> wanted =
+          choices.targets.isEmpty() ? SavedTargets.of(summary, notes) : choices.targets;
       ReportPlan reportPlan = ReportPlan.of(summary, wanted, without, merged);
       return ReportFolds.run(
-              summary, merged, reportPlan, fitted.threads(), budget.totalBytes() / 2, listener)
+              summary,
+              merged,
+              reportPlan,
+              fitted().threads(),
+              choices.budget.totalBytes() / 2,
+              choices.listener)
           .report(summary, notes);
+    }
+  }
+
+  private Budget fitted() {
+    return choices.budget.withinOpenFiles(files.size());
+  }
+
+  private MergedScans merge(MergedScans.Rules how, SpillArea spillArea) throws IOException {
+    return new MergedScans(
+        files, how, SavedTargets::isServed, fitted(), spillArea, FileOpener.REAL, choices.listener);
+  }
+
+  /** Lists identical files and folders, and those that share most. Every scan needs a catalogue. */
+  public Duplicates duplicates(DuplicateOptions options) throws IOException {
+    try (SpillArea spillArea = spillArea()) {
+      for (Path file : files) {
+        require(
+            SavedScanFile.open(file, FileOpener.REAL).recording().catalog(),
+            "%s has no catalogue of its files; scan again with --catalog, or name the paths themselves",
+            file);
+      }
+      MergedScans merged =
+          merge(new MergedScans.Rules(false, choices.allowOverlap, null), spillArea);
+      return new DuplicateFinder(merged.summary, options, spillArea)
+          .find(merged, fitted(), choices.budget.totalBytes(), choices.listener);
     }
   }
 
@@ -173,17 +211,16 @@ public final class SavedScans {
         files.size() == 2,
         "a difference takes two saved scans, the older first, not %s",
         files.size());
-    Budget fitted = budget.withinOpenFiles(2 * files.size());
-    ScanPair pair = new ScanPair(files.get(0), files.get(1), SavedTargets::isServed, fitted);
-    List<BitSet> leftOut = VolumeSelection.inEach(pair.summaries(), without);
-    ComparedScan older = pair.side(0, leftOut.get(0));
-    List<Target> wanted =
-        targets.isEmpty() ? SavedTargets.of(older.summary(), pair.notes) : targets;
-    Set<String> named = new HashSet<>();
-    Comparison.Resources resources =
-        new Comparison.Resources(fitted.threads(), budget.totalBytes() / 2, listener);
-    return new Comparison(older, pair.side(1, leftOut.get(1)), pair.notes, resources)
-        .run(wanted.stream().filter(target -> named.add(target.name())).toList(), keep);
+    Budget fitted = choices.budget.withinOpenFiles(2 * files.size());
+    try (SpillArea spillArea = spillArea()) {
+      return Differences.between(
+          SavedScanFile.open(files.get(0), FileOpener.REAL),
+          SavedScanFile.open(files.get(1), FileOpener.REAL),
+          new Differences.Question(choices.targets, choices.grouping, keep),
+          fitted,
+          spillArea,
+          new Comparison.Resources(fitted.threads(), fitted.totalBytes() / 2, choices.listener));
+    }
   }
 
   /**
@@ -195,25 +232,22 @@ public final class SavedScans {
   public Report.Status mergeInto(Path file) throws IOException {
     AtomicFile.checkWritable(file, SavedScanWriter.KIND);
     try (SpillArea spillArea = spillArea()) {
-      Budget fitted = budget.withinOpenFiles(files.size());
       MergedScans merged =
-          new MergedScans(
-              files,
-              new MergedScans.Rules(false, allowOverlap),
-              SavedTargets::isServed,
-              fitted,
-              spillArea,
-              FileOpener.REAL,
-              listener);
+          merge(new MergedScans.Rules(false, choices.allowOverlap, null), spillArea);
       merged.checkReplaceable(file);
-      SavedScanWriter.write(file, merged.summary, merged, fitted, FileOpener.REAL, listener);
+      for (Path lost : merged.lostCatalogs()) {
+        choices.listener.onWarning(
+            "The catalogue of " + lost + " is left out, since not every scan has one.");
+      }
+      SavedScanWriter.write(
+          file, merged.summary, merged, fitted(), FileOpener.REAL, choices.listener);
       return merged.summary.status();
     }
   }
 
   private SpillArea spillArea() {
-    SpillArea area = new SpillArea(spillDirectories, listener::onWarning);
-    area.clearAbandoned(listener::onWarning);
+    SpillArea area = new SpillArea(choices.spillDirectories, choices.listener::onWarning);
+    area.clearAbandoned(choices.listener::onWarning);
     return area;
   }
 }

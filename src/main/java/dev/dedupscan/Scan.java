@@ -6,6 +6,8 @@ import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.run.session.ScanSession;
 import dev.dedupscan.internal.run.session.Session;
 import dev.dedupscan.report.DryRun;
+import dev.dedupscan.report.DuplicateOptions;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
@@ -135,6 +137,17 @@ public final class Scan implements Closeable {
     scan.checkSavable(file);
     finish();
     scan.save(file);
+  }
+
+  /**
+   * Finishes the scan, and lists identical files and folders, and those that share most.
+   *
+   * @throws IllegalStateException unless the scan keeps a {@linkplain ScanSettings.Builder#catalog
+   *     catalogue}
+   */
+  public synchronized Duplicates duplicates(DuplicateOptions options) throws IOException {
+    finish();
+    return session.withIndex().duplicates(options);
   }
 
   /**

@@ -50,7 +50,9 @@ public final class ScanSettings {
     /** The files with one extension, whatever its letter case. */
     TYPES,
     /** The files that were last modified within one span of time before the scan began. */
-    AGE
+    AGE,
+    /** The files of one user. */
+    OWNER
   }
 
   /** How disk images are read. */
@@ -178,6 +180,23 @@ public final class ScanSettings {
      */
     public Builder volumesAtDepth(int depth) {
       return set(Options.VOLUMES, VolumeRule.atDepth(depth));
+    }
+
+    /**
+     * Whether to keep a row for each file, so that the saved scan can give any volumes, list
+     * duplicates and serve a rescan.
+     */
+    public Builder catalog(boolean keep) {
+      return set(Options.CATALOG, keep);
+    }
+
+    /**
+     * Reads only the files that have changed since a saved scan with a catalogue, and keeps a
+     * catalogue too. The settings that change figures are taken from that scan, and others are
+     * refused when this one starts. If there is no such file yet, everything is read.
+     */
+    public Builder since(Path savedScan) {
+      return set(Options.SINCE, savedScan);
     }
 
     /** Sets the hash: {@code sha1}, {@code sha256} or {@code xxh3}. */

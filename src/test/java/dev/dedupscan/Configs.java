@@ -26,6 +26,7 @@ public final class Configs {
         built.recording(),
         built.fallbacks(),
         budget,
+        null,
         built.storage(),
         disk,
         built.clock());
@@ -38,6 +39,7 @@ public final class Configs {
         built.recording(),
         built.fallbacks(),
         built.budget(),
+        null,
         findings -> storage,
         built.disk(),
         clock);

@@ -1,6 +1,7 @@
 package dev.dedupscan.report;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of a scan, or of several saved ones taken together.
@@ -12,6 +13,7 @@ import java.util.List;
  * @param method how the figures were measured
  * @param notes sentences that qualify the figures, such as why one was left out
  * @param noteGroups those notes and the input's, by kind, with the warnings first
+ * @param rescan null unless the scan was asked to start from an earlier one
  */
 public record Report(
     Status status,
@@ -20,7 +22,8 @@ public record Report(
     List<TargetResult> targets,
     Method method,
     List<String> notes,
-    List<NoteGroup> noteGroups) {
+    List<NoteGroup> noteGroups,
+    @Nullable Rescan rescan) {
 
   /** Copies the lists. */
   public Report {

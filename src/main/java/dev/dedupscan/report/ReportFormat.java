@@ -36,6 +36,11 @@ public enum ReportFormat {
     return collect(out -> write(difference, ReportOptions.DEFAULT, out));
   }
 
+  /** Where the duplicates are. */
+  public String render(Duplicates duplicates) {
+    return collect(out -> write(duplicates, ReportOptions.DEFAULT, out));
+  }
+
   private static String collect(Writing writing) {
     StringWriter text = new StringWriter();
     try {
@@ -65,6 +70,12 @@ public enum ReportFormat {
   public void write(Difference difference, ReportOptions options, Writer writer)
       throws IOException {
     Document.of(difference, options).write(this, writer);
+  }
+
+  /** Writes where the duplicates are. Both kinds of CSV have a row for each path. */
+  public void write(Duplicates duplicates, ReportOptions options, Writer writer)
+      throws IOException {
+    Document.of(duplicates, options).write(this, writer);
   }
 
   private interface Writing {

@@ -35,7 +35,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Picks the command, runs it, and turns whatever goes wrong into one line and an exit code. */
 public final class Cli {
   private static final List<String> COMMANDS =
-      List.of("scan", "report", "diff", "merge", "targets", "generate");
+      List.of("scan", "report", "diff", "duplicates", "merge", "targets", "generate");
 
   private final Terminal terminal;
 
@@ -73,6 +73,7 @@ public final class Cli {
             case "scan" -> new ScanCommand(terminal);
             case "report" -> new ReportCommand(terminal);
             case "diff" -> new DiffCommand(terminal);
+            case "duplicates" -> new DuplicatesCommand(terminal);
             case "merge" -> new MergeCommand(terminal);
             case "generate" -> new GenerateCommand(terminal);
             default -> new TargetsCommand(terminal);
@@ -272,6 +273,7 @@ public final class Cli {
         "  dedupscan scan --save a.dds /data           on each host; then, in one place:",
         "  dedupscan report -o all.html a.dds b.dds",
         "  dedupscan diff monday.dds friday.dds        the change rate",
+        "  dedupscan duplicates /share                 where the copies are",
         "  dedupscan generate -s 10g --dedup 3 --compress 2 test.bin",
         "  dedupscan /data out 4k 16k LZ4              CompScan's arguments and CSV files",
         "%n'dedupscan COMMAND --help' lists a command's options, 'dedupscan --mapOptions' CompScan's.",

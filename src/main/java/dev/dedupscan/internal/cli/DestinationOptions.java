@@ -17,10 +17,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that say where a report or a diff goes, in which form, and what it plans to buy. */
+/** The options that say where a result goes, and in which form. */
 public class DestinationOptions {
   private static final Set<String> TEXT_EXTENSIONS = Set.of("", "txt", "text", "log", "out");
 
@@ -41,15 +40,10 @@ public class DestinationOptions {
   @Option(names = "--title", paramLabel = "TEXT", description = "The report's heading.")
   @Nullable String title;
 
-  @Option(names = "--details", description = "Go on after the text report's first screen.")
-  boolean details;
-
   @Option(
       names = {"-q", "--quiet"},
       description = "Print only warnings, in place of the text report and progress.")
   boolean quiet;
-
-  @Mixin final SizingOptions sizing = new SizingOptions();
 
   /** One for each {@code -o}, in order, or else one for standard output unless it is quiet. */
   public List<ReportOutput> outputs() {
@@ -77,13 +71,8 @@ public class DestinationOptions {
     return quiet && files.isEmpty() && outputs.get(0).isTextOnStandard() ? List.of() : outputs;
   }
 
-  private ReportOptions reportOptions() {
-    return sizing.applyTo(
-        Values.change(
-            "--title",
-            title,
-            ReportOptions.DEFAULT.withDetails(details),
-            ReportOptions::withTitle));
+  ReportOptions reportOptions() {
+    return Values.change("--title", title, ReportOptions.DEFAULT, ReportOptions::withTitle);
   }
 
   private static ReportFormat format(String typed) {

@@ -50,7 +50,7 @@ final class DiffCommand implements Callable<Integer> {
       names = "--without",
       paramLabel = "VOLUME",
       description =
-          "Leave these volumes out of both scans: a name, a scan's label or a glob. Repeatable.")
+          "Leave these volumes out of both scans: a name, a scan's label or a glob, or with a catalogue any folder or file. Repeatable.")
   List<String> without = new ArrayList<>();
 
   @Option(
@@ -59,7 +59,8 @@ final class DiffCommand implements Callable<Integer> {
       description = "Project the space for N retained copies, each changing as much as NEW did.")
   @Nullable String keep;
 
-  @Mixin final DestinationOptions output = new DestinationOptions();
+  @Mixin final VolumeOptions volumes = new VolumeOptions();
+  @Mixin final FigureOptions output = new FigureOptions();
   @Mixin final MergeOptions resources = new MergeOptions();
 
   private final Terminal terminal;
@@ -77,7 +78,7 @@ final class DiffCommand implements Callable<Integer> {
     output.check(files, List.of(), terminal);
     SavedScans scans =
         resources
-            .applyTo(SavedScans.of(files))
+            .applyTo(volumes.applyTo(SavedScans.of(files)))
             .withTargets(targets.toArray(new String[0]))
             .without(without.toArray(new String[0]));
     Difference difference;

@@ -44,7 +44,10 @@ public final class OptionFlags {
 
   /** The values that were given. */
   public ScanOptions read() {
-    ScanOptions values = new ScanOptions();
+    return addTo(new ScanOptions());
+  }
+
+  ScanOptions addTo(ScanOptions values) {
     for (ScanOption<?> option : options) {
       Object given = spec.findOption(option.name).getValue();
       if (given != null) {

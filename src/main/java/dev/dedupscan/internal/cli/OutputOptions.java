@@ -7,7 +7,7 @@ import java.io.IOException;
 import picocli.CommandLine.Option;
 
 /** The options of a report: those of any output, and what an empty one means. */
-public final class OutputOptions extends DestinationOptions {
+public final class OutputOptions extends FigureOptions {
 
   @Option(names = "--fail-if-empty", description = "Exit with 1 if nothing was read.")
   boolean failIfEmpty;

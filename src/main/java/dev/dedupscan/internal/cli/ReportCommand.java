@@ -42,9 +42,10 @@ final class ReportCommand implements Callable<Integer> {
       names = "--without",
       paramLabel = "VOLUME",
       description =
-          "Show what deleting these volumes together would free: a name, a scan's label or a glob. Repeatable.")
+          "Show what deleting these volumes together would free: a name, a scan's label or a glob, or with a catalogue any folder or file. Repeatable.")
   List<String> without = new ArrayList<>();
 
+  @Mixin final VolumeOptions volumes = new VolumeOptions();
   @Mixin final OutputOptions output = new OutputOptions();
   @Mixin final OverlapOption overlap = new OverlapOption();
   @Mixin final MergeOptions resources = new MergeOptions();
@@ -60,7 +61,7 @@ final class ReportCommand implements Callable<Integer> {
     output.check(files, List.of(), terminal);
     SavedScans scans =
         resources
-            .applyTo(SavedScans.of(files).withOverlap(overlap.allowed))
+            .applyTo(volumes.applyTo(SavedScans.of(files).withOverlap(overlap.allowed)))
             .withTargets(targets.toArray(new String[0]));
     Report report;
     try (ProgressBar progress =

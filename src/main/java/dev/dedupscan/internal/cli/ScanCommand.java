@@ -5,6 +5,7 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOptions;
+import dev.dedupscan.internal.core.util.AtomicFile;
 import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.ForeignFileException;
 import dev.dedupscan.internal.core.util.PathNames;
@@ -57,6 +58,7 @@ import picocli.CommandLine.Parameters;
       "  dedupscan scan -t vdo --growth 20%% --years 3 --fill 80%% --protection 8+2 /vms",
       "  dedupscan scan --direct --rate 200m --checkpoint ckpt --time-limit 6h /share",
       "  dedupscan scan --skip-free-space --volumes children /var/lib/libvirt/images",
+      "  dedupscan scan --since share.dds --save share.dds /share",
       "  ssh nas tar -cS /data | dedupscan scan --open-archives --fast -f json -"
     })
 final class ScanCommand implements Callable<Integer> {
@@ -183,6 +185,17 @@ final class ScanCommand implements Callable<Integer> {
     require(
         options.isSet(Options.CHECKPOINT) || !options.isSet(Options.CHECKPOINT_INTERVAL),
         "--checkpoint-interval has no effect alone; add --checkpoint DIR");
+    require(
+        save != null || dryRun || !options.get(Options.CATALOG) || options.isSet(Options.SINCE),
+        "--catalog has no effect alone; add --save FILE");
+    Path since = options.find(Options.SINCE);
+    require(
+        since == null
+            || Files.exists(since)
+            || save != null
+                && AtomicFile.destinationOf(save).equals(AtomicFile.destinationOf(since)),
+        "%s does not exist; for a first scan, give --save the same name",
+        String.valueOf(since));
     if (save != null) {
       require(
           !options.get(Options.SPOT_CHECK),

@@ -5,7 +5,6 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillArea;
 import dev.dedupscan.internal.core.input.FileInfo;
@@ -182,8 +181,9 @@ final class ClusterImages {
       add(file, null);
     } else if (!context.selection().skipsBySize(file.size())) {
       List<String> parts =
-          List.copyOf(
-              Lists.transform(resolver.partsOf(file), part -> ListedPath.textOf(part.bytes())));
+          resolver.partsOf(file).keySet().stream()
+              .map(part -> ListedPath.textOf(part.bytes()))
+              .toList();
       resolver.open(
           file,
           file.asInput(context.access(), 0),

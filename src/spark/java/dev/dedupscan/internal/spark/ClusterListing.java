@@ -69,6 +69,11 @@ final class ClusterListing implements AutoCloseable {
     return all(ListTask.FILE);
   }
 
+  /** In a scan with a catalogue, each directory, with the number of its entries as its size. */
+  JavaRDD<String> folders() {
+    return all(ListTask.LISTED);
+  }
+
   private JavaRDD<String> all(int kind) {
     JavaRDD<String> all = spark.emptyRDD();
     for (JavaPairRDD<Integer, String> round : rounds) {

@@ -33,6 +33,7 @@ final class ClusterScan implements AutoCloseable {
   private final ScanConfig scan;
   private final ClusterListing listing;
   private @Nullable JavaPairRDD<Long, byte[]> folded;
+  private @Nullable ClusterCatalog catalog;
 
   /** A finished scan. */
   record Result(Report report, ScanSummary summary, AtomicFile.Content savedScan) {}
@@ -56,7 +57,12 @@ final class ClusterScan implements AutoCloseable {
     spark.setJobDescription("dedupscan: listing");
     listing.run();
     JavaRDD<String> files = new ClusterImages(spark, config, listing).resolve();
-    List<String> volumes = listing.volumeNames(files);
+    catalog = config.recording().catalog() ? new ClusterCatalog(config, scan) : null;
+    List<String> volumes = catalog == null ? listing.volumeNames(files) : List.of();
+    JavaPairRDD<String, Integer> numbered =
+        catalog == null
+            ? TaskSplitter.inVolumes(config, files, volumes)
+            : catalog.number(files, listing);
     TaskSplitter splitter =
         TaskSplitter.of(config.recording(), listing.learned.weight, slots(), taskBytes);
     progress.accept(
@@ -70,18 +76,23 @@ final class ClusterScan implements AutoCloseable {
     JavaPairRDD<Long, byte[]> output =
         scanAndFold(
             config,
-            splitter.apply(config, files, volumes),
+            splitter.apply(config, numbered),
             ReportPlan.of(config.recording(), scan.request(), scan.targets(), volumes.size()),
             save);
     folded = save ? output.persist(StorageLevel.DISK_ONLY()) : null;
     ReducerResult result =
-        Serialization.unpack(results(output).treeReduce(ReducerResult::sum), ReducerResult.class);
+        Serialization.unpack(
+            FoldTask.withKey(output, FoldTask.RESULT).treeReduce(ReducerResult::sum),
+            ReducerResult.class);
 
     TaskSummary learned = result.learned();
     learned.add(listing.learned);
     learned.add(found);
     ScanSummary summary = summarize(learned, volumes, Math.min(slots(), splitter.tasks()));
     List<SortedRun> runs = List.copyOf(new TreeMap<>(result.runs()).values());
+    if (catalog != null) {
+      return catalog.finish(summary, runs, output);
+    }
     return new Result(
         result.folds().report(summary, new Notes()),
         summary,
@@ -101,10 +112,6 @@ final class ClusterScan implements AutoCloseable {
             batches ->
                 new FoldTask(config, batches)
                     .fold(reportPlan, shards.shardsOf(TaskContext.getPartitionId()), save));
-  }
-
-  private static JavaRDD<byte[]> results(JavaPairRDD<Long, byte[]> folded) {
-    return folded.filter(pair -> pair._1() == FoldTask.RESULT).values();
   }
 
   /** The tasks that can run at once. */
@@ -141,15 +148,21 @@ final class ClusterScan implements AutoCloseable {
                 scan.savedSettings(),
                 volumes,
                 config.volumes().mode().isGroup(),
-                learned.marks.withoutHost())));
+                learned.marks.withoutHost(),
+                null)));
   }
 
   @Override
-  public void close() {
-    if (!spark.sc().isStopped()) {
-      listing.close();
-      if (folded != null) {
-        folded.unpersist(false);
+  public void close() throws IOException {
+    try (ClusterCatalog own = catalog) {
+      if (!spark.sc().isStopped()) {
+        listing.close();
+        if (folded != null) {
+          folded.unpersist(false);
+        }
+        if (own != null) {
+          own.unpersist();
+        }
       }
     }
   }

@@ -20,15 +20,20 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
 /** Merges and folds a range of fingerprints. */
 final class FoldTask {
   /**
-   * The key of the {@link ReducerResult}. All other records are segments of runs, for {@link
-   * SavedScanTransfer}.
+   * The key of the {@link ReducerResult}. Records with keys from 0 up are segments of runs, for
+   * {@link SavedScanTransfer}.
    */
   static final long RESULT = -1;
+
+  /** The key of {@link TaskSums}. */
+  static final long FILE_SUMS = -2;
 
   private static final long MAX_HELD_BYTES = 16 * Sizes.MIB;
 
@@ -37,6 +42,7 @@ final class FoldTask {
   private final RunStore store;
   private final ReceivedRuns received;
   private final TaskSummary learned = new TaskSummary();
+  private final List<Tuple2<Long, byte[]>> sums = new ArrayList<>();
 
   FoldTask(ClusterConfig config, Iterator<Tuple2<Integer, byte[]>> batches) throws IOException {
     Budget budget = config.budget();
@@ -49,6 +55,8 @@ final class FoldTask {
       Tuple2<Integer, byte[]> batch = batches.next();
       if (batch._1() == ShuffleRecords.SUMMARY) {
         learned.add(Serialization.unpack(batch._2(), TaskSummary.class));
+      } else if (batch._1() >= ShuffleRecords.FILE_SUMS) {
+        sums.add(new Tuple2<>(FILE_SUMS, batch._2()));
       } else {
         received.add(batch._1(), batch._2());
       }
@@ -70,7 +78,10 @@ final class FoldTask {
     long end = 0;
     for (int shard : shards) {
       attempt.checkNotKilled();
-      folds.addShard(received, shard);
+      // The driver folds a scan with a catalogue.
+      if (!reportPlan.recording().catalog()) {
+        folds.addShard(received, shard);
+      }
       for (int stream = 0; save && stream < reportPlan.recording().streams().size(); stream++) {
         try (EntryCursor cursor = received.open(stream, shard)) {
           SortedRun run = RunWriter.write(cursor, merged::write, end, store.buffers());
@@ -81,8 +92,13 @@ final class FoldTask {
         }
       }
     }
+    output.add(sums.iterator());
     ReducerResult result = new ReducerResult(folds, learned, runs);
     output.add(List.of(new Tuple2<>(RESULT, Serialization.pack(result))).iterator());
     return Iterators.concat(output.iterator());
+  }
+
+  static JavaRDD<byte[]> withKey(JavaPairRDD<Long, byte[]> output, long key) {
+    return output.filter(pair -> pair._1() == key).values();
   }
 }

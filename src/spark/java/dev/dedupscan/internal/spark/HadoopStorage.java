@@ -4,6 +4,7 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.os.LocalStorage;
 import dev.dedupscan.internal.source.storage.Storage;
 import java.io.FileNotFoundException;
@@ -12,7 +13,9 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -36,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 record HadoopStorage(Configuration hadoop, Storage local, long requestBytes, int overhang)
     implements Storage {
   private static final FileInfo DIRECTORY = new FileInfo(FileInfo.Type.DIRECTORY, 0, 0, 0, 1, null);
+
+  /** The names of users, by the hashes that stand for them in a {@link FileInfo}. */
+  private static final Map<Long, String> OWNERS = new ConcurrentHashMap<>();
 
   /** A storage for listing, and for the scattered reads of disk images. */
   HadoopStorage(Configuration hadoop, Findings findings) {
@@ -75,7 +81,15 @@ record HadoopStorage(Configuration hadoop, Storage local, long requestBytes, int
             ? FileInfo.Type.LINK
             : status.isDirectory() ? FileInfo.Type.DIRECTORY : FileInfo.Type.FILE;
     long modified = TimeUnit.MILLISECONDS.toNanos(status.getModificationTime());
-    return new FileInfo(type, status.getLen(), status.getLen(), modified, 1, null);
+    return new FileInfo(
+        type,
+        status.getLen(),
+        status.getLen(),
+        modified,
+        0,
+        1,
+        null,
+        SplitMix.of(status.getOwner()) >>> 1);
   }
 
   /** It is shared through Hadoop's cache, and so never closed here. */
@@ -88,6 +102,21 @@ record HadoopStorage(Configuration hadoop, Storage local, long requestBytes, int
     return path.isUri()
         ? infoOf(systemOf(path).getFileStatus(pathOf(path)))
         : local.stat(path, followLink);
+  }
+
+  @Override
+  public String ownerOf(Location path, FileInfo info) {
+    return !path.isUri()
+        ? local.ownerOf(path, info)
+        : OWNERS.computeIfAbsent(
+            info.owner(),
+            hash -> {
+              try {
+                return systemOf(path).getFileStatus(pathOf(path)).getOwner();
+              } catch (IOException gone) {
+                return "";
+              }
+            });
   }
 
   @Override

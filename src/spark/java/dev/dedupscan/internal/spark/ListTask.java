@@ -32,6 +32,9 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
 
   static final int SUMMARY = 3;
 
+  /** A directory for the catalogue. */
+  static final int LISTED = 4;
+
   private final ClusterConfig config;
   private final Iterator<String> given;
   private final boolean descend;
@@ -44,6 +47,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
   private final Deque<ListedPath> pending = new ArrayDeque<>();
   private @Nullable Open open;
   private long entryBytes;
+  private long entries;
   private boolean summarized;
 
   private record Open(ListedPath directory, WalkedPath path, Storage.Listing entries) {}
@@ -95,9 +99,13 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
     }
     try {
       entryBytes = 0;
+      entries = 0;
       open = new Open(found, path, storage.list(Location.of(path.real()), false));
     } catch (IOException e) {
       report(path, e);
+    }
+    if (config.recording().catalog()) {
+      return open == null ? listed(found, -1) : null;
     }
     boolean isVolume = volumes.holds(path) && volumes.placeOf(path).equals(path.typed());
     return isVolume ? new Tuple2<>(VOLUME, Serialization.json(found)) : null;
@@ -108,6 +116,7 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
       byte[] name = parent.entries.next();
       if (name != null) {
         entryBytes += Inventory.entryBytes(name.length);
+        entries++;
         return lookAt(parent, name);
       }
       findings.directory(entryBytes);
@@ -115,10 +124,19 @@ final class ListTask extends AbstractIterator<Tuple2<Integer, String>> {
         ShareCheck.noteEmpty(findings, parent.path.name());
       }
     } catch (IOException e) {
+      entries = -1;
       report(parent.path, e);
     }
     closeDirectory();
-    return null;
+    return config.recording().catalog() ? listed(parent.directory, entries) : null;
+  }
+
+  private static Tuple2<Integer, String> listed(ListedPath directory, long entryCount) {
+    return new Tuple2<>(
+        LISTED,
+        Serialization.json(
+            new ListedPath(
+                directory.root(), directory.below(), directory.info().withSize(entryCount))));
   }
 
   private @Nullable Tuple2<Integer, String> lookAt(Open parent, byte[] name) {

@@ -1,8 +1,11 @@
 package dev.dedupscan.internal.spark;
 
+import dev.dedupscan.internal.core.catalog.FileRow;
+import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.model.FileMarks;
+import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkedPath;
@@ -112,8 +115,11 @@ record ListedPath(int root, String below, FileInfo info, @Nullable Disk disk, bo
   /** The name of its volume, which is empty in a scan without volumes. */
   String volume(ClusterConfig config) {
     Volumes volumes = config.volumes();
-    return volumes.rule().isNone()
-        ? ""
-        : volumes.ownVolumeOf(volumes.placeOf(path(config)).name(), info);
+    String owner =
+        volumes.mode() == VolumeMode.OWNER
+            ? config.storage(new Findings()).ownerOf(real(config), info)
+            : "";
+    return volumes.nameOf(
+        new FileRow(path(config).place(), FileRow.Kind.FILE, size(), info, owner));
   }
 }

@@ -6,6 +6,7 @@ import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.RunReader;
 import dev.dedupscan.internal.core.index.SortedRun;
+import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.store.format.ScanHeader;
@@ -60,7 +61,7 @@ final class SavedScanTransfer {
     }
     Iterator<byte[]> segments =
         folded
-            .filter(pair -> pair._1() != FoldTask.RESULT)
+            .filter(pair -> pair._1() >= 0)
             .repartitionAndSortWithinPartitions(new ByOffset(starts))
             .values()
             .toLocalIterator();
@@ -97,9 +98,15 @@ final class SavedScanTransfer {
       OutputStream out, ScanSummary summary, List<SortedRun> runs, JavaPairRDD<Long, byte[]> folded)
       throws IOException {
     new ScanHeader(summary, runs).encode().writeTo(out);
+    copyRuns(out, summary.recording(), runs, folded);
+  }
+
+  static void copyRuns(
+      OutputStream out, Recording recording, List<SortedRun> runs, JavaPairRDD<Long, byte[]> folded)
+      throws IOException {
     InputStream encoded = fetch(folded, runs);
 
-    RunBuffers buffers = new RunBuffers(Sizes.MIB, summary.recording().shapes());
+    RunBuffers buffers = new RunBuffers(Sizes.MIB, recording.shapes());
     byte[] passing = new byte[Sizes.MIB];
     RunReader.Source copying =
         (into, position) -> {
@@ -111,7 +118,7 @@ final class SavedScanTransfer {
           return read;
         };
     for (int number = 0; number < runs.size(); number++) {
-      EntryShape shape = summary.recording().shapes().get(number / EntryShape.SHARDS);
+      EntryShape shape = recording.shapes().get(number / EntryShape.SHARDS);
       try (RunReader reader =
           new RunReader("the index", copying, runs.get(number), shape, buffers)) {
         // Reading the entries is what copies and checks them.

@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -27,6 +28,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   private final TaskAttempt attempt;
   private final SpillingIndex index;
   private final TaskSummary learned = new TaskSummary();
+  private final TaskSums sums = new TaskSums();
   private final int runs;
   private int run;
   private @Nullable EntryCursor cursor;
@@ -57,6 +59,7 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
             index,
             findings,
             new ChunkStarts(config.recording().cuts()),
+            sums,
             SplitMix.of(config.label()))) {
       try {
         feed(engine, ranges, findings);
@@ -119,9 +122,14 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return run++ == runs
-        ? new Tuple2<>(ShuffleRecords.SUMMARY, Serialization.pack(learned))
-        : endOfData();
+    return switch (run++ - runs) {
+      case 0 -> new Tuple2<>(ShuffleRecords.SUMMARY, Serialization.pack(learned));
+      case 1 ->
+          config.recording().catalog()
+              ? new Tuple2<>(ShuffleRecords.FILE_SUMS + TaskContext.getPartitionId(), sums.pack())
+              : endOfData();
+      default -> endOfData();
+    };
   }
 
   private void closeCursor() throws IOException {

@@ -21,6 +21,12 @@ final class ShuffleRecords {
   /** The key of a task's {@link TaskSummary}. */
   static final int SUMMARY = -1;
 
+  /**
+   * A key from this one up has {@link TaskSums}. Like that of a run, it names a shard, which
+   * spreads them over the reducers.
+   */
+  static final int FILE_SUMS = 1 << 30;
+
   /** About 230 KiB with one codec. */
   static final int MAX_ENTRIES = 16_384;
 

@@ -62,6 +62,7 @@ final class SparkScanCommand implements Callable<Integer> {
               Options.CODEC,
               Options.TARGET,
               Options.VOLUMES,
+              Options.CATALOG,
               Options.FAST,
               Options.HASH,
               Options.COMPRESS_SAMPLE,
@@ -137,6 +138,9 @@ final class SparkScanCommand implements Callable<Integer> {
       options.set(Options.READERS, 1);
     }
     options.mayBeSaved = save != null;
+    require(
+        save != null || !options.get(Options.CATALOG),
+        "--catalog has no effect alone; add --save FILE");
     // This refuses options that conflict.
     ScanConfig.of(options);
     require(!uris.isEmpty(), "nothing to scan; name a URI, as in: scan hdfs:///data");

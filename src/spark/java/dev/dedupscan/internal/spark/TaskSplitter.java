@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -64,23 +65,35 @@ record TaskSplitter(int tasks, long rangeBytes) implements Serializable {
     return new TaskSplitter(tasks, Long.highestOneBit(Math.max(RangeLayout.ALIGNMENT, range)));
   }
 
-  /** One partition of {@link FileRange}s for each task. */
-  JavaRDD<String> apply(ClusterConfig config, JavaRDD<String> files, List<String> volumeNames) {
+  /** Gives each file the number of its volume. */
+  static JavaPairRDD<String, Integer> inVolumes(
+      ClusterConfig config, JavaRDD<String> files, List<String> volumeNames) {
     Map<String, Integer> numbers = new HashMap<>();
     volumeNames.forEach(name -> numbers.put(name, numbers.size()));
+    return files.flatMapToPair(
+        json -> {
+          ListedPath file = Serialization.parse(json, ListedPath.class);
+          Integer number =
+              numbers.isEmpty() || config.isTooSmall(file)
+                  ? Integer.valueOf(0)
+                  : numbers.get(file.volume(config));
+          // Only a listing that was computed again can hold a volume that is newer than the scan.
+          return number == null
+              ? Collections.emptyIterator()
+              : List.of(new Tuple2<>(json, number)).iterator();
+        });
+  }
+
+  /** One partition of {@link FileRange}s for each task, given the files with their volumes. */
+  JavaRDD<String> apply(ClusterConfig config, JavaPairRDD<String, Integer> files) {
     return files
         .flatMapToPair(
-            json -> {
-              ListedPath file = Serialization.parse(json, ListedPath.class);
-              Integer number =
-                  numbers.isEmpty() ? Integer.valueOf(0) : numbers.get(file.volume(config));
-              if (config.isTooSmall(file)) {
-                // One task gets it, to count it as skipped.
-                return Iterators.limit(ranges(config, file, 0), 1);
-              }
-              // Only a listing that was computed again can hold a volume that is newer than the
-              // scan.
-              return number == null ? Collections.emptyIterator() : ranges(config, file, number);
+            numbered -> {
+              ListedPath file = Serialization.parse(numbered._1(), ListedPath.class);
+              // One task gets a file that is too small, to count it as skipped.
+              return Iterators.limit(
+                  ranges(config, file, numbered._2()),
+                  config.isTooSmall(file) ? 1 : Integer.MAX_VALUE);
             })
         .partitionBy(new HashPartitioner(tasks))
         .values();

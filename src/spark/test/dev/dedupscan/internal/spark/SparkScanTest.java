@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.dedupscan.SavedScans;
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.report.DuplicateOptions;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.testing.Qemu;
 import dev.dedupscan.testing.Shell;
 import java.io.IOException;
@@ -131,6 +135,7 @@ class SparkScanTest {
         "--volumes files --min-size 4k --exclude *.log --exclude /b/1/",
         "--volumes types",
         "--volumes age",
+        "--volumes owner",
         "--volumes depth=2",
         "--volumes depth=10",
         "--volumes arguments",
@@ -186,6 +191,34 @@ class SparkScanTest {
           .as(key)
           .containsOnly(expected.input().get(key));
     }
+  }
+
+  @Test
+  void aCatalogueGivesTheVolumesAndDuplicatesOfOneHost() throws IOException {
+    new Shell(dir)
+        .run(
+            "cp -r "
+                + tree
+                + " t; cp -r t/c t/b/copy; ln t/top.log t/a/link; ln -s x t/c/0/link; qemu-img convert -O qcow2 t/a/large t/disk.qcow2");
+    Path one = dir.resolve("one.dds");
+    Path many = dir.resolve("many.dds");
+    String options = "--catalog -b 4k -t vdo -t windows-dedup --volumes children --min-size 2";
+    Ran ran =
+        cluster(options, "--task-size 4m --save", many, dir.resolve("t"), dir.resolve("t/a/large"));
+    assertThat(ran.code()).as(ran.err()).isZero();
+    assertThat(ran.figures())
+        .isEqualTo(
+            single(options, "--save", one, dir.resolve("t"), dir.resolve("t/a/large")).figures());
+    for (ScanSettings.Volumes rule : ScanSettings.Volumes.values()) {
+      assertThat(SavedScans.of(List.of(many)).withVolumes(rule).report().targets())
+          .isEqualTo(SavedScans.of(List.of(one)).withVolumes(rule).report().targets());
+    }
+    Duplicates expected = SavedScans.of(List.of(one)).duplicates(DuplicateOptions.DEFAULT);
+    assertThat(expected.folders()).isNotEmpty();
+    assertThat(SavedScans.of(List.of(many)).duplicates(DuplicateOptions.DEFAULT))
+        .usingRecursiveComparison()
+        .ignoringFields("scan")
+        .isEqualTo(expected);
   }
 
   @Test

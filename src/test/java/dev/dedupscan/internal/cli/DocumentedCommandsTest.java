@@ -82,7 +82,7 @@ class DocumentedCommandsTest {
     }
     Path path = sandbox.resolve(word.replaceFirst("^/", ""));
     boolean output =
-        Set.of("-o", "--save", "--checkpoint").contains(option)
+        Set.of("-o", "--save", "--since", "--checkpoint").contains(option)
             || word.equals("out")
             || (command.equals("generate") && !option.equals("--like"));
     Files.createDirectories(path.getParent());

@@ -71,4 +71,12 @@ class OverlapTest extends FolderTest {
     json("scan ./tree/vm --save ./vm.dds");
     run("report ./merged.dds ./vm.dds").assertRefused(1, "--allow-overlap");
   }
+
+  @Test
+  void aSnapshotFolderThatWasSkippedIsNoPartOfTheScan() throws IOException {
+    noise("tree/.snapshot/old/file", 5000);
+    json("scan ./tree --save ./all.dds");
+    json("scan ./tree/.snapshot/old --save ./old.dds");
+    assertThat(codes(json("report ./all.dds ./old.dds"))).doesNotContain("same-data-merged");
+  }
 }

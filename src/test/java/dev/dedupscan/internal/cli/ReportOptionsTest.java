@@ -89,7 +89,7 @@ class ReportOptionsTest {
         "--title|' '|1 to 200",
         "--volumes|depth|depth=2",
         "--volumes|depth=101|0 to 100",
-        "--volumes|owner|types, age"
+        "--volumes|group|types, age, owner"
       })
   void refusesBeforeReading(String option, String value, String remedy) {
     Outcome.of("scan", option + "=" + value, data).assertRefused(2, option, remedy);

@@ -46,6 +46,7 @@ class SecondViewTest extends FolderTest {
     mountOverlay("$PWD");
     byte[] written = noise("data/view/c", 50_000);
     json("scan ./data/view ./data/upper").assertCounts(first, second, written);
+    json("scan ./data --exclude lower/*").assertCounts(first, second, written);
     json("scan ./data --exclude lower").assertCounts(first, second, written);
     shell.run("find $PWD/data -type f > list");
     json("scan --files-from ./list").assertCounts(first, second, written);
@@ -85,5 +86,33 @@ class SecondViewTest extends FolderTest {
           .containsExactly("same-data-skipped");
     }
     json("scan ./disks --exclude disk").assertCounts(first, second);
+    json("scan ./disks/disk --save ./file.dds");
+    for (String view : List.of(device.toString(), "./disks/mounted")) {
+      json("scan --save ./view.dds " + view);
+      run("report ./file.dds ./view.dds").assertRefused(1, "--allow-overlap");
+    }
+  }
+
+  @Test
+  void lookAlikesInTwoOverlaysBothCount() throws IOException {
+    for (String name : List.of("one", "two")) {
+      shell.run("mkdir -p views/%1$s upper-%1$s work-%1$s".formatted(name));
+      shell.mount(
+          "-t overlay -o lowerdir=$PWD/data/lower,upperdir=$PWD/upper-%1$s,workdir=$PWD/work-%1$s overlay"
+              .formatted(name),
+          "views/" + name);
+    }
+    byte[] one = noise("views/one/db", 20_000);
+    byte[] two = noise("views/two/db", 20_000);
+    shell.run("touch -d 2020-01-01 views/*/db");
+    json("scan ./views").assertCounts(first, second, one, two);
+  }
+
+  @Test
+  void whatWasJustWrittenToAMountIsFoundInItsBackingFile() throws IOException {
+    shell.assume("mkdir -p disks/mounted; mke2fs -q -t ext4 disks/disk 24m");
+    shell.mount("-o loop disks/disk", "disks/mounted");
+    noise("disks/mounted/new", 4 * MIB);
+    assertThat(number(json("scan ./disks"), "results.0.uniqueBytes")).isBetween(4L * MIB, 5L * MIB);
   }
 }

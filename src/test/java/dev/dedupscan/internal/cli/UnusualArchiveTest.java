@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dedupscan.testing.DiskFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -106,6 +107,9 @@ class UnusualArchiveTest extends FolderTest {
 
   @Test
   void whatLiesInClosedArchivesIsSummed() throws IOException {
+    shell.run("mkdir more; tar -Ipixz -cf more/a.tpxz tree; tar --lzma -cf more/b.tar.lzma tree");
+    assertThat(number(json(SCAN + "./more"), "input.closedArchiveBytes"))
+        .isEqualTo(Files.size(dir.resolve("more/b.tar.lzma")));
     shell.run(
         "mkdir closed; tar -cf layer.tar tree; tar -cf closed/saved.tar layer.tar tree/b; tar -cz tree | split -b 60k - closed/old.tar.gz.; (printf '7z\\274\\257\\047\\034'; cat tree/a) > closed/a.7z");
     Outcome outcome = json(SCAN + "./closed");
@@ -132,5 +136,11 @@ class UnusualArchiveTest extends FolderTest {
           .containsOnlyOnce("matched nothing")
           .contains("*.{a,b}");
     }
+  }
+
+  @Test
+  void aHardLinkThatIsReplacedTooKeepsNothing() throws IOException {
+    shell.run("ln tree/a tree/c; tar -cf archive tree; tar -rf archive tree");
+    json(SCAN + "./archive").assertCounts(first, second);
   }
 }

@@ -18,8 +18,8 @@ class UnusualImageTest extends FolderTest {
   @ParameterizedTest
   @ValueSource(strings = {"qcow2", "vmdk", "vpc", "vdi"})
   void aRawFileThatStartsLikeAnEmptyImageIsCounted(String format) throws IOException {
-    noise("disk.raw", 8 * MIB);
-    new Qemu(dir).img("create -f " + format + " empty.img 1m");
+    noise("disk.raw", 20 * MIB);
+    new Qemu(dir).img("create -f " + format + " empty.img 100g");
     shell.run("dd if=empty.img of=disk.raw conv=notrunc");
     Outcome outcome =
         json("scan ./disk.raw").assertCounts(Files.readAllBytes(dir.resolve("disk.raw")));
@@ -58,5 +58,14 @@ class UnusualImageTest extends FolderTest {
   void aBaseThatIsNamedInJsonIsRefusedForThatReason() throws IOException {
     new Qemu(dir).img("create -f qcow2 -u -F raw -b json:{\"driver\":\"raw\"} top.qcow2 1m");
     assertThat(run("scan ./top.qcow2").assertCode(3).out()).contains("json: form");
+  }
+
+  @Test
+  void theOldBytesOfZeroedClustersAreNoSignOfARawDisk() throws IOException {
+    noise("disk", 4 * MIB);
+    Qemu qemu = new Qemu(dir);
+    qemu.img("convert -O qcow2 disk zeroed.img");
+    qemu.io("qcow2", "zeroed.img", "write -z 0 4m");
+    assertThat(codes(json("scan ./zeroed.img").assertCounts(new byte[4 * MIB]))).isEmpty();
   }
 }

@@ -242,6 +242,22 @@ public final class Findings implements Serializable {
     }
   }
 
+  /** A copy in which each base lies in the volume that is given for its path. */
+  public Findings withVolumesOfBases(Map<String, String> volumes) {
+    Findings copy = new Findings().add(this);
+    synchronized (copy) {
+      copy.bases.replaceAll(
+          base ->
+              new FoundBase(
+                  base.path(),
+                  volumes.getOrDefault(base.path(), base.volume()),
+                  base.bytes(),
+                  base.cloneCount(),
+                  base.clones()));
+    }
+    return copy;
+  }
+
   /** Adds file systems, or deleted data to those that are known. */
   public synchronized void disk(FoundDisk disk) {
     disks.add(disk);

@@ -14,7 +14,10 @@ public abstract class EntryCursor implements Closeable {
   /** The fingerprint's last 32 bits. */
   public int low;
 
-  /** The volume that made these references, or 0 in a scan without volumes. */
+  /**
+   * The volume that made these references, or 0 in a scan without volumes. In a catalogue, each
+   * file is one.
+   */
   public int volume;
 
   /** Whether they come from a file that another volume has already brought into the totals. */

@@ -15,7 +15,7 @@ public record EntryShape(int blockSize, int codecs, Tags tags) implements Serial
   /** A fingerprint's first 8 bits choose its shard, in memory and on disk. */
   public static final int SHARDS = 256;
 
-  public static final int TAG_BITS = 21;
+  public static final int TAG_BITS = 31;
   public static final int MAX_CODECS = 32;
 
   public static int shardOf(long high) {

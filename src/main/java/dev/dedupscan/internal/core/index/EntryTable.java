@@ -23,6 +23,8 @@ final class EntryTable {
   /** When more than one entry in so many has changed, a pass over all is quicker than the log. */
   private static final int CHANGE_DIVISOR = 16;
 
+  private static final int MOST_FURTHER_TAGS = 1 << 19;
+
   private final IndexMemory memory;
   private final SlotLayout layout;
   private final SlotTrie trie;
@@ -129,6 +131,11 @@ final class EntryTable {
       count += carries.get(high, low) << layout.countBits;
     }
     return count;
+  }
+
+  /** Whether some list of counts may be too long to sort on the heap. */
+  boolean hasLongLists() {
+    return tagLists != null && tagLists.further > MOST_FURTHER_TAGS;
   }
 
   int pageCount() {

@@ -45,7 +45,7 @@ final class RunFormat {
   private RunFormat() {}
 
   static int maxFrameBytes(int codecs) {
-    int entryBytes = 7 + 4 + 3 + 7 + 3 + 4 * codecs;
+    int entryBytes = 7 + 4 + 4 + 7 + 3 + 4 * codecs;
     return HEADER_BYTES + 10 * (SIZES + codecs) + FRAME_ENTRIES * entryBytes + CHECKSUM_BYTES;
   }
 

@@ -262,6 +262,12 @@ public final class ShardedMap implements AutoCloseable {
   }
 
   /** Read without the lock, so only a hint. */
+  boolean hasLongLists(int shard) {
+    EntryTable table = tables[shard];
+    return table != null && table.hasLongLists();
+  }
+
+  /** Read without the lock, so only a hint. */
   int pageCount(int shard) {
     EntryTable table = tables[shard];
     KeyLog log = shards[shard].log;

@@ -30,6 +30,9 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
 
   private static final int MOST_SORTED_KEYS = 1 << 19;
 
+  /** With fewer tags than this, no list of them can be too long. */
+  private static final int MANY_TAGS = 1 << 20;
+
   private final IndexMemory memory = new IndexMemory();
   private final ShardedMap[] maps;
   private final RunStore store;
@@ -85,7 +88,7 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
       throws IOException {
     boolean resident = maps[stream].countIfPresent(high, low, tag, count);
     if (resident) {
-      keepBudget();
+      keepBudget(stream, high, tag);
     }
     return resident;
   }
@@ -93,7 +96,7 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
   public void add(int stream, long high, int low, int tag, long count, int length, int[] sizes)
       throws IOException {
     maps[stream].add(high, low, tag, count, length, sizes);
-    keepBudget();
+    keepBudget(stream, high, tag);
   }
 
   /** Finds the places of a group of keys, and fetches them into the cache. */
@@ -110,7 +113,7 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
   public boolean countIfResident(int stream, Lookups keys, int i, int tag) throws IOException {
     boolean resident = maps[stream].countIfPresent(keys, i, tag);
     if (resident) {
-      keepBudget();
+      keepBudget(stream, keys.highs[i], tag);
     }
     return resident;
   }
@@ -119,12 +122,23 @@ public final class SpillingIndex implements EntrySource, AutoCloseable {
   public void add(int stream, Lookups keys, int i, int tag, int length, int[] sizes)
       throws IOException {
     maps[stream].add(keys, i, tag, length, sizes);
-    keepBudget();
+    keepBudget(stream, keys.highs[i], tag);
   }
 
   /** Counts the first {@code count} of these bare fingerprints. */
   public void addAll(int stream, long[] highs, int[] lows, int count) throws IOException {
     maps[stream].addAll(highs, lows, count, null, this::keepBudget);
+  }
+
+  /**
+   * A block that lies in millions of files is written out in parts, which a merge reads in fixed
+   * memory.
+   */
+  private void keepBudget(int stream, long high, int tag) throws IOException {
+    if (tag >= MANY_TAGS && maps[stream].hasLongLists(EntryShape.shardOf(high))) {
+      spill(stream, EntryShape.shardOf(high), false);
+    }
+    keepBudget();
   }
 
   private void keepBudget() throws IOException {

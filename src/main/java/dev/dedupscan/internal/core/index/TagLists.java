@@ -16,12 +16,19 @@ final class TagLists {
   static final int RECORD_BYTES = 16;
   private static final int PAGE_RECORDS = IndexMemory.PAGE_BYTES / RECORD_BYTES;
   private static final int SEARCH_LIMIT = 8;
-  private static final long TAG_MASK = (1L << EntryShape.TAG_BITS) - 1;
-  private static final int RECORD_BITS = 63 - EntryShape.TAG_BITS;
+
+  // A record's first word has the next record above the tag's low bits, and its second has the
+  // count above the others.
+  private static final int LOW_BITS = 24;
+  private static final int HIGH_BITS = EntryShape.TAG_BITS - LOW_BITS;
 
   private final UnitPool pool;
   private int lastPage;
   int pageCount;
+
+  /** The records that are not the first of their list. A reader may need heap for all of them. */
+  int further;
+
   private long free;
 
   TagLists(UnitPool pool) {
@@ -33,19 +40,24 @@ final class TagLists {
     long record = head;
     for (int i = 0; i < SEARCH_LIMIT && record != 0; i++) {
       long at = locate(record);
-      long link = getLong(at, 0);
-      if ((link & TAG_MASK) == tag) {
-        putLong(at, 8, getLong(at, 8) + count);
+      if (tagAt(at) == tag) {
+        putLong(at, 8, getLong(at, 8) + (count << HIGH_BITS));
         return head;
       }
-      record = link >>> EntryShape.TAG_BITS;
+      record = getLong(at, 0) >>> LOW_BITS;
     }
     if (free % PAGE_RECORDS == 0) {
       addPage();
     }
-    putLong(locate(free), 0, head << EntryShape.TAG_BITS | tag);
-    putLong(locate(free), 8, count);
+    further += head == 0 ? 0 : 1;
+    putLong(locate(free), 0, head << LOW_BITS | tag & (1 << LOW_BITS) - 1);
+    putLong(locate(free), 8, count << HIGH_BITS | tag >>> LOW_BITS);
     return free++;
+  }
+
+  private static int tagAt(long at) {
+    return (int) (getLong(at, 8) & (1 << HIGH_BITS) - 1) << LOW_BITS
+        | (int) getLong(at, 0) & (1 << LOW_BITS) - 1;
   }
 
   private long locate(long record) {
@@ -68,11 +80,15 @@ final class TagLists {
       pool.give(page);
     }
     free = 0;
+    further = 0;
   }
 
   /** Reads one list after another, each in order of tag. */
   final class Reader {
-    private long[] records = new long[16];
+    /** Each is a tag, above the place of its count. */
+    private long[] keys = new long[16];
+
+    private long[] counts = new long[16];
     private int size;
     private int next;
 
@@ -80,14 +96,16 @@ final class TagLists {
       size = 0;
       next = 0;
       for (long record = head; record != 0; ) {
-        if (size == records.length) {
-          records = Arrays.copyOf(records, 2 * size);
+        if (size == keys.length) {
+          keys = Arrays.copyOf(keys, 2 * size);
+          counts = Arrays.copyOf(counts, 2 * size);
         }
-        long link = getLong(locate(record), 0);
-        records[size++] = (link & TAG_MASK) << RECORD_BITS | record;
-        record = link >>> EntryShape.TAG_BITS;
+        long at = locate(record);
+        keys[size] = (long) tagAt(at) << Integer.SIZE | size;
+        counts[size++] = getLong(at, 8) >>> HIGH_BITS;
+        record = getLong(at, 0) >>> LOW_BITS;
       }
-      Arrays.sort(records, 0, size);
+      Arrays.sort(keys, 0, size);
     }
 
     /** Sets the cursor's tag and count, or returns false at the end of the list. */
@@ -95,12 +113,11 @@ final class TagLists {
       if (next == size) {
         return false;
       }
-      int tag = (int) (records[next] >>> RECORD_BITS);
+      int tag = (int) (keys[next] >>> Integer.SIZE);
       tags.decode(tag, into);
       into.count = 0;
-      for (; next < size && records[next] >>> RECORD_BITS == tag; next++) {
-        long record = records[next] & (1L << RECORD_BITS) - 1;
-        into.count += getLong(locate(record), 8);
+      for (; next < size && keys[next] >>> Integer.SIZE == tag; next++) {
+        into.count += counts[(int) keys[next]];
       }
       return true;
     }

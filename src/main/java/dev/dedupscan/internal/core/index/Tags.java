@@ -26,7 +26,7 @@ public enum Tags {
     return ofVolume(entry.volume, entry.alias) + ofLevel(entry.level);
   }
 
-  void decode(int tag, EntryCursor into) {
+  public void decode(int tag, EntryCursor into) {
     if (this == LEVELS) {
       into.level = tag;
     } else {

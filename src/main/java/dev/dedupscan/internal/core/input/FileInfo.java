@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param allocated bytes that it takes on disk, or the size where that is unknown
  * @param changedNanos when its inode last changed, or 0 where that is unknown
  * @param identity null where the system gives none, and then the file equals no other
+ * @param owner the number of its user, or {@link #NO_OWNER}
  */
 public record FileInfo(
     Type type,
@@ -20,8 +21,11 @@ public record FileInfo(
     long modifiedNanos,
     long changedNanos,
     long links,
-    @Nullable Identity identity)
+    @Nullable Identity identity,
+    long owner)
     implements Serializable {
+  public static final long NO_OWNER = -1;
+
   /** The size of a pipe, which is known only at its end. */
   public static final long UNKNOWN_SIZE = -1;
 
@@ -62,7 +66,7 @@ public record FileInfo(
   }
 
   /** The most bytes that {@link #writeTo} takes. */
-  public static final int ENCODED_BYTES = 2 + 8 * Long.BYTES;
+  public static final int ENCODED_BYTES = 2 + 9 * Long.BYTES;
 
   public FileInfo(
       Type type,
@@ -71,7 +75,7 @@ public record FileInfo(
       long modifiedNanos,
       long links,
       @Nullable Identity identity) {
-    this(type, size, allocated, modifiedNanos, 0, links, identity);
+    this(type, size, allocated, modifiedNanos, 0, links, identity, NO_OWNER);
   }
 
   /** For scratch files. They never outlive the process, so this is no stored format. */
@@ -79,9 +83,10 @@ public record FileInfo(
   public ByteBuffer writeTo(ByteBuffer out) {
     out.put((byte) type.ordinal()).putLong(size).putLong(allocated).putLong(modifiedNanos);
     out.putLong(changedNanos).putLong(links).put((byte) (identity == null ? 0 : 1));
-    return identity == null
-        ? out
-        : out.putLong(identity.device).putLong(identity.inode).putLong(identity.tieBreaker);
+    if (identity != null) {
+      out.putLong(identity.device).putLong(identity.inode).putLong(identity.tieBreaker);
+    }
+    return out.putLong(owner);
   }
 
   public static FileInfo readFrom(ByteBuffer in) {
@@ -92,16 +97,24 @@ public record FileInfo(
         in.getLong(),
         in.getLong(),
         in.getLong(),
-        in.get() == 0 ? null : new Identity(in.getLong(), in.getLong(), in.getLong()));
+        in.get() == 0 ? null : new Identity(in.getLong(), in.getLong(), in.getLong()),
+        in.getLong());
   }
 
   public FileInfo withSize(long bytes) {
     return new FileInfo(
-        type, bytes, Math.min(allocated, bytes), modifiedNanos, changedNanos, links, identity);
+        type,
+        bytes,
+        Math.min(allocated, bytes),
+        modifiedNanos,
+        changedNanos,
+        links,
+        identity,
+        owner);
   }
 
   public FileInfo withIdentity(Identity other) {
-    return new FileInfo(type, size, allocated, modifiedNanos, changedNanos, links, other);
+    return new FileInfo(type, size, allocated, modifiedNanos, changedNanos, links, other, owner);
   }
 
   /** A hash of what all names of one file have in common, and two files seldom do. */

@@ -3,6 +3,7 @@ package dev.dedupscan.internal.core.model;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Codecs;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
@@ -17,8 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The settings that decide what a scan records. */
-public record Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes)
+/**
+ * The settings that decide what a scan records.
+ *
+ * @param catalog whether its volumes are the rows of a catalogue
+ */
+public record Recording(
+    List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes, boolean catalog)
     implements Serializable {
   public static final int MAX_CUTS = 64;
 
@@ -37,6 +43,19 @@ public record Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolea
     require(
         sampling.isExact() || !volumes,
         "figures per volume need an exact scan; drop --volumes, or --fast and the sample options");
+  }
+
+  public Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolean volumes) {
+    this(cuts, digest, sampling, volumes, false);
+  }
+
+  /**
+   * The place of the cut whose blocks give the digests of files. One that ends at holes would tell
+   * a sparse file from its full copy.
+   */
+  public int digestCut() {
+    return Math.max(
+        0, Lists.transform(cuts, cut -> cut.chunking() instanceof Chunking.AtHoles).indexOf(false));
   }
 
   /**
@@ -67,7 +86,10 @@ public record Recording(List<Cut> cuts, Digest digest, Sampling sampling, boolea
   public EntryStream orderStream(int cut) {
     int earlier = (int) cuts.subList(0, cut).stream().filter(Cut::samplesOrder).count();
     return stream(
-        (sampling.isExact() ? 1 : 2) * cuts.size() + earlier, cut, Holds.ORDER, Tags.NONE);
+        (sampling.isExact() ? 1 : 2) * cuts.size() + earlier,
+        cut,
+        Holds.ORDER,
+        catalog ? Tags.VOLUMES : Tags.NONE);
   }
 
   private EntryStream stream(int number, int cutNumber, Holds holds, Tags tags) {

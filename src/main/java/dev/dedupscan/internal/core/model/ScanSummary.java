@@ -3,6 +3,7 @@ package dev.dedupscan.internal.core.model;
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Zlib;
+import dev.dedupscan.internal.core.catalog.Catalog;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
@@ -15,6 +16,8 @@ import dev.dedupscan.report.Report;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything about one scan, or several merged, except its entries.
@@ -61,8 +64,20 @@ public record ScanSummary(
         .anyMatch(Zlib::isVariant);
   }
 
+  /** In a catalogued scan, it is the number of rows. */
   public int volumeCount() {
-    return scans.stream().mapToInt(single -> single.volumes().size()).sum();
+    return scans.stream()
+        .mapToInt(
+            single -> single.catalog == null ? single.volumes().size() : single.catalog.rows())
+        .sum();
+  }
+
+  public List<Catalog> catalogs() {
+    return scans.stream().map(SingleScan::catalog).filter(Objects::nonNull).toList();
+  }
+
+  public ScanSummary with(Recording other, Findings otherFindings, List<SingleScan> otherScans) {
+    return new ScanSummary(other, request, fallbacks, status, otherFindings, otherScans);
   }
 
   /** The volumes in order of number. A name that several scans have is led by its scan's label. */
@@ -139,17 +154,23 @@ public record ScanSummary(
    *
    * @param settings the options that chose its input, and the parameters of its targets
    * @param volumes its volumes; those of all scans are numbered in a row
-   * @param grouped whether those are types or ages of files, and not places
+   * @param grouped whether those are types, ages or owners of files, and not places
    * @param fileMarks a sample of its files
+   * @param catalog its rows, which it then has in place of volumes
    */
   public record SingleScan(
       Origin origin,
       FigureSettings settings,
       List<String> volumes,
       boolean grouped,
-      FileMarks.Marks fileMarks) {
+      FileMarks.Marks fileMarks,
+      @Nullable Catalog catalog) {
     public SingleScan withVolumes(List<String> names) {
-      return new SingleScan(origin, settings, names, grouped, fileMarks);
+      return new SingleScan(origin, settings, names, grouped, fileMarks, catalog);
+    }
+
+    public SingleScan withCatalog(Catalog rows) {
+      return new SingleScan(origin, settings, List.of(), false, fileMarks, rows);
     }
   }
 }

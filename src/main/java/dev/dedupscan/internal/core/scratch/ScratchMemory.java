@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Page {@code n} is cached in slot {@code n % slots}, and moves to a temporary file when another
  * page needs that slot. So an array that fits the heap never touches the disk.
  */
-final class ScratchMemory implements Closeable {
+public final class ScratchMemory implements Closeable {
   private static final int PAGE_BYTES = 4096;
 
   private final ScratchSpace space;
@@ -37,21 +37,21 @@ final class ScratchMemory implements Closeable {
     boolean dirty;
   }
 
-  ScratchMemory(ScratchSpace space, long heapBytes) {
+  public ScratchMemory(ScratchSpace space, long heapBytes) {
     this.space = space;
     slots = new Page[(int) Sizes.ceilDiv(heapBytes, PAGE_BYTES)];
   }
 
   /** The position of a long must be a multiple of 8. */
-  long getLong(long position) throws IOException {
+  public long getLong(long position) throws IOException {
     return page(position, false).getLong(within(position));
   }
 
-  void putLong(long position, long value) throws IOException {
+  public void putLong(long position, long value) throws IOException {
     page(position, true).putLong(within(position), value);
   }
 
-  byte[] read(long position, int length) throws IOException {
+  public byte[] read(long position, int length) throws IOException {
     byte[] bytes = new byte[length];
     for (int done = 0, step; done < length; done += step) {
       step = Math.min(length - done, PAGE_BYTES - within(position + done));
@@ -60,7 +60,7 @@ final class ScratchMemory implements Closeable {
     return bytes;
   }
 
-  void write(long position, byte[] bytes) throws IOException {
+  public void write(long position, byte[] bytes) throws IOException {
     for (int done = 0, step; done < bytes.length; done += step) {
       step = Math.min(bytes.length - done, PAGE_BYTES - within(position + done));
       page(position + done, true).put(within(position + done), bytes, done, step);

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.core.scratch;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.util.Sizes;
 import java.io.Closeable;
@@ -21,11 +22,22 @@ public final class Spool implements Closeable {
     memory = new ScratchMemory(scratch, heapBytes);
   }
 
-  public synchronized void add(byte[] record) throws IOException {
+  /** Returns the record's position. */
+  @CanIgnoreReturnValue
+  public synchronized long add(byte[] record) throws IOException {
+    long position = end;
     memory.putLong(end, record.length);
     memory.write(end + Long.BYTES, record);
     end += framed(record.length);
     memory.putLong(end - Long.BYTES, record.length);
+    return position;
+  }
+
+  /** Reads from a record's position on. */
+  public Reader readerAt(long position) {
+    Reader reader = new Reader();
+    reader.position = position;
+    return reader;
   }
 
   public synchronized boolean isEmpty() {

@@ -55,7 +55,15 @@ public final class Options {
   public static final ScanOption<VolumeRule> VOLUMES =
       declare(value("--volumes", "WHICH", INPUT, VolumeRule.NONE, VolumeRule::parse))
           .help(
-              "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH), depth=N (each entry N levels down), files, types (by extension) or age (by last change).");
+              "Add figures for each volume. WHICH is arguments (each PATH), children (each entry in a PATH), depth=N (each entry N levels down), files, types (by extension), age (by last change) or owner.");
+  public static final ScanOption<Boolean> CATALOG =
+      declare(flag("--catalog", INDIRECT))
+          .help(
+              "Save a row for each file too, for 'duplicates', --since and any --volumes afterwards.");
+  public static final ScanOption<Path> SINCE =
+      declare(path("--since", "SAVED"))
+          .help(
+              "Read only what has changed since this scan, and take its options. Implies --catalog.");
   public static final ScanOption<Boolean> FAST =
       declare(flag("--fast", INDIRECT))
           .help("Estimate compression from a sample, and hash with XXH3. Dedup stays exact.");

@@ -52,6 +52,9 @@ public final class ScanOptions implements Serializable {
 
   private final Map<String, Object> values = new HashMap<>();
 
+  /** The options that {@link #resolve} made these from. */
+  private transient @Nullable ScanOptions given;
+
   /**
    * The value that was set, or else the default. It is null only for an option that has no default.
    */
@@ -96,12 +99,12 @@ public final class ScanOptions implements Serializable {
    * targets.
    */
   public ScanOptions resolve() {
-    ScanOptions copy = new ScanOptions();
-    copy.paths.addAll(paths);
-    copy.ownPaths.addAll(ownPaths);
-    copy.fileFilter = fileFilter;
-    copy.mayBeSaved = mayBeSaved;
-    copy.values.putAll(values);
+    ScanOptions copy = copy();
+    copy.given = copy();
+    copy.mayBeSaved |= keepsCatalog();
+    if (isSet(Options.SINCE)) {
+      copy.ownPaths.add(Location.of(get(Options.SINCE)));
+    }
     if (get(Options.FAST)) {
       copy.values.putIfAbsent(Options.HASH.name, Digest.XXH3);
       copy.values.putIfAbsent(Options.COMPRESS_SAMPLE.name, FAST_SAMPLE);
@@ -121,7 +124,57 @@ public final class ScanOptions implements Serializable {
     return copy;
   }
 
+  private ScanOptions copy() {
+    ScanOptions copy = new ScanOptions();
+    copy.paths.addAll(paths);
+    copy.ownPaths.addAll(ownPaths);
+    copy.fileFilter = fileFilter;
+    copy.mayBeSaved = mayBeSaved;
+    copy.values.putAll(values);
+    return copy;
+  }
+
+  public boolean keepsCatalog() {
+    return get(Options.CATALOG) || isSet(Options.SINCE);
+  }
+
+  /** The options that were set and that a rescan takes over, as they could be typed. */
+  public Map<String, List<String>> inheritable() {
+    Map<String, List<String>> words = new LinkedHashMap<>();
+    for (ScanOption<?> option : Options.ALL) {
+      if (isSet(option)
+          && (option.effect == ScanOption.Effect.RECORDING
+              || option.effect == ScanOption.Effect.INPUT)) {
+        words.put(
+            option.name,
+            (get(option) instanceof List<?> each ? each : List.of(get(option)))
+                .stream().map(Object::toString).toList());
+      }
+    }
+    return words;
+  }
+
+  /**
+   * The options as they were given, with an earlier scan's {@link #inheritable} ones in place of
+   * those that were not.
+   */
+  public ScanOptions inheriting(Map<String, List<String>> words) {
+    ScanOptions copy = Objects.requireNonNullElse(given, this).copy();
+    for (ScanOption<?> option : Options.ALL) {
+      for (String word :
+          copy.isSet(option) ? List.<String>of() : words.getOrDefault(option.name, List.of())) {
+        copy.setTyped(
+            option, option.argument == ScanOption.Argument.NONE ? Boolean.valueOf(word) : word);
+      }
+    }
+    return copy;
+  }
+
   private void checkTogether() {
+    require(
+        !keepsCatalog() || !get(Options.SPOT_CHECK) && sampling().isExact(),
+        "a catalogue needs an exact scan; drop %s, or --fast, --spot-check and the sample options",
+        isSet(Options.SINCE) ? "--since" : "--catalog");
     new Excludes(get(Options.EXCLUDE)); // This refuses a malformed glob.
     boolean hasCheckpoint = isSet(Options.CHECKPOINT);
     if (get(Options.SPOT_CHECK)) {

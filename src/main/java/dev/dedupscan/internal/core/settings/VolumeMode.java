@@ -1,10 +1,10 @@
 package dev.dedupscan.internal.core.settings;
 
 import com.google.common.collect.ImmutableSortedMap;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.util.PathNames;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /** What counts as one volume. */
@@ -15,7 +15,8 @@ public enum VolumeMode {
   CHILDREN,
   FILES,
   TYPES,
-  AGE;
+  AGE,
+  OWNER;
 
   /** A longer ending is part of a name, as in a mail folder, and would make a volume of each. */
   private static final int LONGEST_EXTENSION = 16;
@@ -36,22 +37,22 @@ public enum VolumeMode {
 
   /** Whether a volume gathers files from anywhere, by {@link #groupOf}. */
   public boolean isGroup() {
-    return this == TYPES || this == AGE;
+    return this == TYPES || this == AGE || this == OWNER;
   }
 
-  /**
-   * The volume of a file by its type or age.
-   *
-   * @param modifiedMillis empty for a device or stream
-   * @param startedMillis when the scan first began, so that no file ages between its runs
-   */
-  public String groupOf(String path, OptionalLong modifiedMillis, long startedMillis) {
+  /** The volume of a file by its type, age or owner. */
+  String groupOf(FileRow file, long startedMillis) {
     if (this == TYPES) {
-      return typeOf(path);
+      return typeOf(file.place.name());
     }
-    return modifiedMillis.isEmpty()
+    if (this == OWNER) {
+      return file.owner.isEmpty() ? "no owner" : file.owner;
+    }
+    return file.modifiedNanos == FileRow.NO_DATE
         ? "no date"
-        : ageOf(TimeUnit.MILLISECONDS.toDays(startedMillis - modifiedMillis.getAsLong()));
+        : ageOf(
+            TimeUnit.MILLISECONDS.toDays(
+                startedMillis - TimeUnit.NANOSECONDS.toMillis(file.modifiedNanos)));
   }
 
   private static String typeOf(String path) {

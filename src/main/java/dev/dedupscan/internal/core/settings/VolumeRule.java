@@ -2,9 +2,12 @@ package dev.dedupscan.internal.core.settings;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import dev.dedupscan.internal.core.catalog.FilePlace;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import java.io.Serializable;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a scan divides its files into volumes.
@@ -30,7 +33,7 @@ public record VolumeRule(VolumeMode mode, int depth) implements Serializable {
     return depth == 0 ? of(VolumeMode.ARGUMENTS) : new VolumeRule(VolumeMode.CHILDREN, depth);
   }
 
-  static VolumeRule parse(String typed) {
+  public static VolumeRule parse(String typed) {
     String word = typed.strip().toLowerCase(Locale.ROOT);
     if (word.startsWith("depth")) {
       String depth = word.replaceFirst("^depth\\s*[=:]?", "");
@@ -45,11 +48,49 @@ public record VolumeRule(VolumeMode mode, int depth) implements Serializable {
           case "files" -> VolumeMode.FILES;
           case "types", "type" -> VolumeMode.TYPES;
           case "age", "ages" -> VolumeMode.AGE;
+          case "owner", "owners" -> VolumeMode.OWNER;
           default ->
               throw new InvalidSettingException(
-                  "'%s' is not one of none, arguments, children, files, depth=N, types, age",
+                  "'%s' is not one of none, arguments, children, files, depth=N, types, age, owner",
                   typed);
         });
+  }
+
+  /**
+   * The name of the volume that a file lies in, or that a folder lies in or is. Null for a folder
+   * that is in none. A scan and a report on a catalogue both go by this.
+   *
+   * @param startedMillis when the scan first began, so that no file ages between its runs
+   */
+  public @Nullable String volumeOf(FileRow row, long startedMillis) {
+    int length = lengthOfVolume(row.place);
+    if (length >= 0) {
+      return row.place.nameUpTo(length);
+    }
+    if (row.kind == FileRow.Kind.FOLDER) {
+      return null;
+    }
+    if (mode.isGroup()) {
+      return mode.groupOf(row, startedMillis);
+    }
+    return mode == VolumeMode.CHILDREN && row.place.isMember() && row.place.top() == 0
+        ? row.place.nameUpTo(row.place.archive())
+        : row.place.name();
+  }
+
+  /**
+   * The length of the argument, or of the entry below it, whose volume holds a place; -1 if none
+   * does.
+   */
+  public int lengthOfVolume(FilePlace place) {
+    return mode == VolumeMode.ARGUMENTS
+        ? place.argument()
+        : mode == VolumeMode.CHILDREN ? place.lengthAt(depth) : -1;
+  }
+
+  /** Whether the members of an archive get volumes of their own, in place of the archive's. */
+  public boolean divides(boolean isArgument) {
+    return mode.isGroup() || mode == VolumeMode.FILES || mode == VolumeMode.CHILDREN && isArgument;
   }
 
   public boolean isNone() {

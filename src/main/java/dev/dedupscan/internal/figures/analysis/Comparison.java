@@ -11,6 +11,7 @@ import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.figures.fold.CutColumns;
+import dev.dedupscan.internal.figures.fold.ReportParts;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.figures.fold.ShardFold;
 import dev.dedupscan.internal.figures.targets.Target;
@@ -137,6 +138,9 @@ public final class Comparison {
   }
 
   private Report report(ComparedScan side, ReportPlan matched) throws IOException {
+    if (matched.sources().isEmpty()) {
+      return new ReportParts(new Notes()).report(side.summary(), false);
+    }
     return ReportFolds.run(
             side.summary(),
             side.totals(),

@@ -9,6 +9,7 @@ import dev.dedupscan.report.CodecSpeed;
 import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.NoteGroup;
 import dev.dedupscan.report.Report;
+import dev.dedupscan.report.Rescan;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class ReportParts {
   public final Notes notes;
   public List<CodecSpeed> speeds = List.of();
 
+  public @Nullable Rescan rescan;
   private int @Nullable [] byName;
 
   public ReportParts(Notes notes) {
@@ -53,7 +55,7 @@ public final class ReportParts {
 
   public Report report(ScanSummary summary, boolean spotCheck) {
     InputSummary input = summary.input();
-    if (input.bytes() == 0) {
+    if (input.bytes() == 0 && summary.findings().ownSurplus().bytes() == 0) {
       notes.add(
           NoteKind.NOTHING_READ, "Nothing was read, so there is no result.%s", whyNothing(summary));
     }
@@ -71,7 +73,8 @@ public final class ReportParts {
         targets,
         summary.method(spotCheck, speeds),
         notes.texts(),
-        groups);
+        groups,
+        rescan);
   }
 
   /** A stop and an error have warnings of their own. */

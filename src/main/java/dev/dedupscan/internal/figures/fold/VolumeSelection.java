@@ -4,11 +4,10 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
-import dev.dedupscan.internal.core.settings.Excludes;
+import dev.dedupscan.internal.core.settings.VolumePattern;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** Finds the volumes that {@code --without} names: by name, by their scan's label, or by a glob. */
 public final class VolumeSelection {
@@ -25,7 +24,7 @@ public final class VolumeSelection {
         "--without needs scans that were made without sampling");
     require(
         scan.recording().volumes(),
-        "--without needs scans that were made with --volumes, or a report on several scans");
+        "--without needs scans that were made with --volumes or --catalog, or a report on several scans");
     names = scan.volumeNames();
     names.forEach(numbers::idOf);
   }
@@ -54,10 +53,10 @@ public final class VolumeSelection {
   }
 
   private BitSet find(String typed) {
-    // Shell completion adds a slash to a directory's name.
-    String word = numbers.find(typed) >= 0 ? typed : typed.strip().replaceFirst("(?<=.)/+$", "");
+    VolumePattern pattern = new VolumePattern(typed);
+    String word = numbers.find(typed) >= 0 ? typed : pattern.word;
     if (numbers.find(word) < 0) {
-      return matching(word);
+      return matching(pattern);
     }
     BitSet found = new BitSet();
     found.set(numbers.find(word));
@@ -78,39 +77,18 @@ public final class VolumeSelection {
         String.join(", ", labels));
   }
 
-  private BitSet matching(String word) {
-    Predicate<String> whole = matcher(word);
-    int colon = word.indexOf(':');
-    Predicate<String> label = matcher(colon < 0 ? "" : word.substring(0, colon));
-    Predicate<String> afterLabel = matcher(word.substring(colon + 1));
+  private BitSet matching(VolumePattern pattern) {
     BitSet found = new BitSet();
     int number = 0;
     for (ScanSummary.SingleScan single : scan.scans()) {
       String own = single.origin().label();
       // Scans that were merged without volumes are one volume, which no single label stands for.
       boolean joint = single.volumes().size() == 1 && single.volumes().get(0).startsWith(own + "+");
-      boolean all = !joint && whole.test(own);
-      boolean labelled = label.test(own);
+      boolean all = !joint && pattern.selectsScan(own);
       for (String name : single.volumes()) {
-        found.set(number++, all || whole.test(name) || labelled && afterLabel.test(name));
+        found.set(number++, all || pattern.selects(own, name));
       }
     }
     return found;
-  }
-
-  /**
-   * A word without wildcards matches only itself. A glob follows the rules of {@code --exclude}.
-   */
-  private static Predicate<String> matcher(String word) {
-    if (!word.matches("(?s).*(\\*|\\?|\\[.+]).*")) {
-      return word::equals;
-    }
-    Excludes glob = new Excludes("--without", List.of(word));
-    return name ->
-        !glob.matching(
-                name.substring(name.lastIndexOf('/') + 1),
-                true,
-                () -> new Excludes.Spellings(name, name, ""))
-            .isEmpty();
   }
 }

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.figures.render;
 
 import com.google.common.collect.Comparators;
+import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.util.PlainText;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.report.CapacityPlan;
@@ -10,6 +11,7 @@ import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Rescan;
 import dev.dedupscan.report.TargetResult;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -87,6 +89,46 @@ final class DiffReport {
         origin(difference.older()) + " and " + origin(difference.newer()),
         lines,
         model);
+  }
+
+  /** What a rescan has reused and what has changed, for its report. */
+  static List<Section> of(Report report, ReportOptions options, boolean plainly) {
+    Rescan rescan = report.rescan();
+    if (rescan == null) {
+      return List.of();
+    }
+    List<String> remarks =
+        new ArrayList<>(
+            List.of(
+                "This run read "
+                    + Sizes.format(rescan.readBytes())
+                    + ", and reused "
+                    + Sizes.format(rescan.reusedBytes())
+                    + " in "
+                    + Numbers.count(rescan.reusedFiles(), "unchanged file")
+                    + "."));
+    DiffReport change = rescan.change() == null ? null : new DiffReport(rescan.change(), options);
+    if (change != null) {
+      remarks.add(change.setting(change.lead, plainly) + ": " + change.answer());
+      change.difference.noteGroups().stream()
+          .filter(group -> group.code().equals(NoteKind.PARTIAL_SCAN.code))
+          .forEach(group -> remarks.addAll(group.sentences()));
+    }
+    List<Section> sections =
+        new ArrayList<>(
+            List.of(
+                new Section(
+                    change == null
+                        ? "Rescan"
+                        : "Since " + PlainText.of(origin(change.difference.older())),
+                    "",
+                    null,
+                    Page.plain(remarks))));
+    if (change != null && (plainly || options.details())) {
+      sections.addAll(change.totals(plainly));
+      change.addVolumes(sections, change.lead, plainly, VOLUMES_SHOWN);
+    }
+    return sections;
   }
 
   private List<Page.Tile> tiles() {

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.figures.render;
 
 import com.google.common.base.Throwables;
 import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.ReportOptions;
@@ -14,10 +15,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * A report or a diff, in the shapes that the formats write. The code that writes a format knows
- * only this. Each shape is made when it is asked for.
+ * A report, a diff or a list of duplicates, in the shapes that the formats write. The code that
+ * writes a format knows only this. Each shape is made when it is asked for.
  */
-public abstract sealed class Document permits ReportDocument, DiffDocument {
+public abstract sealed class Document permits ReportDocument, DiffDocument, DuplicatesDocument {
   final ReportOptions options;
   final List<Warning> warnings;
 
@@ -32,6 +33,10 @@ public abstract sealed class Document permits ReportDocument, DiffDocument {
 
   public static Document of(Difference difference, ReportOptions options) {
     return new DiffDocument(difference, options);
+  }
+
+  public static Document of(Duplicates duplicates, ReportOptions options) {
+    return new DuplicatesDocument(duplicates, options);
   }
 
   /** Adds what follows the title and the warnings in a terminal. */
@@ -49,13 +54,17 @@ public abstract sealed class Document permits ReportDocument, DiffDocument {
 
   abstract Metrics metrics();
 
+  void writeCsv(Writer out) throws IOException {
+    CsvReport.write(tree(), out);
+  }
+
   public void write(ReportFormat format, Writer out) throws IOException {
     try {
       switch (format) {
         case TEXT -> out.write(text());
         case HTML -> page().write(options.title(), warnings, out);
         case JSON -> JsonReport.write(tree(), out);
-        case CSV -> CsvReport.write(tree(), out);
+        case CSV -> writeCsv(out);
         case CSV_WIDE -> table().write(out);
         case PROMETHEUS -> metrics().write(out);
       }

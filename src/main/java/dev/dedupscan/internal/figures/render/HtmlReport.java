@@ -27,10 +27,12 @@ final class HtmlReport {
   private final Report report;
 
   private final Overview overview;
+  private final List<Section> rescan;
 
   HtmlReport(Report report, ReportOptions options) {
     this.report = report;
     overview = Overview.of(report, options);
+    rescan = DiffReport.of(report, options, true);
   }
 
   record Steps(String title, String setting, List<Charts.Bar> bars, @Nullable Table table) {}
@@ -70,6 +72,7 @@ final class HtmlReport {
     Steps steps = steps("From scanned size to stored size", overview.answer());
     model.put("firstSteps", first.hasSteps() ? steps : null);
     model.put("answerSteps", first.hasSteps() ? null : steps);
+    model.put("rescan", rescan);
     model.put("plainSteps", plainSteps());
     model.put("comparison", comparison());
     model.put("targets", targets());

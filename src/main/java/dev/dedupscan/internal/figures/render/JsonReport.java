@@ -11,6 +11,7 @@ import dev.dedupscan.report.BlockSizeResult;
 import dev.dedupscan.report.CapacityPlan;
 import dev.dedupscan.report.CodecResult;
 import dev.dedupscan.report.CodecSpeed;
+import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.DiskSummary;
 import dev.dedupscan.report.Figure;
 import dev.dedupscan.report.FileSystemSummary;
@@ -20,6 +21,7 @@ import dev.dedupscan.report.Method;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Rescan;
 import dev.dedupscan.report.Sizing;
 import dev.dedupscan.report.TargetResult;
 import dev.dedupscan.report.VolumeBreakdown;
@@ -79,6 +81,7 @@ public final class JsonReport {
     Plans plans = overview.plans();
     List<Highlight> highlights = Highlight.allOf(overview);
     BaseVolumes bases = new BaseVolumes(report);
+    Difference change = report.rescan() == null ? null : report.rescan().change();
     Method method = report.method();
     long spilled = method.scans().stream().mapToLong(Origin::spilledBytes).sum();
     return object(
@@ -93,7 +96,7 @@ public final class JsonReport {
         "warnings",
         transform(Warning.allOf(report), JsonReport::warning),
         "input",
-        input(report.input()),
+        input(report),
         "index",
         object("spilledBytes", spilled),
         "results",
@@ -102,18 +105,28 @@ public final class JsonReport {
         transform(report.targets(), target -> target(target, plans, bases)),
         "highlights",
         highlights.isEmpty() ? null : transform(highlights, JsonReport::highlight),
+        "change",
+        change == null ? null : new DiffDocument(change, options).tree(),
         "notes",
         report.notes(),
         "method",
         method(method));
   }
 
-  private static Object input(InputSummary input) {
+  static Object input(Report report) {
+    InputSummary input = report.input();
+    Rescan rescan = report.rescan();
     return object(
         "files",
         input.files(),
         "bytes",
         input.bytes(),
+        "readBytes",
+        rescan == null ? null : rescan.readBytes(),
+        "reusedFiles",
+        rescan == null ? null : rescan.reusedFiles(),
+        "reusedBytes",
+        rescan == null ? null : rescan.reusedBytes(),
         "unreadableBytes",
         input.unreadableBytes(),
         "errorCount",

@@ -12,6 +12,7 @@ import dev.dedupscan.report.InputSummary;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.ReportOptions;
+import dev.dedupscan.report.Rescan;
 import dev.dedupscan.report.VolumeBreakdown;
 import java.math.RoundingMode;
 import java.util.Collection;
@@ -118,6 +119,11 @@ final class ReportDocument extends Document {
     metrics.add("scannedFiles", "The files, devices and streams read.", input.files());
     metrics.add("unreadableBytes", "Bytes lost to read errors.", input.unreadableBytes());
     metrics.add("readErrors", "Paths that could not be read in full.", input.errorCount());
+    Rescan rescan = report.rescan();
+    if (rescan != null) {
+      metrics.add("readBytes", "The size of the files that this rescan read.", rescan.readBytes());
+      metrics.add("reusedFiles", "The unchanged files that it did not read.", rescan.reusedFiles());
+    }
     List<Origin> scans = report.method().scans();
     metrics.add(
         "startTimeSeconds",

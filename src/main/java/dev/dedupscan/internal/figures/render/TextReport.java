@@ -40,6 +40,7 @@ final class TextReport {
     text.answer();
     text.purchase();
     text.comparisons(options.details());
+    DiffReport.of(report, options, false).forEach(section -> section.addTo(out));
     if (options.details()) {
       text.details();
     } else {

@@ -27,7 +27,8 @@ public final class WrittenReports {
               "\\{\\s*\"schema\": ?1,\\s*(\"title\": ?\".*?\",\\s*)?\"status\": ?\"[a-z-]+\",\\s*\"sampled\":",
               "status,sampled,section,blockSize,codec,target,volume,",
               "status,sampled,warnings,(target,blockSize,codec|blockSize,target),volume,",
-              "# HELP dedupscan_(diff_)?status ",
+              "status,kind,group,path,keep,",
+              "# HELP dedupscan_(diff_|duplicates_)?status ",
               "<!DOCTYPE html>\n(<.*>\n){5,9}<style>\n:root \\{\n  --ink: #17232f;"));
 
   private static final Pattern ANOTHER_START = Pattern.compile("\n(" + START + ")");

@@ -137,6 +137,9 @@ final class Batch {
     range.queued = null;
     range.found = null;
     range.leadIn = false;
+    range.counted = 0;
+    range.digestHigh = 0;
+    range.digestLow = 0;
     range.inputSize = Long.MAX_VALUE;
     range.sequence = null;
     range.holes.clear();
@@ -218,6 +221,14 @@ final class Batch {
 
     /** Whether it is read only to find where a chunk starts, and owns no block. */
     boolean leadIn;
+
+    /** The bytes that all cuts together have counted in it. */
+    long counted;
+
+    /** What its blocks add to the digest of its file, in a scan with a catalogue. */
+    long digestHigh;
+
+    long digestLow;
 
     void belongTo(Input input) {
       volume = input.volume();

@@ -29,6 +29,7 @@ final class BlockCounter implements AutoCloseable {
   private final Fingerprinter fingerprinter;
   private final BlockIndexer indexer;
   private final @Nullable OrderSampler order;
+  private final @Nullable FileDigester digester;
   private final BlockList blocks;
   private final int[] volumeTags;
   private final int[] levels;
@@ -56,6 +57,10 @@ final class BlockCounter implements AutoCloseable {
     this.fingerprinter = fingerprinter;
     indexer = new BlockIndexer(scan.recording(), number, scan.index(), most);
     order = cut.samplesOrder() ? new OrderSampler(scan.orderLevel(), indexer, most) : null;
+    digester =
+        scan.recording().catalog() && scan.recording().digestCut() == number
+            ? new FileDigester(most)
+            : null;
     blocks = new BlockList(most);
     volumeTags = new int[most];
     levels = new int[most];
@@ -107,6 +112,9 @@ final class BlockCounter implements AutoCloseable {
     Zeros.fill(data, at + length, stored - length);
     if (order != null) {
       order.list(blocks.count, range, offset);
+    }
+    if (digester != null) {
+      digester.list(blocks.count, range, offset);
     }
     volumeTags[blocks.count] = volumeTag;
     levels[blocks.count] = level(range, offset);
@@ -160,6 +168,9 @@ final class BlockCounter implements AutoCloseable {
     oneBlock.count = 0;
     oneBlock.add(0, stored);
     fingerprinter.hash(own, oneBlock);
+    if (digester != null) {
+      digester.add(range, offset, own, oneBlock, 0);
+    }
     oneTag[0] = volumeTag;
     oneLevel[0] = level(range, offset);
     indexer.addData(own, oneBlock, oneTag, oneLevel);
@@ -167,9 +178,12 @@ final class BlockCounter implements AutoCloseable {
 
   void endBatch(ByteBuffer data) throws IOException {
     fingerprinter.hash(data, blocks);
+    if (digester != null) {
+      digester.addListed(data, blocks);
+    }
     indexer.addData(data, blocks, volumeTags, levels);
     if (order != null) {
-      order.sample(data, blocks);
+      order.sample(data, blocks, volumeTags);
     }
     blocks.count = 0;
   }

@@ -44,6 +44,8 @@ final class BlockIndexer implements AutoCloseable {
   /** The stream of the order sample, or -1. */
   private final int orderStream;
 
+  private final boolean tagsOrder;
+
   /** With an order sample, the sizes of the listed blocks that have just been measured; else 0. */
   private final int[] measured;
 
@@ -63,6 +65,7 @@ final class BlockIndexer implements AutoCloseable {
     this.notSized = new int[sizes.length];
     boolean ordered = recording.cuts().get(cut).samplesOrder();
     orderStream = ordered ? recording.orderStream(cut).number() : -1;
+    tagsOrder = recording.catalog();
     measured = new int[ordered ? mostBlocks * sizes.length : 0];
   }
 
@@ -134,8 +137,10 @@ final class BlockIndexer implements AutoCloseable {
   }
 
   /** Enters a block of the last list in the order sample. */
-  void addOrdered(ByteBuffer data, BlockList blocks, int i, int place) throws IOException {
-    if (index.countIfResident(orderStream, high(blocks, i), place, 0, 1)) {
+  void addOrdered(ByteBuffer data, BlockList blocks, int i, int place, int volumeTag)
+      throws IOException {
+    int tag = tagsOrder ? volumeTag : 0;
+    if (index.countIfResident(orderStream, high(blocks, i), place, tag, 1)) {
       return;
     }
     if (sizes.length > 0 && measured[i * sizes.length] == Block.NOT_SIZED) {
@@ -143,7 +148,7 @@ final class BlockIndexer implements AutoCloseable {
     } else {
       System.arraycopy(measured, i * sizes.length, sizes, 0, sizes.length);
     }
-    index.add(orderStream, high(blocks, i), place, 0, 1, blocks.lengths[i], sizes);
+    index.add(orderStream, high(blocks, i), place, tag, 1, blocks.lengths[i], sizes);
   }
 
   void addEmpty(BlockKind kind, int length, int volumeTag, long count) throws IOException {

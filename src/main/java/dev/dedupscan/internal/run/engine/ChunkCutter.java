@@ -130,7 +130,7 @@ abstract class ChunkCutter extends Cutter {
 
   private void list(Batch.Range range, OpenChunk chunk, int length, boolean inPlace)
       throws IOException {
-    countedBytes += range.alias ? 0 : length;
+    addCounted(range, length);
     if (!inPlace && chunk.bytes == null) {
       counter.addEmpty(BlockKind.ZERO, length, false, 1);
       return;

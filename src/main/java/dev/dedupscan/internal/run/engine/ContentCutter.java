@@ -80,7 +80,7 @@ final class ContentCutter extends ChunkCutter {
     chunk.restartAt(chunk.start + count * length);
     if (!range.leadIn) {
       counter.addEmpty(BlockKind.ZERO, length, false, count);
-      countedBytes += range.alias ? 0 : count * length;
+      addCounted(range, count * length);
     }
   }
 

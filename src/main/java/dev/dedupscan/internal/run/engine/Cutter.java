@@ -30,6 +30,11 @@ abstract class Cutter {
   /** Counts the batch's blocks. */
   abstract void count(Batch batch) throws IOException;
 
+  final void addCounted(Batch.Range range, long bytes) {
+    countedBytes += range.alias ? 0 : bytes;
+    range.counted += range.alias ? 0 : bytes;
+  }
+
   /** Reports the blocks that start from one offset up to another as unreadable. */
   final void lose(Batch.Range range, long from, long to) throws IOException {
     lostBytes += range.alias ? 0 : to - from;

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.engine;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.SpillingIndex;
@@ -110,6 +111,7 @@ public final class Engine implements AutoCloseable {
       SpillingIndex index,
       Findings findings,
       ReadProgress progress,
+      Cataloguer catalog,
       long seed) {
 
     this.findings = findings;
@@ -118,7 +120,8 @@ public final class Engine implements AutoCloseable {
     this.layout = new RangeLayout(recording.cuts(), budget.rangeBytes());
     dispatcher = new Dispatcher(layout, budget, this::startThread);
     cores = new Semaphore(budget.threads());
-    Worker.Shared shared = new Worker.Shared(recording, layout, index, findings, progress, seed);
+    Worker.Shared shared =
+        new Worker.Shared(recording, layout, index, findings, progress, catalog, seed);
     workers = new BufferPool<>(() -> new Worker(shared));
   }
 

@@ -55,7 +55,7 @@ final class FixedCutter extends Cutter {
         offset += blockSize;
       }
     }
-    countedBytes += range.alias ? 0 : end - first - lost;
+    addCounted(range, end - first - lost);
   }
 
   private void add(Batch.Range range, ByteBuffer data, long offset, int length) throws IOException {

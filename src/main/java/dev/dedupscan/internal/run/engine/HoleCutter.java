@@ -41,7 +41,7 @@ final class HoleCutter extends ChunkCutter {
     chunk.restartAt(to);
     if (!range.leadIn) {
       counter.addHoleBytes(to - from);
-      countedBytes += range.alias ? 0 : to - from;
+      addCounted(range, to - from);
     }
   }
 

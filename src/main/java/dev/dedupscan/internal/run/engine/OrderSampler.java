@@ -44,7 +44,7 @@ final class OrderSampler {
   }
 
   /** Call it once the blocks have been hashed and indexed. */
-  void sample(ByteBuffer data, BlockList blocks) throws IOException {
+  void sample(ByteBuffer data, BlockList blocks, int[] volumeTags) throws IOException {
     for (int end = 0; end < blocks.count; ) {
       int first = end;
       long hash = 0;
@@ -55,7 +55,7 @@ final class OrderSampler {
       int stretch = WritePlace.ofStretch(hash);
       if (places[first] != ALIAS && level.admits(stretch, end - first)) {
         for (int block = first; block < end; block++) {
-          indexer.addOrdered(data, blocks, block, stretch | places[block]);
+          indexer.addOrdered(data, blocks, block, stretch | places[block], volumeTags[block]);
         }
       }
     }
@@ -78,10 +78,17 @@ final class OrderSampler {
 
     private volatile int lowest;
 
+    private final boolean keepsAll;
+
+    /** A catalogue must keep all levels, since a rescan may drop any part of its files. */
+    Level(boolean keepsAll) {
+      this.keepsAll = keepsAll;
+    }
+
     boolean admits(int stretch, int blocks) {
       int level = WritePlace.level(stretch);
-      if (level < lowest) {
-        return false;
+      if (keepsAll || level < lowest) {
+        return keepsAll;
       }
       synchronized (this) {
         BitSet met = metByLevel.computeIfAbsent(level, first -> new BitSet());

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.engine;
 
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Fingerprinter;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.SpillingIndex;
 import dev.dedupscan.internal.core.input.ReadProgress;
@@ -32,6 +33,7 @@ final class Worker implements AutoCloseable {
       SpillingIndex index,
       Findings findings,
       ReadProgress progress,
+      Cataloguer catalog,
       long seed,
       OrderSampler.Level orderLevel,
       List<BufferPool<ByteBuffer>> chunkBuffers) {
@@ -41,6 +43,7 @@ final class Worker implements AutoCloseable {
         SpillingIndex index,
         Findings findings,
         ReadProgress progress,
+        Cataloguer catalog,
         long seed) {
       this(
           recording,
@@ -48,8 +51,9 @@ final class Worker implements AutoCloseable {
           index,
           findings,
           progress,
+          catalog,
           seed,
-          new OrderSampler.Level(),
+          new OrderSampler.Level(recording.catalog()),
           recording.cuts().stream()
               .map(cut -> new BufferPool<>(() -> ByteBuffer.allocateDirect(cut.blockSize())))
               .toList());
@@ -99,6 +103,10 @@ final class Worker implements AutoCloseable {
     }
     for (int i = 0; i < cutters.size(); i++) {
       cutters.get(i).count(batch);
+    }
+    for (int i = 0; i < batch.count() && scan.recording.catalog(); i++) {
+      Batch.Range range = batch.range(i);
+      scan.catalog.count(range.volume, range.counted, range.digestHigh, range.digestLow);
     }
     scan.findings.count(files, first.countedBytes, first.lostBytes);
     if (last.cut.ownBytes() != first.cut.ownBytes()) {

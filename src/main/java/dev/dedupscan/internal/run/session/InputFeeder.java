@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.run.session;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.Fact;
 import dev.dedupscan.internal.core.input.FileInfo;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the engine supplied while the paths are walked, on two threads.
@@ -60,6 +62,7 @@ final class InputFeeder implements Closeable {
 
   private final ScanSession session;
   private final Workspace workspace;
+  private final @Nullable Cataloguing catalog;
   private final Journal journal;
   private final Engine engine;
   private final Subtraction subtraction;
@@ -98,6 +101,8 @@ final class InputFeeder implements Closeable {
   /** The size of what archives hold is not known ahead. */
   private volatile boolean metArchives;
 
+  private volatile boolean metData;
+
   InputFeeder(ScanSession session, Workspace workspace, Engine engine, Subtraction subtraction)
       throws IOException {
     this.session = session;
@@ -105,6 +110,7 @@ final class InputFeeder implements Closeable {
     this.engine = engine;
     this.subtraction = subtraction;
     journal = workspace.journal;
+    catalog = workspace.catalog;
     mayHaveReadParts = journal.knows(Fact.READ_BEFORE_IMAGES_WERE_KNOWN);
     context = session.newContext(workspace.walked, session.volumes, journal);
     finder =
@@ -126,17 +132,30 @@ final class InputFeeder implements Closeable {
   }
 
   private void walk() throws IOException {
+    if (catalog != null) {
+      catalog.load(workspace.walked, context::checkRunning);
+    }
     finder.find(this::found);
     size.warnIfSpillMayNotFit(session.config, workspace, session.listener);
     walkEnded.countDown();
   }
 
   private void found(FoundFile file) throws IOException {
+    mark(file);
+    if (catalog != null && file.alias() && !file.ownBytes()) {
+      workspace.walked.skip(Findings.Skip.REACHED_TWICE);
+    }
+    if (catalog != null && catalog.reuse(() -> finder.rowOf(file), workspace.walked)) {
+      return;
+    }
+    if (catalog != null && file.alias() && !finder.mayBeArchive(file)) {
+      catalog.builder.add(finder.rowOf(file), false);
+      return;
+    }
     size.add(file);
     if (finder.mayBeArchive(file)) {
       metArchives = true;
     }
-    mark(file);
     backlogs.get(devices.numberOf(file.info())).add(file.encode());
   }
 
@@ -146,6 +165,7 @@ final class InputFeeder implements Closeable {
     if (info.size() <= 0) {
       return;
     }
+    metData = true;
     if (identity != null && info.type() == FileInfo.Type.FILE) {
       // Only the files of a share, or of another file system with doubtful inodes, have a
       // tie-breaker.
@@ -163,13 +183,14 @@ final class InputFeeder implements Closeable {
     ScanOptions options = context.options();
     boolean whole =
         complete
+            && !workspace.walked.summary().skipped().containsKey(Findings.Skip.SNAPSHOT.key)
             && options.get(Options.EXCLUDE).isEmpty()
             && !options.get(Options.ONE_FILE_SYSTEM)
             && options.get(Options.MIN_SIZE) == 0;
     return marks.onHost(
         LocalStorage.hostName(),
         LocalStorage.bootId(),
-        size.bytes == 0 ? List.of() : finder.realArguments,
+        metData ? finder.realArguments : List.of(),
         whole);
   }
 
@@ -255,6 +276,12 @@ final class InputFeeder implements Closeable {
   }
 
   private void read(Input input) throws IOException {
+    if (catalog != null && input.alias()) {
+      return;
+    }
+    if (input.piece() != null && input.startsFile()) {
+      context.catalog().note(input.volume(), found -> found.fileOfSize(input.size()));
+    }
     if (input.kind() == Input.Kind.STREAM) {
       engine.addStream(input);
       return;
@@ -283,7 +310,8 @@ final class InputFeeder implements Closeable {
     if (file != null
         && !wasTaken(file)
         && !finder.mayBeArchive(file)
-        && !context.selection().isTooSmall(file.size())) {
+        && !context.selection().isTooSmall(file.size())
+        && !(catalog != null && catalog.isUnchanged(() -> finder.rowOf(file)))) {
       if (!mayHaveReadParts) {
         mayHaveReadParts = true;
         journal.learn(Fact.READ_BEFORE_IMAGES_WERE_KNOWN);
@@ -306,7 +334,9 @@ final class InputFeeder implements Closeable {
    */
   private void subtract(FoundFile part) throws IOException {
     int volume =
-        part.volume().orElseGet(() -> workspace.volumes.find(context.volumes().nameOf(part)));
+        catalog != null
+            ? catalog.builder.find(finder.rowOf(part))
+            : part.volume().orElseGet(() -> workspace.volumes.find(context.volumes().nameOf(part)));
     List<Input> inputs = new ArrayList<>();
     boolean readInThisRun = wasTaken(part);
     boolean counted = readInThisRun || journal.wasBegun(part.pathHash(), part.info());
@@ -338,6 +368,7 @@ final class InputFeeder implements Closeable {
     if (!possible && !part.alias()) {
       ImageResolver.noteCountedTwice(workspace.walked, part.name());
     } else if (volume >= 0
+        && catalog == null
         && part.volume().isEmpty()
         && !context.options().countsOwnBytes
         && !context.volumes().mode().isGroup()) {

@@ -49,7 +49,10 @@ record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine, Subtr
   public StreamSink open(Input member) throws IOException {
     workspace.journal.recognise(member, workspace.walked);
     List<StreamSplitter> ranges = new ArrayList<>();
-    for (Input.Range range : workspace.journal.remaining(member)) {
+    // A catalogue ties a second name to the entries of the first.
+    boolean needless = member.alias() && workspace.catalog != null;
+    for (Input.Range range :
+        needless ? List.<Input.Range>of() : workspace.journal.remaining(member)) {
       ranges.add(engine.openStream(range));
     }
     return new StreamSink() {
@@ -91,6 +94,7 @@ record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine, Subtr
 
   @Override
   public void finish(Input archive, long files, Findings found) throws IOException {
+    workspace.cataloguer().opened(archive.volume(), found);
     if (found.summary().errorCount() > 0) {
       workspace.journal.finishedArchive(archive, Journal.WITH_ERRORS);
       workspace.walked.add(found);
@@ -105,6 +109,8 @@ record MemberFeeder(ScanConfig config, Workspace workspace, Engine engine, Subtr
 
   @Override
   public void subtract(Input archive, Replay members) {
-    subtraction.add(archive.name(), members);
+    if (!archive.alias() || workspace.catalog == null) {
+      subtraction.add(archive.name(), members);
+    }
   }
 }

@@ -9,10 +9,10 @@ import java.io.InterruptedIOException;
 import java.util.function.LongSupplier;
 
 /**
- * A scan's entries, for a merge that a stop can cut short. Merging a large index takes hours, which
- * a stop must not wait for where a checkpoint keeps the work.
+ * Lets a stop cut the final merge short. Merging a large index takes hours, which a stop must not
+ * wait for where a checkpoint keeps the work.
  */
-final class MergeDeadline implements EntrySource {
+final class MergeDeadline {
   /**
    * A merge goes on for this long after a stop, which leaves time for a checkpoint and a report.
    */
@@ -23,16 +23,15 @@ final class MergeDeadline implements EntrySource {
 
   private static final int ENTRIES_PER_CHECK = 1 << 16;
 
-  private final EntrySource entries;
   private final LongSupplier millisSinceStop;
   private final Clock clock;
   private final long startedNanos;
   private volatile boolean passed;
 
-  MergeDeadline(EntrySource entries, Clock clock, LongSupplier millisSinceStop) {
+  MergeDeadline(Clock clock, LongSupplier millisSinceStop) {
     this.clock = clock;
     startedNanos = clock.nanos();
-    this.entries = entries;
+
     this.millisSinceStop = millisSinceStop;
   }
 
@@ -41,7 +40,7 @@ final class MergeDeadline implements EntrySource {
     return passed;
   }
 
-  private void check() throws InterruptedIOException {
+  void check() throws InterruptedIOException {
     if (millisSinceStop.getAsLong() > AFTER_STOP_MILLIS
         && clock.nanos() - startedNanos > LEAST_NANOS) {
       passed = true;
@@ -49,8 +48,11 @@ final class MergeDeadline implements EntrySource {
     Failures.throwIfStopped(passed);
   }
 
-  @Override
-  public EntryCursor open(int stream, int shard) throws IOException {
+  EntrySource limit(EntrySource entries) {
+    return (stream, shard) -> open(entries, stream, shard);
+  }
+
+  private EntryCursor open(EntrySource entries, int stream, int shard) throws IOException {
     check();
     return new EntryCursor.Filter(entries.open(stream, shard)) {
       private int read;

@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.run.session;
 
+import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
+
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
@@ -11,6 +13,7 @@ import dev.dedupscan.internal.core.model.Fallback;
 import dev.dedupscan.internal.core.model.FigureSettings;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Request;
+import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.settings.ScanOption;
 import dev.dedupscan.internal.core.settings.ScanOptions;
@@ -25,10 +28,14 @@ import dev.dedupscan.internal.source.storage.Storage;
 import dev.dedupscan.internal.source.storage.StorageWatch;
 import dev.dedupscan.internal.source.storage.WatchedStorage;
 import dev.dedupscan.internal.store.format.Manifest;
+import dev.dedupscan.internal.store.saved.SavedScanFile;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  * @param options nothing changes them any more
  * @param fallbacks empty unless it goes on with a checkpoint that holds less than its targets need
  * @param storage makes the way to the scanned data, and may note its limits
+ * @param since the scan that a rescan starts from, once it has started
  * @param disk opens the scan's own files
  */
 public record ScanConfig(
@@ -50,6 +58,7 @@ public record ScanConfig(
     Recording recording,
     List<Fallback> fallbacks,
     Budget budget,
+    @Nullable SavedScanFile since,
     Function<Findings, Storage> storage,
     FileOpener disk,
     Clock clock) {
@@ -74,7 +83,8 @@ public record ScanConfig(
             cuts,
             options.get(Options.HASH),
             options.sampling(),
-            !options.get(Options.VOLUMES).isNone());
+            !options.get(Options.VOLUMES).isNone() || options.keepsCatalog(),
+            options.keepsCatalog());
     Budget budget =
         Budget.divide(
                 recording,
@@ -88,6 +98,7 @@ public record ScanConfig(
         recording,
         List.of(),
         budget,
+        null,
         LocalStorage::best,
         FileOpener.REAL,
         Clock.SYSTEM);
@@ -132,10 +143,78 @@ public record ScanConfig(
       if (!known.isEmpty() && labelOf(cuts).equals(held)) {
         ScanConfig begun = of(options.resolve(), targets, cuts);
         return new ScanConfig(
-            begun.options, targets, begun.recording, known, budget, storage, disk, clock);
+            begun.options, targets, begun.recording, known, budget, since, storage, disk, clock);
       }
     }
     return this;
+  }
+
+  /**
+   * The same scan with the options of the one that {@code --since} names, if that is there. It
+   * refuses any others that change a figure.
+   */
+  ScanConfig withEarlierScan() throws IOException {
+    Path path = options.find(Options.SINCE);
+    if (path == null || !Files.exists(path) || Files.isRegularFile(path) && Files.size(path) == 0) {
+      return this;
+    }
+    SavedScanFile earlier = SavedScanFile.open(path, disk);
+    ScanSummary scan = earlier.summary();
+    require(
+        scan.recording().catalog(),
+        "%s has no catalogue to go on from; scan once with --catalog in place of --since",
+        path);
+    require(
+        scan.scans().size() == 1,
+        "%s is a merge of several scans; give --since the scan of this host alone",
+        path);
+    Map<String, List<String>> words = scan.catalogs().get(0).basis().options();
+    ScanOptions own = options.inheriting(words);
+    List<Target> theirs = Lists.transform(scan.request().targets(), Targets::of);
+    ScanConfig before = withTargets(new ScanOptions().inheriting(words), theirs);
+    ScanConfig now = withTargets(own, targets.isEmpty() ? theirs : targets);
+    for (FigureSettings.Mismatch changed : now.rescanSettings().compare(before.rescanSettings())) {
+      require(
+          changed.name().equals(Options.VOLUMES.name),
+          "%s was scanned with %s %s, not %s. Leave the option out to take it from there, or scan once with --catalog in place of --since.",
+          path,
+          changed.name(),
+          changed.other(),
+          changed.one());
+    }
+    return new ScanConfig(
+        now.options,
+        now.targets,
+        now.recording,
+        List.of(),
+        now.budget,
+        earlier,
+        storage,
+        disk,
+        clock);
+  }
+
+  /**
+   * The names of the targets only tell the options that there are some, so a definition file need
+   * not be there.
+   */
+  private static ScanConfig withTargets(ScanOptions given, List<Target> targets) {
+    ScanOptions options =
+        given
+            .set(Options.CATALOG, true)
+            .clear(Options.TARGET)
+            .set(Options.TARGET, Lists.transform(targets, Target::name))
+            .resolve();
+    return of(options, List.copyOf(targets), cutsFor(options, targets));
+  }
+
+  private FigureSettings rescanSettings() {
+    FigureSettings settings =
+        options
+            .stored(ScanOption.Effect.RECORDING, ScanOption.Effect.INPUT)
+            .with(Options.TARGET.name, Lists.transform(targets, Target::name));
+    return Target.addParameters(settings, targets)
+        .with(FigureSettings.CUTS, labelOf(recording.cuts()));
   }
 
   private static String labelOf(List<Cut> cuts) {
@@ -163,6 +242,7 @@ public record ScanConfig(
     UnaryOperator<Location> absolute = path -> files.absolute(path).normalize();
     return options
         .stored(ScanOption.Effect.RECORDING, ScanOption.Effect.INPUT)
+        .with(Options.CATALOG.name, recording.catalog())
         .with(FigureSettings.CUTS, labelOf(recording.cuts()))
         .with("paths", sorted(options.paths, absolute))
         .with(

@@ -2,6 +2,8 @@ package dev.dedupscan.internal.run.session;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.dedupscan.internal.core.catalog.FilePlace;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.Notes;
@@ -11,9 +13,12 @@ import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.settings.Options;
+import dev.dedupscan.internal.core.settings.VolumeMode;
+import dev.dedupscan.internal.core.settings.VolumeRule;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.core.util.Threads.Task;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
+import dev.dedupscan.internal.figures.duplicates.DuplicateFinder;
 import dev.dedupscan.internal.figures.fold.ReportParts;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.engine.Engine;
@@ -22,14 +27,19 @@ import dev.dedupscan.internal.source.walk.Selection;
 import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.store.checkpoint.Checkpoint;
 import dev.dedupscan.internal.store.format.Manifest;
+import dev.dedupscan.internal.store.saved.Grouping;
 import dev.dedupscan.internal.store.saved.Replacement;
+import dev.dedupscan.internal.store.saved.SavedScanFile;
 import dev.dedupscan.internal.store.saved.SavedScanWriter;
+import dev.dedupscan.report.DuplicateOptions;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.report.Origin;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -52,8 +62,12 @@ public final class ScanSession extends Session {
 
   private boolean ownerDone;
   private volatile boolean complete;
+  private volatile boolean shareMissing;
   private boolean saveFailed;
   private @Nullable ScanSummary summary;
+
+  /** The findings as the report has them, once the final merge has ended. */
+  private @Nullable Findings shown;
 
   private ScanSession(ScanConfig config, ScanListener listener) throws IOException {
     super(config, listener);
@@ -61,7 +75,14 @@ public final class ScanSession extends Session {
     Engine started = null;
     try {
       start = workspace.resumed == null ? newOrigin() : workspace.resumed;
-      volumes = newVolumes(config, workspace.volumes, start.startedMillis());
+      volumes =
+          workspace.catalog == null
+              ? newVolumes(config, workspace.volumes, start.startedMillis())
+              : new Volumes(
+                  VolumeRule.of(VolumeMode.FILES),
+                  workspace.volumes,
+                  start.startedMillis(),
+                  workspace.cataloguer());
       long seed = SplitMix.of(label(start));
       started =
           new Engine(
@@ -70,6 +91,7 @@ public final class ScanSession extends Session {
               workspace.index,
               workspace.read,
               workspace.journal,
+              workspace.cataloguer(),
               seed);
       engine = started;
       subtraction = new Subtraction(this, workspace, seed);
@@ -83,7 +105,8 @@ public final class ScanSession extends Session {
     }
   }
 
-  public static ScanSession start(ScanConfig config, ScanListener listener) throws IOException {
+  public static ScanSession start(ScanConfig given, ScanListener listener) throws IOException {
+    ScanConfig config = given.withEarlierScan();
     Path checkpoint = config.checkpoint();
     Manifest begun =
         checkpoint == null
@@ -105,10 +128,13 @@ public final class ScanSession extends Session {
         "a sink cannot resume, so a scan with a checkpoint takes none");
     FileInfo info =
         new FileInfo(FileInfo.Type.PIPE, FileInfo.UNKNOWN_SIZE, FileInfo.UNKNOWN_SIZE, 0, 1, null);
+    Input sink = new Input(name, SplitMix.of(name), info, 0, false, Input.Opener.NONE);
+    byte[] path = name.getBytes(StandardCharsets.UTF_8);
     int volume =
-        config.recording().volumes() ? workspace.volumes.idOf(volumes.ownVolumeOf(name, info)) : 0;
-    Input sink = new Input(name, SplitMix.of(name), info, volume, false, Input.Opener.NONE);
-    return engine.openStream(new Input.Range(sink, 0, Long.MAX_VALUE));
+        volumes.numberOf(
+            new FileRow(new FilePlace(path, path.length), FileRow.Kind.FILE, info.size(), info, ""),
+            sink);
+    return engine.openStream(new Input.Range(sink.inVolume(volume), 0, Long.MAX_VALUE));
   }
 
   void supplierDone() {
@@ -144,8 +170,8 @@ public final class ScanSession extends Session {
 
     throwIfFailed();
     // With a checkpoint, a missing share leaves the scan open, so that the next run goes on.
-    boolean allRead =
-        engine.isComplete() && !(feeder.isShareMissing() && workspace.checkpoint != null);
+    shareMissing = engine.isComplete() && feeder.isShareMissing();
+    boolean allRead = engine.isComplete() && !(shareMissing && workspace.checkpoint != null);
     for (String path : hungAtStop()) {
       workspace.journal.noteHung(path);
     }
@@ -175,15 +201,49 @@ public final class ScanSession extends Session {
     Duration limit = config.options().find(Options.TIME_LIMIT);
     boolean limited = limit != null && workspace.read.summary().bytes() > start.bytes();
     long limitMillis = limited ? Objects.requireNonNull(limit).toMillis() : Long.MAX_VALUE;
+    // Without a checkpoint, only the merge can keep what was read, so it always runs to its end.
     return new MergeDeadline(
-        entries(),
         config.clock(),
-        () -> Math.max(millisSinceStop(), elapsedMillis() - limitMillis));
+        () ->
+            workspace.checkpoint == null
+                ? 0
+                : Math.max(millisSinceStop(), elapsedMillis() - limitMillis));
   }
 
-  /** Without a checkpoint, only the merge can keep what was read, so it always runs to its end. */
-  private EntrySource entriesUntil(MergeDeadline deadline) {
-    return workspace.checkpoint == null ? entries() : deadline;
+  /** The scan as it is saved, whose entries can be read until the deadline. */
+  private SavedScanFile finished(ScanSummary read, MergeDeadline deadline) throws IOException {
+    SavedScanFile scan =
+        workspace.catalog == null
+            ? SavedScanFile.ofNew(read, entries())
+            : workspace.catalog.finish(read, entries(), deadline::check);
+    return workspace.checkpoint == null
+        ? scan
+        : SavedScanFile.ofNew(
+            scan.summary(), deadline.limit(scan.entries(workspace.index.store().buffers())));
+  }
+
+  private ReportParts fold(SavedScanFile scan) throws IOException {
+    SavedScanFile grouped = Grouping.AS_SCANNED.apply(scan, spillArea);
+    EntrySource entries = grouped.entries(workspace.index.store().buffers());
+    ReportParts figures =
+        ReportFolds.run(
+            grouped.summary(),
+            entries,
+            ReportPlan.of(grouped.summary(), config.targets(), List.of(), entries),
+            config.budget().threads(),
+            workspace.spareBytes(),
+            listener);
+    if (workspace.catalog != null) {
+      boolean comparable = complete && !shareMissing && scan.summary().input().bytes() > 0;
+      figures.rescan =
+          workspace.catalog.rescan(
+              scan,
+              workspace.read.summary().bytes() - start.bytes(),
+              comparable,
+              workspace.spareBytes());
+    }
+    shown = grouped.summary().findings();
+    return figures;
   }
 
   /** Leaves the merge to the next run. */
@@ -260,6 +320,18 @@ public final class ScanSession extends Session {
         feeder.marks(complete));
   }
 
+  /** Waits for the scan to end, and lists its duplicates. */
+  public synchronized Duplicates duplicates(DuplicateOptions options) throws IOException {
+    checkState(workspace.catalog != null, "only a scan with a catalogue can list its duplicates");
+    SavedScanFile scan = finished(summary == null ? awaitSummary() : summary, newDeadline());
+    return new DuplicateFinder(scan.summary(), options, spillArea)
+        .find(
+            scan.entries(workspace.index.store().buffers()),
+            config.budget(),
+            workspace.spareBytes(),
+            listener);
+  }
+
   /** The scan's entries, once it has ended. */
   public EntrySource entries() {
     return subtraction;
@@ -274,16 +346,7 @@ public final class ScanSession extends Session {
     ReportParts figures = new ReportParts(new Notes());
     MergeDeadline deadline = newDeadline();
     try {
-      long spareBytes = workspace.spareBytes();
-      EntrySource entries = entriesUntil(deadline);
-      figures =
-          ReportFolds.run(
-              read,
-              entries,
-              ReportPlan.of(read, config.targets(), List.of(), entries),
-              config.budget().threads(),
-              spareBytes,
-              listener);
+      figures = fold(finished(read, deadline));
     } catch (DamagedFileException e) {
       throw workspace.checkpoint == null ? e : workspace.checkpoint.withRemedy(e);
     } catch (InterruptedIOException e) {
@@ -314,7 +377,8 @@ public final class ScanSession extends Session {
           NoteKind.RESUMABLE,
           "Add --retry-errors to the same command to read only what failed. Without it, a new scan starts.");
     }
-    return figures.report(summary, notes);
+    return figures.report(
+        shown == null ? summary : summary.with(summary.recording(), shown, summary.scans()), notes);
   }
 
   /**
@@ -356,10 +420,11 @@ public final class ScanSession extends Session {
   private void write(Path file) throws IOException {
     MergeDeadline deadline = newDeadline();
     try {
+      SavedScanFile scan = finished(Objects.requireNonNull(summary), deadline);
       SavedScanWriter.write(
           file,
-          Objects.requireNonNull(summary),
-          entriesUntil(deadline),
+          scan.summary(),
+          scan.entries(workspace.index.store().buffers()),
           config.budget(),
           config.disk(),
           listener);

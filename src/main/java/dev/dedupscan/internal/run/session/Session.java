@@ -132,7 +132,8 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
   }
 
   /** Lists and sizes what a scan would read, without reading it. */
-  public static DryRun dryRun(ScanConfig config, ScanListener listener) throws IOException {
+  public static DryRun dryRun(ScanConfig given, ScanListener listener) throws IOException {
+    ScanConfig config = given.withEarlierScan();
     require(
         !config.options().get(Options.SPOT_CHECK),
         "a spot check reads little and never spills, so it has no dry run; drop --dry-run or --spot-check");
@@ -150,7 +151,9 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       finder.find(
           file -> {
             // This refuses too many volumes, as the scan would.
-            volumes.numberOf(file);
+            if (!config.recording().catalog()) {
+              volumes.numberOf(file);
+            }
             size.add(file);
           });
       if (!config.options().get(Options.OPEN_ARCHIVES)) {
@@ -204,7 +207,7 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
       FileMarks.Marks marks) {
     boolean grouped = config.options().get(Options.VOLUMES).mode().isGroup();
     ScanSummary.SingleScan part =
-        new ScanSummary.SingleScan(origin, config.savedSettings(), volumes, grouped, marks);
+        new ScanSummary.SingleScan(origin, config.savedSettings(), volumes, grouped, marks, null);
     return new ScanSummary(
         config.recording(), config.request(), config.fallbacks(), status, findings, List.of(part));
   }

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.run.session;
 
 import com.google.common.collect.Lists;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.EntryCursor;
@@ -52,6 +53,7 @@ final class Subtraction implements EntrySource, Closeable {
   private final List<Input.Range> ranges = new ArrayList<>();
 
   private final List<Map.Entry<String, MemberSink.Replay>> archives = new CopyOnWriteArrayList<>();
+  private final List<Integer> rereadVolumes = new ArrayList<>();
   private final BitSet droppedVolumes = new BitSet();
   private int[] newNumbers = {};
   private @Nullable SpillingIndex second;
@@ -109,6 +111,9 @@ final class Subtraction implements EntrySource, Closeable {
     }
     if (applied) {
       workspace.walked.subtract(reread);
+      for (int row : workspace.catalog == null ? List.<Integer>of() : rereadVolumes) {
+        Objects.requireNonNull(workspace.catalog).builder.drop(row);
+      }
     } else {
       ranges.forEach(
           range -> ImageResolver.noteCountedTwice(workspace.walked, range.input().name()));
@@ -128,23 +133,30 @@ final class Subtraction implements EntrySource, Closeable {
     Recording first = config.recording();
     // Only counts are subtracted, so nothing is compressed.
     List<Cut> cuts = Lists.transform(first.cuts(), cut -> cut.withCodecs(List.of()));
-    Recording recording = new Recording(cuts, first.digest(), first.sampling(), first.volumes());
+    Recording recording =
+        new Recording(cuts, first.digest(), first.sampling(), first.volumes(), first.catalog());
     long bytes = Math.max(LEAST_INDEX_BYTES, workspace.spareBytes());
     second =
         new SpillingIndex(
             budget.newRunStore(recording.shapes(), session.spillArea, config.disk()), bytes);
-    try (Engine engine = new Engine(recording, budget, second, findings, ReadProgress.NONE, seed)) {
+    try (Engine engine =
+        new Engine(recording, budget, second, findings, ReadProgress.NONE, Cataloguer.NONE, seed)) {
       try {
         for (Input.Range range : ranges) {
           while (engine.room(0) <= 0 && !engine.awaitEnd(POLL_MILLIS)) {
             session.checkRunning();
           }
+          rereadVolumes.add(range.input().volume());
           engine.add(range);
         }
         for (Map.Entry<String, MemberSink.Replay> archive : archives) {
           archive
               .getValue()
-              .writeTo(member -> engine.openStream(new Input.Range(member, 0, member.size())));
+              .writeTo(
+                  member -> {
+                    rereadVolumes.add(member.volume());
+                    return engine.openStream(new Input.Range(member, 0, member.size()));
+                  });
         }
         engine.finish(session::checkRunning);
       } finally {
@@ -237,7 +249,7 @@ final class Subtraction implements EntrySource, Closeable {
         }
         clean &= !whole || count == 0 || count > 0 && !droppedVolumes.get(volume);
         if (count > 0) {
-          volume = newNumbers[volume];
+          volume = droppedVolumes.isEmpty() ? volume : newNumbers[volume];
           return true;
         }
       }

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.session;
 
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.NotePrinter;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Workspace implements Closeable {
   final @Nullable Checkpoint checkpoint;
   final Journal journal;
+  final @Nullable Cataloguing catalog;
   final SpillingIndex index;
   final VolumeNames volumes = new VolumeNames();
 
@@ -86,8 +88,14 @@ final class Workspace implements Closeable {
       }
       checkpoint = opened;
       journal = opened == null ? new Journal(spillArea::newFile) : opened.journal;
+      catalog =
+          config.recording().catalog()
+              ? new Cataloguing(
+                  config, spillArea, opened == null ? null : opened.openRows(), resumed, listener)
+              : null;
       indexBytes =
           config.budget().indexBytes()
+              - Cataloguing.borrowedBytes(config)
               - journal.borrowedBytes()
               - MemberFeeder.borrowedBytes(config);
       index = new SpillingIndex(store, indexBytes);
@@ -102,6 +110,10 @@ final class Workspace implements Closeable {
   /** The journal of millions of files may take this much from the index, to stay off the disk. */
   private static long spareHeapBytes(ScanConfig config) {
     return Math.min(config.budget().indexBytes(), Runtime.getRuntime().maxMemory()) / 4;
+  }
+
+  Cataloguer cataloguer() {
+    return catalog == null ? Cataloguer.NONE : catalog.builder;
   }
 
   /** The part of its budget that the index has not needed. */
@@ -122,7 +134,8 @@ final class Workspace implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (checkpoint) {
+    try (checkpoint;
+        catalog) {
       index.close();
     }
   }

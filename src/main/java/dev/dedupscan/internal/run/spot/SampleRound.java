@@ -7,6 +7,7 @@ import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
 import dev.dedupscan.internal.core.block.Tally;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
@@ -86,7 +87,8 @@ final class SampleRound {
       throws IOException {
     RunStore store = budget.newRunStore(recording.shapes(), spillArea, FileOpener.REAL);
     try (SpillingIndex index = new SpillingIndex(store, budget.indexBytes());
-        Engine engine = new Engine(recording, budget, index, new Findings(), ON_THE_GRID, 0)) {
+        Engine engine =
+            new Engine(recording, budget, index, new Findings(), ON_THE_GRID, Cataloguer.NONE, 0)) {
       for (int number = 0; number < round.size(); number++) {
         SampledBlock sampled = round.get(number);
         Input input =

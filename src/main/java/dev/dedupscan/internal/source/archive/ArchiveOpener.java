@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ public final class ArchiveOpener implements Container {
   private final WalkContext context;
   private final @Nullable MemberSink sink;
   private final Predicate<FoundFile> isArgument;
-  private final BiPredicate<String, ByteBuffer> heads;
+  private final Function<Findings, BiPredicate<String, ByteBuffer>> heads;
   private final boolean wanted;
   private final Semaphore unpacking;
 
@@ -47,14 +48,14 @@ public final class ArchiveOpener implements Container {
 
   /**
    * @param sink null if archives are only to be told from other files, and not opened
-   * @param heads is shown the name and the first bytes of each member, and says whether that is an
-   *     archive too
+   * @param heads makes a test for the findings of an archive. That is shown the name and the first
+   *     bytes of each member, and says whether that is an archive too
    */
   public ArchiveOpener(
       WalkContext context,
       @Nullable MemberSink sink,
       Predicate<FoundFile> isArgument,
-      BiPredicate<String, ByteBuffer> heads) {
+      Function<Findings, BiPredicate<String, ByteBuffer>> heads) {
     this.context = context;
     this.sink = sink;
     this.isArgument = isArgument;
@@ -81,8 +82,7 @@ public final class ArchiveOpener implements Container {
    * Whether the file, if it is an archive, is no volume itself since its members have their own.
    */
   public boolean divides(FoundFile file) {
-    return mustRead(file)
-        && MemberRules.dividesArchive(context.volumes().mode(), isArgument.test(file));
+    return mustRead(file) && context.volumes().rule().divides(isArgument.test(file));
   }
 
   @Override
@@ -108,7 +108,9 @@ public final class ArchiveOpener implements Container {
 
   /** Gives a file that has proved to be no archive the number of its volume. */
   private Input numbered(FoundFile file, Input input) {
-    return divides(file) ? input.inVolume(context.volumes().numberOf(file)) : input;
+    return divides(file) && !context.catalog().keepsRows()
+        ? input.inVolume(context.volumes().numberOf(file))
+        : input;
   }
 
   /**
@@ -127,7 +129,13 @@ public final class ArchiveOpener implements Container {
     Findings findings = input.alias() ? new Findings() : context.findings().newSibling();
     ArchiveReader reader =
         new ArchiveReader(
-            context, input, content, pipe || isArgument.test(file), counting(members), findings);
+            context,
+            file,
+            input,
+            content,
+            pipe || isArgument.test(file),
+            counting(members, heads.apply(findings)),
+            findings);
     InputStream bytes = streamOf(reader);
     boolean keptOpen = false;
     try (MemberVersions versions = new MemberVersions(context.scratch())) {
@@ -163,7 +171,8 @@ public final class ArchiveOpener implements Container {
     return bytes;
   }
 
-  private ArchiveReader.Members counting(MemberSink members) {
+  private static ArchiveReader.Members counting(
+      MemberSink members, BiPredicate<String, ByteBuffer> isArchive) {
     return new ArchiveReader.Members() {
       @Override
       public StreamSink open(Input member) throws IOException {
@@ -172,7 +181,7 @@ public final class ArchiveOpener implements Container {
 
       @Override
       public boolean isArchive(String name, ByteBuffer head) {
-        return heads.test(name, head);
+        return isArchive.test(name, head);
       }
     };
   }
@@ -216,7 +225,7 @@ public final class ArchiveOpener implements Container {
     try (Content content = archive.opener().open()) {
       ArchiveReader reader =
           new ArchiveReader(
-              context, archive, content, isArgument.test(file), replaced, new Findings());
+              context, file, archive, content, isArgument.test(file), replaced, new Findings());
       reader.read(streamOf(reader), unpacking, versions);
     }
   }

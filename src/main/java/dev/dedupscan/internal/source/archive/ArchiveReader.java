@@ -10,6 +10,7 @@ import dev.dedupscan.internal.core.util.Failures;
 import dev.dedupscan.internal.core.util.InvalidSettingException;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.ContentChannel;
+import dev.dedupscan.internal.source.walk.FoundFile;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -26,6 +27,7 @@ final class ArchiveReader {
   final ContentChannel channel;
 
   private final WalkContext context;
+  private final FoundFile file;
   private final Input archive;
   private final Content content;
   private final boolean argument;
@@ -61,12 +63,14 @@ final class ArchiveReader {
   /** {@code argument} says whether the user named it. */
   ArchiveReader(
       WalkContext context,
+      FoundFile file,
       Input archive,
       Content content,
       boolean argument,
       Members members,
       Findings findings) {
     this.context = context;
+    this.file = file;
     this.archive = archive;
     this.content = content;
     this.argument = argument;
@@ -158,7 +162,8 @@ final class ArchiveReader {
   }
 
   private void count(Member.Source source, MemberVersions versions) throws IOException {
-    try (MemberRules rules = new MemberRules(archive, argument, context, findings, versions)) {
+    try (MemberRules rules =
+        new MemberRules(archive, file.row(), argument, context, findings, versions)) {
       for (Member member = source.next(); member != null; member = source.next()) {
         context.checkRunning();
         boolean accepted = rules.accepts(member);

@@ -26,6 +26,7 @@ public final class Archives {
           ".tar.zst",
           ".tar.zstd",
           ".tar.xz",
+          ".tpxz",
           ".tar.bz2");
 
   static final String CUT_OFF = "the archive is cut off";

@@ -1,12 +1,12 @@
 package dev.dedupscan.internal.source.archive;
 
 import com.google.common.base.Splitter;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.settings.Excludes;
-import dev.dedupscan.internal.core.settings.VolumeMode;
 import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.source.content.Structures;
@@ -29,6 +29,7 @@ final class MemberRules implements Closeable {
   private static final int PATH_LIMIT = 32 * Sizes.KIB;
 
   private final Input archive;
+  private final FileRow file;
   private final boolean argument;
   private final Selection selection;
   private final Findings findings;
@@ -50,11 +51,13 @@ final class MemberRules implements Closeable {
 
   MemberRules(
       Input archive,
+      FileRow file,
       boolean argument,
       WalkContext context,
       Findings findings,
       MemberVersions versions) {
     this.archive = archive;
+    this.file = file;
     this.argument = argument;
 
     this.findings = findings;
@@ -183,8 +186,11 @@ final class MemberRules implements Closeable {
           0);
       return;
     }
-    versions.linkTo(target);
-    if (hasOwnVolumes() && !volumeNameOf(link, names).equals(volumeNameOf(link, target))) {
+    versions.link(names, target);
+    if (hasOwnVolumes()
+        && !volumes
+            .nameOf(rowOf(infoOf(link, null), names))
+            .equals(volumes.nameOf(rowOf(infoOf(link, null), target)))) {
       findings.note(
           NoteKind.VOLUMES_APPROXIMATE,
           "A hard-linked file in %s counts only in the volume of its first name.",
@@ -193,21 +199,21 @@ final class MemberRules implements Closeable {
   }
 
   private boolean hasOwnVolumes() {
-    return dividesArchive(volumes.mode(), argument);
+    return volumes.rule().divides(argument);
   }
 
-  /** Whether members get volumes of their own, in place of their archive's. */
-  static boolean dividesArchive(VolumeMode mode, boolean argument) {
-    return mode.isGroup() || mode == VolumeMode.FILES || mode == VolumeMode.CHILDREN && argument;
-  }
-
-  private String volumeNameOf(Member member, List<String> names) {
-    int depth =
-        volumes.mode() == VolumeMode.CHILDREN
-            ? depthOfRoot(names) + volumes.rule().depth()
-            : names.size();
-    return volumes.ownVolumeOf(
-        nameOf(names.subList(0, Math.min(depth, names.size()))), infoOf(member, null));
+  /** A member belongs to the owner of its archive. */
+  private FileRow rowOf(FileInfo member, List<String> names) {
+    String folder = argument ? String.join("/", names.subList(0, depthOfRoot(names))) : null;
+    FileRow row =
+        new FileRow(
+            file.place.member(String.join("/", names), folder),
+            FileRow.Kind.FILE,
+            member.size(),
+            member,
+            file.owner);
+    row.comparable = true;
+    return row;
   }
 
   /** A member whose size is known only at its end is taken to have no end. */
@@ -233,20 +239,23 @@ final class MemberRules implements Closeable {
   Input inputOf(Member member) throws IOException {
     List<String> names = namesOf(member.path());
     long key = keyOf(member);
-    FileInfo.Identity file = archive.info().identity();
+    FileInfo.Identity outer = archive.info().identity();
     FileInfo.Identity identity =
-        file == null ? null : new FileInfo.Identity(file.device(), SplitMix.of(file.number(), key));
-    int volume =
-        hasOwnVolumes() ? volumes.names().idOf(volumeNameOf(member, names)) : archive.volume();
-
-    return new Input(
-            nameOf(names),
-            SplitMix.of(archive.pathHash(), key),
-            infoOf(member, identity),
-            volume,
-            archive.alias(),
-            Input.Opener.NONE)
-        .withView(archive.view());
+        outer == null
+            ? null
+            : new FileInfo.Identity(outer.device(), SplitMix.of(outer.number(), key));
+    Input input =
+        new Input(
+                nameOf(names),
+                SplitMix.of(archive.pathHash(), key),
+                infoOf(member, identity),
+                archive.volume(),
+                archive.alias(),
+                Input.Opener.NONE)
+            .withView(archive.view());
+    return hasOwnVolumes()
+        ? input.inVolume(volumes.numberOf(rowOf(input.info(), names), input))
+        : input;
   }
 
   @Override

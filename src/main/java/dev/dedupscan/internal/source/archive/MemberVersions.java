@@ -14,10 +14,8 @@ import java.util.List;
 final class MemberVersions implements Closeable {
   // The second half of a key in the table.
   private static final long COUNT_OF_NAME = 0;
-  private static final long FATE_OF_VERSION = 1;
-
-  private static final long REPLACED = 0;
-  private static final long HARD_LINKED = 1;
+  private static final long DATA_OF_NAME = 1;
+  private static final long NAMES_OF_DATA = 2;
 
   private final KeyTable table;
 
@@ -35,15 +33,22 @@ final class MemberVersions implements Closeable {
 
   /** Adds a version of a name, which replaces the one before unless a hard link keeps that. */
   void add(List<String> names) throws IOException {
-    long earlier = Math.max(0, table.get(hashOf(names), COUNT_OF_NAME));
-    if (earlier > 0 && table.get(keyOf(names), FATE_OF_VERSION) != HARD_LINKED) {
-      table.put(keyOf(names), FATE_OF_VERSION, REPLACED);
-    }
-    table.put(hashOf(names), COUNT_OF_NAME, earlier + 1);
+    table.put(
+        hashOf(names), COUNT_OF_NAME, Math.max(0, table.get(hashOf(names), COUNT_OF_NAME)) + 1);
+    point(names, keyOf(names) >>> 1);
   }
 
-  void linkTo(List<String> names) throws IOException {
-    table.put(keyOf(names), FATE_OF_VERSION, HARD_LINKED);
+  /** Makes the name that was added last a hard link. */
+  void link(List<String> names, List<String> target) throws IOException {
+    point(names, table.get(hashOf(target), DATA_OF_NAME));
+  }
+
+  private void point(List<String> names, long data) throws IOException {
+    long before = table.put(hashOf(names), DATA_OF_NAME, data);
+    table.put(data, NAMES_OF_DATA, Math.max(0, table.get(data, NAMES_OF_DATA)) + 1);
+    if (before != KeyTable.ABSENT) {
+      table.put(before, NAMES_OF_DATA, table.get(before, NAMES_OF_DATA) - 1);
+    }
   }
 
   /** A hash of the name's latest version, which is the same whenever the archive is read. */
@@ -52,7 +57,7 @@ final class MemberVersions implements Closeable {
   }
 
   boolean isReplaced(long key) throws IOException {
-    return table.get(key, FATE_OF_VERSION) == REPLACED;
+    return table.get(key >>> 1, NAMES_OF_DATA) == 0;
   }
 
   @Override

@@ -29,16 +29,18 @@ public final class PackedFiles {
           "lzop",
           "LZIP\1",
           "lzip",
+          "]\0\0",
+          "LZMA",
           "\037\235\220",
           "compress");
 
   /** What split(1) and the archivers call the pieces of an archive. */
   private static final Pattern PIECE =
       Pattern.compile(
-          "(?is).*(\\.(tar(\\.\\w{1,4})?|t[gxb]z2?|tzst|zip|7z)[._-](part[._-]?)?([a-c][a-z]{1,2}|\\d{2,4})|\\.[zr]\\d\\d)");
+          "(?is).*(\\.(tar(\\.\\w{1,4})?|t[gxb]z2?|tzst|zip|7z)[._-](part[._-]?)?((?!bak$)[a-c][a-z]{1,2}|\\d{2,4})|\\.[zr]\\d\\d)");
 
   private static final Pattern COMPRESSED_TAR =
-      Pattern.compile("(?is).*\\.(tar|cpio)\\.\\w{1,4}|.*\\.t[gxbl]z[2o4]?|.*\\.tzst");
+      Pattern.compile("(?is).*\\.(tar|cpio)\\.\\w{1,4}|.*\\.t[gxbl]z[2o4]?|.*\\.t(zst|pxz)");
   private static final Pattern COMPRESSED_DISK =
       Pattern.compile("(?is).*\\.(img|raw|dd|iso|qcow2?|vmdk|vhdx?|vdi|ova)\\.\\w{1,4}");
   private static final int PEEK_BYTES = 4096;

@@ -15,6 +15,7 @@ import dev.dedupscan.internal.source.content.HeaderFields;
 import dev.dedupscan.internal.source.image.ImageCandidates;
 import dev.dedupscan.internal.source.partition.DiskLayout;
 import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -34,22 +35,31 @@ final class ContainerCheck {
       "%s does not start like a tar or zip archive, so its own bytes are counted.";
 
   private final ScanOptions options;
-  private final Findings findings;
+  private final WalkContext context;
+  private final Consumer<Consumer<Findings>> findings;
   private final boolean opening;
 
-  ContainerCheck(ScanOptions options, Findings findings) {
-    this.options = options;
+  /** {@code findings} takes what it finds in one file. */
+  ContainerCheck(WalkContext context, Consumer<Consumer<Findings>> findings) {
+    this.context = context;
+    options = context.options();
     this.findings = findings;
     opening = options.get(Options.OPEN_ARCHIVES);
   }
 
+  private void note(NoteKind kind, String template, Object... args) {
+    findings.accept(found -> found.note(kind, template, args));
+  }
+
   /** The same input, which checks its start when that is read. */
   Input watch(FoundFile file, Input bytes, boolean argument) {
-    return bytes.withOpener(() -> new Watched(bytes.opener().open(), file, argument));
+    return bytes.withOpener(
+        () -> new Watched(bytes.opener().open(), file, bytes.volume(), argument));
   }
 
   private final class Watched extends Content.Forwarding {
     private final FoundFile file;
+    private final int volume;
     private final boolean argument;
 
     /** The start of a pipe, while that is still coming. */
@@ -60,8 +70,9 @@ final class ContainerCheck {
 
     private long pipeBytes;
 
-    Watched(Content bytes, FoundFile file, boolean argument) {
+    Watched(Content bytes, FoundFile file, int volume, boolean argument) {
       super(bytes);
+      this.volume = volume;
       this.file = file;
       this.argument = argument;
       gathered = file.info().type() == FileInfo.Type.PIPE ? ByteBuffer.allocate(HEAD_BYTES) : null;
@@ -83,16 +94,19 @@ final class ContainerCheck {
       }
       if (file.info().type() == FileInfo.Type.PIPE) {
         pipeBytes += Math.max(0, count);
-        findings.closedArchive(closed && count < 0 ? pipeBytes : 0);
+        context.findings().closedArchive(closed && count < 0 ? pipeBytes : 0);
       }
       return count;
     }
 
     @Override
     public @Nullable Consumer<Findings> examine(ByteBuffer bytes, int index, long from, long to) {
-      return closed && from == 0
-          ? counted -> counted.closedArchive(size())
-          : super.examine(bytes, index, from, to);
+      return closed && from == 0 ? this::countClosed : super.examine(bytes, index, from, to);
+    }
+
+    private void countClosed(Findings counted) {
+      counted.closedArchive(size());
+      context.catalog().note(volume, kept -> kept.closedArchive(size()));
     }
   }
 
@@ -103,12 +117,12 @@ final class ContainerCheck {
     }
     if (options.decodesImages() && file.size() >= 512 && ImageCandidates.formatIn(head) != null) {
       if (file.info().type() == FileInfo.Type.BLOCK_DEVICE) {
-        findings.note(
+        note(
             NoteKind.IMAGE_NOT_DECODED,
             "%s starts like a disk image, but its own bytes are counted.",
             file.name());
       } else if (!ImageCandidates.couldBePart(file.name(), file.info())) {
-        findings.note(
+        note(
             NoteKind.IMAGE_NOT_DECODED,
             "%s starts like a disk image but has neither the size nor the name of one, so its own bytes are counted. A name that ends in .img gets it decoded.",
             file.name());
@@ -132,25 +146,25 @@ final class ContainerCheck {
       return opening && archive;
     }
     if (PackedFiles.isPiece(name)) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is named like a piece of a split archive, so its own bytes are counted. Join the pieces, in a file or a pipe.",
           name);
     } else if (!opening && (archive || Archives.isZip(head))) {
-      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+      note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
     } else if (archive && !named) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is an archive but is not named like one, so its own bytes are counted. Name it as an argument to have it opened.",
           name);
     } else if (argument && compressor != null && !named) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is compressed with %s, so it shows next to no saving. Decompress it in a pipe to 'scan -'.",
           name,
           compressor);
     } else if (opening && (argument || named)) {
-      findings.note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
+      note(named ? NoteKind.ARCHIVE_NOT_OPENED : NoteKind.OPTION_UNUSED, NO_ARCHIVE, name);
     }
     return opening && archive;
   }
@@ -167,7 +181,7 @@ final class ContainerCheck {
             || inside.limit() >= 512
                 && (ImageCandidates.formatIn(inside) != null || DiskLayout.startsIn(inside));
     if (disk) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is a disk image compressed with %s, so its own bytes are counted and show next to no saving. Decompress it and scan that.",
           name,
@@ -179,7 +193,7 @@ final class ContainerCheck {
   private boolean noteUnopened(String name, ByteBuffer head) {
     String format = PackedFiles.unopenedFormatOf(head);
     if (format != null) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is in the %s format, which is not opened, so its own bytes are counted. Unpack it and scan that.",
           name,
@@ -197,16 +211,16 @@ final class ContainerCheck {
       return;
     }
     if (Archives.isTar(head) || Archives.isZip(head)) {
-      findings.note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
+      note(NoteKind.ARCHIVE_NOT_OPENED, ARCHIVE, name);
     } else if (compression != null) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           "%s is compressed with %s, so it shows next to no saving. Decompress it in the pipe%s.",
           name,
           compression.label(),
           opening ? "" : ", or give --open-archives if it is a tar archive");
     } else if (opening) {
-      findings.note(
+      note(
           NoteKind.ARCHIVE_NOT_OPENED,
           NO_ARCHIVE + " A login shell that prints a greeting can cause that.",
           name);
@@ -220,7 +234,7 @@ final class ContainerCheck {
         || !PackedFiles.isArchive(name, head)) {
       return false;
     }
-    findings.note(
+    note(
         NoteKind.ARCHIVE_NOT_OPENED,
         "%s is an archive inside another, so its own bytes are counted. Unpack the outer one and scan that.",
         name);
@@ -234,7 +248,7 @@ final class ContainerCheck {
   private boolean checkStream(String name, ByteBuffer head, String remedy) {
     String image = options.decodesImages() ? ImageCandidates.formatIn(head) : null;
     if (image != null) {
-      findings.note(
+      note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s is a %s image, but can be read only once, so its own bytes are counted. %s to have it decoded.",
           name,
@@ -246,7 +260,7 @@ final class ContainerCheck {
 
     if ((options.get(Options.SKIP_FREE_SPACE) || options.get(Options.ALIGN_PARTITIONS))
         && DiskLayout.startsIn(head.slice().order(ByteOrder.LITTLE_ENDIAN))) {
-      findings.note(
+      note(
           NoteKind.COUNTED_WHOLE,
           "%s is a disk, but can be read only once, so it is counted whole. %s to have it looked into.",
           name,
@@ -265,13 +279,13 @@ final class ContainerCheck {
     }
     if (HeaderFields.has(head, 0, "VMA\0\0\0\0")
         || PackedFiles.compressorOf(head) != null && name.get().contains(".vma.")) {
-      findings.note(
+      note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s is a Proxmox VMA backup, so its own bytes are counted. Scan the disks that 'vma extract' writes from it.",
           name.get());
     } else if (HeaderFields.has(head, 0, "EVF\t\r\n\377\0")
         || HeaderFields.has(head, 0, "EVF2\r\n\201\0")) {
-      findings.note(
+      note(
           NoteKind.IMAGE_NOT_DECODED,
           "%s is an E01 image, so its own bytes are counted. Scan the disk that ewfmount or ewfexport gives.",
           name.get());

@@ -163,14 +163,15 @@ record DiskDivider(DiskInspector inspector, WalkContext context) implements Cont
   }
 
   private void noteUndivided(Input disk, Region region) {
-    context
-        .findings()
-        .note(
-            NoteKind.COUNTED_WHOLE,
-            "--align-partitions leaves %s (%s) as it is: %s.",
-            disk.fullName(),
-            region.place(),
-            String.valueOf(region.doubt()));
+    context.report(
+        disk,
+        found ->
+            found.note(
+                NoteKind.COUNTED_WHOLE,
+                "--align-partitions leaves %s (%s) as it is: %s.",
+                disk.fullName(),
+                region.place(),
+                String.valueOf(region.doubt())));
   }
 
   private void passOn(Input disk, List<Piece> pieces, Input.Sink next) throws IOException {

@@ -82,7 +82,8 @@ final class DiskInspector {
 
   private void list(Input disk, List<FoundFileSystem> fileSystems) {
     if (!disk.alias()) {
-      findings.disk(new FoundDisk(disk.pathHash(), disk.fullName(), fileSystems));
+      context.report(
+          disk, found -> found.disk(new FoundDisk(disk.pathHash(), disk.fullName(), fileSystems)));
     }
   }
 
@@ -154,15 +155,20 @@ final class DiskInspector {
 
     private void noteMisaligned(List<String> partitions) {
       int listed = Math.min(partitions.size(), MISALIGNED_LISTED);
-      findings.note(
-          NoteKind.MISALIGNED_PARTITION,
-          "%s is not aligned to 4 KiB (%s%s), which hides duplicates. %s",
-          disk.fullName(),
-          String.join(", ", partitions.subList(0, listed)),
-          listed < partitions.size() ? " and " + (partitions.size() - listed) + " more" : "",
-          context.options().get(Options.ALIGN_PARTITIONS)
-              ? "An earlier run could not divide it, so it is cut as a whole."
-              : "--align-partitions shows what aligning it would save.");
+      context.report(
+          disk,
+          found ->
+              found.note(
+                  NoteKind.MISALIGNED_PARTITION,
+                  "%s is not aligned to 4 KiB (%s%s), which hides duplicates. %s",
+                  disk.fullName(),
+                  String.join(", ", partitions.subList(0, listed)),
+                  listed < partitions.size()
+                      ? " and " + (partitions.size() - listed) + " more"
+                      : "",
+                  context.options().get(Options.ALIGN_PARTITIONS)
+                      ? "An earlier run could not divide it, so it is cut as a whole."
+                      : "--align-partitions shows what aligning it would save."));
     }
 
     private void noteFailedMap(FoundFileSystem found) {

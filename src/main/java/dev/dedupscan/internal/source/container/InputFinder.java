@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.source.container;
 
+import dev.dedupscan.internal.core.catalog.Cataloguer;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
@@ -38,7 +40,7 @@ public final class InputFinder implements Closeable {
   public volatile List<Location> realArguments = List.of();
 
   private final WalkContext context;
-  private final ContainerCheck check;
+
   private final ArchiveOpener archives;
   private final DiskDivider disks;
   private final @Nullable ReflinkCounter reflinks;
@@ -53,8 +55,12 @@ public final class InputFinder implements Closeable {
     arguments = Set.copyOf(context.options().paths);
     shares = new ShareCheck(context);
     images = new ImageResolver(context);
-    check = new ContainerCheck(context.options(), context.findings());
-    archives = new ArchiveOpener(context, members, this::isArgument, check::checkMember);
+    archives =
+        new ArchiveOpener(
+            context,
+            members,
+            this::isArgument,
+            findings -> new ContainerCheck(context, found -> found.accept(findings))::checkMember);
     reflinks = members == null ? null : new ReflinkCounter(context);
     boolean countsDeletedData = members != null && !context.earlier().omits(Omission.DELETED_DATA);
     disks = new DiskDivider(new DiskInspector(context, countsDeletedData), context);
@@ -108,15 +114,46 @@ public final class InputFinder implements Closeable {
 
   /** Passes a file through all containers: images, then archives, then partitions. */
   public void open(FoundFile file, Input.Sink sink) throws IOException {
+    Input bytes = file.asInput(context.access(), volumeOf(file));
+    images.open(file, bytes, disk -> archives.open(file, disk, plain -> divide(file, plain, sink)));
+  }
+
+  private int volumeOf(FoundFile file) throws IOException {
     Volumes volumes = context.volumes();
+    if (context.catalog().keepsRows()) {
+      Cataloguer.Found found = rowOf(file);
+      // These options may count other bytes than the file's own, or the same ones at other offsets.
+      found.row().comparable =
+          found.row().kind == FileRow.Kind.FILE
+              && file.info().type() == FileInfo.Type.FILE
+              && !(looksInsideDisks() && ImageCandidates.hasSizeOfDisk(file.size()));
+      return context.catalog().add(found, ImageCandidates.couldBePart(file.name(), file.info()));
+    }
     // An archive whose members have their own volumes gets no number, or the report would show an
     // empty volume for it. The journal only has to tell its names apart, which a hash does.
-    int volume =
-        archives.divides(file)
-            ? Math.floorMod(SplitMix.of(volumes.nameOf(file)), VolumeNames.LIMIT)
-            : volumes.numberOf(file);
-    Input bytes = file.asInput(context.access(), volume);
-    images.open(file, bytes, disk -> archives.open(file, disk, plain -> divide(file, plain, sink)));
+    return archives.divides(file)
+        ? Math.floorMod(SplitMix.of(volumes.nameOf(file)), VolumeNames.LIMIT)
+        : volumes.numberOf(file);
+  }
+
+  private boolean looksInsideDisks() {
+    return context.options().get(Options.SKIP_FREE_SPACE)
+        || context.options().get(Options.ALIGN_PARTITIONS);
+  }
+
+  /** The row that a catalogue is to keep for a file. */
+  public Cataloguer.Found rowOf(FoundFile file) {
+    try {
+      return context
+          .volumes()
+          .found(
+              file,
+              file.guestSize().isEmpty() ? List.of() : List.copyOf(images.partsOf(file).values()));
+    } catch (IOException reportedByItsReader) {
+      Cataloguer.Found found = context.volumes().found(file, List.of());
+      found.row().version = 0;
+      return found;
+    }
   }
 
   private void divide(FoundFile file, Input input, Input.Sink sink) throws IOException {
@@ -130,7 +167,8 @@ public final class InputFinder implements Closeable {
     Input watched =
         file.guestSize().isPresent() || file.ownBytes()
             ? input
-            : check.watch(file, input, isArgument(file));
+            : new ContainerCheck(context, found -> context.report(input, found))
+                .watch(file, input, isArgument(file));
     InliningBarrier.run(() -> disks.open(file, watched, sink));
   }
 

@@ -46,14 +46,15 @@ final class MirrorCheck {
               .orElse(inEarlierRun ? "a disk that an earlier run read" : null);
       if (other != null) {
         List<String> names = Ordering.natural().sortedCopy(List.of(other, disk.fullName()));
-        context
-            .findings()
-            .note(
-                NoteKind.MIRROR_HALVES,
-                "%s and %s hold halves of one mirror, so its second copy counts as a dedup saving. For the data alone, scan one of them, or %s.",
-                names.get(0),
-                names.get(1),
-                leg.whole());
+        context.report(
+            disk,
+            found ->
+                found.note(
+                    NoteKind.MIRROR_HALVES,
+                    "%s and %s hold halves of one mirror, so its second copy counts as a dedup saving. For the data alone, scan one of them, or %s.",
+                    names.get(0),
+                    names.get(1),
+                    leg.whole()));
       }
       bySet.put(leg.set(), Map.entry(leg, disk.fullName()));
       if (leg.certain()) {

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.container;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.scratch.BitTable;
 import dev.dedupscan.internal.core.scratch.KeyTable;
@@ -72,9 +73,23 @@ final class ReflinkCounter implements Closeable {
     }
     try (opened) {
       if (canShare.computeIfAbsent(device, first -> !opened.isOnXfsWithoutReflinks())) {
+        long[] placesAndBytes = {fileSystem, 0};
         opened.listSharedExtents(
-            (offset, physical, length, opaque) ->
-                addExtent(fileSystem, physical, Math.min(length, file.size() - offset), opaque));
+            (offset, physical, length, opaque) -> {
+              long inFile = Math.min(length, file.size() - offset);
+              addExtent(fileSystem, physical, inFile, opaque);
+              placesAndBytes[0] = SplitMix.of(placesAndBytes[0], physical);
+              placesAndBytes[1] += inFile;
+            });
+        if (placesAndBytes[1] >= Math.min(file.size(), file.info().allocated())) {
+          context
+              .catalog()
+              .reflinked(
+                  device,
+                  Cataloguer.fileOf(
+                      Objects.requireNonNull(file.info().identity()).number(), file.row()),
+                  placesAndBytes[0]);
+        }
       }
     }
   }

@@ -11,6 +11,7 @@ import dev.dedupscan.internal.core.util.Sizes;
 import dev.dedupscan.internal.source.content.FileAccess;
 import dev.dedupscan.internal.source.partition.DiskLayout;
 import dev.dedupscan.internal.source.walk.FoundFile;
+import dev.dedupscan.internal.source.walk.Volumes;
 import dev.dedupscan.internal.source.walk.WalkContext;
 import java.io.IOException;
 import java.util.List;
@@ -30,6 +31,7 @@ final class ImageProber {
   private final ImageFlags flags;
   private final ImageReferences references;
   private final History earlier;
+  private final Volumes volumes;
   private final Findings findings;
   private final Map<String, ImageContents> cache = new ConcurrentHashMap<>();
   private final AtomicLong cachedParts = new AtomicLong();
@@ -39,6 +41,7 @@ final class ImageProber {
     this.access = context.access();
     this.flags = flags;
     earlier = context.earlier();
+    volumes = context.volumes();
     findings = context.findings();
     this.references = references;
   }
@@ -54,7 +57,7 @@ final class ImageProber {
     }
     long[] version = {found.pathHash(), found.info().size(), found.info().modifiedNanos()};
     ImageContents image = null;
-    if (!earlier.knows(Fact.NOT_AN_IMAGE, version)) {
+    if (!earlier.knows(Fact.NOT_AN_IMAGE, version) && !isKnownAsPlain(found)) {
 
       try {
         image = contentsOf(found);
@@ -109,6 +112,11 @@ final class ImageProber {
     }
     earlier.learn(Fact.DECODED, found.pathHash());
     return image;
+  }
+
+  private boolean isKnownAsPlain(FoundFile file) throws IOException {
+    return volumes.catalog().keepsRows()
+        && volumes.catalog().knowsAsPlain(volumes.found(file, List.of()).row());
   }
 
   private void markParts(ImageContents image) throws IOException {

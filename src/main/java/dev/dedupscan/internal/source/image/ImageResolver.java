@@ -7,7 +7,7 @@ import static dev.dedupscan.internal.source.image.ImageFlags.PROBE_FAILED;
 import static dev.dedupscan.internal.source.image.ImageFlags.REFERRED_TO;
 import static dev.dedupscan.internal.source.image.ImageFlags.USED;
 
-import com.google.common.collect.Lists;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.FoundBase;
 import dev.dedupscan.internal.core.findings.NoteKind;
@@ -35,7 +35,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -219,11 +221,14 @@ public final class ImageResolver implements Container, Closeable {
     }
   }
 
-  private void noteIfBase(FoundFile found, List<String> clones) {
+  private void noteIfBase(FoundFile found, List<String> clones) throws IOException {
     if (clones.isEmpty()) {
       return;
     }
     String volume = context.volumes().nameOf(found);
+    FileRow row = found.row();
+    row.kind = FileRow.Kind.BASE;
+    context.catalog().list(row);
     List<String> listed = clones.subList(0, Math.min(clones.size(), FoundBase.CLONES_LISTED));
     findings.base(new FoundBase(found.name(), volume, found.size(), clones.size(), listed));
   }
@@ -470,8 +475,10 @@ public final class ImageResolver implements Container, Closeable {
     return wanted;
   }
 
-  /** The real paths of the bases and extents of an image that was passed on. */
-  public List<Location> partsOf(FoundFile image) throws IOException {
-    return Lists.transform(contentsAgain(image).parts(), ImageFile::path);
+  /** The bases and extents of an image that was passed on, by their real paths. */
+  public Map<Location, FileInfo> partsOf(FoundFile image) throws IOException {
+    Map<Location, FileInfo> parts = new LinkedHashMap<>();
+    contentsAgain(image).parts().forEach(part -> parts.put(part.path(), part.info()));
+    return parts;
   }
 }

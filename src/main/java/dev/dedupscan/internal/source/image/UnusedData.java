@@ -19,7 +19,7 @@ record UnusedData(long from, boolean mapsNothing) {
   private static final int READ_BYTES = 64 * Sizes.KIB;
   private static final long READ_LIMIT = 64L * Sizes.MIB;
 
-  /** An image's own tables take no more than this, and a 4096th of the guest's size. */
+  /** An image's own tables take no more than this, and a millionth of the guest's size. */
   private static final long TABLE_BYTES = 256L * Sizes.KIB;
 
   /**
@@ -29,7 +29,7 @@ record UnusedData(long from, boolean mapsNothing) {
   static @Nullable UnusedData in(BackingChain chain, FileAccess access) {
     ImageFile file = chain.heads().get(0);
     long size = file.info().size();
-    long allowance = TABLE_BYTES + chain.size() / SECTOR;
+    long allowance = TABLE_BYTES + chain.size() / Sizes.MIB;
     if (!chain.parts().isEmpty() || chain.layers().get(0).hasOtherStates() || size <= allowance) {
       return null;
     }
@@ -59,7 +59,9 @@ record UnusedData(long from, boolean mapsNothing) {
             Math.max(
                 end,
                 switch (range.kind) {
-                  case ABSENT, ZERO -> 0;
+                  case ABSENT -> 0;
+                  // A cluster that a guest has zeroed may keep its place, and its old bytes.
+                  case ZERO -> enough;
                   case STORED -> range.offset + range.end - position;
                   case DEFLATE, ZSTD, GRAIN -> range.offset + range.packedLength;
                 });

@@ -4,6 +4,7 @@ import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.source.storage.Mount;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -57,6 +58,15 @@ public final class LinuxStorage extends LocalStorage {
   @Override
   public Listing list(Location path, boolean followLink) throws IOException {
     return listAt(Syscalls.AT_FDCWD, path.bytes(), followLink);
+  }
+
+  @Override
+  public void writeBack(Mount mount) {
+    try (Descriptor root = openAt(Syscalls.AT_FDCWD, mount.point(), Syscalls.O_DIRECTORY, false)) {
+      Syscalls.syncfs(root.number);
+    } catch (IOException notAllowed) {
+      // The system does it by itself within half a minute.
+    }
   }
 
   @Override

@@ -20,12 +20,16 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the two ways to this machine's files have in common: paths, pipes, mounts and block devices.
  */
 public abstract class LocalStorage implements Storage {
+  private final Map<Long, String> userNames = new ConcurrentHashMap<>();
+
   private static final String JNA_SEARCH_PATH = "jna.platform.library.path";
 
   /** The storage that suits this system. A note says if it lacks something. */
@@ -170,5 +174,23 @@ public abstract class LocalStorage implements Storage {
     } catch (IOException noSuchNode) {
       return null;
     }
+  }
+
+  /**
+   * The JDK gives a user's name only by way of a file, so it is asked at the first file of each.
+   */
+  @Override
+  public String ownerOf(Location path, FileInfo info) {
+    return info.owner() == FileInfo.NO_OWNER
+        ? ""
+        : userNames.computeIfAbsent(
+            info.owner(),
+            number -> {
+              try {
+                return Files.getOwner(PathNames.path(path.bytes())).getName();
+              } catch (IOException gone) {
+                return number.toString();
+              }
+            });
   }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Files through the JDK alone. It reads holes, and leaves access times to the system. */
 public final class PortableStorage extends LocalStorage {
   private static final String UNIX_FIELDS =
-      "unix:mode,dev,ino,rdev,nlink,size,lastModifiedTime,ctime";
+      "unix:mode,dev,ino,rdev,nlink,uid,size,lastModifiedTime,ctime";
 
   private final boolean unix =
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
@@ -73,7 +73,8 @@ public final class PortableStorage extends LocalStorage {
         modified.to(TimeUnit.NANOSECONDS),
         changed.to(TimeUnit.NANOSECONDS),
         number(fields, "nlink"),
-        identity);
+        identity,
+        Integer.toUnsignedLong((int) number(fields, "uid")));
   }
 
   private static long number(Map<String, Object> fields, String name) {

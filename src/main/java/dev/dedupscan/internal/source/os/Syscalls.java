@@ -170,7 +170,9 @@ final class Syscalls {
     syscall(FCNTL, descriptor, F_SETFL, syscall(FCNTL, descriptor, F_GETFL, 0, 0) & ~flag, 0);
   }
 
-  /** Reads a {@code struct stat}. The two layouts differ only in where mode and links are. */
+  /**
+   * Reads a {@code struct stat}. The two layouts differ only in where mode, links and owner are.
+   */
   static FileInfo describe(long[] stat) {
     FileInfo.Type type = UnixModes.type((int) stat[ARM ? 2 : 3]);
     long links = ARM ? stat[2] >>> Integer.SIZE : stat[2];
@@ -178,7 +180,14 @@ final class Syscalls {
     FileInfo.Identity identity = UnixModes.identity(type, stat[0], stat[1], stat[ARM ? 4 : 5]);
     long size = type == FileInfo.Type.PIPE ? FileInfo.UNKNOWN_SIZE : stat[6];
     return new FileInfo(
-        type, size, stat[8] * 512, modified, stat[13] * 1_000_000_000 + stat[14], links, identity);
+        type,
+        size,
+        stat[8] * 512,
+        modified,
+        stat[13] * 1_000_000_000 + stat[14],
+        links,
+        identity,
+        ARM ? stat[3] & 0xffff_ffffL : stat[3] >>> Integer.SIZE);
   }
 
   /** The exception that the JDK would throw for a failed call's result. */

@@ -44,6 +44,9 @@ public record Mount(
           "squashfs",
           "overlay");
 
+  private static final Set<String> ENCRYPTED_VIEWS =
+      Set.of("ecryptfs", "fuse.gocryptfs", "fuse.encfs", "fuse.cryfs");
+
   private static final Set<String> WITH_REFLINKS = Set.of("btrfs", "xfs", "ocfs2", "bcachefs");
 
   /** Union file systems whose branches the table does not give as paths. */
@@ -67,6 +70,11 @@ public record Mount(
 
   public boolean canShareExtents() {
     return WITH_REFLINKS.contains(type);
+  }
+
+  /** Whether it shows the files of another folder under other names or sizes. */
+  public boolean isEncryptedView() {
+    return ENCRYPTED_VIEWS.contains(type);
   }
 
   public boolean isFuse() {

@@ -93,6 +93,17 @@ public interface Storage {
     return null;
   }
 
+  /**
+   * Has what programs have written to a file system reach its device, so that a scan of that finds
+   * it.
+   */
+  default void writeBack(Mount mount) {}
+
+  /** The name of the user who owns a file, or nothing. */
+  default String ownerOf(Location path, FileInfo info) {
+    return info.owner() == FileInfo.NO_OWNER ? "" : Long.toString(info.owner());
+  }
+
   /** Closes what it has kept open to resolve long paths. */
   default void close() {}
 

@@ -199,4 +199,14 @@ public record WatchedStorage(Storage storage, StorageWatch watch) implements Sto
       listing.close();
     }
   }
+
+  @Override
+  public String ownerOf(Location path, FileInfo info) {
+    return storage.ownerOf(path, info);
+  }
+
+  @Override
+  public void writeBack(Mount mount) {
+    storage.writeBack(mount);
+  }
 }

@@ -59,14 +59,21 @@ final class CountedPaths implements Closeable {
         return true;
       }
     }
+    // It is not known in which of an overlay's folders the file lies, so the inode must agree too.
+    FileInfo.Identity identity = info.identity();
+    long shown =
+        mount.isOverlay() && identity != null
+            ? SplitMix.of(versionOf(info), identity.inode()) >>> 1
+            : versionOf(info);
     for (long origin : origins) {
-      if (table.get(origin, BY_PATH) == versionOf(info)) {
+      long known = table.get(origin, BY_PATH);
+      if (known == versionOf(info) || known == shown) {
         return true;
       }
     }
     for (long origin : origins) {
       if (table.get(origin, BY_PATH) == KeyTable.ABSENT) {
-        table.put(origin, BY_PATH, versionOf(info));
+        table.put(origin, BY_PATH, shown);
       }
     }
     return false;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Location;
@@ -14,6 +15,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -117,10 +119,10 @@ final class DuplicatePathFilter implements Closeable {
 
   private long scopeOfDirectory(WalkedPath directory) {
     if (mode == VolumeMode.NONE || mode.isGroup()) {
-      // Its files have the same types and ages by whichever path it is reached.
+      // Its files have the same types, ages and owners by whichever path it is reached.
       return 0;
     }
-    long scope = PathHash.of(volumes.placeOf(directory).bytes());
+    long scope = scopeOfPlace(directory);
     // A directory that holds volumes gets another scope than it has under another argument, where
     // it may be one volume itself.
     return mode == VolumeMode.CHILDREN && !volumes.holds(directory)
@@ -162,12 +164,33 @@ final class DuplicatePathFilter implements Closeable {
     if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
     } else {
-      long hash = walked.hash();
-
       sink.accept(
-          new FoundFile(walked.typed(), hash, info, volumeId(walked), alias, walked.isRoot()),
+          new FoundFile(
+              walked.typed(),
+              walked.hash(),
+              info,
+              volumeId(walked),
+              alias,
+              walked.isRoot(),
+              OptionalLong.empty(),
+              false,
+              walked.typedRoot().length,
+              ownerOf(walked, info)),
           mount);
     }
+  }
+
+  private String ownerOf(WalkedPath file, FileInfo info) {
+    return volumes.needsOwners() ? context.storage().ownerOf(file.typed(), info) : "";
+  }
+
+  /**
+   * A catalogue has a row for each way to a file, since two arguments may put it in different
+   * volumes.
+   */
+  private long scopeOfPlace(WalkedPath path) {
+    return PathHash.of(volumes.placeOf(path).bytes())
+        + (volumes.catalog().keepsRows() ? path.typedRoot().length : 0);
   }
 
   private OptionalInt volumeId(WalkedPath file) {
@@ -182,9 +205,12 @@ final class DuplicatePathFilter implements Closeable {
 
   private long scopeOf(WalkedPath file, FileInfo info) {
     if (mode.isGroup()) {
-      return SplitMix.of(volumes.ownVolumeOf(file.name(), info));
+      return SplitMix.of(
+          volumes.nameOf(
+              new FileRow(
+                  file.place(), FileRow.Kind.FILE, info.size(), info, ownerOf(file, info))));
     }
-    return mode == VolumeMode.NONE ? 0 : PathHash.of(volumes.placeOf(file).bytes());
+    return mode == VolumeMode.NONE ? 0 : scopeOfPlace(file);
   }
 
   @GuardedBy("this")

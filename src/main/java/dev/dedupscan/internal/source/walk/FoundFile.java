@@ -1,5 +1,7 @@
 package dev.dedupscan.internal.source.walk;
 
+import dev.dedupscan.internal.core.catalog.FilePlace;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.input.FileInfo;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.Location;
@@ -8,6 +10,7 @@ import dev.dedupscan.internal.core.scratch.Spool;
 import dev.dedupscan.internal.source.content.FileAccess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param guestSize the size of the disk inside, once the file is known to be a disk image
  * @param ownBytes whether it is an image or a part of one, and is meant for the cuts that count its
  *     own bytes
+ * @param argument the length of the argument that its path begins with
+ * @param owner its user's name, if the scan needs that
  */
 public record FoundFile(
     Location path,
@@ -31,7 +36,9 @@ public record FoundFile(
     boolean alias,
     boolean followLink,
     OptionalLong guestSize,
-    boolean ownBytes) {
+    boolean ownBytes,
+    int argument,
+    String owner) {
 
   /** No member of an OVA has this offset, and unlike -1 it does not mix to 0. */
   private static final long OWN_BYTES_KEY = -2;
@@ -43,7 +50,17 @@ public record FoundFile(
       OptionalInt volume,
       boolean alias,
       boolean followLink) {
-    this(path, pathHash, info, volume, alias, followLink, OptionalLong.empty(), false);
+    this(
+        path,
+        pathHash,
+        info,
+        volume,
+        alias,
+        followLink,
+        OptionalLong.empty(),
+        false,
+        path.bytes().length,
+        "");
   }
 
   /** Takes the files of a walk, one at a time. It may throw to end the walk. */
@@ -54,12 +71,38 @@ public record FoundFile(
 
   public FoundFile asImage(long size) {
     return new FoundFile(
-        path, pathHash, info, volume, alias, followLink, OptionalLong.of(size), false);
+        path,
+        pathHash,
+        info,
+        volume,
+        alias,
+        followLink,
+        OptionalLong.of(size),
+        false,
+        argument,
+        owner);
   }
 
   public FoundFile asOwnBytes() {
     return new FoundFile(
-        path, pathHash, info, volume, alias, followLink, OptionalLong.empty(), true);
+        path,
+        pathHash,
+        info,
+        volume,
+        alias,
+        followLink,
+        OptionalLong.empty(),
+        true,
+        argument,
+        owner);
+  }
+
+  public FileRow row() {
+    FileRow.Kind kind =
+        ownBytes
+            ? FileRow.Kind.OWN_BYTES
+            : guestSize.isPresent() ? FileRow.Kind.IMAGE : FileRow.Kind.FILE;
+    return new FileRow(new FilePlace(path.bytes(), argument), kind, size(), info, owner);
   }
 
   public String name() {
@@ -84,12 +127,18 @@ public record FoundFile(
 
   public byte[] encode() {
     byte[] pathBytes = path.bytes();
+    byte[] ownerBytes = owner.getBytes(StandardCharsets.UTF_8);
     ByteBuffer out =
-        ByteBuffer.allocate(4 * Long.BYTES + pathBytes.length + FileInfo.ENCODED_BYTES);
+        ByteBuffer.allocate(
+            5 * Long.BYTES + ownerBytes.length + pathBytes.length + FileInfo.ENCODED_BYTES);
     out.putInt(volume.orElse(-1)).putLong(guestSize.orElse(-1));
     out.putInt(pathBytes.length).put(pathBytes).putLong(pathHash);
     info.writeTo(out).put((byte) (alias ? 1 : 0)).put((byte) (followLink ? 1 : 0));
-    return out.put((byte) (ownBytes ? 1 : 0)).array();
+    return out.put((byte) (ownBytes ? 1 : 0))
+        .putInt(argument)
+        .putInt(ownerBytes.length)
+        .put(ownerBytes)
+        .array();
   }
 
   public static @Nullable FoundFile decode(byte @Nullable [] record) {
@@ -107,7 +156,9 @@ public record FoundFile(
         in.get() != 0,
         in.get() != 0,
         guestSize < 0 ? OptionalLong.empty() : OptionalLong.of(guestSize),
-        in.get() != 0);
+        in.get() != 0,
+        in.getInt(),
+        new String(WalkedPath.readBytes(in), StandardCharsets.UTF_8));
   }
 
   /** Gives the sink each file that the reader has left, unless the scan is stopped. */

@@ -1,7 +1,7 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.dedupscan.internal.core.findings.Findings;
+import dev.dedupscan.internal.core.catalog.FileRow;
 import dev.dedupscan.internal.core.findings.Inventory;
 import dev.dedupscan.internal.source.storage.Storage;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
@@ -26,6 +26,9 @@ final class OpenDirectory {
   @GuardedBy("this")
   private long entryBytes;
 
+  @GuardedBy("this")
+  private long entries;
+
   OpenDirectory(WalkedPath path, Storage.Listing listing) {
     this.path = path;
     this.listing = listing;
@@ -34,20 +37,31 @@ final class OpenDirectory {
 
   /**
    * The next name that no thread has had, or null. A fault is thrown once, and ends the listing. A
-   * whole listing is counted in the findings.
+   * whole listing is counted in the findings and the catalogue.
    */
-  synchronized byte @Nullable [] next(Findings findings) throws IOException {
+  synchronized byte @Nullable [] next(WalkContext context) throws IOException {
     byte[] name = null;
     try {
       name = ended ? null : listing.next();
       if (name != null) {
         entryBytes += Inventory.entryBytes(name.length);
-      } else if (!ended && seen == Seen.FIRST) {
-        findings.directory(entryBytes);
+        entries++;
+      } else if (!ended) {
+        if (seen == Seen.FIRST) {
+          context.findings().directory(entryBytes);
+        }
+        list(context, path, entries);
       }
       return name;
     } finally {
       ended = name == null;
+    }
+  }
+
+  /** Gives the catalogue a folder with so many entries, or with -1 if they were not all listed. */
+  static void list(WalkContext context, WalkedPath folder, long entries) throws IOException {
+    if (context.catalog().keepsRows()) {
+      context.catalog().list(new FileRow(folder.place(), FileRow.Kind.FOLDER, entries));
     }
   }
 

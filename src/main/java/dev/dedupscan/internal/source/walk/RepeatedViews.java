@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  * what that shows, in a share that is mounted twice, or in a file system or loop device and in the
  * device or file that it lies on. Thread-safe.
  *
- * <p>Such a view waits until all else has been walked. If the scan has by then counted all that it
- * is made of, it is skipped. Otherwise it is walked, without the files that have been counted in
- * another place.
+ * <p>Such a view waits until all else has been walked. If the scan has by then counted the file or
+ * device that it lies on, it is skipped. Otherwise it is walked, without the files that have been
+ * counted in another place.
  */
 final class RepeatedViews implements Closeable {
   private static final int WAITING_HEAP_BYTES = 64 * Sizes.KIB;
@@ -133,6 +133,9 @@ final class RepeatedViews implements Closeable {
                       !other.equals(view)
                           && !other.places().isEmpty()
                           && view.touches(other.places()))) {
+        if (device != null) {
+          access.storage.writeBack(mount);
+        }
         views.put(
             (long) mount.id(), new Entry(view, new Spool(context.scratch(), WAITING_HEAP_BYTES)));
       }
@@ -292,7 +295,7 @@ final class RepeatedViews implements Closeable {
     for (Location source : view.sources()) {
       Entry holder = holderOf(source);
       if (holder != null && holder.state == State.SKIPPED
-          || Objects.requireNonNull(counted).contains(source) && isReadable(source)) {
+          || Objects.requireNonNull(counted).contains(source) && holdsAllOf(view, source)) {
         met.add(source);
       }
     }
@@ -338,12 +341,16 @@ final class RepeatedViews implements Closeable {
         .name();
   }
 
-  /** A backing file is often closed to all but root, while its mount is open to everyone. */
-  private boolean isReadable(Location source) {
+  /**
+   * A backing file is often closed to all but root, while its mount is open to everyone. Some of a
+   * folder may have been left out, so its files are compared one by one wherever that can be done.
+   */
+  private boolean holdsAllOf(SecondView view, Location source) {
     try {
-      if (access.storage.stat(source, false).type() == FileInfo.Type.FILE) {
-        access.storage.open(source, FileInfo.Type.FILE, false, false).close();
+      if (access.storage.stat(source, false).type() == FileInfo.Type.DIRECTORY) {
+        return view.mount() != null && view.mount().isEncryptedView();
       }
+      access.storage.open(source, FileInfo.Type.FILE, false, false).close();
       return true;
     } catch (IOException reportedByItsReader) {
       return false;

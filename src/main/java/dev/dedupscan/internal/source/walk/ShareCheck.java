@@ -5,6 +5,7 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.input.Fact;
 import dev.dedupscan.internal.core.input.Location;
+import dev.dedupscan.internal.core.settings.Options;
 import dev.dedupscan.internal.core.util.PathNames;
 import dev.dedupscan.internal.source.storage.Mount;
 import dev.dedupscan.internal.source.storage.Storage;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * Notices storage that is not there: an argument that is empty, and a share that an earlier run or
@@ -42,10 +44,10 @@ public final class ShareCheck {
     if (mount.isLasting()) {
       met.putIfAbsent(mount.id(), mount);
     }
-    boolean wasMountPoint = context.earlier().knows(Fact.MOUNT_POINT, directory.hash());
+    boolean wasMountPoint = knows(Fact.MOUNT_POINT, directory.hash());
     if (Arrays.equals(mount.point(), real)) {
       if (mount.isLasting()) {
-        context.earlier().learn(Fact.MOUNT_POINT, directory.hash());
+        learn(Fact.MOUNT_POINT, directory.hash());
       }
       countMountPoint(directory, mount);
     } else if (wasMountPoint && isMountPoint(real)) {
@@ -59,13 +61,13 @@ public final class ShareCheck {
 
   private synchronized void countMountPoint(WalkedPath directory, Mount mount) throws IOException {
     if (mount.isLasting() && mountPoints.add(directory.hash())) {
-      context.earlier().learn(Fact.MOUNT_POINT_COUNT, mountPoints.size());
+      learn(Fact.MOUNT_POINT_COUNT, mountPoints.size());
     }
   }
 
   /** Notices a share whose mount point has gone with it, as an automounter's does. */
   synchronized void walkEnded() throws IOException {
-    if (!anyMissing && context.earlier().knows(Fact.MOUNT_POINT_COUNT, mountPoints.size() + 1L)) {
+    if (!anyMissing && knows(Fact.MOUNT_POINT_COUNT, mountPoints.size() + 1L)) {
       reportMissing(
           "A share below the scanned paths",
           "was there in an earlier run, and is gone with its mount point");
@@ -81,8 +83,8 @@ public final class ShareCheck {
   void listed(WalkedPath argument, boolean empty) throws IOException {
 
     if (!empty) {
-      context.earlier().learn(Fact.HAS_ENTRIES, argument.hash());
-    } else if (context.earlier().knows(Fact.HAS_ENTRIES, argument.hash())) {
+      learn(Fact.HAS_ENTRIES, argument.hash());
+    } else if (knows(Fact.HAS_ENTRIES, argument.hash())) {
       reportMissing(argument.name(), "held files in an earlier run, and is empty now");
     } else {
       noteEmpty(context.findings(), argument.name());
@@ -96,12 +98,25 @@ public final class ShareCheck {
         argument);
   }
 
-  /** Takes an argument that could not be looked at or listed, which has been reported. */
-  void unreachable(String argument, IOException fault) {
-    if (context.earlier().isResumed()
-        && (SystemError.mayPass(fault) || SystemError.endsFile(fault))) {
-      note(argument, "cannot be reached");
+  /** Takes a path that could not be looked at or listed, which has been reported. */
+  void unreachable(WalkedPath path, boolean argument, IOException fault) {
+    boolean wasThere =
+        argument && context.earlier().isResumed()
+            || Stream.of(Fact.MOUNT_POINT, Fact.HAS_ENTRIES)
+                .anyMatch(fact -> context.catalog().knowsOfShare(fact.hash(path.hash())));
+    if (wasThere && (SystemError.mayPass(fault) || SystemError.endsFile(fault))) {
+      note(path.name(), "cannot be reached");
     }
+  }
+
+  /** An earlier run of this scan may know it, or the scan that a rescan starts from. */
+  private boolean knows(Fact fact, long key) throws IOException {
+    return context.earlier().knows(fact, key) || context.catalog().knowsOfShare(fact.hash(key));
+  }
+
+  private void learn(Fact fact, long key) throws IOException {
+    context.earlier().learn(fact, key);
+    context.catalog().learnOfShare(fact.hash(key));
   }
 
   /** Asked after files have vanished, which all do if their share is unmounted. */
@@ -127,6 +142,9 @@ public final class ShareCheck {
     anyMissing = true;
     String toRestart =
         context.earlier().isResumed() ? " If it is gone for good, remove the checkpoint." : "";
+    if (context.options().isSet(Options.SINCE)) {
+      toRestart = " If it is gone for good, scan once with --catalog in place of --since.";
+    }
     context
         .findings()
         .note(

@@ -98,7 +98,7 @@ final class TreeWalker implements WalkQueue.Steps {
   }
 
   private @Nullable OpenDirectory open(
-      WalkedPath path, @Nullable OpenDirectory parent, Branch branch) {
+      WalkedPath path, @Nullable OpenDirectory parent, Branch branch) throws IOException {
     duplicates.register(path);
     long started = context.clock().nanos();
     try {
@@ -108,6 +108,7 @@ final class TreeWalker implements WalkQueue.Steps {
               ? storage.list(path.typed(), path.isRoot())
               : parent.listing.list(path.lastName()));
     } catch (IOException e) {
+      OpenDirectory.list(context, path, -1);
       report(path, e);
       return null;
     } finally {
@@ -127,6 +128,7 @@ final class TreeWalker implements WalkQueue.Steps {
             ? duplicates.enter(directory.path, directory.real, directory.listing.info(), mount)
             : null;
     if (seen == null) {
+      OpenDirectory.list(context, directory.path, -1);
       return null;
     }
     directory.seen = seen;
@@ -167,8 +169,9 @@ final class TreeWalker implements WalkQueue.Steps {
   private byte @Nullable [] next(OpenDirectory directory, boolean first) throws IOException {
     byte[] name;
     try {
-      name = directory.next(findings);
+      name = directory.next(context);
     } catch (IOException e) {
+      OpenDirectory.list(context, directory.path, -1);
       report(directory.path, e);
       return null;
     }
@@ -268,9 +271,7 @@ final class TreeWalker implements WalkQueue.Steps {
   }
 
   private void report(WalkedPath path, IOException failure) {
-    if (isArgument(path)) {
-      shares.unreachable(path.name(), failure);
-    }
+    shares.unreachable(path, isArgument(path), failure);
     if (failure instanceof NoSuchFileException) {
       findings.changed(path.name(), "vanished", false);
     } else {

@@ -1,7 +1,9 @@
 package dev.dedupscan.internal.source.walk;
 
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.History;
+import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.settings.ScanOptions;
 import dev.dedupscan.internal.core.util.Clock;
@@ -11,6 +13,7 @@ import dev.dedupscan.internal.source.storage.Devices;
 import dev.dedupscan.internal.source.storage.Storage;
 import java.io.InterruptedIOException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * What the stages of a walk need from the scan that it belongs to.
@@ -53,6 +56,16 @@ public record WalkContext(
         earlier,
         stopped,
         clock);
+  }
+
+  public Cataloguer catalog() {
+    return volumes.catalog();
+  }
+
+  /** Adds to the findings what reading an input has shown. A catalogue keeps that for a rescan. */
+  public void report(Input input, Consumer<Findings> found) {
+    found.accept(findings);
+    catalog().note(input.volume(), found);
   }
 
   public Storage storage() {

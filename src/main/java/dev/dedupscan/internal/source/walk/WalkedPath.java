@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.walk;
 
 import com.google.common.primitives.Bytes;
+import dev.dedupscan.internal.core.catalog.FilePlace;
 import dev.dedupscan.internal.core.input.Location;
 import dev.dedupscan.internal.core.settings.Excludes;
 import dev.dedupscan.internal.core.util.PathHash;
@@ -64,30 +65,12 @@ public record WalkedPath(byte[] typedRoot, byte[] realRoot, byte[] below, long h
     return Location.of(PathNames.join(typedRoot, below));
   }
 
+  public FilePlace place() {
+    return new FilePlace(PathNames.join(typedRoot, below), typedRoot.length);
+  }
+
   public byte[] real() {
     return PathNames.join(realRoot, below);
-  }
-
-  /** The path, as typed, cut off after so many names below the argument. */
-  Location upTo(int depth) {
-    int end = depth == 0 ? 0 : endOfNames(depth);
-    return Location.of(PathNames.join(typedRoot, end < 0 ? below : Arrays.copyOf(below, end)));
-  }
-
-  /** Whether it has fewer than so many names below the argument. */
-  boolean isAbove(int depth) {
-    return isRoot() || depth > 1 && endOfNames(depth - 1) < 0;
-  }
-
-  /** The place of the separator that follows so many names, or -1 if none does. */
-  private int endOfNames(int count) {
-    int names = 0;
-    for (int at = 0; at < below.length; at++) {
-      if (below[at] == PathNames.SEPARATOR && ++names == count) {
-        return at;
-      }
-    }
-    return -1;
   }
 
   byte[] lastName() {

@@ -14,6 +14,7 @@ import dev.dedupscan.internal.source.storage.Mount;
 import dev.dedupscan.internal.source.walk.DuplicatePathFilter.Seen;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiPredicate;
@@ -202,7 +203,7 @@ public final class Walker {
     try {
       info = access.stat(path, true);
     } catch (IOException e) {
-      reportUnreachable(path, listed, e);
+      reportUnreachable(walked, listed, e);
       return;
     }
     // The output of "find /" names /proc/kcore, which claims to hold 128 TiB.
@@ -213,6 +214,9 @@ public final class Walker {
         && metArguments.size() < Findings.LIST_LIMIT
         && (info.type() == FileInfo.Type.DIRECTORY || info.type() == FileInfo.Type.FILE)) {
       metArguments.add(real);
+    }
+    if (!listed) {
+      addBackingFile(real, info);
     }
     if (info.type() == FileInfo.Type.DIRECTORY) {
       if (!filter.skipsRoot(path, real, true)) {
@@ -232,7 +236,20 @@ public final class Walker {
     }
   }
 
-  private void reportUnreachable(Location path, boolean listed, IOException failure) {
+  /** A scan of a loop device, or of all of its file system, overlaps one of the file behind it. */
+  private void addBackingFile(Location real, FileInfo info) {
+    Mount mount = access.mounts().mountOf(real.bytes());
+    BlockDevice device =
+        Arrays.equals(mount.point(), real.bytes()) && mount.root().length == 1
+            ? access.storage.deviceOf(mount)
+            : access.storage.blockDevice(real.name(), info);
+    if (device != null && device.backingFile() != null) {
+      metArguments.add(device.backingFile());
+    }
+  }
+
+  private void reportUnreachable(WalkedPath walked, boolean listed, IOException failure) {
+    Location path = walked.typed();
     FileInfo itself = listed ? peek(path, false) : null;
     String name = path.name();
     if (itself != null && itself.type() == FileInfo.Type.LINK && peek(path, true) == null) {
@@ -241,9 +258,7 @@ public final class Walker {
       boolean padded = listed && (!name.equals(name.strip()) || name.startsWith("\""));
       String hint = padded ? " (spaces and quotes in a path list are part of the path)" : "";
       findings.error(name, Failures.reason(failure) + hint, 0);
-      if (!listed) {
-        shares.unreachable(name, failure);
-      }
+      shares.unreachable(walked, !listed, failure);
     }
   }
 }

@@ -32,6 +32,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,6 +73,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   private final FileOpener disk;
   private final @Nullable Manifest resumed;
   public final Journal journal;
+  private @Nullable RowLog rows;
   private final AtomicLong nextFile;
   private final Map<Long, List<SortedRun>> synced = new HashMap<>();
 
@@ -108,7 +110,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
       resumed = readManifest();
       Files.deleteIfExists(directory.resolve(ENDED));
       nextFile = new AtomicLong(resumed == null ? 0 : resumed.nextFile());
-      removeUnlisted();
+      removeUnlisted(false);
 
       journal =
           new Journal(
@@ -165,9 +167,13 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     return manifest;
   }
 
-  private void removeUnlisted() throws IOException {
+  private void removeUnlisted(boolean discarding) throws IOException {
     Set<String> listed = new HashSet<>();
     synced.keySet().forEach(number -> listed.add(number + RUN_SUFFIX));
+    Manifest.LogMark catalog = resumed == null || discarding ? null : resumed.catalog();
+    if (catalog != null) {
+      listed.add(catalog.file() + RUN_SUFFIX);
+    }
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
         String name = file.getFileName().toString();
@@ -197,6 +203,22 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
     resumed.volumes().forEach(volumes::idOf);
 
     return resumed.origin();
+  }
+
+  /** Opens the log of the scan's catalogue. */
+  public RowLog openRows() throws IOException {
+    Manifest.LogMark mark = resumed == null ? null : resumed.catalog();
+    mark = mark != null ? mark : new Manifest.LogMark(nextFile.getAndIncrement(), 0, 0);
+    rows =
+        new RowLog(
+            directory.toString(),
+            disk.open(
+                directory.resolve(mark.file() + RUN_SUFFIX),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.READ,
+                WRITE),
+            mark);
+    return rows;
   }
 
   /**
@@ -264,6 +286,7 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
               read,
               volumes.names(),
               journal.file.mark(),
+              rows == null ? null : rows.mark(),
               nextFile.get(),
               tiers(index.store()));
       List<Path> unneeded = takeRetired();
@@ -316,6 +339,9 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
           }
         });
     journal.file.sync();
+    if (rows != null) {
+      rows.sync();
+    }
     AtomicFile.syncDirectory(directory);
     synced.clear();
     manifest.files().forEach(tier -> synced.put(tier.file(), tier.runs()));
@@ -359,7 +385,10 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
   public void discard() throws IOException {
     removeManifest();
     synced.clear();
-    removeUnlisted();
+    if (rows != null) {
+      rows.close();
+    }
+    removeUnlisted(true);
     journal.close();
     Files.delete(directory.resolve(JOURNAL));
     AtomicFile.deleteIfEmpty(directory);
@@ -367,7 +396,8 @@ public final class Checkpoint implements RunStore.Directory, Closeable {
 
   @Override
   public void close() throws IOException {
-    try (lock) {
+    try (lock;
+        RowLog unused = rows) {
       journal.close();
     }
   }

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param omissions null in a file of an earlier format, for which {@link #omissionsGiven} works
  *     them out
  * @param read the findings of the readers; those of the walk are made anew by each run
+ * @param catalog null in a scan without one
  * @param nextFile the number of the next run file
  */
 public record Manifest(
@@ -38,12 +39,19 @@ public record Manifest(
     Findings read,
     List<String> volumes,
     JournalMark journal,
+    @Nullable LogMark catalog,
     long nextFile,
     List<Tier> files) {
   private static final long RECORD_LIMIT = 1L << 56;
 
   /** How many of the journal's records count, and their checksum. */
   public record JournalMark(long records, long checksum) {}
+
+  /**
+   * The number of the file that holds the catalogue, how many of its bytes count, and their
+   * checksum.
+   */
+  public record LogMark(long file, long bytes, long checksum) {}
 
   /** One run file, by its number, and the runs in it that count. */
   public record Tier(int stream, int shard, int tier, long file, List<SortedRun> runs) {}
@@ -64,6 +72,12 @@ public record Manifest(
     json.put("read", CommonFields.writeFindings(read));
     json.put("volumes", volumes);
     json.put("journal", object("records", journal.records, "checksum", journal.checksum));
+    Json.add(
+        json,
+        "catalog",
+        catalog == null
+            ? null
+            : object("file", catalog.file, "bytes", catalog.bytes, "checksum", catalog.checksum));
     json.put("nextFile", nextFile);
     json.put("files", Lists.transform(files, Manifest::writeTier));
     return Envelope.CHECKPOINT.wrap(json);
@@ -75,6 +89,7 @@ public record Manifest(
 
   private static Manifest read(JsonFields json, boolean upgraded) {
     JsonFields journal = json.fields("journal");
+    JsonFields catalog = json.fields("catalog");
     long nextFile = json.count("nextFile");
     return new Manifest(
         new FigureSettings(json.map("settings", JsonFields::text)),
@@ -84,6 +99,10 @@ public record Manifest(
         CommonFields.readFindings(json.fields("read")),
         json.volumes(),
         new JournalMark(journal.below("records", RECORD_LIMIT), journal.number("checksum")),
+        json.json().has("catalog")
+            ? new LogMark(
+                catalog.below("file", nextFile), catalog.count("bytes"), catalog.count("checksum"))
+            : null,
         nextFile,
         json.objects("files", tier -> readTier(tier, nextFile)));
   }

@@ -11,6 +11,7 @@ import dev.dedupscan.internal.core.block.Chunking;
 import dev.dedupscan.internal.core.block.Cut;
 import dev.dedupscan.internal.core.block.Digest;
 import dev.dedupscan.internal.core.block.Tail;
+import dev.dedupscan.internal.core.catalog.Catalog;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.model.FigureSettings;
@@ -55,10 +56,26 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
 
   /** Reads the header of a file that messages call {@code name}, and places its runs. */
   public static ScanHeader read(String name, ByteSource file) throws IOException {
-    return Envelope.SAVED_SCAN.open(name, file, opened -> read(opened.json(), opened.end()));
+    return Envelope.SAVED_SCAN.open(
+        name, file, opened -> read(opened.json(), opened.end(), name, file));
   }
 
-  private static ScanHeader read(JsonFields header, long end) {
+  private static ScanHeader read(JsonFields header, long end, String name, ByteSource file) {
+    List<SortedRun> runs = new ArrayList<>();
+    for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
+      checkArgument(shards.size() == EntryShape.SHARDS);
+      shards.forEach(run -> runs.add(readRun(header.inner(run))));
+    }
+    List<ScanSummary.SingleScan> scans = new ArrayList<>();
+    long offset = end + runs.stream().mapToLong(SortedRun::bytes).sum();
+    for (JsonFields part : header.fields("scan").objects("parts", fields -> fields)) {
+      Catalog catalog =
+          part.json().has("catalog")
+              ? CatalogFields.read(part.fields("catalog"), name, file, offset)
+              : null;
+      offset += catalog == null ? 0 : catalog.bytes();
+      scans.add(catalog == null ? readScan(part) : readScan(part).withCatalog(catalog));
+    }
     JsonFields json = header.fields("scan");
     ScanSummary scan =
         new ScanSummary(
@@ -67,13 +84,8 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
             json.objects("fallbacks", CommonFields::readFallback),
             json.constant("status", Report.Status.class),
             CommonFields.readFindings(json.fields("input")),
-            json.objects("parts", ScanHeader::readScan));
+            scans);
     check(scan);
-    List<SortedRun> runs = new ArrayList<>();
-    for (JsonArray shards : header.list("runs", JsonElement::getAsJsonArray)) {
-      checkArgument(shards.size() == EntryShape.SHARDS);
-      shards.forEach(run -> runs.add(readRun(header.inner(run))));
-    }
     checkArgument(runs.size() == scan.recording().runCount());
     return new ScanHeader(scan, SortedRun.endToEnd(end, runs));
   }
@@ -85,7 +97,12 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
       Cut asked = scan.request().cut(blockSize);
       checkArgument(!asked.codecs().isEmpty() && recording.holds(asked));
     }
-    checkArgument(scan.volumeCount() <= (recording.volumes() ? VolumeNames.LIMIT : 0));
+    checkArgument(scan.catalogs().size() == (recording.catalog() ? scan.scans().size() : 0));
+    checkArgument(
+        recording.catalog()
+            ? recording.volumes()
+                && scan.catalogs().stream().mapToLong(Catalog::rows).sum() <= Catalog.LIMIT
+            : scan.volumeCount() <= (recording.volumes() ? VolumeNames.LIMIT : 0));
     long ids = scan.scans().stream().map(part -> part.origin().id()).distinct().count();
     checkArgument(ids > 0 && ids == scan.scans().size());
   }
@@ -93,10 +110,16 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
   private static Object writeRecording(Recording recording) {
     Sampling sampling = recording.sampling();
     return object(
-        "cuts", Lists.transform(recording.cuts(), ScanHeader::writeCut),
-        "digest", recording.digest().name(),
-        "sampling", object("compress", sampling.compress(), "index", sampling.index()),
-        "volumes", recording.volumes());
+        "cuts",
+        Lists.transform(recording.cuts(), ScanHeader::writeCut),
+        "digest",
+        recording.digest().name(),
+        "sampling",
+        object("compress", sampling.compress(), "index", sampling.index()),
+        "volumes",
+        recording.volumes(),
+        "catalog",
+        recording.catalog() ? true : null);
   }
 
   private static Recording readRecording(JsonFields json) {
@@ -105,7 +128,8 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
         json.objects("cuts", ScanHeader::readCut),
         json.constant("digest", Digest.class),
         new Sampling(sampling.number("compress"), sampling.number("index")),
-        json.flag("volumes"));
+        json.flag("volumes"),
+        json.flag("catalog"));
   }
 
   private static Object writeCut(Cut cut) {
@@ -207,6 +231,7 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
 
   private static Object writeScan(ScanSummary.SingleScan part) {
     Map<String, Object> json = object("origin", CommonFields.writeOrigin(part.origin()));
+    Catalog catalog = part.catalog();
     Json.add(json, "settings", part.settings().values(), "volumes", part.volumes());
     return Json.add(
         json,
@@ -217,7 +242,9 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
         "localMarks",
         part.fileMarks().localFiles(),
         "folderMarks",
-        part.fileMarks().folders());
+        part.fileMarks().folders(),
+        "catalog",
+        catalog == null ? null : CatalogFields.write(catalog));
   }
 
   private static ScanSummary.SingleScan readScan(JsonFields json) {
@@ -230,7 +257,8 @@ public record ScanHeader(ScanSummary scan, List<SortedRun> runs) {
         new FileMarks.Marks(
             json.list("fileMarks", JsonFields::number),
             json.list("localMarks", JsonFields::number),
-            json.list("folderMarks", JsonFields::number)));
+            json.list("folderMarks", JsonFields::number)),
+        null);
   }
 
   private static Object writeRun(SortedRun run) {

@@ -25,7 +25,7 @@ record AlignedScan(
     SavedScanFile scan, Recording recording, int firstVolume, BitSet without, RunBuffers buffers)
     implements EntrySource {
   @Override
-  public EntryCursor open(int number, int shard) {
+  public EntryCursor open(int number, int shard) throws IOException {
     Recording.EntryStream stream = recording.streams().get(number);
     Recording own = scan.recording();
     int ownCut = SharedCuts.sourceOf(stream.cut(), own.cuts());
@@ -38,7 +38,7 @@ record AlignedScan(
   }
 
   /** One cut's index or positions, as if the scan had been made with the merged sampling. */
-  private EntryCursor openSampled(int cut, boolean positions, int shard) {
+  private EntryCursor openSampled(int cut, boolean positions, int shard) throws IOException {
     Recording own = scan.recording();
     Sampling sampling = recording.sampling();
     boolean drawn = positions && own.sampling().isExact();

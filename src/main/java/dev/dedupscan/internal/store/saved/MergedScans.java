@@ -24,10 +24,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Saved scans read as one, in memory and open files that do not grow with their entries. */
 public final class MergedScans implements EntrySource {
   private final List<SavedScanFile> scans = new ArrayList<>();
+  private final List<Path> catalogued = new ArrayList<>();
   private final List<Integer> firstVolumes = new ArrayList<>();
   public final ScanSummary summary;
   private final RunStore store;
@@ -38,8 +41,9 @@ public final class MergedScans implements EntrySource {
    *
    * @param byScan whether a scan that has no volumes becomes one, even if no other has any
    * @param allowOverlap whether they may have read the same files
+   * @param grouping null to keep the catalogues, if every scan has one
    */
-  public record Rules(boolean byScan, boolean allowOverlap) {}
+  public record Rules(boolean byScan, boolean allowOverlap, @Nullable Grouping grouping) {}
 
   /** Reads the headers. If one merge cannot take all files, groups are merged into {@code home}. */
   public MergedScans(
@@ -54,6 +58,17 @@ public final class MergedScans implements EntrySource {
     require(!files.isEmpty(), "name at least one saved scan");
     for (Path file : files) {
       scans.add(SavedScanFile.open(file, disk));
+    }
+    scans.stream()
+        .filter(scan -> scan.recording().catalog())
+        .forEach(scan -> catalogued.add(scan.path()));
+    if (how.grouping != null || !scans.stream().allMatch(scan -> scan.recording().catalog())) {
+      for (int at = 0; at < scans.size(); at++) {
+        scans.set(
+            at,
+            Objects.requireNonNullElse(how.grouping, Grouping.AS_SCANNED)
+                .apply(scans.get(at), home));
+      }
     }
     summary = MergedSummary.of(scans, how, targets, listener::onWarning);
     int volume = 0;
@@ -91,6 +106,11 @@ public final class MergedScans implements EntrySource {
     }
   }
 
+  /** The files whose catalogues the merged scan lacks. */
+  public List<Path> lostCatalogs() {
+    return summary.recording().catalog() ? List.of() : catalogued;
+  }
+
   /** Describes what a scan has recorded beyond the merge. */
   private List<String> lostOf(SavedScanFile file) {
     ScanSummary scan = file.summary();
@@ -99,6 +119,9 @@ public final class MergedScans implements EntrySource {
     List<String> lost = SharedCuts.beyond(merged.cuts(), SharedCuts.cutsOf(file, scans), false);
     if (!own.sampling().equals(merged.sampling())) {
       lost.add(own.sampling().isExact() ? "exact figures" : "larger sample");
+    }
+    if (lostCatalogs().contains(file.path())) {
+      lost.add("catalogue");
     }
     if (own.volumes() && !merged.volumes()) {
       lost.add("volumes");
@@ -141,7 +164,7 @@ public final class MergedScans implements EntrySource {
         : openGroup(stream, shard, 0, scans.size());
   }
 
-  private EntryCursor openGroup(int stream, int shard, int from, int to) {
+  private EntryCursor openGroup(int stream, int shard, int from, int to) throws IOException {
     List<EntryCursor> cursors = new ArrayList<>();
     for (int i = from; i < to; i++) {
       cursors.add(

@@ -2,6 +2,7 @@ package dev.dedupscan.internal.store.saved;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.TreeMultimap;
+import dev.dedupscan.internal.core.catalog.Catalog;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.findings.NotePrinter;
@@ -69,7 +70,12 @@ final class MergedSummary {
     Overlaps.check(scans, how.allowOverlap(), input);
     warnOfOptions(scans, input);
     Recording recording =
-        new Recording(shared.cuts(), first.recording().digest(), sampling, volumes);
+        new Recording(
+            shared.cuts(),
+            first.recording().digest(),
+            sampling,
+            volumes,
+            first.recording().catalog());
     List<ScanSummary.SingleScan> parts = parts(scans, volumes);
     if (volumes && scans.stream().anyMatch(scan -> !scan.recording().volumes())) {
       input.note(
@@ -79,7 +85,9 @@ final class MergedSummary {
     warnOfCodecVersions(parts, input);
     ScanSummary merged =
         new ScanSummary(recording, shared.request(), shared.fallbacks(), status, input, parts);
-    if (merged.volumeCount() > VolumeNames.LIMIT) {
+    if (recording.catalog()) {
+      Catalog.checkRows(merged.catalogs().stream().mapToLong(Catalog::rows).sum());
+    } else if (merged.volumeCount() > VolumeNames.LIMIT) {
       throw new RefusedFileException(
           "these scans have more than 1,000,000 volumes between them; merge fewer");
     }

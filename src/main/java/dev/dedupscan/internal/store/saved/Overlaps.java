@@ -40,7 +40,7 @@ final class Overlaps {
       SavedScanFile other = earlier.withSameFiles(marks);
       if (other != null && !allowed) {
         throw new RefusedFileException(
-            "%s and %s have read some of the same files, which would look like duplicates. Leave one out, or scan the common part only once. To join them all the same, give --allow-overlap.",
+            "%s and %s have read some of the same files or paths, which would look like duplicates. Leave one out, or scan the common part only once. To join them all the same, give --allow-overlap.",
             other.describe(), scan.describe());
       }
       other = other != null ? other : earlier.withLikeFiles(scan, marks);

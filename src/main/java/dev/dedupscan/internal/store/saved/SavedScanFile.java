@@ -3,10 +3,13 @@ package dev.dedupscan.internal.store.saved;
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.ByteStreams;
 import dev.dedupscan.internal.core.block.Tally;
+import dev.dedupscan.internal.core.catalog.Catalog;
 import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
+import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.LazyFile;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.SortedRun;
@@ -21,24 +24,44 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 
-/** A saved scan whose header has been read and checked. It keeps no file open. */
-record SavedScanFile(
-    Path path, FileOpener disk, ScanSummary summary, List<SortedRun> runs, TotalsCheck totals) {
-  static SavedScanFile open(Path path, FileOpener disk) throws IOException {
+/**
+ * A saved scan whose header has been read and checked. It keeps no file open.
+ *
+ * @param checksums those of its runs
+ */
+public record SavedScanFile(
+    Path path, ScanSummary summary, List<Integer> checksums, Entries entries) {
+  /** Opens its runs. */
+  public interface Entries {
+    EntryCursor open(int stream, int shard, RunBuffers buffers) throws IOException;
+  }
+
+  public static SavedScanFile open(Path path, FileOpener disk) throws IOException {
     String fault = Files.exists(path) ? "is not a regular file" : "does not exist";
     require(Files.isRegularFile(path), "%s %s; name a file made by scan --save", path, fault);
     try {
       ScanHeader header = ScanHeader.read(path.toString(), disk.bytesOf(path));
-      long size = Files.size(path);
-      List<SortedRun> runs = header.runs();
-      long length = runs.get(runs.size() - 1).end();
-      if (size != length) {
-        String change = size < length ? "it is truncated to " : "it has grown to ";
-        throw new DamagedFileException(path.toString(), change + size + " bytes from " + length);
-      }
+      checkRest(path, header);
+      ScanSummary scan = header.scan();
+      TotalsCheck totals = new TotalsCheck(path, scan);
+      List<Recording.EntryStream> streams = scan.recording().streams();
       return new SavedScanFile(
-          path, disk, header.scan(), runs, new TotalsCheck(path, header.scan()));
+          path,
+          scan,
+          Lists.transform(header.runs(), SortedRun::checksum),
+          (stream, shard, buffers) -> {
+            SortedRun run = header.runs().get(stream * EntryShape.SHARDS + shard);
+            return new CheckedCursor(
+                new LazyFile(disk, path).reader(run, streams.get(stream).shape(), buffers),
+                path,
+                scan,
+                totals,
+                streams.get(stream),
+                shard);
+          });
     } catch (RefusedFileException e) {
       throw e;
     } catch (IOException e) {
@@ -46,10 +69,39 @@ record SavedScanFile(
     }
   }
 
+  /** A scan that has just been made, as if it had been saved. */
+  public static SavedScanFile ofNew(ScanSummary summary, EntrySource entries) {
+    return new SavedScanFile(
+        Path.of("this scan"),
+        summary,
+        List.of(),
+        (stream, shard, buffers) -> entries.open(stream, shard));
+  }
+
+  private static void checkRest(Path path, ScanHeader header) throws IOException {
+    long size = Files.size(path);
+    long length =
+        header.runs().get(header.runs().size() - 1).end()
+            + header.scan().catalogs().stream().mapToLong(Catalog::bytes).sum();
+    if (size != length) {
+      String change = size < length ? "it is truncated to " : "it has grown to ";
+      throw new DamagedFileException(path.toString(), change + size + " bytes from " + length);
+    }
+    for (Catalog catalog : header.scan().catalogs()) {
+      try (CheckedInputStream in =
+          new CheckedInputStream(catalog.source().openStream(), new CRC32C())) {
+        ByteStreams.exhaust(in);
+        if ((int) in.getChecksum().getValue() != catalog.checksum()) {
+          throw new DamagedFileException(
+              path.toString(), "its catalogue does not match its checksum");
+        }
+      }
+    }
+  }
+
   /** Whether both hold just the same entries. */
   boolean sameEntries(SavedScanFile other) {
-    return Lists.transform(runs, SortedRun::checksum)
-        .equals(Lists.transform(other.runs, SortedRun::checksum));
+    return checksums.equals(other.checksums);
   }
 
   /** Its path and label, for messages. */
@@ -57,19 +109,22 @@ record SavedScanFile(
     return path + " (" + summary.scans().get(0).origin().label() + ")";
   }
 
-  Recording recording() {
+  public Recording recording() {
     return summary.recording();
   }
 
-  EntryCursor open(Recording.EntryStream stream, int shard, RunBuffers buffers) {
-    SortedRun run = runs.get(stream.number() * EntryShape.SHARDS + shard);
-    EntryCursor entries = new LazyFile(disk, path).reader(run, stream.shape(), buffers);
-    return new CheckedCursor(entries, this, stream, shard);
+  public EntrySource entries(RunBuffers buffers) {
+    return (stream, shard) -> entries.open(stream, shard, buffers);
+  }
+
+  EntryCursor open(Recording.EntryStream stream, int shard, RunBuffers buffers) throws IOException {
+    return entries.open(stream.number(), shard, buffers);
   }
 
   /** Refuses entries that no scan could have made, which a checksum cannot show. */
   private static final class CheckedCursor extends EntryCursor.Filter {
-    private final SavedScanFile file;
+    private final Path path;
+    private final TotalsCheck totals;
     private final Recording.EntryStream stream;
     private final int shard;
     private final int volumes;
@@ -77,20 +132,27 @@ record SavedScanFile(
     private final long[] sums = TotalsCheck.newSums();
     private boolean first = true;
 
-    CheckedCursor(EntryCursor source, SavedScanFile file, Recording.EntryStream stream, int shard) {
+    CheckedCursor(
+        EntryCursor source,
+        Path path,
+        ScanSummary scan,
+        TotalsCheck totals,
+        Recording.EntryStream stream,
+        int shard) {
       super(source);
-      this.file = file;
+      this.path = path;
+      this.totals = totals;
       this.stream = stream;
       this.shard = shard;
-      volumes = file.summary().volumeCount();
-      leastSize = file.recording().sampling().isExact() ? 1 : 0;
+      volumes = scan.volumeCount();
+      leastSize = scan.recording().sampling().isExact() ? 1 : 0;
     }
 
     @Override
     public boolean next() throws IOException {
       if (!source.next()) {
         if (stream.holds() == Recording.Holds.BLOCKS) {
-          file.totals().endShard(stream.cutNumber(), shard, sums);
+          totals.endShard(stream.cutNumber(), shard, sums);
         }
         return false;
       }
@@ -111,10 +173,10 @@ record SavedScanFile(
                 && (size >= leastSize || (size == 0 && Tally.of(high, low) != null));
       }
       if (!sound) {
-        throw new DamagedFileException(file.path().toString(), "it holds an impossible entry");
+        throw new DamagedFileException(path.toString(), "it holds an impossible entry");
       }
       if (stream.holds() == Recording.Holds.BLOCKS && !alias) {
-        file.totals().add(sums, this);
+        totals.add(sums, this);
       }
       return true;
     }

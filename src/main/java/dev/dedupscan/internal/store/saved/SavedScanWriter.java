@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.store.saved;
 
 import com.google.common.io.MoreFiles;
+import dev.dedupscan.internal.core.catalog.Catalog;
 import dev.dedupscan.internal.core.index.DamagedFileException;
 import dev.dedupscan.internal.core.index.EntryCursor;
 import dev.dedupscan.internal.core.index.EntryShape;
@@ -22,6 +23,7 @@ import dev.dedupscan.internal.store.format.ScanHeader;
 import dev.dedupscan.report.Progress;
 import dev.dedupscan.spi.ScanListener;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -72,6 +74,11 @@ public final class SavedScanWriter {
             }
             steps.step();
           });
+      OutputStream rest =
+          Channels.newOutputStream(file.channel().position(placed.get(runCount - 1).end()));
+      for (Catalog catalog : summary.catalogs()) {
+        catalog.source().copyTo(rest);
+      }
       file.commit();
     } catch (ForeignFileException | DamagedFileException e) {
       throw e;

@@ -11,9 +11,7 @@ import dev.dedupscan.internal.core.model.ComparedScan;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.Sampling;
 import dev.dedupscan.internal.core.model.ScanSummary;
-import dev.dedupscan.internal.core.util.FileOpener;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 
@@ -26,12 +24,11 @@ public final class ScanPair {
   private final Recording recording;
   private final RunBuffers buffers;
 
-  public ScanPair(Path olderFile, Path newerFile, SharedCuts.TargetTest targets, Budget budget)
+  /** Neither may still have a catalogue. */
+  public ScanPair(
+      SavedScanFile older, SavedScanFile newer, SharedCuts.TargetTest targets, Budget budget)
       throws IOException {
-    scans =
-        List.of(
-            SavedScanFile.open(olderFile, FileOpener.REAL),
-            SavedScanFile.open(newerFile, FileOpener.REAL));
+    scans = List.of(older, newer);
     Findings findings = new Findings();
     shared = SharedCuts.of(scans, SharedCuts.Use.COMPARED, targets, findings);
     MergedSummary.warnOfOptions(scans, findings);

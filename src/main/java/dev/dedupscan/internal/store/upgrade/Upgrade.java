@@ -72,9 +72,14 @@ public final class Upgrade {
     if (depth != null) {
       settings.addProperty("--volumes", "depth=" + depth.getAsString());
     }
-    // These were stored only if they were given, and --open-archives was refused with a checkpoint.
+    // These were stored only if they were given, and the last two could not be.
     for (String flag :
-        List.of("--count-bases", "--skip-free-space", "--align-partitions", "--open-archives")) {
+        List.of(
+            "--count-bases",
+            "--skip-free-space",
+            "--align-partitions",
+            "--open-archives",
+            "--catalog")) {
       if (!settings.has(flag)) {
         settings.addProperty(flag, "false");
       }

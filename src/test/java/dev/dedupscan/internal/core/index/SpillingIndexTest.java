@@ -51,7 +51,10 @@ class SpillingIndexTest {
                 new RunStore(List.of(shape), area, FileOpener.REAL, 3, 0), 96 << 10)) {
       for (int i = 0; i < 40_000; i++) {
         long high = new Random(random.nextInt(random.nextBoolean() ? 20 : 20_000)).nextLong() >> 6;
-        int tag = shape.tagged() ? random.nextInt(1 << random.nextInt(EntryShape.TAG_BITS + 1)) : 0;
+        int tag =
+            shape.tagged()
+                ? random.nextInt() >>> Integer.SIZE - 1 - random.nextInt(EntryShape.TAG_BITS)
+                : 0;
         long count = random.nextInt(50) == 0 ? 1L << random.nextInt(42) : 1;
         if (!index.countIfResident(0, high, (int) high, tag, count)) {
           index.add(0, high, (int) high, tag, count, length(high, shape), sizes(high, shape));

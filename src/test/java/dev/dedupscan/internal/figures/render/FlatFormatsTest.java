@@ -76,7 +76,8 @@ class FlatFormatsTest {
             stopped.targets(),
             stopped.method(),
             stopped.notes(),
-            stopped.noteGroups());
+            stopped.noteGroups(),
+            null);
     assertThat(ReportFormat.PROMETHEUS.render(partial, MIRRORED).lines())
         .contains(
             "dedupscan_status{scan=\"host-a\",status=\"complete\"} 0",

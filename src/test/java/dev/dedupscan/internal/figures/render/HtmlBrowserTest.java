@@ -5,14 +5,21 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.dedupscan.Scan;
+import dev.dedupscan.ScanSettings;
+import dev.dedupscan.report.DuplicateOptions;
+import dev.dedupscan.report.Duplicates;
 import dev.dedupscan.report.ReportFormat;
 import dev.dedupscan.report.VolumeBreakdown.Volume;
+import dev.dedupscan.spi.ScanListener;
+import dev.dedupscan.testing.TestData;
 import java.io.File;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -76,6 +83,75 @@ class HtmlBrowserTest {
     assertThat(seen.get("shownAtLast").getAsInt()).isEqualTo(10_000);
     assertThat(seen.get("overflows").getAsBoolean()).isFalse();
     assertThat(seen.get("attacked").getAsBoolean()).isFalse();
+  }
+
+  /** Clicks into the treemap and out again. */
+  private static final String EXPLORER =
+      """
+    <script>
+    const tiles = () => [...document.querySelectorAll("#treemap button")];
+    const labels = () => tiles().map((tile) => tile.firstChild.textContent);
+    const area = (tile) => tile.offsetWidth * tile.offsetHeight;
+    const seen = { top: labels(), areas: area(tiles()[0]) / area(tiles()[1]) };
+    seen.colours = new Set(tiles().map((tile) => tile.style.background)).size;
+    tiles()[0].click();
+    seen.inside = labels();
+    document.querySelector("#trail button").click();
+    seen.back = labels();
+    seen.overflows = document.documentElement.scrollWidth > window.innerWidth;
+    seen.attacked = window.attacked === true || document.images.length > 0;
+    document.body.replaceChildren();
+    document.body.dataset.seen = encodeURIComponent(JSON.stringify(seen));
+    </script>
+    """;
+
+  @Test
+  void theTreemapOpensItsFoldersAndShowsHostileNamesAsText(@TempDir Path folder) throws Exception {
+    Optional<Path> browser = chromium();
+    assumeTrue(browser.isPresent(), "Chromium is not on the PATH");
+    String hostile = "<img src=x onerror=\"window.attacked=true\"><!--'&amp;";
+    Path tree = folder.resolve("tree");
+    for (String copy : List.of("a", "b")) {
+      Files.write(
+          Files.createDirectories(tree.resolve(hostile).resolve(copy)).resolve(hostile),
+          TestData.noise(1, 30_000));
+    }
+    Files.write(
+        Files.createDirectory(tree.resolve("other")).resolve("file"), TestData.noise(2, 20_000));
+    String page;
+    try (Scan scan =
+        Scan.start(ScanSettings.builder().paths(tree).catalog(true).build(), ScanListener.NONE)) {
+      page = ReportFormat.HTML.render(scan.duplicates(DuplicateOptions.DEFAULT));
+    }
+
+    JsonObject seen = open(browser.get(), folder, page.replace("</body>", EXPLORER + "</body>"));
+
+    assertThat(names(seen, "top")).containsExactly(hostile, "other").isEqualTo(names(seen, "back"));
+    assertThat(names(seen, "inside")).containsExactly("a", "b");
+    assertThat(seen.get("areas").getAsDouble()).isBetween(2.9, 3.1);
+    assertThat(seen.get("colours").getAsInt()).isEqualTo(2);
+    assertThat(seen.get("overflows").getAsBoolean()).isFalse();
+    assertThat(seen.get("attacked").getAsBoolean()).isFalse();
+  }
+
+  @Test
+  void aPageOfDuplicatesStaysSmallWhateverTheNames() {
+    String name = "\"".repeat(4000);
+    List<String> paths = Collections.nCopies(1000, name);
+    List<Duplicates.Group> groups =
+        Collections.nCopies(100_000, new Duplicates.Group(1, 1, paths, name, paths));
+    Duplicates most =
+        new Duplicates(
+            Reports.plain(),
+            1,
+            groups,
+            groups,
+            Collections.nCopies(10_000, new Duplicates.Overlap(paths.subList(0, 2), true, 1)),
+            0,
+            0,
+            Collections.nCopies(
+                3000, new Duplicates.Folder(name, -1, Long.MAX_VALUE, Long.MAX_VALUE)));
+    assertThat(ReportFormat.HTML.render(most).length()).isLessThan(5_000_000);
   }
 
   private static List<String> names(JsonObject seen, String key) {

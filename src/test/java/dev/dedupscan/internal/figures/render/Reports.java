@@ -45,7 +45,8 @@ final class Reports {
         targets,
         method(1, false),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   static Report withVolumes(List<Volume> volumes) {
@@ -91,7 +92,8 @@ final class Reports {
         new Method(
             "1.0.0", "sha1", 1, 1, false, List.of(scan("a", MIB), scan("b", 2 * MIB)), List.of()),
         List.of("Two scans were merged."),
-        List.of());
+        List.of(),
+        null);
   }
 
   static Report estimated() {
@@ -103,7 +105,8 @@ final class Reports {
         List.of(target("vdo", about(4 * GIB))),
         method(16, false),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   static Report spotCheck() {
@@ -126,7 +129,8 @@ final class Reports {
         List.of(target("vdo", null)),
         method(1, true),
         List.of("A spot check cannot measure dedup."),
-        List.of());
+        List.of(),
+        null);
   }
 
   /** Nothing but so many zeros, which may be none at all. */
@@ -175,7 +179,8 @@ final class Reports {
             List.of(new Origin("a", "host", List.of(), bytes, 0, 0, 1, GIB, 0, Map.of(), "")),
             List.of()),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   /** A report with the same text in every place that a user or a saved scan can fill. */
@@ -223,7 +228,8 @@ final class Reports {
                 volumes)),
         new Method(text, text, 1, 1, false, List.of(scan), List.of()),
         texts,
-        List.of());
+        List.of(),
+        null);
   }
 
   static List<Report> all() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dedupscan.internal.core.block.Digest;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NotePrinter;
 import dev.dedupscan.internal.core.findings.Notes;
@@ -121,7 +122,8 @@ class EngineTest {
             new SpillingIndex(
                 budget.newRunStore(recording.shapes(), area, FileOpener.REAL),
                 budget.indexBytes());
-        Engine engine = new Engine(recording, budget, index, findings, ReadProgress.NONE, 0)) {
+        Engine engine =
+            new Engine(recording, budget, index, findings, ReadProgress.NONE, Cataloguer.NONE, 0)) {
       feeding.into(engine);
       engine.endInput();
       assertThat(engine.awaitEnd(60_000)).isTrue();

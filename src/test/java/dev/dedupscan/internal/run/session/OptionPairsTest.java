@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,6 +53,10 @@ class OptionPairsTest {
           Set.of(Options.SPOT_CHECK, Options.RETRY_ERRORS),
           Set.of(Options.SPOT_CHECK, Options.OPEN_ARCHIVES),
           Set.of(Options.IMAGES, Options.COUNT_BASES));
+
+  private static final Set<ScanOption<?>> CATALOGUING = Set.of(Options.CATALOG, Options.SINCE);
+  private static final Set<ScanOption<?>> SAMPLING =
+      Set.of(Options.FAST, Options.COMPRESS_SAMPLE, Options.INDEX_SAMPLE, Options.SPOT_CHECK);
 
   @TempDir static Path dir;
 
@@ -92,6 +97,7 @@ class OptionPairsTest {
           case "--hash" -> "sha256";
           case "--compress-sample", "--index-sample", "--readers", "--threads" -> "3";
           case "--files-from" -> dir.resolve("list");
+          case "--since" -> dir.resolve("none.dds");
           case "--exclude" -> "*.log";
           case "--min-size" -> "1k";
           case "--images" -> "raw";
@@ -118,7 +124,8 @@ class OptionPairsTest {
     if (pair.contains(Options.RETRY_ERRORS)) {
       options.set(Options.CHECKPOINT, dir);
     }
-    if (REFUSED.contains(pair)) {
+    if (REFUSED.contains(pair)
+        || !Collections.disjoint(pair, CATALOGUING) && !Collections.disjoint(pair, SAMPLING)) {
       assertThatThrownBy(() -> ScanConfig.of(options)).isInstanceOf(InvalidSettingException.class);
       return;
     }

@@ -38,7 +38,14 @@ class SameDataTest extends StorageTest {
           // Real times can be equal by chance, so the real inode stands in for them.
           long time = file && timesToo ? 1 : info.identity().inode();
           return new FileInfo(
-              info.type(), info.size(), info.allocated(), time, time, info.links(), identity);
+              info.type(),
+              info.size(),
+              info.allocated(),
+              time,
+              time,
+              info.links(),
+              identity,
+              FileInfo.NO_OWNER);
         };
   }
 
@@ -100,7 +107,8 @@ class SameDataTest extends StorageTest {
         info ->
             info.type() == FileInfo.Type.FILE
                 ? info
-                : new FileInfo(info.type(), 0, 0, 1, 1, 2, new FileInfo.Identity(7, 2));
+                : new FileInfo(
+                    info.type(), 0, 0, 1, 1, 2, new FileInfo.Identity(7, 2), FileInfo.NO_OWNER);
     Report report = run();
     assertWhole(report);
     assertThat(report.input().notes()).singleElement().asString().contains("data/loop was skipped");

@@ -104,6 +104,7 @@ class VolumesTest {
                 case CHILDREN -> child;
                 case FILES -> file;
                 case TYPES -> file.toString().matches("(?i).*txt") ? "txt" : "no extension";
+                case OWNER -> Files.getOwner(file).getName();
                 case AGE ->
                     Files.getLastModifiedTime(file).toMillis() == 0
                         ? "over 3 years"

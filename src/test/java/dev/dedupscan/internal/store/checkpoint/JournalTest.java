@@ -50,6 +50,7 @@ class JournalTest {
                 new Findings(),
                 List.of(),
                 new Manifest.JournalMark(1, crc.getValue()),
+                null,
                 0,
                 List.of()),
             () -> dir.resolve("scratch"),

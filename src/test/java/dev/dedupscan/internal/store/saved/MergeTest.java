@@ -125,7 +125,7 @@ class MergeTest {
       MergedScans scans =
           new MergedScans(
               files,
-              new MergedScans.Rules(false, true),
+              new MergedScans.Rules(false, true, null),
               (target, fallbacks, cuts) -> true,
               budget,
               area,
