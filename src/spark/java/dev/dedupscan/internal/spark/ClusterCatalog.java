@@ -7,16 +7,17 @@ import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.Notes;
 import dev.dedupscan.internal.core.index.EntryShape;
 import dev.dedupscan.internal.core.index.EntrySource;
-import dev.dedupscan.internal.core.index.LazyFile;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.SortedRun;
 import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.index.StoredRuns;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.figures.analysis.ReportFolds;
 import dev.dedupscan.internal.figures.fold.ReportPlan;
 import dev.dedupscan.internal.run.session.Cataloguing;
+import dev.dedupscan.internal.run.session.MergeDeadline;
 import dev.dedupscan.internal.run.session.ScanConfig;
 import dev.dedupscan.internal.store.saved.Grouping;
 import dev.dedupscan.internal.store.saved.SavedScanFile;
@@ -172,7 +173,7 @@ final class ClusterCatalog implements Closeable {
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(fetched))) {
       SavedScanTransfer.copyRuns(out, config.recording(), runs, output);
     }
-    List<SortedRun> placed = SortedRun.endToEnd(0, runs);
+
     List<EntryShape> shapes = config.recording().shapes();
     Budget budget =
         Budget.forMerging(
@@ -182,13 +183,9 @@ final class ClusterCatalog implements Closeable {
     SavedScanFile whole =
         catalog.finish(
             summary,
-            (stream, shard) ->
-                new LazyFile(FileOpener.REAL, fetched)
-                    .reader(
-                        placed.get(stream * EntryShape.SHARDS + shard),
-                        shapes.get(stream),
-                        buffers),
-            () -> {});
+            new StoredRuns(shapes, buffers, fetched, runs),
+            Files.size(fetched),
+            MergeDeadline.never());
 
     SavedScanFile grouped = Grouping.AS_SCANNED.apply(whole, spillArea);
     EntrySource entries = grouped.entries(buffers);

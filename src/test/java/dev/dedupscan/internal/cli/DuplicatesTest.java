@@ -176,10 +176,21 @@ class DuplicatesTest extends FolderTest {
     assertThat(entries(list("./both.dds"), "folders"))
         .containsExactly("first:one/work second:two/old");
 
+    shell.run("chmod 600 one/work/a");
     json("scan ./one --catalog --label again --save ./3.dds");
     run("duplicates ./1.dds ./3.dds").assertRefused(1, "--allow-overlap");
     Outcome outcome = list("./1.dds ./3.dds --allow-overlap");
     assertThat(Iterables.concat(entries(outcome, "folders"), entries(outcome, "files"))).isEmpty();
+  }
+
+  @Test
+  void scansThatRepeatALabelAndAPathAreNumbered() throws IOException {
+    noise("t/a", 9000);
+    json("scan ./t --catalog --label host --save ./1.dds");
+    shell.run("mv t old; cp -r old t");
+    json("scan ./t --catalog --label host --save ./2.dds");
+    assertThat(entries(list("./1.dds ./2.dds --allow-overlap"), "folders"))
+        .containsExactly("host#1:t host#2:t");
   }
 
   @Test

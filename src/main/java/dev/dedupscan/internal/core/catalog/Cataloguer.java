@@ -52,6 +52,9 @@ public interface Cataloguer {
   /** Says that a file has been read as an archive, as far as it can be. */
   default void opened(int volume, Findings found) throws IOException {}
 
+  /** Says that a file changed while it was read. */
+  default void changed(int volume) {}
+
   /** Says where the data of a file lies, if all of it is shared through reflinks. */
   default void reflinked(long device, long file, long extents) throws IOException {}
 

@@ -145,12 +145,17 @@ public final class DuplicateFinder {
     }
   }
 
-  /** Two rows with the same inode and times may be one file, so they are never taken for copies. */
-  private static Copies.@Nullable Content contentOf(int number, FileRow row, long basis) {
+  /**
+   * Two rows with the same inode and times may be one file, so they are never taken for copies.
+   * Between two scans, the time of change may have moved.
+   */
+  private Copies.@Nullable Content contentOf(int number, FileRow row, long basis) {
     long identity =
         row.inode == 0
             ? number
-            : SplitMix.of(SplitMix.of(row.inode, row.modifiedNanos), row.changedNanos);
+            : SplitMix.of(
+                SplitMix.of(row.inode, row.modifiedNanos),
+                scan.scans().size() == 1 ? row.changedNanos : 0);
     return row.comparable && row.whole && row.sinceFirstName == 0
         ? new Copies.Content(row.digestHigh + basis, row.digestLow, row.size, identity, row.extents)
         : null;

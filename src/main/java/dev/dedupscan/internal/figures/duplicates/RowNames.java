@@ -11,7 +11,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** The paths of some rows, packed so that a group may have millions. */
 final class RowNames {
@@ -22,10 +25,13 @@ final class RowNames {
     rows = wanted.stream().toArray();
     boolean labelled =
         scan.scans().stream().map(single -> single.origin().label()).distinct().count() > 1;
+    boolean numbered = mayRepeatNames(scan);
     int first = 0;
+    int scans = 0;
     for (ScanSummary.SingleScan single : scan.scans()) {
       Catalog catalog = Objects.requireNonNull(single.catalog());
-      String prefix = labelled ? single.origin().label() + ":" : "";
+      String label = single.origin().label() + (numbered ? "#" + ++scans : "");
+      String prefix = labelled || numbered ? label + ":" : "";
       int offset = first;
       catalog.forEach(
           (number, row) -> {
@@ -35,6 +41,29 @@ final class RowNames {
           });
       first += catalog.rows();
     }
+  }
+
+  /** Whether two scans with one label have the same argument, or one below another. */
+  private static boolean mayRepeatNames(ScanSummary scan) {
+    NavigableSet<String> earlier = new TreeSet<>();
+    for (ScanSummary.SingleScan single : scan.scans()) {
+      List<String> own =
+          single.origin().inputs().stream()
+              .map(
+                  input ->
+                      single.origin().label() + ":" + (input.endsWith("/") ? input : input + "/"))
+              .toList();
+      for (String folder : own) {
+        String next = earlier.ceiling(folder);
+        if (next != null && next.startsWith(folder)
+            || IntStream.rangeClosed(1, folder.length())
+                .anyMatch(end -> earlier.contains(folder.substring(0, end)))) {
+          return true;
+        }
+      }
+      earlier.addAll(own);
+    }
+    return false;
   }
 
   String of(int row) {

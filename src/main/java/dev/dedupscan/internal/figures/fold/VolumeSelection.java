@@ -2,6 +2,7 @@ package dev.dedupscan.internal.figures.fold;
 
 import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
+import com.google.common.collect.Iterables;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.model.VolumeNames;
 import dev.dedupscan.internal.core.settings.VolumePattern;
@@ -71,10 +72,11 @@ public final class VolumeSelection {
             .limit(NAMES_SHOWN)
             .toList();
     return new InvalidSettingException(
-        "the scan has no volume '%s'; its volumes include %s, and its labels %s",
+        "the scan has no volume '%s'; its volumes include %s, and its labels %s. Its paths are spelled as they were scanned, such as %s.",
         typed,
         String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size()))),
-        String.join(", ", labels));
+        String.join(", ", labels),
+        String.join(", ", Iterables.limit(scan.scans().get(0).origin().inputs(), NAMES_SHOWN)));
   }
 
   private BitSet matching(VolumePattern pattern) {

@@ -110,6 +110,10 @@ final class DiffReport {
     DiffReport change = rescan.change() == null ? null : new DiffReport(rescan.change(), options);
     if (change != null) {
       remarks.add(change.setting(change.lead, plainly) + ": " + change.answer());
+      if (change.lead.removedBytes().value() > 0) {
+        remarks.add(
+            "Only the older scan has " + Cell.size(change.lead.removedBytes()).inline() + ".");
+      }
       change.difference.noteGroups().stream()
           .filter(group -> group.code().equals(NoteKind.PARTIAL_SCAN.code))
           .forEach(group -> remarks.addAll(group.sentences()));

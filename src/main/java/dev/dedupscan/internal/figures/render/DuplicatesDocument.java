@@ -75,7 +75,7 @@ final class DuplicatesDocument extends Document {
   private String answer() {
     return found.identicalFileBytes() == 0
         ? "No two files are identical."
-        : "Further copies of identical files take "
+        : "Further copies of identical files hold "
             + Sizes.format(found.identicalFileBytes())
             + ".";
   }
@@ -108,7 +108,7 @@ final class DuplicatesDocument extends Document {
     return Stream.of(
             listing("Identical folders", found.folders(), found.unlistedFolders(), most, shown),
             listing("Identical files", found.files(), found.unlistedFiles(), most, shown),
-            new Listing("Most in common, but not identical", overlaps, ""))
+            new Listing("Other pairs with the most in common", overlaps, ""))
         .filter(listing -> !listing.items.isEmpty())
         .toList();
   }

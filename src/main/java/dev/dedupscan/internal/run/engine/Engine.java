@@ -79,6 +79,7 @@ public final class Engine implements AutoCloseable {
   final ReadProgress progress;
 
   final Findings findings;
+  private final Cataloguer catalog;
 
   final List<Cut> cuts;
   final RangeLayout layout;
@@ -115,6 +116,7 @@ public final class Engine implements AutoCloseable {
       long seed) {
 
     this.findings = findings;
+    this.catalog = catalog;
     this.progress = progress;
     cuts = recording.cuts();
     this.layout = new RangeLayout(recording.cuts(), budget.rangeBytes());
@@ -138,7 +140,8 @@ public final class Engine implements AutoCloseable {
           range.input().name());
     }
     ChunkSequence sequence = ChunkSequence.of(cuts, range, progress);
-    dispatcher.add(new QueuedInput(range, sequence, findings, dispatcher::isStopped), device);
+    dispatcher.add(
+        new QueuedInput(range, sequence, findings, catalog, dispatcher::isStopped), device);
   }
 
   /** Counts these bytes against the limit if they fit, and says whether they did. */

@@ -1,5 +1,6 @@
 package dev.dedupscan.internal.run.engine;
 
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Input;
 import dev.dedupscan.internal.core.input.ReadProgress;
@@ -37,9 +38,10 @@ final class QueuedInput {
       Input.Range range,
       @Nullable ChunkSequence sequence,
       Findings findings,
+      Cataloguer catalog,
       BooleanSupplier stopped) {
     this.range = range;
-    source = new OpenInput(range, findings, stopped);
+    source = new OpenInput(range, findings, catalog, stopped);
     this.sequence = sequence;
     first = sequence == null ? range.from() : sequence.firstOffset();
     next = first;

@@ -10,6 +10,8 @@ import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.MergeCursor;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.SpillArea;
+import dev.dedupscan.internal.core.index.StoredRuns;
+import dev.dedupscan.internal.core.model.ProgressCounter;
 import dev.dedupscan.internal.core.model.Recording;
 import dev.dedupscan.internal.core.model.ScanSummary;
 import dev.dedupscan.internal.core.settings.Options;
@@ -24,16 +26,21 @@ import dev.dedupscan.internal.store.saved.Grouping;
 import dev.dedupscan.internal.store.saved.SavedScanFile;
 import dev.dedupscan.report.Difference;
 import dev.dedupscan.report.Origin;
+import dev.dedupscan.report.Progress;
 import dev.dedupscan.report.Rescan;
 import dev.dedupscan.spi.ScanListener;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The catalogue of a running scan, and the earlier scan that it may start from. */
 public final class Cataloguing implements Closeable {
+  /** The spill directory may have to hold the new saved scan too. */
+  private static final int ROOM_FACTOR = 3;
+
   public final CatalogBuilder builder;
   private final @Nullable Baseline baseline;
   private final ScanConfig config;
@@ -74,9 +81,11 @@ public final class Cataloguing implements Closeable {
 
   /** The memory that a catalogue takes from the index. */
   static long borrowedBytes(ScanConfig config) {
+    // What is live on the heap brings about as much garbage with it.
     return config.recording().catalog()
-        ? Math.min(CatalogBuilder.HEAP_BYTES, config.budget().indexBytes() / 4)
-            + lookUpBytes(config)
+        ? Math.min(
+            2 * CatalogBuilder.HEAP_BYTES + lookUpBytes(config),
+            config.budget().indexBytes() * 5 / 8)
         : 0;
   }
 
@@ -126,10 +135,12 @@ public final class Cataloguing implements Closeable {
   }
 
   /**
-   * The scan with its catalogue, given the entries that it has read. {@code check} may throw to end
-   * the work.
+   * The scan with its catalogue.
+   *
+   * @param read the entries that this scan has read, which take about {@code readBytes} on disk
    */
-  public SavedScanFile finish(ScanSummary scan, EntrySource read, Threads.Task check)
+  public SavedScanFile finish(
+      ScanSummary scan, EntrySource read, long readBytes, MergeDeadline deadline)
       throws IOException {
     if (catalog == null || entries == null) {
       Recording recording = config.recording();
@@ -143,17 +154,41 @@ public final class Cataloguing implements Closeable {
               scan,
               baseline == null ? 0 : baseline.catalog.rows(),
               spillArea::newFile,
-              check);
+              deadline::check);
       catalog =
           order.write(
               new Catalog.Basis(digestCut, config.options().inheritable(), builder.shareFacts()),
               spillArea::newFile);
-      entries = join(read, order.ofRead(), order.ofReused());
+      entries =
+          keptIfRoom(
+              join(read, order.ofRead(), order.ofReused()),
+              readBytes + (baseline == null ? 0 : Files.size(baseline.file.path())),
+              deadline);
     }
     return SavedScanFile.ofNew(
         scan.with(
             scan.recording(), scan.findings(), List.of(scan.scans().get(0).withCatalog(catalog))),
         entries);
+  }
+
+  /**
+   * The report, the change and the saved scan all read the entries. Renumbering them only once is
+   * quicker, but needs the disk.
+   */
+  private EntrySource keptIfRoom(EntrySource renumbered, long bytes, MergeDeadline deadline)
+      throws IOException {
+    if (ROOM_FACTOR * bytes > SpillArea.usableBytes(spillArea.parents())) {
+      return renumbered;
+    }
+    ProgressCounter progress =
+        new ProgressCounter(Progress.Phase.MERGING, config.recording().runCount(), listener);
+    return StoredRuns.of(
+        deadline.limit(renumbered),
+        config.recording().shapes(),
+        buffers,
+        config.budget().threads(),
+        spillArea,
+        progress::step);
   }
 
   private EntrySource join(EntrySource read, Retagged.Mapping ofRead, Retagged.Mapping ofReused) {

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  * Lets a stop cut the final merge short. Merging a large index takes hours, which a stop must not
  * wait for where a checkpoint keeps the work.
  */
-final class MergeDeadline {
+public final class MergeDeadline {
   /**
    * A merge goes on for this long after a stop, which leaves time for a checkpoint and a report.
    */
@@ -33,6 +33,10 @@ final class MergeDeadline {
     startedNanos = clock.nanos();
 
     this.millisSinceStop = millisSinceStop;
+  }
+
+  public static MergeDeadline never() {
+    return new MergeDeadline(Clock.SYSTEM, () -> 0);
   }
 
   /** Whether it has made a reading of the entries fail. */

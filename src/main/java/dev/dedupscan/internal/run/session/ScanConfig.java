@@ -172,7 +172,10 @@ public record ScanConfig(
     ScanOptions own = options.inheriting(words);
     List<Target> theirs = Lists.transform(scan.request().targets(), Targets::of);
     ScanConfig before = withTargets(new ScanOptions().inheriting(words), theirs);
-    ScanConfig now = withTargets(own, targets.isEmpty() ? theirs : targets);
+    ScanConfig now =
+        withTargets(
+            own,
+            targets.isEmpty() || meaningOf(targets).equals(meaningOf(theirs)) ? theirs : targets);
     for (FigureSettings.Mismatch changed : now.rescanSettings().compare(before.rescanSettings())) {
       require(
           changed.name().equals(Options.VOLUMES.name),
@@ -192,6 +195,13 @@ public record ScanConfig(
         storage,
         disk,
         clock);
+  }
+
+  /** What the targets are, in whatever order and spelling they were typed. */
+  private static Set<List<Object>> meaningOf(List<Target> targets) {
+    return Set.copyOf(
+        Lists.transform(
+            targets, target -> List.of(target.system(), target.parameters(), target.cut())));
   }
 
   /**

@@ -215,7 +215,13 @@ public final class ScanSession extends Session {
     SavedScanFile scan =
         workspace.catalog == null
             ? SavedScanFile.ofNew(read, entries())
-            : workspace.catalog.finish(read, entries(), deadline::check);
+            : workspace.catalog.finish(
+                read,
+                entries(),
+                workspace.index.nativeBytes()
+                    + start.spilledBytes()
+                    + workspace.index.store().writtenBytes(),
+                deadline);
     return workspace.checkpoint == null
         ? scan
         : SavedScanFile.ofNew(

@@ -144,17 +144,26 @@ public abstract sealed class Session implements Closeable permits ScanSession, S
     StorageWatch watch = new StorageWatch(() -> false, config.clock());
     try (SpillArea spillArea =
             new SpillArea(config.options().get(Options.SPILL_DIR), listener::onWarning);
+        Cataloguing earlier =
+            config.since() == null
+                ? null
+                : new Cataloguing(config, spillArea, null, null, listener);
         InputFinder finder =
             new InputFinder(
                 newContext(config, findings, volumes, spillArea, History.NONE, () -> false, watch),
                 null)) {
+      if (earlier != null) {
+        earlier.load(findings, () -> {});
+      }
       finder.find(
           file -> {
             // This refuses too many volumes, as the scan would.
             if (!config.recording().catalog()) {
               volumes.numberOf(file);
             }
-            size.add(file);
+            if (earlier == null || !earlier.isUnchanged(() -> finder.rowOf(file))) {
+              size.add(file);
+            }
           });
       if (!config.options().get(Options.OPEN_ARCHIVES)) {
         Selection.noteUnusedGlobs(config.options(), findings);

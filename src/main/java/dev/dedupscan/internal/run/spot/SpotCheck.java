@@ -4,6 +4,7 @@ import static dev.dedupscan.internal.core.util.InvalidSettingException.require;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.dedupscan.internal.core.block.Cut;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.findings.NoteKind;
 import dev.dedupscan.internal.core.index.SpillArea;
@@ -111,7 +112,9 @@ public final class SpotCheck {
         total += sampled.bytes();
         sources.computeIfAbsent(
             sampled.input(),
-            input -> new OpenInput(new Input.Range(input, 0, input.size()), findings, stopped));
+            input ->
+                new OpenInput(
+                    new Input.Range(input, 0, input.size()), findings, Cataloguer.NONE, stopped));
       }
     }
     totalBytes = total;

@@ -1,6 +1,7 @@
 package dev.dedupscan.internal.source.content;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.dedupscan.internal.core.catalog.Cataloguer;
 import dev.dedupscan.internal.core.findings.Findings;
 import dev.dedupscan.internal.core.input.Content;
 import dev.dedupscan.internal.core.input.Input;
@@ -25,6 +26,7 @@ public final class OpenInput {
 
   private final boolean laterRange;
   private final Findings findings;
+  private final Cataloguer catalog;
   private final BooleanSupplier stopped;
   private final AtomicInteger users = new AtomicInteger();
   private volatile State state = State.READABLE;
@@ -49,7 +51,9 @@ public final class OpenInput {
     FAILED
   }
 
-  public OpenInput(Input.Range range, Findings findings, BooleanSupplier stopped) {
+  public OpenInput(
+      Input.Range range, Findings findings, Cataloguer catalog, BooleanSupplier stopped) {
+    this.catalog = catalog;
     this.input = range.input();
     this.laterRange = !range.opensFile();
     this.findings = findings;
@@ -137,6 +141,7 @@ public final class OpenInput {
   private synchronized void changed(String how) {
     if (!changeReported) {
       changeReported = true;
+      catalog.changed(input.volume());
       findings.changed(input.name(), how, laterRange);
     }
   }

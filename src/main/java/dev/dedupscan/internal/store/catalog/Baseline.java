@@ -83,8 +83,11 @@ public final class Baseline implements Closeable {
       earlierArguments.put(added.get(at), gone.get(at).getBytes(UTF_8));
     }
     shareFacts = new HashSet<>(catalog.basis().shareFacts());
-    // Other arguments may well have fewer mounts below them.
-    for (int count = gone.isEmpty() ? 0 : shareFacts.size(); count > 0; count--) {
+    // Other arguments may well have fewer mounts below them. One that is only gone, as from a glob,
+    // may be a missing share.
+    for (int count = gone.isEmpty() || added.isEmpty() ? 0 : shareFacts.size();
+        count > 0;
+        count--) {
       shareFacts.remove(Fact.MOUNT_POINT_COUNT.hash(count));
     }
   }

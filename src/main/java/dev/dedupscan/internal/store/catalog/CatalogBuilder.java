@@ -82,6 +82,7 @@ public final class CatalogBuilder implements Cataloguer, Closeable {
         enter(row, bytes);
         if (row.role() == RowRecord.Role.READ) {
           numbers.put(key, 0, number);
+          sums.await(number, row.row());
         }
       }
       case COUNT -> sums.count(number, record.getLong(), record.getLong(), record.getLong());
@@ -124,6 +125,7 @@ public final class CatalogBuilder implements Cataloguer, Closeable {
   public synchronized int add(Found found, boolean mayRepeat) throws IOException {
     int known = find(found);
     if (known >= 0) {
+      sums.foundAgain(known, found.row());
       return known;
     }
     RowRecord row =
@@ -198,6 +200,17 @@ public final class CatalogBuilder implements Cataloguer, Closeable {
     }
     if (whole) {
       note(volume, found);
+    }
+  }
+
+  @Override
+  public synchronized void changed(int volume) {
+    try {
+      if (volume < numbered) {
+        sums.doubt(volume);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.dedupscan.internal.core.scratch.ScratchMemory;
 import dev.dedupscan.internal.core.scratch.ScratchSpace;
 import dev.dedupscan.internal.core.scratch.Spool;
 import dev.dedupscan.internal.core.util.Sizes;
+import dev.dedupscan.internal.core.util.SplitMix;
 import dev.dedupscan.internal.store.format.RowFindings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,7 +28,8 @@ final class FileSums implements Closeable {
   private static final int DIGEST_LOW = 2;
   private static final int LAST_FINDINGS = 3;
   private static final int FATE = 4;
-  private static final int LONGS = 5;
+  private static final int AWAITED = 5;
+  private static final int LONGS = 6;
 
   // What has become of a row, besides being read as it is.
   static final long OPENED = 1;
@@ -67,6 +69,30 @@ final class FileSums implements Closeable {
 
   void setFate(int row, long fate) throws IOException {
     set(row, FATE, fate);
+  }
+
+  /** Takes a row of an earlier run, which is in doubt until this run finds its file unchanged. */
+  void await(int number, FileRow row) throws IOException {
+    set(number, AWAITED, stateOf(row));
+  }
+
+  void foundAgain(int number, FileRow row) throws IOException {
+    if (get(number, AWAITED) == stateOf(row)) {
+      set(number, AWAITED, 0);
+    }
+  }
+
+  private static long stateOf(FileRow row) {
+    return SplitMix.of(SplitMix.of(row.size, row.modifiedNanos), row.changedNanos) | 1;
+  }
+
+  /** No state is even, so the doubt stays. */
+  void doubt(int row) throws IOException {
+    set(row, AWAITED, 2);
+  }
+
+  boolean isInDoubt(int row) throws IOException {
+    return get(row, AWAITED) != 0;
   }
 
   boolean isDropped(int row) throws IOException {

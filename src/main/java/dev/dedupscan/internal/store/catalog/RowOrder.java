@@ -41,6 +41,9 @@ public final class RowOrder {
   private @Nullable RowRecord last;
   private long seen;
 
+  /** Whether the last file that is no member has changed or gone since it was opened. */
+  private boolean inDoubt;
+
   /**
    * @param earlierRows how many rows the scan has that a rescan starts from
    * @param check is called now and then, and may throw to end the work
@@ -107,9 +110,13 @@ public final class RowOrder {
       file = RowRecord.decode(read);
     }
     FileRow row = file.row();
+    if (!name.row().place.isMember()) {
+      inDoubt = file.role() == RowRecord.Role.READ && builder.sums.isInDoubt(file.number());
+    }
     if (file.role() == RowRecord.Role.READ) {
       builder.sums.complete(
           file.number(), row, Objects.requireNonNull(cuts.get(row.view())), disks);
+      row.whole &= !inDoubt;
     }
     if (name.role() == RowRecord.Role.ALIAS) {
       row.findings = RowFindings.renamed(row.findings, row.place.name(), name.row().place.name());

@@ -71,11 +71,14 @@ public record SavedScanFile(
 
   /** A scan that has just been made, as if it had been saved. */
   public static SavedScanFile ofNew(ScanSummary summary, EntrySource entries) {
-    return new SavedScanFile(
-        Path.of("this scan"),
-        summary,
-        List.of(),
-        (stream, shard, buffers) -> entries.open(stream, shard));
+    return new SavedScanFile(Path.of("this scan"), summary, List.of(), new Unsaved(entries));
+  }
+
+  private record Unsaved(EntrySource source) implements Entries {
+    @Override
+    public EntryCursor open(int stream, int shard, RunBuffers buffers) throws IOException {
+      return source.open(stream, shard);
+    }
   }
 
   private static void checkRest(Path path, ScanHeader header) throws IOException {
@@ -114,7 +117,9 @@ public record SavedScanFile(
   }
 
   public EntrySource entries(RunBuffers buffers) {
-    return (stream, shard) -> entries.open(stream, shard, buffers);
+    return entries instanceof Unsaved unsaved
+        ? unsaved.source
+        : (stream, shard) -> entries.open(stream, shard, buffers);
   }
 
   EntryCursor open(Recording.EntryStream stream, int shard, RunBuffers buffers) throws IOException {

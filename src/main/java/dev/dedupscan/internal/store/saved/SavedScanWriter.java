@@ -9,6 +9,7 @@ import dev.dedupscan.internal.core.index.EntrySource;
 import dev.dedupscan.internal.core.index.RunBuffers;
 import dev.dedupscan.internal.core.index.RunWriter;
 import dev.dedupscan.internal.core.index.SortedRun;
+import dev.dedupscan.internal.core.index.StoredRuns;
 import dev.dedupscan.internal.core.model.Budget;
 import dev.dedupscan.internal.core.model.ProgressCounter;
 import dev.dedupscan.internal.core.model.ScanSummary;
@@ -55,7 +56,10 @@ public final class SavedScanWriter {
         budget.threads(),
         runCount,
         (thread, number) -> {
-          runs[number] = copy(entries, number, SavedScanWriter::discard, 0, buffers);
+          runs[number] =
+              entries instanceof StoredRuns stored
+                  ? stored.run(number)
+                  : copy(entries, number, SavedScanWriter::discard, 0, buffers);
           steps.step();
         });
     Envelope.Sealed envelope = new ScanHeader(summary, List.of(runs)).encode();
@@ -100,6 +104,9 @@ public final class SavedScanWriter {
   private static SortedRun copy(
       EntrySource entries, int number, RunWriter.Output output, long offset, RunBuffers buffers)
       throws IOException {
+    if (entries instanceof StoredRuns stored) {
+      return stored.copy(number, output, offset);
+    }
     try (EntryCursor cursor =
         entries.open(number / EntryShape.SHARDS, number % EntryShape.SHARDS)) {
       return RunWriter.write(cursor, output, offset, buffers);

@@ -13,6 +13,7 @@ import dev.dedupscan.internal.core.util.Clock;
 import dev.dedupscan.internal.core.util.FileOpener;
 import dev.dedupscan.internal.store.saved.SavedScanFile;
 import dev.dedupscan.report.Difference;
+import dev.dedupscan.report.DuplicateOptions;
 import dev.dedupscan.report.Report;
 import dev.dedupscan.report.Rescan;
 import dev.dedupscan.spi.ScanListener;
@@ -320,6 +321,83 @@ class RescanTest extends StorageTest {
     assertThat(codes(report)).contains("share-missing");
     assertThat(report.rescan().change()).isNull();
     assertThat(saved).hasBinaryContent(baseline);
+  }
+
+  @Test
+  void aShareThatDropsOutOfTheArgumentsIsMissing() throws IOException {
+    write("local/file", 9000);
+    write("share/file", 9000);
+    storage.mount("/ " + data + "/share nfs4 server:/export rw");
+    options.paths.set(0, Location.of(data.resolve("local")));
+    options.paths.add(Location.of(data.resolve("share")));
+    rescan();
+    byte[] baseline = Files.readAllBytes(saved);
+    options.paths.remove(1);
+    assertThat(codes(rescan())).contains("share-missing");
+    assertThat(saved).hasBinaryContent(baseline);
+  }
+
+  @Test
+  void aDryRunCountsOnlyWhatWouldBeRead() throws IOException {
+    write("old", 9000);
+    rescan();
+    write("new", 5000);
+    assertThat(
+            Session.dryRun(Configs.of(ScanConfig.of(since()), storage, now), ScanListener.NONE)
+                .bytes())
+        .isEqualTo(5000);
+  }
+
+  @Test
+  void theSameTargetsMayBeTypedInAnotherWay() throws IOException {
+    write("file", 9000);
+    options.set(Options.TARGET, List.of("zfs", "restic")).set(Options.MEMORY, 128L * MIB);
+    rescan();
+    options.clear(Options.TARGET).set(Options.TARGET, List.of("RESTIC:compression=auto", "zfs"));
+    assertThat(rescan().rescan().reusedBytes()).isEqualTo(9000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rm a", "echo new | dd of=a conv=notrunc", "true"})
+  void aFileThatChangesBetweenTwoRunsIsNoCopy(String change) throws IOException {
+    write("a", 9000);
+    write("large", 8 * MIB);
+    options
+        .set(Options.CATALOG, true)
+        .set(Options.READERS, 1)
+        .set(Options.CHECKPOINT, dir.resolve("kept"));
+
+    CompletableFuture<Session> started = new CompletableFuture<>();
+    storage.beforeRead =
+        (name, from, to) -> {
+          if (name.endsWith("large") && from > 2 * MIB) {
+            started.join().stop();
+          }
+        };
+    try (Session session = start(options)) {
+      started.complete(session);
+      assertThat(session.finish().status()).isEqualTo(Report.Status.STOPPED);
+    }
+    storage.beforeRead = (name, from, to) -> {};
+    shell.run("cp a b; " + change);
+    save(options, saved);
+    assertThat(
+            SavedScans.of(List.of(saved)).duplicates(DuplicateOptions.DEFAULT).identicalFileBytes())
+        .isEqualTo(change.equals("true") ? 9000 : 0);
+  }
+
+  @Test
+  void aFileThatChangesWhileItIsReadIsNoCopy() throws IOException {
+    write("a", 9000);
+    shell.run("cp a b");
+    storage.beforeRead =
+        (name, from, to) ->
+            assertThat(!name.endsWith("a") || data.resolve("a").toFile().setLastModified(1000))
+                .isTrue();
+    save(options.set(Options.CATALOG, true), saved);
+    assertThat(
+            SavedScans.of(List.of(saved)).duplicates(DuplicateOptions.DEFAULT).identicalFileBytes())
+        .isZero();
   }
 
   @ParameterizedTest
