@@ -94,7 +94,11 @@ final class ScanTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
         if (range.from() == 0 && range.to() > 0) {
           range.file().addTo(learned.marks, config);
         }
-      } else if (range.from() == 0 && !range.file().ownBytes()) {
+      }
+      if (alias
+          && range.from() == 0
+          && !range.file().ownBytes()
+          && !config.isTooSmall(range.file())) {
         findings.skip(Findings.Skip.REACHED_TWICE);
       }
       previous = range;

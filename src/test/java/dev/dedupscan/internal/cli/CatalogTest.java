@@ -52,6 +52,19 @@ class CatalogTest extends FolderTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"children", "types", "files"})
+  void hardLinksCostABackupTheSameInAnyVolumes(String rule) {
+    Outcome expected = json("scan -t borg ./data");
+    json("scan -t borg --catalog --save ./all.dds ./data");
+    for (String command : List.of("scan -t borg ./data", "report ./all.dds")) {
+      Outcome outcome = json(command + " --volumes " + rule);
+      assertThat(number(outcome, "input.skipped.reachedTwice")).isEqualTo(4);
+      assertThat(at(outcome, "targets.0.metadataBytes"))
+          .isEqualTo(at(expected, "targets.0.metadataBytes"));
+    }
+  }
+
   @Test
   void ownersAreNamed() throws IOException {
     String owner = Files.getOwner(dir.resolve("data/top.txt")).getName();

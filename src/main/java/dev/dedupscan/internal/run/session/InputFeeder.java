@@ -142,9 +142,7 @@ final class InputFeeder implements Closeable {
 
   private void found(FoundFile file) throws IOException {
     mark(file);
-    if (catalog != null && file.alias() && !file.ownBytes()) {
-      workspace.walked.skip(Findings.Skip.REACHED_TWICE);
-    }
+
     if (catalog != null && catalog.reuse(() -> finder.rowOf(file), workspace.walked)) {
       return;
     }

@@ -161,9 +161,10 @@ final class DuplicatePathFilter implements Closeable {
     Seen seen = remembered ? see(identity, scopeOf(walked, info)) : parent;
 
     boolean alias = seen != Seen.FIRST;
-    if (seen == Seen.AGAIN || alias && info.type() == FileInfo.Type.PIPE) {
+    if (alias) {
       context.findings().skip(Findings.Skip.REACHED_TWICE);
-    } else {
+    }
+    if (!alias || seen != Seen.AGAIN && info.type() != FileInfo.Type.PIPE) {
       sink.accept(
           new FoundFile(
               walked.typed(),
