@@ -146,7 +146,9 @@ public class JarIT {
                 .toString())
         .contains("\"hashImplementation\":\"" + expected);
     run("$DEDUPSCAN scan --save other data").assertClean();
-    run("$DEDUPSCAN report -f json other " + path).assertCode(0).assertCounts(bytes, bytes);
+    run("$DEDUPSCAN report --allow-overlap -f json other " + path)
+        .assertCode(0)
+        .assertCounts(bytes, bytes);
   }
 
   @Test
@@ -237,7 +239,7 @@ public class JarIT {
   @Test
   void manyScansAreReportedOnWithFewOpenFiles() throws Exception {
     for (int i = 0; i < 70; i++) {
-      Path file = Files.write(dir.resolve("f"), TestData.noise(i, 1 << 20));
+      Path file = Files.write(dir.resolve("f" + i), TestData.noise(i, 1 << 20));
       Sessions.save(ScanSettings.builder().paths(file).blockSizes(512), dir.resolve(i + ".dds"));
     }
     Outcome report =
